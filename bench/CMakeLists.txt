@@ -1,0 +1,29 @@
+find_package(benchmark REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(ZLIB REQUIRED)
+
+add_executable(bench_workloads
+  main.cpp generate.cpp load.cpp
+  spinney_contender.cpp lightgbm_contender.cpp xgboost_contender.cpp
+  growth_suite.cpp memory_suite.cpp sampling_suite.cpp speed_suite.cpp threads_suite.cpp)
+target_link_libraries(bench_workloads PRIVATE spinney_csv benchmark::benchmark CLI11::CLI11 ZLIB::ZLIB)
+
+set(SPINNEY_PEERS "${PROJECT_BINARY_DIR}/peers" CACHE PATH "A prefix with LightGBM and XGBoost")
+
+function(link_peer name header library)
+  find_path(${name}_INCLUDE_DIR ${header} HINTS ${SPINNEY_PEERS}/include)
+  find_library(${name}_LIBRARY ${library} HINTS ${SPINNEY_PEERS}/lib)
+  if(${name}_INCLUDE_DIR AND ${name}_LIBRARY)
+    target_compile_definitions(bench_workloads PRIVATE SPINNEY_HAVE_${name})
+    target_include_directories(bench_workloads SYSTEM PRIVATE ${${name}_INCLUDE_DIR})
+    # A peer brings its own, newer runtime libraries, which the loader is to find beside it.
+    cmake_path(GET ${name}_LIBRARY PARENT_PATH folder)
+    target_link_libraries(bench_workloads PRIVATE
+      -L${folder} -l${library} -Wl,-rpath,${folder} -Wl,--allow-shlib-undefined)
+  else()
+    message(NOTICE "${name} was not found, so the benchmarks will run without it.")
+  endif()
+endfunction()
+
+link_peer(LIGHTGBM LightGBM/c_api.h _lightgbm)
+link_peer(XGBOOST xgboost/c_api.h xgboost)

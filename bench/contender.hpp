@@ -1,0 +1,36 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <functional>
+#include <spinney/core/execution.hpp>
+#include <string>
+#include <vector>
+
+#include "workload.hpp"
+
+namespace bench {
+
+/// A trained model's test predictions after some rounds: rows x outputs.
+using Predictor = std::function<Eigen::MatrixXd(int rounds)>;
+
+/// A library in one mode. `train` goes from the matrix in memory to the model, binning included,
+/// at rate 0.1, l2 = 1, 255 bins and 20 rows a leaf.
+struct Contender {
+  std::string name;
+  std::function<Predictor(const Workload&, int rounds)> train;
+};
+
+Contender spinney_contender(const std::string& name, const spinney::Execution& execution,
+                            double sampling_rate = 1);
+
+/// `parameters` are added to the common ones. Empty if the library was not found.
+std::vector<Contender> lightgbm_contenders(int threads, const std::string& name = "LightGBM",
+                                           const std::string& parameters = "");
+std::vector<Contender> xgboost_contenders(int threads);
+
+/// Log loss, or RMSE for a regression.
+double test_loss(const Workload& workload, const Eigen::MatrixXd& predictions);
+
+using RowMajorMatrixXd = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+
+}  // namespace bench

@@ -1,0 +1,83 @@
+#include <zlib.h>
+
+#include <cstdint>
+#include <cstdlib>
+#include <filesystem>
+#include <iostream>
+#include <memory>
+#include <stdexcept>
+
+#include "cli/columns.hpp"
+#include "workload.hpp"
+
+namespace bench {
+namespace {
+
+/// NAME_train.csv.gz and NAME_test.csv.gz, with the label last.
+Workload load_csv(const std::string& stem, bool regression) {
+  const cli::CsvFile train(stem + "_train.csv.gz");
+  const std::size_t label = train.header().size() - 1;
+  const auto features = cli::infer_features(train, {&train.header().back(), 1});
+  const auto classes = regression ? std::vector<std::string>{} : cli::infer_classes(train, label);
+  const auto rows_of = [&](const cli::CsvFile& file) {
+    const std::vector<double> labels = cli::read_labels(file, label, classes);
+    return Rows{cli::read_features(file, features).cast<float>(), {}, {labels.begin(), labels.end()}};
+  };
+  Workload workload{rows_of(train), rows_of(cli::CsvFile(stem + "_test.csv.gz")),
+                    static_cast<int>(classes.size()), {}};
+  for (std::size_t j = 0; j < features.size(); ++j) {
+    if (features[j].categorical) workload.categorical.push_back(static_cast<int>(j));
+  }
+  return workload;
+}
+
+std::vector<float> read_idx(const std::string& path, std::size_t header, std::size_t count) {
+  const std::unique_ptr<gzFile_s, int (*)(gzFile)> in(gzopen(path.c_str(), "rb"), gzclose);
+  std::vector<std::uint8_t> bytes(header + count);
+  if (!in || gzfread(bytes.data(), bytes.size(), 1, in.get()) != 1) {
+    throw std::runtime_error("cannot read " + path);
+  }
+  return {bytes.data() + header, bytes.data() + bytes.size()};
+}
+
+Rows load_images(const std::string& stem, std::size_t count) {
+  constexpr std::size_t pixels = 784;
+  const std::vector<float> values = read_idx(stem + "-images-idx3-ubyte.gz", 16, count * pixels);
+  Rows rows;
+  rows.dense = decltype(rows.dense)::Map(values.data(), static_cast<Eigen::Index>(count), pixels);
+  rows.labels = read_idx(stem + "-labels-idx1-ubyte.gz", 8, count);
+  return rows;
+}
+
+std::nullopt_t skip(const std::string& name, const std::string& reason) {
+  std::cerr << "Skipped " << name << ": " << reason << ".\n";
+  return std::nullopt;
+}
+
+}  // namespace
+
+const std::vector<std::string>& workload_names() {
+  static const std::vector<std::string> names{"letter",  "adult",   "diamonds", "flights",
+                                              "fashion", "dense31", "dense255", "sparse"};
+  return names;
+}
+
+std::optional<Workload> load_workload(const std::string& name) {
+  if (name == "letter") return load_csv(SPINNEY_EXAMPLE_DATA "/letter", false);
+  if (name == "sparse") return generate_sparse(200'000, 5'000);
+  if (name == "dense31" || name == "dense255") {
+    Workload workload = generate_dense(1'000'000, 28);
+    workload.leaves = name == "dense31" ? 31 : 255;
+    return workload;
+  }
+  if (name == "fashion") {
+    const std::string folder = "/usr/share/datasets/fashion-mnist";
+    if (!std::filesystem::exists(folder)) return skip(name, "dataset-fashion-mnist is not installed");
+    return Workload{load_images(folder + "/train", 60'000), load_images(folder + "/t10k", 10'000), 10, {}, 10};
+  }
+  const char* folder = std::getenv("SPINNEY_DATA");
+  if (folder == nullptr) return skip(name, "SPINNEY_DATA is not set");
+  return load_csv(std::string(folder) + "/" + name, name == "diamonds");
+}
+
+}  // namespace bench

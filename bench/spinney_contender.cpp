@@ -1,0 +1,44 @@
+#include <spinney/spinney.hpp>
+
+#include "contender.hpp"
+
+namespace bench {
+namespace {
+
+template <class Use>
+auto with_matrix(const Rows& rows, const Use& use) {
+  return rows.is_sparse() ? use(rows.sparse) : use(rows.dense);
+}
+
+spinney::Model fit(const Workload& workload, const spinney::TrainOptions& options,
+                   const spinney::Execution& execution) {
+  const spinney::Dataset data = with_matrix(workload.train, [&](const auto& X) {
+    return spinney::Dataset(X, workload.train.labels, {.categorical = workload.categorical}, execution);
+  });
+  const auto fit_with = [&](const auto& loss) { return spinney::train(data, loss, options, execution).model; };
+  if (workload.classes == 0) return fit_with(spinney::SquaredError{});
+  if (workload.classes == 2) return fit_with(spinney::BinaryLogLoss{});
+  return fit_with(spinney::Softmax{workload.classes});
+}
+
+}  // namespace
+
+Contender spinney_contender(const std::string& name, const spinney::Execution& execution,
+                            double sampling_rate) {
+  return {name, [=](const Workload& workload, int rounds) -> Predictor {
+            const spinney::Model model = fit(
+                workload,
+                {.rounds = rounds, .tree = {.max_leaves = workload.leaves}, .sampling = {.rate = sampling_rate}},
+                execution);
+            return [model, &workload](int first_rounds) {
+              return with_matrix(workload.test, [&](const auto& X) { return model.predict(X, {first_rounds}); });
+            };
+          }};
+}
+
+double test_loss(const Workload& workload, const Eigen::MatrixXd& predictions) {
+  const auto metric = workload.classes == 0 ? spinney::Metric(spinney::Rmse{}) : spinney::LogLoss{};
+  return spinney::evaluate(metric, predictions, workload.test.labels);
+}
+
+}  // namespace bench

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <benchmark/benchmark.h>
+
+#include <functional>
+#include <iomanip>
+#include <spinney/core/execution.hpp>
+#include <sstream>
+#include <string>
+#include <vector>
+
+#include "workload.hpp"
+
+namespace bench {
+
+struct Settings {
+  int threads = 2;
+  spinney::Isa isa = spinney::Isa::best;
+  int repeats = 3;
+  bool peers = true;
+  double sampling_rate = 0.1;
+  /// Empty for the suite's own choice.
+  std::vector<std::string> workloads;
+
+  [[nodiscard]] spinney::Execution execution() const { return {.threads = threads, .isa = isa}; }
+};
+
+/// Rows of a Markdown table, the header first.
+using Table = std::vector<std::vector<std::string>>;
+
+/// Each suite registers its benchmarks, runs them and returns its table.
+Table speed_suite(const Settings& settings);
+Table sampling_suite(const Settings& settings);
+Table memory_suite(const Settings& settings);
+Table growth_suite(const Settings& settings);
+Table threads_suite(const Settings& settings);
+
+inline void add_benchmark(const std::string& name, int iterations,
+                          const std::function<void(benchmark::State&)>& body) {
+  benchmark::RegisterBenchmark(name.c_str(), body)->Iterations(iterations)->UseManualTime()->Unit(benchmark::kSecond);
+}
+
+/// Runs `body` as one benchmark for each chosen workload, holding one in memory at a time.
+inline void run_on_workloads(
+    const Settings& settings, const std::vector<std::string>& by_default,
+    const std::function<void(benchmark::State&, const std::string&, const Workload&)>& body) {
+  for (const std::string& name : settings.workloads.empty() ? by_default : settings.workloads) {
+    add_benchmark(name, settings.repeats, [name, &body](benchmark::State& state) {
+      if (const auto workload = load_workload(name)) return body(state, name, *workload);
+      state.SkipWithError("skipped: no data");
+    });
+  }
+  benchmark::RunSpecifiedBenchmarks();
+}
+
+inline std::string fixed(double value, int decimals, const char* unit = "") {
+  std::ostringstream text;
+  text << std::fixed << std::setprecision(decimals) << value << unit;
+  return text.str();
+}
+
+inline std::string loss_text(double loss) { return fixed(loss, loss < 10 ? 4 : 1); }
+
+}  // namespace bench

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <Eigen/SparseCore>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace bench {
+
+/// Features in `dense` or, if that is empty, in `sparse`.
+struct Rows {
+  Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor> dense;
+  Eigen::SparseMatrix<float, Eigen::RowMajor> sparse;
+  std::vector<float> labels;
+
+  [[nodiscard]] bool is_sparse() const { return dense.size() == 0; }
+  [[nodiscard]] int rows() const { return static_cast<int>(labels.size()); }
+  [[nodiscard]] int features() const { return static_cast<int>(is_sparse() ? sparse.cols() : dense.cols()); }
+};
+
+struct Workload {
+  Rows train;
+  Rows test;
+  /// 0 for a regression.
+  int classes = 2;
+  std::vector<int> categorical;
+  int rounds = 100;
+  int leaves = 31;
+
+  [[nodiscard]] int outputs() const { return classes > 2 ? classes : 1; }
+};
+
+/// letter, adult, diamonds, flights, fashion, dense31, dense255 and sparse.
+const std::vector<std::string>& workload_names();
+
+/// Nothing, after saying why, if its files are not on this machine.
+std::optional<Workload> load_workload(const std::string& name);
+
+/// Normal features. With more than 2 classes, each has its own rotation of the features.
+Workload generate_dense(int rows, int features, int classes = 2);
+
+/// Each row adds 1 at 50 columns, with the low columns far likelier.
+Workload generate_sparse(int rows, int features);
+
+}  // namespace bench

@@ -1,0 +1,122 @@
+#include "contender.hpp"
+
+#ifdef SPINNEY_HAVE_XGBOOST
+#include <xgboost/c_api.h>
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <stdexcept>
+#include <utility>
+
+namespace bench {
+namespace {
+
+void check(int status) {
+  if (status != 0) throw std::runtime_error(std::string("XGBoost: ") + XGBGetLastError());
+}
+
+/// NumPy's array interface, in which XGBoost takes its input.
+std::string array(const void* data, const std::string& type, const std::string& shape) {
+  return R"({"version":3,"data":[)" + std::to_string(reinterpret_cast<std::uintptr_t>(data)) +
+         R"(,true],"typestr":")" + type + R"(","shape":[)" + shape + "]}";
+}
+
+/// Hands XGBoost all the rows as the one batch of a QuantileDMatrix.
+struct Batch {
+  const Workload& workload;
+  const Rows& rows;
+  DMatrixHandle proxy = nullptr;
+  bool given = false;
+
+  static void reset(DataIterHandle self) { static_cast<Batch*>(self)->given = false; }
+
+  static int next(DataIterHandle self) {
+    Batch& batch = *static_cast<Batch*>(self);
+    if (std::exchange(batch.given, true)) return 0;
+    batch.fill_proxy();
+    return 1;
+  }
+
+  void fill_proxy() const {
+    const std::string count = std::to_string(rows.rows());
+    if (rows.is_sparse()) {
+      const auto& S = rows.sparse;
+      const std::string entries = std::to_string(S.nonZeros());
+      check(XGProxyDMatrixSetDataCSR(proxy, array(S.outerIndexPtr(), "<i4", std::to_string(S.rows() + 1)).c_str(),
+                                     array(S.innerIndexPtr(), "<i4", entries).c_str(),
+                                     array(S.valuePtr(), "<f4", entries).c_str(), S.cols()));
+    } else {
+      const std::string shape = count + "," + std::to_string(rows.features());
+      check(XGProxyDMatrixSetDataDense(proxy, array(rows.dense.data(), "<f4", shape).c_str()));
+    }
+    check(XGDMatrixSetInfoFromInterface(proxy, "label", array(rows.labels.data(), "<f4", count).c_str()));
+    if (workload.categorical.empty()) return;
+    std::vector<const char*> types(rows.features(), "q");
+    for (const int column : workload.categorical) types[column] = "c";
+    check(XGDMatrixSetStrFeatureInfo(proxy, "feature_type", types.data(), types.size()));
+  }
+};
+
+std::shared_ptr<void> make_matrix(const Workload& workload, const Rows& rows, int threads,
+                                  DMatrixHandle reference) {
+  Batch batch{workload, rows};
+  check(XGProxyDMatrixCreate(&batch.proxy));
+  const std::shared_ptr<void> proxy(batch.proxy, XGDMatrixFree);
+  const std::string config = R"({"missing":NaN,"max_bin":255,"nthread":)" + std::to_string(threads) + "}";
+  DMatrixHandle matrix = nullptr;
+  check(XGQuantileDMatrixCreateFromCallback(&batch, batch.proxy, reference, Batch::reset, Batch::next,
+                                            config.c_str(), &matrix));
+  return {matrix, XGDMatrixFree};
+}
+
+std::map<std::string, std::string> parameters_of(const Workload& workload, int threads) {
+  std::map<std::string, std::string> parameters{
+      {"tree_method", "hist"}, {"grow_policy", "lossguide"}, {"max_depth", "0"},
+      {"max_leaves", std::to_string(workload.leaves)}, {"eta", "0.1"}, {"lambda", "1"},
+      {"max_bin", "255"}, {"verbosity", "0"}, {"nthread", std::to_string(threads)},
+      {"objective", "binary:logistic"}};
+  if (workload.classes == 0) {
+    parameters["objective"] = "reg:squarederror";
+    parameters["min_child_weight"] = "20";  // it has no row limit, but here h = 1
+  } else if (workload.classes > 2) {
+    parameters["objective"] = "multi:softprob";
+    parameters["num_class"] = std::to_string(workload.classes);
+  }
+  return parameters;
+}
+
+Predictor train(const Workload& workload, int rounds, int threads) {
+  const std::shared_ptr<void> data = make_matrix(workload, workload.train, threads, nullptr);
+  DMatrixHandle matrix = data.get();
+  BoosterHandle handle = nullptr;
+  check(XGBoosterCreate(&matrix, 1, &handle));
+  const std::shared_ptr<void> booster(handle, XGBoosterFree);
+  for (const auto& [name, value] : parameters_of(workload, threads)) {
+    check(XGBoosterSetParam(handle, name.c_str(), value.c_str()));
+  }
+  for (int round = 0; round < rounds; ++round) check(XGBoosterUpdateOneIter(handle, round, matrix));
+
+  return [booster, data, threads, &workload](int first_rounds) -> Eigen::MatrixXd {
+    const auto test = make_matrix(workload, workload.test, threads, data.get());
+    const std::string config =
+        R"({"type":0,"training":false,"strict_shape":true,"iteration_begin":0,"iteration_end":)" +
+        std::to_string(first_rounds) + "}";
+    const bst_ulong* shape = nullptr;
+    bst_ulong dimensions = 0;
+    const float* out = nullptr;
+    check(XGBoosterPredictFromDMatrix(booster.get(), test.get(), config.c_str(), &shape, &dimensions, &out));
+    return Eigen::MatrixXf::Map(out, workload.outputs(), workload.test.rows()).transpose().cast<double>();
+  };
+}
+
+}  // namespace
+
+std::vector<Contender> xgboost_contenders(int threads) {
+  return {{"XGBoost", [threads](const Workload& w, int rounds) { return train(w, rounds, threads); }}};
+}
+
+}  // namespace bench
+#else
+std::vector<bench::Contender> bench::xgboost_contenders(int) { return {}; }
+#endif

@@ -1,0 +1,15 @@
+find_package(ZLIB REQUIRED)
+find_package(CLI11 REQUIRED)
+find_path(LIBCSV_INCLUDE_DIR csv.h REQUIRED)
+find_library(LIBCSV_LIBRARY csv REQUIRED)
+
+# The tests and the benchmarks read their data with this too.
+add_library(spinney_csv STATIC cli/cells.cpp cli/columns.cpp cli/csv.cpp)
+target_include_directories(spinney_csv PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(spinney_csv SYSTEM PRIVATE ${LIBCSV_INCLUDE_DIR})
+target_compile_definitions(spinney_csv PUBLIC SPINNEY_EXAMPLE_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
+target_link_libraries(spinney_csv PUBLIC spinney::spinney PRIVATE ZLIB::ZLIB ${LIBCSV_LIBRARY})
+
+add_executable(spinney_program cli/main.cpp cli/predict.cpp cli/train.cpp)
+set_target_properties(spinney_program PROPERTIES OUTPUT_NAME spinney)
+target_link_libraries(spinney_program PRIVATE spinney_csv CLI11::CLI11)

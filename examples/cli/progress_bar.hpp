@@ -1,0 +1,40 @@
+#pragma once
+
+#include <unistd.h>
+
+#include <iostream>
+#include <string>
+
+#include "spinney/boost/train.hpp"
+
+namespace cli {
+
+/// Draws on standard error: in place on a terminal, and a line for each tenth in a log.
+class ProgressBar {
+ public:
+  void show(const spinney::Progress& progress) {
+    const long steps = on_terminal_ ? 200 : 10;
+    const long step = steps * progress.rounds_done / progress.rounds_wanted;
+    if (step == shown_step_) return;
+    shown_step_ = step;
+    constexpr std::size_t width = 30;
+    std::string bar(width * progress.rounds_done / progress.rounds_wanted, '#');
+    bar.resize(width, '.');
+    std::cerr << (on_terminal_ ? "\r\033[K[" : "[") << bar << "] " << progress.rounds_done << '/'
+              << progress.rounds_wanted;
+    if (!progress.history.empty()) {
+      std::cerr << "  test " << progress.history[0].name << ' ' << progress.history[0].values.back();
+    }
+    if (!on_terminal_) std::cerr << '\n';
+  }
+
+  void close() const {
+    if (on_terminal_ && shown_step_ > 0) std::cerr << '\n';
+  }
+
+ private:
+  bool on_terminal_ = isatty(STDERR_FILENO) != 0;
+  long shown_step_ = 0;
+};
+
+}  // namespace cli

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <array>
+#include <charconv>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+namespace spinney {
+
+enum class ErrorCode {
+  invalid_option,  ///< An option is out of range or contradicts the data.
+  invalid_data,    ///< Features, labels or weights are unusable.
+  invalid_model,   ///< A model is cut, damaged or of an unknown format.
+  not_finite,      ///< Training produced an infinite or undefined number.
+  io,              ///< A file or stream failed.
+};
+
+/// The library's one exception type. Its message names the option, row or column at fault;
+/// rows, columns and rounds are counted from 0.
+class Error : public std::runtime_error {
+ public:
+  Error(ErrorCode code, const std::string& message) : std::runtime_error(message), code_(code) {}
+
+  [[nodiscard]] ErrorCode code() const noexcept { return code_; }
+
+ private:
+  ErrorCode code_;
+};
+
+namespace detail {
+
+template <class Part>
+void append_text(std::string& text, const Part& part) {
+  if constexpr (std::is_arithmetic_v<Part>) {
+    std::array<char, 32> digits{};
+    text.append(digits.data(), std::to_chars(digits.data(), digits.data() + 32, part).ptr);
+  } else {
+    text += std::string_view(part);
+  }
+}
+
+/// Joins text and numbers. Numbers are exact and ignore the locale.
+template <class... Parts>
+std::string concat(const Parts&... parts) {
+  std::string text;
+  (append_text(text, parts), ...);
+  return text;
+}
+
+template <class... Parts>
+[[noreturn, gnu::cold, gnu::noinline]] void fail(ErrorCode code, const Parts&... parts) {
+  throw Error(code, concat(parts...));
+}
+
+template <class Value>
+void check_option(bool holds, std::string_view name, std::string_view rule, Value value) {
+  if (!holds) fail(ErrorCode::invalid_option, "option ", name, " must be ", rule, ", not ", value);
+}
+
+}  // namespace detail
+}  // namespace spinney

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+
+#include "spinney/core/cpu.hpp"
+
+namespace spinney {
+
+/// Runs the library's work on the caller's threads. It must call `job(i)` once for each i in
+/// [0, count), in any order and on any threads, and return when all have returned.
+/// Jobs never throw and never wait for one another.
+using Executor = std::function<void(int count, const std::function<void(int)>& job)>;
+
+/// Where work runs. No field changes a bit of a model or a prediction.
+struct Execution {
+  /// 0 means `available_threads()`.
+  int threads = 0;
+  Isa isa = Isa::best;
+  /// When set, the library starts no thread of its own.
+  Executor executor = {};
+  /// The cap on stored histograms, shared by all classes. Past it, they are computed again.
+  std::size_t histogram_bytes = std::size_t{512} << 20;
+};
+
+}  // namespace spinney

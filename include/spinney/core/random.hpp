@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+
+namespace spinney::detail {
+
+/// What a stream of random numbers is for, so that no two uses share one.
+enum class Purpose : std::uint64_t { bin_sample = 1, row_sample = 2, threshold_sample = 3 };
+
+/// A bijection in which each input bit flips about half of the output bits (SplitMix64's).
+constexpr std::uint64_t scramble(std::uint64_t x) {
+  x = (x ^ (x >> 30)) * 0xbf58476d1ce4e5b9;
+  x = (x ^ (x >> 27)) * 0x94d049bb133111eb;
+  return x ^ (x >> 31);
+}
+
+/// Random numbers addressed by position. Having no state, they do not depend on who draws first.
+class RandomStream {
+ public:
+  constexpr RandomStream(std::uint64_t seed, Purpose purpose, std::uint64_t tree = 0)
+      : key_(scramble(scramble(scramble(seed) + static_cast<std::uint64_t>(purpose)) + tree)) {}
+
+  constexpr std::uint64_t operator[](std::uint64_t position) const {
+    return scramble(key_ + position * 0x9e3779b97f4a7c15);
+  }
+
+  /// One of the [0, total) from stratum `index` of `strata` equal strata, for strata <= total.
+  [[nodiscard]] constexpr std::uint64_t stratified(std::uint64_t index, std::uint64_t strata,
+                                                   std::uint64_t total) const {
+    const std::uint64_t begin = total * index / strata;
+    return begin + (*this)[index] % (total * (index + 1) / strata - begin);
+  }
+
+ private:
+  std::uint64_t key_;
+};
+
+}  // namespace spinney::detail

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "spinney/core/error.hpp"
+
+namespace spinney {
+
+/// Category codes are whole numbers from 0 to this. A float holds each exactly, and a format that
+/// stores sets of categories as bits stays a sane size.
+inline constexpr std::int32_t max_category_code = (1 << 24) - 1;
+
+struct Feature {
+  /// Empty if the features have no names.
+  std::string name = {};
+  bool categorical = false;
+  /// The label of each category code; may be empty.
+  std::vector<std::string> categories = {};
+
+  bool operator==(const Feature&) const = default;
+};
+
+/// What the columns and the classes mean. It travels from the dataset to the saved model.
+struct Schema {
+  std::vector<Feature> features = {};
+  /// The label of each class; may be empty.
+  std::vector<std::string> class_labels = {};
+
+  bool operator==(const Schema&) const = default;
+};
+
+namespace detail {
+
+inline std::string describe_column(const Schema& schema, std::size_t column) {
+  const std::string& name = schema.features[column].name;
+  return name.empty() ? concat("column ", column) : concat("column ", column, " (", name, ")");
+}
+
+}  // namespace detail
+}  // namespace spinney

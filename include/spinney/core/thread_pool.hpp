@@ -1,0 +1,124 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <condition_variable>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <system_error>
+#include <thread>
+#include <vector>
+
+namespace spinney::detail {
+
+/// A fork-join pool with the contract of `Executor`. Job 0 runs on the caller, and job i is
+/// offered to helper i, so that repeated loops find their data in the same cache. The caller takes
+/// back any job not yet started, so a sleeping or descheduled helper delays nothing.
+class ThreadPool {
+ public:
+  using Job = std::function<void(int)>;
+
+  void run(int count, const Job& job) {
+    start_helpers(count - 1);
+    const int offered = std::min(count - 1, static_cast<int>(helpers_.size()));
+    for (int i = 0; i < offered; ++i) helpers_[i]->offer(job);
+    job(0);
+    for (int i = 0; i < count - 1; ++i) {
+      if (i >= offered || helpers_[i]->take_back()) job(i + 1);
+    }
+    for (int i = 0; i < offered; ++i) helpers_[i]->wait_until_idle();
+  }
+
+ private:
+  class alignas(64) Helper {
+   public:
+    explicit Helper(int index) : thread_([this, index] { serve(index); }) {}
+    Helper(const Helper&) = delete;
+    Helper& operator=(const Helper&) = delete;
+    ~Helper() {
+      announce(State::stopping);
+      thread_.join();
+    }
+
+    void offer(const Job& job) {
+      job_ = &job;
+      announce(State::offered);
+    }
+    bool take_back() { return leave_offered(State::idle); }
+    void wait_until_idle() {
+      wait(caller_asleep_, [this] { return state_ == State::idle; });
+    }
+
+   private:
+    enum class State { idle, offered, running, stopping };
+
+    bool leave_offered(State next) {
+      State expected = State::offered;
+      return state_ == expected && state_.compare_exchange_strong(expected, next);
+    }
+
+    void serve(int index) {
+      while (state_ != State::stopping) {
+        wait(helper_asleep_, [this] { return state_ != State::idle; });
+        if (!leave_offered(State::running)) continue;
+        (*job_)(index);
+        announce(State::idle);
+      }
+    }
+
+    void announce(State state) {
+      state_ = state;
+      if (helper_asleep_ || caller_asleep_) {
+        const std::lock_guard lock(mutex_);
+        changed_.notify_all();
+      }
+    }
+
+    /// Spins across the short gaps between a tree's loops, yielding in case the core is shared,
+    /// and then sleeps.
+    template <class Ready>
+    void wait(std::atomic<bool>& asleep, const Ready& ready) {
+      using Clock = std::chrono::steady_clock;
+      const auto deadline = Clock::now() + std::chrono::milliseconds(1);
+      do {
+        for (int spin = 0; spin < 256; ++spin) {
+          if (ready()) return;
+#ifdef __x86_64__
+          __builtin_ia32_pause();
+#endif
+        }
+        std::this_thread::yield();
+      } while (Clock::now() < deadline);
+      std::unique_lock lock(mutex_);
+      asleep = true;
+      changed_.wait(lock, ready);
+      asleep = false;
+    }
+
+    std::atomic<State> state_ = State::idle;
+    std::atomic<bool> helper_asleep_ = false;
+    std::atomic<bool> caller_asleep_ = false;
+    const Job* job_ = nullptr;
+    std::mutex mutex_;
+    std::condition_variable changed_;
+    std::thread thread_;  // last, since it starts at once
+  };
+
+  /// Threads start when first needed. Results do not depend on their number, so if the system
+  /// refuses one, the caller does its share.
+  void start_helpers(int count) {
+    try {
+      while (!refused_ && static_cast<int>(helpers_.size()) < count) {
+        helpers_.push_back(std::make_unique<Helper>(static_cast<int>(helpers_.size()) + 1));
+      }
+    } catch (const std::system_error&) {
+      refused_ = true;
+    }
+  }
+
+  std::vector<std::unique_ptr<Helper>> helpers_;
+  bool refused_ = false;
+};
+
+}  // namespace spinney::detail

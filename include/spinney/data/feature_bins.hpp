@@ -1,0 +1,59 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#include "spinney/core/math.hpp"
+#include "spinney/core/schema.hpp"
+
+namespace spinney {
+
+/// How one feature's values map to bins.
+///
+/// Numeric: bin b holds edges[b - 1] < x <= edges[b]. If `has_missing`, one more bin holds NaN;
+/// otherwise NaN counts as 0.
+/// Categorical: bin b holds codes[b], and one more bin holds NaN and every other code.
+struct FeatureBins {
+  bool categorical = false;
+  bool has_missing = false;
+  std::vector<double> edges = {};
+  std::vector<std::int32_t> codes = {};
+  /// The fullest bin, and the share of the sampled rows that are outside it.
+  std::uint32_t common_bin = 0;
+  double uncommon_share = 0;
+
+  bool operator==(const FeatureBins&) const = default;
+
+  /// The bins before the one for missing values.
+  [[nodiscard]] std::uint32_t value_bins() const {
+    return static_cast<std::uint32_t>(categorical ? codes.size() : edges.size() + 1);
+  }
+  [[nodiscard]] std::uint32_t size() const { return value_bins() + (has_missing ? 1 : 0); }
+
+  [[nodiscard]] std::uint32_t bin_of(double x) const {
+    if (math::is_nan(x)) {
+      if (has_missing) return value_bins();
+      x = 0;
+    }
+    if (!categorical) {
+      return static_cast<std::uint32_t>(std::lower_bound(edges.begin(), edges.end(), x) -
+                                        edges.begin());
+    }
+    const auto code = std::lower_bound(codes.begin(), codes.end(), x, std::less<>{});
+    return code != codes.end() && *code == x ? static_cast<std::uint32_t>(code - codes.begin())
+                                             : value_bins();
+  }
+};
+
+namespace detail {
+
+/// For an x that is not NaN.
+inline bool is_category_code(double x) {
+  return x >= 0 && x <= max_category_code && x == static_cast<std::int32_t>(x);
+}
+
+}  // namespace detail
+}  // namespace spinney

@@ -1,0 +1,91 @@
+#pragma once
+
+// Chooses every feature's bins from a sample of the rows.
+
+#include <algorithm>
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "spinney/core/groups.hpp"
+#include "spinney/core/random.hpp"
+#include "spinney/core/table.hpp"
+#include "spinney/data/choose_bins.hpp"
+#include "spinney/data/kept_rows.hpp"
+
+namespace spinney::detail {
+
+/// Input rows in rising order: all of them, or one from each of many equal strata.
+inline std::vector<Row> bin_sample(const KeptRows& kept, BinLimits limits, Workers& workers) {
+  const std::size_t wanted = std::max<std::size_t>(200'000, 16 * limits.max_bins);
+  std::vector<Row> rows(std::min(wanted, kept.size()));
+  const RandomStream random(0, Purpose::bin_sample);
+  workers.run_blocks(rows.size(), 1 << 15, [&](Range block, std::size_t) {
+    for (std::size_t i = block.begin; i < block.end; ++i) {
+      const bool all = rows.size() == kept.size();
+      rows[i] = kept.input_row(all ? i : random.stratified(i, rows.size(), kept.size()));
+    }
+  });
+  return rows;
+}
+
+/// Calls `use(feature, values, absent_zeros, worker)` for each feature, in parallel.
+template <class Scalar, class Use>
+void for_each_sampled_column(const DenseTable<Scalar>& table, std::span<const Row> rows,
+                             Workers& workers, const Use& use) {
+  // Neighbouring features of a row share a cache line, so a task reads several.
+  const std::size_t share = ceil_div(table.columns, 2 * workers.count());
+  const std::size_t together = table.column_stride == 1 ? std::min<std::size_t>(share, 8) : 1;
+  const std::size_t stride = round_up(rows.size(), 512) + 8;  // spreads them over the cache's sets
+  std::vector<Buffer<double>> buffers(workers.count());
+  const auto read_columns = [&](std::size_t task, std::size_t worker) {
+    const Range features = nth_block(task, together, table.columns);
+    if (buffers[worker].size() == 0) buffers[worker] = Buffer<double>(together * stride);
+    double* values = buffers[worker].data();
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      __builtin_prefetch(table.address(rows[std::min(i + 16, rows.size() - 1)], features.begin));
+      for (std::size_t j = 0; j < features.size(); ++j) {
+        values[j * stride + i] = table(rows[i], features.begin + j);
+      }
+    }
+    for (std::size_t j = 0; j < features.size(); ++j) {
+      use(features.begin + j, std::span<const double>(values + j * stride, rows.size()), 0, worker);
+    }
+  };
+  workers.run(ceil_div(table.columns, together), read_columns,
+              workers.count_for(rows.size() * table.columns, 1 << 14));
+}
+
+template <class Scalar, class Index, class Use>
+void for_each_sampled_column(const SparseTable<Scalar, Index>& table, std::span<const Row> rows,
+                             Workers& workers, const Use& use) {
+  const auto columns = group_by_key<Scalar>(
+      rows.size(), table.columns, table.entries * rows.size() / table.rows, workers,
+      [&](Range share, const auto& emit) {
+        table.for_each_entry(rows.subspan(share.begin, share.size()),
+                             [&](std::size_t, std::size_t j, Scalar x) { emit(j, x); });
+      });
+  std::vector<std::vector<double>> buffers(workers.count());
+  workers.run(table.columns, [&](std::size_t feature, std::size_t worker) {
+    std::vector<double>& values = buffers[worker];
+    values.assign(columns[feature].begin(), columns[feature].end());
+    use(feature, std::span<const double>(values), rows.size() - values.size(), worker);
+  });
+}
+
+template <class Table>
+std::vector<FeatureBins> sample_bins(const Table& table, const KeptRows& kept, const Schema& schema,
+                                     BinLimits limits, Workers& workers) {
+  std::vector<FeatureBins> bins(table.columns);
+  std::vector<ValueCounter> counters(workers.count());
+  for_each_sampled_column(
+      table, bin_sample(kept, limits, workers), workers,
+      [&](std::size_t feature, std::span<const double> values, std::size_t zeros,
+          std::size_t worker) {
+        bins[feature] = choose_bins(counters[worker].count(values, zeros),
+                                    schema.features[feature].categorical, limits);
+      });
+  return bins;
+}
+
+}  // namespace spinney::detail

@@ -1,0 +1,134 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "spinney/core/math.hpp"
+
+namespace spinney::detail {
+
+struct ValueCount {
+  double value = 0;
+  std::size_t rows = 0;
+
+  bool operator==(const ValueCount&) const = default;
+};
+
+/// A column's distinct values in rising order, with -0 counted as 0.
+struct ValueCounts {
+  std::vector<ValueCount> values;
+  std::size_t missing = 0;
+};
+
+/// Counts few distinct values by hashing, and many by a radix sort. Reusable across columns.
+class alignas(64) ValueCounter {
+ public:
+  /// `zeros` counts further rows that hold 0, such as a sparse column's absent entries.
+  const ValueCounts& count(std::span<const double> column, std::size_t zeros) {
+    counts_.values.clear();
+    counts_.missing = 0;
+    if (column.size() < few_values || !count_by_hashing(column)) count_by_sorting(column);
+
+    auto& values = counts_.values;
+    if (!values.empty() && math::is_nan(values.back().value)) {
+      counts_.missing = values.back().rows;
+      values.pop_back();
+    }
+    if (zeros > 0) {
+      auto zero = std::partition_point(values.begin(), values.end(),
+                                       [](const ValueCount& v) { return v.value < 0; });
+      if (zero == values.end() || zero->value != 0) zero = values.insert(zero, ValueCount{});
+      zero->rows += zeros;
+    }
+    return counts_;
+  }
+
+ private:
+  static constexpr std::size_t few_values = 256;
+  static constexpr std::uint64_t sign = std::uint64_t{1} << 63;
+  static constexpr std::uint64_t nan_key = std::uint64_t{0xfff8} << 48;
+
+  /// Keys rise with their values, NaN last, and keep the trailing zero bits of a widened float.
+  static std::uint64_t key_of(double x) {
+    const auto bits = std::bit_cast<std::uint64_t>(x);
+    const std::uint64_t negative = 0 - (bits >> 63);
+    return math::is_nan(x) ? nan_key : sign + (((bits & ~sign) ^ negative) - negative);
+  }
+  static double value_of(std::uint64_t key) {
+    return std::bit_cast<double>(key >= sign ? key - sign : sign | (sign - key));
+  }
+
+  /// Gives up once the table is a quarter full.
+  bool count_by_hashing(std::span<const double> column) {
+    constexpr int table_bits = 13;
+    table_.resize(std::size_t{1} << table_bits);
+    used_.clear();
+    for (const double x : column) {
+      const std::uint64_t key = key_of(x);  // never 0, which marks a free place
+      std::size_t place = (key ^ (key >> 32)) * 0x9e3779b97f4a7c15 >> (64 - table_bits);
+      while (table_[place].first != key && table_[place].first != 0) {
+        place = (place + 1) & (table_.size() - 1);
+      }
+      if (table_[place].second++ == 0) {
+        table_[place].first = key;
+        used_.push_back(place);
+        if (used_.size() == table_.size() / 4) break;
+      }
+    }
+    const bool complete = used_.size() < table_.size() / 4;
+    if (complete) {
+      std::sort(used_.begin(), used_.end(),
+                [this](std::size_t a, std::size_t b) { return table_[a].first < table_[b].first; });
+    }
+    for (const std::size_t place : used_) {
+      const auto [key, rows] = std::exchange(table_[place], {});
+      if (complete) counts_.values.push_back({value_of(key), rows});
+    }
+    return complete;
+  }
+
+  void count_by_sorting(std::span<const double> column) {
+    keys_.resize(column.size());
+    std::transform(column.begin(), column.end(), keys_.begin(), key_of);
+    if (keys_.size() < few_values) {
+      std::sort(keys_.begin(), keys_.end());
+    } else {
+      radix_sort();
+    }
+    for (std::size_t i = 0; i < keys_.size(); ++i) {
+      if (i == 0 || keys_[i] != keys_[i - 1]) counts_.values.emplace_back().value = value_of(keys_[i]);
+      ++counts_.values.back().rows;
+    }
+  }
+
+  /// Skips the low bits that no key uses, so floats take three passes.
+  void radix_sort() {
+    constexpr int digit_bits = 12;
+    constexpr std::uint64_t digit_mask = (1 << digit_bits) - 1;
+    std::uint64_t used_bits = 0;
+    for (const std::uint64_t key : keys_) used_bits |= key;
+    spare_.resize(keys_.size());
+    for (int shift = std::countr_zero(used_bits); shift < 64; shift += digit_bits) {
+      std::array<std::uint32_t, digit_mask + 1> next{};
+      for (const std::uint64_t key : keys_) ++next[key >> shift & digit_mask];
+      std::uint32_t total = 0;
+      for (std::uint32_t& count : next) total += std::exchange(count, total);
+      for (const std::uint64_t key : keys_) spare_[next[key >> shift & digit_mask]++] = key;
+      keys_.swap(spare_);
+    }
+  }
+
+  ValueCounts counts_;
+  std::vector<std::pair<std::uint64_t, std::size_t>> table_;
+  std::vector<std::size_t> used_;
+  std::vector<std::uint64_t> keys_;
+  std::vector<std::uint64_t> spare_;
+};
+
+}  // namespace spinney::detail

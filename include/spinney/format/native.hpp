@@ -1,0 +1,113 @@
+#pragma once
+
+// spinney's own model format. docs/format.md gives the layout.
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <istream>
+#include <string>
+#include <string_view>
+
+#include "spinney/format/bytes.hpp"
+#include "spinney/format/checksum.hpp"
+#include "spinney/tree/forest.hpp"
+
+namespace spinney::detail::native {
+
+inline constexpr std::string_view magic{"\x89spinney", 8};
+inline constexpr std::uint32_t version = 1;
+inline constexpr std::size_t header_bytes = magic.size() + 4 + 8;
+inline constexpr std::size_t checksum_bytes = 4;
+
+/// The body's layout, for a ByteWriter with a const Forest or a ByteReader with a Forest.
+template <class Io, class ForestType>
+void transfer(Io& io, ForestType& forest) {
+  const auto number = [&](auto& value) { io.fields(value); };
+  const auto text = [&](auto& string) { io.list(string, number); };
+  const auto leaf = [&](auto& l) { io.fields(l.value, l.hessian, l.rows); };
+
+  io.list(forest.schema.features, [&](auto& feature) {
+    text(feature.name);
+    io.fields(feature.categorical);
+    io.list(feature.categories, text);
+  });
+  io.list(forest.schema.class_labels, text);
+  io.fields(forest.link);
+  io.list(forest.start_scores, number);
+  io.list(forest.trees, [&](auto& tree) {
+    io.list(tree.nodes, [&](auto& n) {
+      io.fields(n.feature, n.left, n.right, n.categorical, n.missing, n.missing_left, n.threshold,
+                n.first_category, n.category_count, n.gain);
+      leaf(n.unsplit);
+    });
+    io.list(tree.leaves, leaf);
+    io.list(tree.categories, number);
+  });
+}
+
+inline std::string write(const Forest& forest) {
+  ByteWriter body;
+  transfer(body, forest);
+  ByteWriter file{std::string(magic)};
+  file.fields(version, std::uint64_t{header_bytes + body.bytes.size() + checksum_bytes});
+  file.bytes += body.bytes;
+  file.fields(crc32(file.bytes));
+  return std::move(file.bytes);
+}
+
+/// The size of the whole file, from its first bytes.
+inline std::uint64_t read_header(std::string_view bytes) {
+  constexpr auto code = ErrorCode::invalid_model;
+  if (bytes.empty()) fail(code, "the model is empty");
+  if (!magic.starts_with(bytes.substr(0, magic.size()))) fail(code, "this is not a spinney model");
+  if (bytes.size() < header_bytes) fail(code, "the model is cut short, within its header");
+  std::uint32_t file_version = 0;
+  std::uint64_t size = 0;
+  ByteReader(bytes.substr(magic.size())).fields(file_version, size);
+  if (file_version != version) {
+    fail(code, "the model has format version ", file_version, ", but this release reads version ",
+         version);
+  }
+  if (size < header_bytes + checksum_bytes) fail(code, "the model's header is damaged");
+  return size;
+}
+
+inline Forest read(std::string_view bytes) {
+  constexpr auto code = ErrorCode::invalid_model;
+  const std::uint64_t size = read_header(bytes);
+  if (bytes.size() != size) {
+    fail(code, bytes.size() < size ? "the model is cut short" : "the model has bytes after its end",
+         ": its header says ", size, " bytes, but there are ", bytes.size());
+  }
+  const std::string_view covered = bytes.substr(0, size - checksum_bytes);
+  std::uint32_t checksum = 0;
+  ByteReader(bytes.substr(covered.size())).fields(checksum);
+  if (checksum != crc32(covered)) fail(code, "the model is damaged: its checksum does not match");
+
+  Forest forest;
+  ByteReader body(covered.substr(header_bytes));
+  transfer(body, forest);
+  if (!body.at_end()) fail(code, "the model has bytes after its last tree");
+  return forest;
+}
+
+/// Takes one model's bytes from `in`, and leaves whatever follows them.
+inline std::string take_bytes(std::istream& in) {
+  if (!in) fail(ErrorCode::io, "the stream cannot be read");
+  std::string bytes;
+  const auto fill_to = [&](std::uint64_t size) {
+    while (in && bytes.size() < size) {
+      const std::size_t have = bytes.size();
+      bytes.resize(std::min<std::uint64_t>(size, have + (1 << 20)));
+      in.read(bytes.data() + have, static_cast<std::streamsize>(bytes.size() - have));
+      bytes.resize(have + static_cast<std::size_t>(in.gcount()));
+    }
+    if (in.bad()) fail(ErrorCode::io, "reading the model failed");
+  };
+  fill_to(header_bytes);
+  fill_to(read_header(bytes));
+  return bytes;
+}
+
+}  // namespace spinney::detail::native

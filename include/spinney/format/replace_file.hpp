@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cerrno>
+#include <cstdio>
+#include <filesystem>
+#include <random>
+#include <string>
+#include <string_view>
+#include <system_error>
+
+#include "spinney/core/error.hpp"
+
+#if __has_include(<unistd.h>)
+#include <unistd.h>
+#endif
+
+namespace spinney::detail {
+
+inline std::error_code last_system_error() { return {errno, std::generic_category()}; }
+
+inline std::error_code write_file(const std::filesystem::path& path, std::string_view bytes,
+                                  bool is_temporary) {
+  std::FILE* file = std::fopen(path.string().c_str(), is_temporary ? "wbx" : "wb");
+  if (file == nullptr) return last_system_error();
+  bool written =
+      std::fwrite(bytes.data(), 1, bytes.size(), file) == bytes.size() && std::fflush(file) == 0;
+#if __has_include(<unistd.h>)
+  if (is_temporary) written = written && fsync(fileno(file)) == 0;
+#endif
+  const std::error_code error = written ? std::error_code{} : last_system_error();
+  return std::fclose(file) != 0 && written ? last_system_error() : error;
+}
+
+/// Writes beside `path` and then renames, so that a failure or a crash leaves the old file whole.
+/// Follows a symbolic link and keeps the old file's permissions.
+inline void replace_file(const std::filesystem::path& path, std::string_view bytes) {
+  namespace fs = std::filesystem;
+  std::error_code ignored;
+  std::error_code error;
+  const fs::file_status old = fs::status(path, ignored);
+  if (fs::exists(old) && !fs::is_regular_file(old)) {
+    error = write_file(path, bytes, false);  // a pipe or a device must not be replaced
+  } else {
+    const fs::path target = fs::exists(old) ? fs::canonical(path, error) : path;
+    const fs::path temporary = target.parent_path() / concat(".spinney-", std::random_device{}());
+    if (!error) error = write_file(temporary, bytes, true);
+    if (!error && fs::exists(old)) fs::permissions(temporary, old.permissions(), ignored);
+    if (!error) fs::rename(temporary, target, error);
+    if (error) fs::remove(temporary, ignored);
+  }
+  if (error) fail(ErrorCode::io, "cannot write ", path.string(), ": ", error.message());
+}
+
+}  // namespace spinney::detail

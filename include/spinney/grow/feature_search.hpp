@@ -1,0 +1,74 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <numeric>
+#include <span>
+#include <vector>
+
+#include "spinney/grow/screen.hpp"
+#include "spinney/grow/split_finder.hpp"
+
+namespace spinney::detail {
+
+/// A leaf's best split so far.
+struct Candidate {
+  Split split = {};
+  std::uint32_t feature = 0;
+
+  /// Equal gains go to the lowest feature, so the order of searching does not matter.
+  void consider(const Split& other, std::uint32_t other_feature) {
+    if (other.gain > split.gain || (other && other.gain == split.gain && other_feature < feature)) {
+      split = other;
+      feature = other_feature;
+    }
+  }
+};
+
+/// One worker's means of searching some of a histogram's features.
+class FeatureSearch {
+ public:
+  FeatureSearch(const TreeOptions& options, Isa isa) : options_(options), isa_(isa), finder_(options) {}
+
+  void improve(Candidate& best, std::span<const Slot> slots, const Cell* histogram,
+               const FixedPoint& scale) {
+    const Cell* first = histogram + slots[0].first_cell;
+    const Screen screen(options_, scale, std::accumulate(first, first + slots[0].bins, Cell{}));
+    if (bounds_.size() < slots.size()) bounds_.resize(slots.size());
+    SPINNEY_KERNEL(isa_, screen_slots)(screen, slots, histogram, bounds_.data());
+
+    const double parent_score = finder_.solver().score(scale.to_sums(screen.total));
+    const auto search = [&](std::size_t s) {
+      const double needed = parent_score + std::max(best.split.gain, options_.min_gain);
+      if (bounds_[s] == 0 || bounds_[s] * Screen::slack < needed) return;
+      best.consider(find_exactly(slots[s], histogram, scale), slots[s].feature);
+    };
+    // A numeric feature's bound is nearly its score, so the highest usually rules out the others.
+    std::size_t top = 0;
+    for (std::size_t s = 1; s < slots.size(); ++s) {
+      if (slots[top].categorical || (bounds_[s] > bounds_[top] && !slots[s].categorical)) top = s;
+    }
+    search(top);
+    for (std::size_t s = 0; s < slots.size(); ++s) {
+      if (s != top) search(s);
+    }
+  }
+
+ private:
+  const Split& find_exactly(const Slot& slot, const Cell* histogram, FixedPoint scale) {
+    if (sums_.size() < slot.bins) sums_.resize(slot.bins);
+    for (std::size_t b = 0; b < slot.bins; ++b) sums_[b] = scale.to_sums(histogram[slot.first_cell + b]);
+    const auto values = std::span(sums_).first(slot.bins - (slot.has_missing ? 1 : 0));
+    const Sums missing = slot.has_missing ? sums_[values.size()] : Sums{};
+    return slot.categorical ? finder_.categorical(values, missing) : finder_.numeric(values, missing);
+  }
+
+  TreeOptions options_;
+  Isa isa_;
+  SplitFinder finder_;
+  std::vector<double> bounds_;
+  std::vector<Sums> sums_;
+};
+
+}  // namespace spinney::detail

@@ -1,0 +1,111 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <numeric>
+#include <span>
+#include <utility>
+
+#include "spinney/core/simd.hpp"
+#include "spinney/data/bin_store.hpp"
+#include "spinney/grow/fixed_point.hpp"
+
+namespace spinney::detail {
+
+/// What one tree is grown from.
+struct Gradients {
+  const RowGradient* rows = nullptr;
+  FixedPoint scale = {};
+};
+
+/// Cells between the tallies of byte columns. An odd number of cache lines, so that the columns'
+/// low codes do not all fall into the same cache sets.
+inline constexpr std::size_t byte_tally_stride = 260;
+inline constexpr std::size_t batch_rows = 4096;
+
+}  // namespace spinney::detail
+
+#define SPINNEY_KERNELS "spinney/grow/histogram_kernels.inl"
+#include "spinney/core/for_each_isa.inl"
+
+namespace spinney::detail {
+
+/// One worker's means of building one panel of a histogram: `begin`, `add` rows, `finish`.
+/// Columns are tallied by code in a private array, which is all zeros between uses.
+class alignas(64) PanelBuilder {
+ public:
+  PanelBuilder(const BinStore& store, Isa isa) : store_(&store), isa_(isa) {}
+
+  /// `histogram` is a whole one, of which only this panel's cells are written.
+  void begin(std::size_t panel, const Gradients& gradients, Cell* histogram) {
+    panel_index_ = panel;
+    panel_ = &store_->layout().panels[panel];
+    gradients_ = gradients;
+    histogram_ = histogram;
+    if (panel_->storage == Storage::lists) {
+      std::fill_n(histogram + panel_->cells.begin, panel_->cells.size(), Cell{});
+      total_ = Cell{};
+      return;
+    }
+    tally_stride_ = panel_->storage == Storage::bytes ? byte_tally_stride : round_up(panel_->codes, 8) + 4;
+    const std::size_t needed = batch_rows + panel_->columns.size() * tally_stride_;
+    if (memory_.size() < needed) {
+      memory_ = Buffer<Cell>(needed);
+      std::fill_n(memory_.data(), needed, Cell{});
+    }
+  }
+
+  /// `rows` rise.
+  void add(std::span<const Row> rows) {
+    if (rows.empty()) return;
+    if (panel_->storage == Storage::lists) {
+      total_ += SPINNEY_KERNEL(isa_, add_listed_rows)(store_->lists(panel_index_).cells_of_row,
+                                                      gradients_, rows,
+                                                      histogram_ + panel_->cells.begin);
+      return;
+    }
+    const Range span{rows.front(), rows.back() + std::size_t{1}};
+    store_->with_codes(panel_index_, [&]<class Code>(const Codes<Code>& codes) {
+      if (span.size() == rows.size()) {
+        SPINNEY_KERNEL(isa_, add_consecutive_rows<Code>)
+        (codes, gradients_, span, memory_.data(), tally(), tally_stride_);
+      } else {
+        SPINNEY_KERNEL(isa_, add_scattered_rows<Code>)(codes, gradients_, rows, tally(), tally_stride_);
+      }
+    });
+  }
+
+  void finish() {
+    const Layout& layout = store_->layout();
+    if (panel_->storage == Storage::lists) {
+      // No row lists a common bin: it holds what the other bins lack.
+      for (std::size_t s = panel_->slots.begin; s < panel_->slots.end; ++s) {
+        const Slot& slot = layout.slots[s];
+        Cell* bins = histogram_ + slot.first_cell;
+        bins[slot.common_bin] = total_ - std::accumulate(bins, bins + slot.bins, Cell{});
+      }
+    }
+    for (std::size_t c = 0; c < panel_->columns.size(); ++c) {
+      const Range slots = layout.columns[panel_->columns.begin + c].slots;
+      SPINNEY_KERNEL(isa_, separate_column)
+      ({&layout.slots[slots.begin], slots.size()}, tally() + c * tally_stride_, histogram_);
+    }
+  }
+
+ private:
+  Cell* tally() { return memory_.data() + batch_rows; }
+
+  const BinStore* store_;
+  Isa isa_;
+  std::size_t panel_index_ = 0;
+  const Panel* panel_ = nullptr;
+  Gradients gradients_;
+  Cell* histogram_ = nullptr;
+  Cell total_ = {};
+  std::size_t tally_stride_ = 0;
+  Buffer<Cell> memory_;  // a batch of rows' cells, then the tallies
+};
+
+}  // namespace spinney::detail

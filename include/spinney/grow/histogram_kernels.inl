@@ -1,0 +1,190 @@
+// The loops that add rows to histograms. Most of training is spent here.
+
+/// `FixedPoint::to_cell`, in five instructions.
+class CellMaker {
+ public:
+  explicit CellMaker(const Gradients& gradients)
+      : rows_(gradients.rows),
+        anchors_{gradients.scale.gradient_anchor, gradients.scale.hessian_anchor},
+        shifts_{0, gradients.scale.count_bits} {}
+
+  [[gnu::always_inline]] void prefetch(std::size_t row) const { __builtin_prefetch(rows_ + row); }
+
+  [[gnu::always_inline]] Cell operator()(std::size_t row) const {
+#ifdef __x86_64__
+    const Pair pair = _mm_cvtps_pd(bits_as<__m128>(_mm_loadu_si64(rows_ + row)));
+#else
+    const Pair pair{rows_[row].gradient, rows_[row].hessian};
+#endif
+    return ((bits_as<Cell>(pair + anchors_) - bits_as<Cell>(anchors_)) << shifts_) + Cell{0, 1};
+  }
+
+ private:
+  using Pair [[gnu::vector_size(16)]] = double;
+
+  const RowGradient* rows_;
+  Pair anchors_;
+  Cell shifts_;
+};
+
+/// Makes the code's offset one register, so that the column's offset becomes a constant of the
+/// address. Left alone, compilers spend an addition on each update.
+template <class Sum>
+[[gnu::always_inline]] inline void add_at(Sum* column, std::size_t code, Sum value) {
+  std::size_t offset = code * sizeof(Sum);
+  asm("" : "+r"(offset));
+  *reinterpret_cast<Sum*>(reinterpret_cast<char*>(column) + offset) += value;
+}
+
+/// Scattered rows: all columns of a row at once, so that fetching later rows hides behind the
+/// updates. `rows` is followed by readable memory.
+template <class Code>
+void add_scattered_rows(const Codes<Code>& panel, const Gradients& gradients,
+                        std::span<const Row> rows, Cell* tally, std::size_t tally_stride) {
+  const std::size_t stride = sizeof(Code) == 1 ? byte_tally_stride : tally_stride;
+  const Codes<Code> codes = panel;
+  const CellMaker cell_of(gradients);
+  const std::size_t ahead = std::min<std::size_t>(rows.size(), 24);
+  for (std::size_t i = 0; i < ahead; ++i) {
+    __builtin_prefetch(codes.by_row + rows[i] * codes.row_stride);
+    cell_of.prefetch(rows[i]);
+  }
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    const std::size_t later = rows[std::min(i + ahead, rows.size() - 1)];
+    __builtin_prefetch(codes.by_row + later * codes.row_stride);
+    cell_of.prefetch(later);
+
+    const Cell cell = cell_of(rows[i]);
+    const Code* code = codes.by_row + rows[i] * codes.row_stride;
+    Cell* column = tally;
+    std::size_t left = codes.columns;
+    for (; left >= 8; left -= 8, code += 8, column += 8 * stride) {
+#pragma GCC unroll 8
+      for (std::size_t c = 0; c < 8; ++c) add_at(column + c * stride, code[c], cell);
+    }
+#pragma GCC unroll 7
+    for (std::size_t c = 0; c < 7; ++c) {
+      if (c >= left) break;
+      add_at(column + c * stride, code[c], cell);
+    }
+  }
+}
+
+template <std::size_t width, class Code, class Sum>
+void add_to_columns(const Code* codes, std::size_t column_stride, std::span<const Sum> cells,
+                    Sum* tally, std::size_t tally_stride) {
+  const std::size_t stride = sizeof(Code) == 1 ? byte_tally_stride : tally_stride;
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    const Sum cell = cells[i];
+#pragma GCC unroll 8
+    for (std::size_t c = 0; c < width; ++c) {
+      add_at(tally + c * stride, codes[c * column_stride + i], cell);
+    }
+  }
+}
+
+/// Consecutive rows: a few columns at a time, whose tallies stay in the first-level cache.
+/// `batch` has room for `batch_rows` cells.
+template <class Code>
+void add_consecutive_rows(const Codes<Code>& codes, const Gradients& gradients, Range rows,
+                          Cell* batch, Cell* tally, std::size_t tally_stride) {
+  constexpr std::array adders{add_to_columns<1, Code, Cell>, add_to_columns<2, Code, Cell>,
+                              add_to_columns<3, Code, Cell>, add_to_columns<4, Code, Cell>,
+                              add_to_columns<5, Code, Cell>, add_to_columns<6, Code, Cell>,
+                              add_to_columns<7, Code, Cell>};
+  const CellMaker cell_of(gradients);
+  const std::size_t groups = ceil_div(codes.columns, adders.size());
+  for (std::size_t first = rows.begin; first < rows.end; first += batch_rows) {
+    const std::size_t count = std::min(batch_rows, rows.end - first);
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < count; ++i) batch[i] = cell_of(first + i);
+    for (std::size_t g = 0; g < groups; ++g) {
+      const Range group = nth_share(g, groups, codes.columns);
+      adders[group.size() - 1](codes.column(group.begin) + first, codes.column_stride,
+                               {batch, count}, tally + group.begin * tally_stride, tally_stride);
+    }
+  }
+}
+
+/// Adds each row to the cells that it lists, and returns the rows' total.
+inline Cell add_listed_rows(const Groups<std::uint32_t>& lists, const Gradients& gradients,
+                            std::span<const Row> rows, Cell* histogram) {
+  const CellMaker cell_of(gradients);
+  const std::size_t* starts = lists.starts.data();
+  const std::uint32_t* entries = lists.values.data();
+  Cell total{};
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    __builtin_prefetch(starts + rows[std::min(i + 16, rows.size() - 1)]);
+    const Row later = rows[std::min(i + 6, rows.size() - 1)];
+    cell_of.prefetch(later);
+#pragma GCC unroll 4
+    for (std::size_t line = 0; line < 4; ++line) __builtin_prefetch(entries + starts[later] + 16 * line);
+
+    const Cell cell = cell_of(rows[i]);
+    total += cell;
+    const std::uint32_t* entry = entries + starts[rows[i]];
+    const std::uint32_t* end = entries + starts[rows[i] + 1];
+    for (; entry + 4 <= end; entry += 4) {
+#pragma GCC unroll 4
+      for (std::size_t e = 0; e < 4; ++e) histogram[entry[e]] += cell;
+    }
+    for (; entry != end; ++entry) histogram[*entry] += cell;
+  }
+  return total;
+}
+
+inline constexpr std::size_t cells_per_vector = lanes / 2;
+
+/// Copies cells and leaves zeros behind.
+inline void move_cells(Cell* from, std::size_t count, Cell* to) {
+  std::size_t i = 0;
+  for (; i + cells_per_vector <= count; i += cells_per_vector) {
+    store(to + i, load<Uint64s>(from + i));
+    store(from + i, Uint64s{});
+  }
+  for (; i < count; ++i) to[i] = std::exchange(from[i], Cell{});
+}
+
+/// Adds `from` to `to` and leaves zeros behind. Returns the sum of what it moved.
+[[gnu::always_inline]] inline Cell fold_cells(Cell* from, std::size_t count, Cell* to) {
+  Uint64s sums{};
+  std::size_t i = 0;
+  for (; i + cells_per_vector <= count; i += cells_per_vector) {
+    const auto moved = load<Uint64s>(from + i);
+    store(to + i, load<Uint64s>(to + i) + moved);
+    store(from + i, Uint64s{});
+    sums += moved;
+  }
+  Cell sum{};
+#pragma GCC unroll 4
+  for (std::size_t c = 0; c < cells_per_vector; ++c) sum += Cell{sums[2 * c], sums[2 * c + 1]};
+  for (; i < count; ++i) {
+    sum += from[i];
+    to[i] += std::exchange(from[i], Cell{});
+  }
+  return sum;
+}
+
+/// Turns one column's tally, by code, into its features' histograms, and zeroes it.
+/// Each bin of the feature with the highest radix is one run of codes. Summing a run gives that
+/// bin, and folding the runs onto the first leaves a tally of the other features.
+inline void separate_column(std::span<const Slot> slots, Cell* tally, Cell* histogram) {
+  for (std::size_t s = slots.size() - 1; s > 0; --s) {
+    const std::size_t run = slots[s].radix;
+    Cell* bins = histogram + slots[s].first_cell;
+    bins[0] = std::accumulate(tally, tally + run, Cell{});
+    for (std::size_t b = 1; b < slots[s].bins; ++b) bins[b] = fold_cells(tally + b * run, run, tally);
+  }
+  move_cells(tally, slots[0].bins, histogram + slots[0].first_cell);
+}
+
+/// to += from, or to -= from.
+template <bool subtract>
+void combine_cells(const Cell* from, std::size_t count, Cell* to) {
+  std::size_t i = 0;
+  for (; i + cells_per_vector <= count; i += cells_per_vector) {
+    const auto term = load<Uint64s>(from + i);
+    store(to + i, load<Uint64s>(to + i) + (subtract ? -term : term));
+  }
+  for (; i < count; ++i) to[i] += subtract ? -from[i] : from[i];
+}

@@ -1,0 +1,153 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "spinney/grow/feature_search.hpp"
+#include "spinney/grow/histogram.hpp"
+#include "spinney/grow/partition.hpp"
+
+namespace spinney::detail {
+
+/// A leaf's histogram, and where its best split is wanted, if it is.
+struct SearchTarget {
+  Cell* histogram = nullptr;
+  Candidate* best = nullptr;
+};
+
+/// Builds a leaf's histogram and finds its best split, and its sibling's, on all workers.
+///
+/// With many panels, a worker builds and searches a whole panel while it is in cache. With few,
+/// the rows are shared out too, into partial histograms that are then summed slice by slice.
+class LeafSearch {
+ public:
+  LeafSearch(const BinStore& store, const TreeOptions& options, std::size_t max_partials,
+             Workers& workers)
+      : layout_(&store.layout()),
+        workers_(&workers),
+        max_parts_(std::min(max_partials + 1, most_parts(store.layout(), workers.count()))),
+        queues_(max_parts_ > 1 ? layout_->panels.size() : 0) {
+    tools_.reserve(workers.count());
+    for (std::size_t w = 0; w < workers.count(); ++w) {
+      tools_.push_back({PanelBuilder(store, workers.isa()), FeatureSearch(options, workers.isa())});
+    }
+  }
+
+  /// Into how many parts the rows are cut, at most, for a few tasks a worker.
+  static std::size_t most_parts(const Layout& layout, std::size_t workers) {
+    return std::min(workers, ceil_div(4 * workers, layout.panels.size()));
+  }
+
+  /// Fills `own.histogram` from the rows of `leaf`. If `sibling.histogram` is set, it holds the
+  /// parent's on entry and the sibling's on return.
+  void run(const Partition& partition, std::size_t leaf, std::size_t rows,
+           const Gradients& gradients, SearchTarget own, SearchTarget sibling = {}) {
+    ++searches_;
+    const Job job{partition, leaf, gradients, {own, sibling}};
+    const auto updates = static_cast<std::size_t>(static_cast<double>(rows) * (layout_->updates + 2));
+    // A part must repay summing its histogram, across cores, and waking its worker.
+    const std::size_t parts = std::clamp<std::size_t>(
+        updates / (layout_->cells + 2048), 1, std::min(max_parts_, partition.blocks()));
+    const std::size_t slices = workers_->count_for(layout_->cells * (parts + 2), 1024);
+    const std::size_t panels = layout_->panels.size();
+    std::size_t searchers = slices;
+    if (parts == 1 && panels >= slices) {
+      searchers = workers_->count_for(updates + 4 * layout_->cells, 4096);
+      workers_->run(panels, [&](std::size_t panel, std::size_t worker) {
+        build(job, panel, 0, 1, tools_[worker]);
+        search(job, layout_->panels[panel].slots, 1, tools_[worker]);
+      }, searchers);
+    } else {
+      while (partials_.size() + 1 < parts) partials_.emplace_back(layout_->cells);
+      for (TaskQueue& queue : queues_) queue.deal(partition.blocks(), parts);
+      workers_->run(parts * panels, [&](std::size_t task, std::size_t worker) {
+        build(job, task % panels, task / panels, parts, tools_[worker]);
+      });
+      workers_->run(slices, [&](std::size_t slice, std::size_t worker) {
+        search(job, slots_of_slice(slice, slices), parts, tools_[worker]);
+      });
+    }
+    collect(job, searchers);
+  }
+
+ private:
+  struct Job {
+    const Partition& partition;
+    std::size_t leaf;
+    Gradients gradients;
+    std::array<SearchTarget, 2> targets;
+  };
+
+  struct Tools {
+    PanelBuilder builder;
+    FeatureSearch search;
+    /// The best that this worker has seen of each target, in search number `search_number`.
+    std::array<Candidate, 2> best = {};
+    std::size_t search_number = 0;
+  };
+
+  void build(const Job& job, std::size_t panel, std::size_t part, std::size_t parts, Tools& tools) {
+    Cell* histogram = part == 0 ? job.targets[0].histogram : partials_[part - 1].data();
+    tools.builder.begin(panel, job.gradients, histogram);
+    const auto add = [&](std::size_t block) { tools.builder.add(job.partition.rows(job.leaf, block)); };
+    if (parts > 1) {
+      queues_[panel].drain(part, add);
+    } else {
+      for (std::size_t block = 0; block < job.partition.blocks(); ++block) add(block);
+    }
+    tools.builder.finish();
+  }
+
+  /// The slots that start within one equal share of the cells.
+  [[nodiscard]] Range slots_of_slice(std::size_t slice, std::size_t slices) const {
+    const auto first_from = [this](std::size_t cell) -> std::size_t {
+      const auto& slots = layout_->slots;
+      return std::ranges::lower_bound(slots, cell, {}, &Slot::first_cell) - slots.begin();
+    };
+    const Range cells = nth_share(slice, slices, layout_->cells);
+    return {first_from(cells.begin), first_from(cells.end)};
+  }
+
+  void search(const Job& job, Range slot_range, std::size_t parts, Tools& tools) {
+    if (slot_range.size() == 0) return;
+    const auto slots = std::span(layout_->slots).subspan(slot_range.begin, slot_range.size());
+    const std::size_t first = slots.front().first_cell;
+    const std::size_t cells = slots.back().first_cell + slots.back().bins - first;
+    const Isa isa = workers_->isa();
+    Cell* own = job.targets[0].histogram + first;
+    for (std::size_t part = 1; part < parts; ++part) {
+      SPINNEY_KERNEL(isa, combine_cells<false>)(partials_[part - 1].data() + first, cells, own);
+    }
+    if (job.targets[1].histogram != nullptr) {
+      SPINNEY_KERNEL(isa, combine_cells<true>)(own, cells, job.targets[1].histogram + first);
+    }
+    for (std::size_t t = 0; t < 2; ++t) {
+      if (tools.search_number != searches_) tools.best[t].split.gain = 0;
+      if (job.targets[t].best == nullptr) continue;
+      tools.search.improve(tools.best[t], slots, job.targets[t].histogram, job.gradients.scale);
+    }
+    tools.search_number = searches_;
+  }
+
+  void collect(const Job& job, std::size_t searchers) const {
+    for (std::size_t t = 0; t < 2; ++t) {
+      for (std::size_t w = 0; w < searchers && job.targets[t].best != nullptr; ++w) {
+        if (tools_[w].search_number != searches_) continue;
+        job.targets[t].best->consider(tools_[w].best[t].split, tools_[w].best[t].feature);
+      }
+    }
+  }
+
+  const Layout* layout_;
+  Workers* workers_;
+  std::size_t max_parts_;
+  std::vector<TaskQueue> queues_;  // of blocks, one for each panel
+  std::vector<Buffer<Cell>> partials_;
+  std::vector<Tools> tools_;
+  std::size_t searches_ = 0;
+};
+
+}  // namespace spinney::detail

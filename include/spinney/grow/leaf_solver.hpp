@@ -1,0 +1,65 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "spinney/core/math.hpp"
+
+namespace spinney {
+
+/// G, H and the row count of a set of rows.
+struct Sums {
+  double gradient = 0;
+  double hessian = 0;
+  std::int64_t rows = 0;
+
+  bool operator==(const Sums&) const = default;
+
+  friend Sums operator+(const Sums& a, const Sums& b) {
+    return {a.gradient + b.gradient, a.hessian + b.hessian, a.rows + b.rows};
+  }
+  friend Sums operator-(const Sums& a, const Sums& b) {
+    return {a.gradient - b.gradient, a.hessian - b.hessian, a.rows - b.rows};
+  }
+  Sums& operator+=(const Sums& other) { return *this = *this + other; }
+};
+
+/// Moving a leaf's scores by w changes the loss by about
+///
+///     G w + (H + l2) w^2 / 2 + l1 |w|.
+///
+/// The solver finds the w that makes this least, with |w| <= max_step.
+struct LeafSolver {
+  double l2 = 1;
+  double l1 = 0;
+  /// 0 for no cap.
+  double max_step = 0;
+
+  /// w = -G / (H + l2), with G first moved towards 0 by l1. It is 0 where H + l2 is.
+  [[nodiscard]] double value(const Sums& sums) const {
+    const double curvature = math::sum(sums.hessian, l2);
+    if (curvature <= 0) return 0;
+    const double step = math::quotient(-shrunk(sums.gradient), curvature);
+    return max_step > 0 ? std::clamp(step, -max_step, max_step) : step;
+  }
+
+  /// Twice the fall in loss at that w. It is G^2 / (H + l2) when there is no l1 and no cap.
+  [[nodiscard]] double score(const Sums& sums) const {
+    const double w = value(sums);
+    const double linear = -math::product(shrunk(sums.gradient), w);
+    if (max_step == 0 || (-max_step < w && w < max_step)) return linear;
+    return math::product(2, linear) - math::product(math::sum(sums.hessian, l2), math::product(w, w));
+  }
+
+  /// G_L^2/(H_L + l2) + G_R^2/(H_R + l2) - G^2/(H + l2). The textbook's gain is half of it.
+  [[nodiscard]] double gain(const Sums& left, const Sums& right) const {
+    return math::sum(score(left), score(right)) - score(left + right);
+  }
+
+ private:
+  [[nodiscard]] double shrunk(double gradient) const {
+    return l1 == 0 ? gradient : math::sum(gradient, -std::clamp(gradient, -l1, l1));
+  }
+};
+
+}  // namespace spinney

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <numeric>
+#include <span>
+#include <vector>
+
+#include "spinney/core/workers.hpp"
+#include "spinney/grow/question.hpp"
+
+namespace spinney::detail {
+
+/// Which rows are in which leaf. Rows are cut into blocks that never exchange rows, so blocks are
+/// divided in parallel with nothing to merge, and a block's data stays in one core's cache.
+class Partition {
+ public:
+  Partition(std::size_t rows, Workers& workers)
+      : workers_(&workers), rows_(rows), scratch_(workers.count()) {
+    const std::size_t even_share = workers.count() == 1 ? rows : ceil_div(rows, 4 * workers.count());
+    const std::size_t wanted = ceil_div(rows, std::clamp<std::size_t>(even_share, 1024, 1 << 15));
+    block_rows_ = round_up(ceil_div(rows, wanted), 64);
+    blocks_ = ceil_div(rows, block_rows_);
+  }
+
+  [[nodiscard]] std::size_t blocks() const { return blocks_; }
+
+  /// In rising order.
+  [[nodiscard]] std::span<const Row> rows(std::size_t leaf, std::size_t block) const {
+    const Run run = runs_[leaf * blocks_ + block];
+    return {rows_.data() + run.begin, run.size};
+  }
+
+  /// Starts a tree. `choose(range, out)` writes the rows of a block that are in the root, in rising
+  /// order, and returns their number. Returns the total.
+  template <class Choose>
+  std::size_t reset(const Choose& choose) {
+    runs_.resize(blocks_);
+    workers_->run_blocks(rows_.size(), block_rows_, [&](Range block, std::size_t) {
+      const std::size_t chosen = choose(block, &rows_[block.begin]);
+      runs_[block.begin / block_rows_] = {static_cast<Row>(block.begin), static_cast<Row>(chosen)};
+    });
+    std::size_t total = 0;
+    for (const Run& run : runs_) total += run.size;
+    return total;
+  }
+
+  std::size_t reset_to_all_rows() {
+    return reset([](Range block, Row* out) {
+      std::iota(out, out + block.size(), static_cast<Row>(block.begin));
+      return block.size();
+    });
+  }
+
+  /// The left side stays `leaf`, and the right side becomes the next new leaf.
+  void split(std::size_t leaf, std::size_t leaf_rows, const Question& question) {
+    const std::size_t right = runs_.size();
+    runs_.resize(right + blocks_);
+    const auto divide_block = [&](std::size_t block, std::size_t worker) {
+      Run& run = runs_[leaf * blocks_ + block];
+      const auto lefts = static_cast<Row>(
+          question.divide({rows_.data() + run.begin, run.size}, scratch_[worker]));
+      runs_[right + block] = {run.begin + lefts, run.size - lefts};
+      run.size = lefts;
+    };
+    workers_->run(blocks_, divide_block, workers_->count_for(leaf_rows, 512));
+  }
+
+  /// scores[row] += the value of the row's leaf.
+  void add_leaf_values(const Tree& tree, double* scores) const {
+    workers_->run(blocks_, [&](std::size_t block, std::size_t) {
+      for (std::size_t leaf = 0; leaf < tree.leaves.size(); ++leaf) {
+        const double value = tree.leaves[leaf].value;
+        for (const Row row : rows(leaf, block)) scores[row] += value;
+      }
+    });
+  }
+
+ private:
+  struct Run {
+    Row begin;
+    Row size;
+  };
+
+  Workers* workers_;
+  Buffer<Row> rows_;
+  std::size_t block_rows_ = 0;
+  std::size_t blocks_ = 0;
+  std::vector<Run> runs_;  // by leaf, then by block
+  std::vector<Question::Scratch> scratch_;
+};
+
+}  // namespace spinney::detail

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <numeric>
+#include <span>
+#include <vector>
+
+#include "spinney/core/workers.hpp"
+#include "spinney/grow/question.hpp"
+
+namespace spinney::detail {
+
+/// Sends all rows of a dataset down a tree that was grown on the same bins.
+class Router {
+ public:
+  explicit Router(Workers& workers) : workers_(&workers), spaces_(workers.count()) {}
+
+  /// scores[row] += the value of the row's leaf.
+  void add_leaf_values(const Dataset& data, const Tree& tree, double* scores) {
+    if (questions_.size() < tree.nodes.size()) questions_.resize(tree.nodes.size());
+    for (std::size_t i = 0; i < tree.nodes.size(); ++i) questions_[i].ask(data, tree, tree.nodes[i]);
+    workers_->run_blocks(data.rows(), block_rows, [&](Range block, std::size_t worker) {
+      route_by_lists(tree, block, spaces_[worker], scores);
+    });
+  }
+
+ private:
+  static constexpr std::size_t block_rows = 4096;
+
+  struct Workspace {
+    Question::Scratch scratch;
+    std::vector<Row> rows;
+    std::vector<std::span<Row>> rows_of_node;
+  };
+
+  void route_by_lists(const Tree& tree, Range block, Workspace& space, double* scores) const {
+    space.rows.resize(block.size());
+    std::iota(space.rows.begin(), space.rows.end(), static_cast<Row>(block.begin));
+    space.rows_of_node.resize(tree.nodes.size());
+    const auto send = [&](std::int32_t child, std::span<Row> rows) {
+      if (is_leaf(child)) {
+        const double value = tree.leaves[~child].value;
+        for (const Row row : rows) scores[row] += value;
+      } else {
+        space.rows_of_node[child] = rows;
+      }
+    };
+    send(tree.root(), space.rows);
+    for (std::size_t i = 0; i < tree.nodes.size(); ++i) {
+      const std::span<Row> rows = space.rows_of_node[i];
+      const std::size_t lefts = questions_[i].divide(rows, space.scratch);
+      send(tree.nodes[i].left, rows.first(lefts));
+      send(tree.nodes[i].right, rows.subspan(lefts));
+    }
+  }
+
+  Workers* workers_;
+  std::vector<Question> questions_;
+  std::vector<Workspace> spaces_;
+};
+
+}  // namespace spinney::detail

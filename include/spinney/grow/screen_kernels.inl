@@ -1,0 +1,96 @@
+// Upper bounds on the score of a feature's splits: see screen.hpp.
+
+/// The G lanes and the packed H lanes of `lanes` cells, in no particular order.
+struct CellLanes {
+  Uint64s gradient;
+  Uint64s packed;
+};
+
+/// The running sums after each of the next `lanes` cells, of which only `count` are added.
+template <bool partial>
+[[gnu::always_inline]] inline CellLanes running_sums(const Cell* cells, std::size_t count, Cell& sum) {
+  std::array<Cell, lanes> s;
+#pragma GCC unroll 8
+  for (std::size_t i = 0; i < lanes; ++i) s[i] = partial && i >= count ? sum : sum += cells[i];
+#if SPINNEY_VECTOR_BYTES == 16
+  return {Uint64s{s[0][0], s[1][0]}, Uint64s{s[0][1], s[1][1]}};
+#elif SPINNEY_VECTOR_BYTES == 32
+  const Uint64s a = __builtin_shufflevector(s[0], s[1], 0, 1, 2, 3);
+  const Uint64s b = __builtin_shufflevector(s[2], s[3], 0, 1, 2, 3);
+  return {__builtin_shufflevector(a, b, 0, 4, 2, 6), __builtin_shufflevector(a, b, 1, 5, 3, 7)};
+#else
+  const Uint64s a = __builtin_shufflevector(__builtin_shufflevector(s[0], s[1], 0, 1, 2, 3),
+                                            __builtin_shufflevector(s[2], s[3], 0, 1, 2, 3), 0, 1, 2, 3, 4, 5, 6, 7);
+  const Uint64s b = __builtin_shufflevector(__builtin_shufflevector(s[4], s[5], 0, 1, 2, 3),
+                                            __builtin_shufflevector(s[6], s[7], 0, 1, 2, 3), 0, 1, 2, 3, 4, 5, 6, 7);
+  return {__builtin_shufflevector(a, b, 0, 8, 2, 10, 4, 12, 6, 14),
+          __builtin_shufflevector(a, b, 1, 9, 3, 11, 5, 13, 7, 15)};
+#endif
+}
+
+class CutScorer {
+ public:
+  explicit CutScorer(const Screen& screen)
+      : screen_(screen),
+        total_(screen.scale.to_sums(screen.total)),
+        origin_{bits_as<std::uint64_t>(screen.scale.gradient_anchor), 0} {}
+
+  /// The best score of the cuts after each of `bins`, with `start` on the left throughout.
+  [[gnu::always_inline]] Doubles best_cut(const Cell* bins, std::size_t count, Cell start) const {
+    Cell sum = origin_ + start;
+    Doubles best{};
+    for (; count >= lanes; count -= lanes, bins += lanes) {
+      best = greater_of(scores(running_sums<false>(bins, lanes, sum)), best);
+    }
+    return count == 0 ? best : greater_of(scores(running_sums<true>(bins, count, sum)), best);
+  }
+
+ private:
+  /// G_L^2/a + G_R^2/b = (G_L^2 b + G_R^2 a) / (a b), or 0 where a side has too few rows.
+  [[gnu::always_inline]] Doubles scores(const CellLanes& left) const {
+    const FixedPoint& scale = screen_.scale;
+    const Uint64s units = (left.packed >> scale.count_bits) + bits_as<std::uint64_t>(scale.hessian_anchor);
+    const Doubles h = rounded(bits_as<Doubles>(units) - scale.hessian_anchor);
+    const Doubles g_left = rounded(bits_as<Doubles>(left.gradient) - scale.gradient_anchor);
+    const Doubles g_right = total_.gradient - g_left;
+    const Doubles a = h + screen_.l2;
+    const Doubles b = rounded(total_.hessian - h) + screen_.l2;
+    const Doubles score = (g_left * g_left * b + g_right * g_right * a) / (a * b);
+    const auto rows = bits_as<Int64s>(left.packed & scale.count_mask());
+    const Int64s short_of = (rows - screen_.min_rows) | (total_.rows - screen_.min_rows - rows);
+    return short_of < 0 ? Doubles{} : score;
+  }
+
+  Screen screen_;
+  Sums total_;
+  Cell origin_;  // starts the G lane at its anchor, which saves adding it to each sum
+};
+
+/// Writes a bound for each of `slots`.
+inline void screen_slots(const Screen& screen, std::span<const Slot> slots, const Cell* histogram,
+                         double* bounds) {
+  const CutScorer scorer(screen);
+  const std::uint64_t count_mask = screen.scale.count_mask();
+  for (const Slot& slot : slots) {
+    const Cell* bins = histogram + slot.first_cell;
+    // Most rare features have too few rows outside their common bin to split a leaf at all.
+    const std::uint64_t uncommon = (screen.total - bins[slot.common_bin])[1] & count_mask;
+    if (static_cast<std::int64_t>(uncommon) < screen.min_rows) {
+      *bounds++ = 0;
+      continue;
+    }
+    if (slot.categorical) {
+      *bounds++ = screen.score_of_separate_bins({bins, slot.bins});
+      continue;
+    }
+    const std::size_t cuts = slot.bins - 1;
+    Doubles best = scorer.best_cut(bins, cuts, Cell{});
+    if (slot.has_missing && (bins[cuts][1] & count_mask) != 0) {
+      best = greater_of(best, scorer.best_cut(bins, cuts - 1, bins[cuts]));
+    }
+    double bound = best[0];
+#pragma GCC unroll 8
+    for (std::size_t i = 1; i < lanes; ++i) bound = greater_of(bound, best[i]);
+    *bounds++ = bound;
+  }
+}

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <string_view>
+
+#include "spinney/core/error.hpp"
+#include "spinney/core/math.hpp"
+
+namespace spinney {
+
+/// Guards against overfitting a categorical feature. The rules and defaults are LightGBM's.
+struct CategoricalOptions {
+  /// With at most this many bins, the missing one included, one category stands against the rest.
+  int max_one_against_rest = 4;
+  /// The most categories on the listed side.
+  int max_categories = 32;
+  /// Cuts are tried at least this many rows apart, and leave this many on the unlisted side.
+  int min_group_rows = 100;
+  /// Categories are ordered by G / (H + smoothing). One with fewer rows than this is never listed.
+  double smoothing = 10;
+  /// Added to `TreeOptions::l2` for the two sides.
+  double l2 = 10;
+};
+
+struct TreeOptions {
+  int max_leaves = 31;
+  /// The most splits between the root and a leaf; 0 for no limit.
+  int max_depth = 0;
+  /// The fewest rows in a leaf, whatever their weights.
+  int min_rows = 20;
+  double min_hessian = 1e-3;
+  /// A split's gain must exceed this.
+  double min_gain = 0;
+  double l2 = 1;
+  double l1 = 0;
+  /// The cap on a leaf's step, before the learning rate; 0 for none.
+  double max_step = 0;
+  CategoricalOptions categorical = {};
+};
+
+namespace detail {
+
+inline void check(const TreeOptions& tree) {
+  const auto at_least = [](int value, int least, std::string_view name) {
+    check_option(value >= least, name, concat("at least ", least), value);
+  };
+  const auto not_negative = [](double value, std::string_view name) {
+    check_option(math::is_finite(value) && value >= 0, name, "finite and at least 0", value);
+  };
+  at_least(tree.max_leaves, 2, "tree.max_leaves");
+  at_least(tree.max_depth, 0, "tree.max_depth");
+  at_least(tree.min_rows, 1, "tree.min_rows");
+  not_negative(tree.min_hessian, "tree.min_hessian");
+  not_negative(tree.min_gain, "tree.min_gain");
+  not_negative(tree.l2, "tree.l2");
+  not_negative(tree.l1, "tree.l1");
+  not_negative(tree.max_step, "tree.max_step");
+  at_least(tree.categorical.max_one_against_rest, 0, "tree.categorical.max_one_against_rest");
+  at_least(tree.categorical.max_categories, 1, "tree.categorical.max_categories");
+  at_least(tree.categorical.min_group_rows, 1, "tree.categorical.min_group_rows");
+  not_negative(tree.categorical.smoothing, "tree.categorical.smoothing");
+  not_negative(tree.categorical.l2, "tree.categorical.l2");
+}
+
+}  // namespace detail
+}  // namespace spinney

@@ -1,0 +1,55 @@
+#pragma once
+
+// A loss is a small value type with no base class. It describes one row of weight 1; the booster
+// applies the weights. Its functions are called from several threads at once.
+//
+// Besides what a concept asks for, any loss may have:
+//
+//   Link link() const                     how scores become predictions; identity by default
+//   start_scores(const Targets&) const    a double, or a vector of one per output; 0 by default
+//   bool accepts(double label) const      false makes the label an error that names the row
+//   std::string label_rule() const        for that error: "the label must be <rule>"
+//   metric() const                        the default validation metric; else the mean of `value`
+
+#include <concepts>
+#include <span>
+
+#include "spinney/core/link.hpp"
+#include "spinney/core/targets.hpp"
+
+namespace spinney {
+
+/// The first and second derivative of a loss in one raw score. The hessian must not be negative.
+struct Derivatives {
+  double gradient = 0;
+  double hessian = 0;
+};
+
+/// One score a row.
+template <class L>
+concept ScalarLoss = std::copy_constructible<L> && requires(const L loss, double score, double label) {
+  { loss.value(score, label) } -> std::convertible_to<double>;
+  { loss.derivatives(score, label) } -> std::same_as<Derivatives>;
+};
+
+/// `outputs()` scores a row, and as many trees a round.
+template <class L>
+concept VectorLoss = std::copy_constructible<L> &&
+    requires(const L loss, std::span<const double> scores, double label, std::span<Derivatives> out) {
+  { loss.outputs() } -> std::convertible_to<int>;
+  { loss.value(scores, label) } -> std::convertible_to<double>;
+  loss.derivatives(scores, label, out);
+};
+
+template <class L>
+concept Loss = ScalarLoss<L> || VectorLoss<L>;
+
+/// A loss that also gives an output's derivatives from that output's prediction. The booster then
+/// applies the link to many rows at once, with its vector kernels.
+template <class L>
+concept LinkedLoss = Loss<L> && requires(const L loss, double prediction, double label, int output) {
+  { loss.link() } -> std::same_as<Link>;
+  { loss.derivatives_at(prediction, label, output) } -> std::same_as<Derivatives>;
+};
+
+}  // namespace spinney

@@ -1,0 +1,58 @@
+#pragma once
+
+// The optional members of a loss, with their defaults.
+
+#include <string>
+#include <vector>
+
+#include "spinney/core/error.hpp"
+#include "spinney/loss/concepts.hpp"
+
+namespace spinney::detail {
+
+template <Loss L>
+int outputs_of(const L& loss) {
+  if constexpr (VectorLoss<L>) {
+    return loss.outputs();
+  } else {
+    return 1;
+  }
+}
+
+template <Loss L>
+Link link_of(const L& loss) {
+  if constexpr (requires { loss.link(); }) {
+    return loss.link();
+  } else {
+    return Link::identity;
+  }
+}
+
+template <Loss L>
+std::vector<double> start_scores_of(const L& loss, const Targets& targets) {
+  if constexpr (requires { loss.start_scores(targets); }) {
+    return std::vector<double>{loss.start_scores(targets)};
+  } else {
+    return std::vector<double>(outputs_of(loss));
+  }
+}
+
+template <Loss L>
+bool accepts_label(const L& loss, double label) {
+  if constexpr (requires { loss.accepts(label); }) {
+    return loss.accepts(label);
+  } else {
+    return true;
+  }
+}
+
+template <Loss L>
+std::string label_rule_of(const L& loss) {
+  if constexpr (requires { loss.label_rule(); }) {
+    return loss.label_rule();
+  } else {
+    return "one that the loss accepts";
+  }
+}
+
+}  // namespace spinney::detail

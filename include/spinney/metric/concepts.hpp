@@ -1,0 +1,49 @@
+#pragma once
+
+// A metric is a small value type with `name`, `higher_is_better` and one of the two forms below.
+// It may also have:
+//
+//   bool accepts(double label, int outputs) const   false makes the label an error that names the row
+//   bool reads_raw_scores                           true to get scores from before the link
+
+#include <concepts>
+#include <cstddef>
+#include <span>
+#include <string>
+
+#include "spinney/core/targets.hpp"
+
+namespace spinney {
+
+/// A view of predictions, rows x outputs, stored output by output.
+struct Predictions {
+  const double* data = nullptr;
+  std::size_t rows = 0;
+  std::size_t outputs = 0;
+  std::size_t output_stride = 0;
+
+  double operator()(std::size_t row, std::size_t output) const {
+    return data[output * output_stride + row];
+  }
+};
+
+template <class M>
+concept NamedMetric = std::copy_constructible<M> && requires(const M metric) {
+  std::string(metric.name);
+  { metric.higher_is_better } -> std::convertible_to<bool>;
+};
+
+/// `finish` of the weighted mean of `of_row`. Rows are evaluated in parallel.
+template <class M>
+concept RowMetric = NamedMetric<M> && requires(const M metric, std::span<const double> row, double x) {
+  { metric.of_row(row, x) } -> std::convertible_to<double>;
+  { metric.finish(x) } -> std::convertible_to<double>;
+};
+
+/// A metric that needs all rows at once.
+template <class M>
+concept WholeMetric = NamedMetric<M> && requires(const M metric, Predictions p, Targets targets) {
+  { metric.of_all(p, targets) } -> std::convertible_to<double>;
+};
+
+}  // namespace spinney

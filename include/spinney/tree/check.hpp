@@ -1,0 +1,64 @@
+#pragma once
+
+// What makes a forest safe to walk, wherever it came from.
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <string_view>
+#include <vector>
+
+#include "spinney/core/error.hpp"
+#include "spinney/tree/forest.hpp"
+
+namespace spinney::detail {
+
+inline void check_tree(const Tree& tree, std::size_t index, std::size_t features) {
+  const auto require = [index](bool holds, std::string_view fault) {
+    if (!holds) fail(ErrorCode::invalid_model, "tree ", index, " has ", fault);
+  };
+  const std::size_t nodes = tree.nodes.size();
+  require(tree.leaves.size() == nodes + 1, "the wrong number of leaves for its nodes");
+  for (const Leaf& leaf : tree.leaves) require(math::is_finite(leaf.value), "a non-finite leaf");
+
+  std::vector<bool> has_parent(2 * nodes + 1);  // nodes, then leaves
+  for (std::size_t i = 0; i < nodes; ++i) {
+    const Node& node = tree.nodes[i];
+    require(static_cast<std::size_t>(node.feature) < features, "an unknown feature");
+    require(node.missing <= Missing::nan, "an unknown missing mode");
+    require(!math::is_nan(node.threshold), "a NaN threshold");
+    require(std::size_t{node.first_category} + node.category_count <= tree.categories.size(),
+            "a set of categories out of range");
+    const auto codes = tree.left_categories(node);
+    require(std::adjacent_find(codes.begin(), codes.end(), std::greater_equal<>{}) == codes.end() &&
+                (codes.empty() || codes.front() >= 0),
+            "categories that are negative or out of order");
+    for (const std::int32_t child : {node.left, node.right}) {
+      const std::size_t slot = is_leaf(child) ? nodes + ~child : child;
+      require(slot > i && slot < (is_leaf(child) ? has_parent.size() : nodes) && !has_parent[slot],
+              "a child that is out of range or shared");
+      has_parent[slot] = true;
+    }
+  }
+}
+
+inline void check_forest(const Forest& forest) {
+  const auto require = [](bool holds, std::string_view fault) {
+    if (!holds) fail(ErrorCode::invalid_model, "the model has ", fault);
+  };
+  require(forest.outputs() > 0, "no outputs");
+  require(!forest.schema.features.empty(), "no features");
+  require(forest.link <= Link::exp, "an unknown link");
+  require(forest.trees.size() % forest.outputs() == 0, "an incomplete round");
+  require(std::all_of(forest.start_scores.begin(), forest.start_scores.end(), math::is_finite),
+          "a non-finite start score");
+  const std::size_t labels = forest.schema.class_labels.size();
+  require(labels == 0 || forest.classes() == 0 || labels == forest.classes(),
+          "the wrong number of class labels");
+  for (std::size_t t = 0; t < forest.trees.size(); ++t) {
+    check_tree(forest.trees[t], t, forest.schema.features.size());
+  }
+}
+
+}  // namespace spinney::detail

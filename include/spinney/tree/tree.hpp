@@ -1,0 +1,95 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "spinney/core/math.hpp"
+#include "spinney/core/schema.hpp"
+
+namespace spinney {
+
+/// What a numeric node counts as missing. The numbers are those of the file format.
+enum class Missing : std::uint8_t {
+  none = 0,  ///< Nothing; NaN is compared as 0.
+  zero = 1,  ///< NaN and zero.
+  nan = 2,   ///< NaN.
+};
+
+/// The training rows that reached a node or a leaf, and the score that it gives them.
+struct Leaf {
+  /// The learning rate is included, and so is the start score in the first round.
+  double value = 0;
+  double hessian = 0;
+  std::uint64_t rows = 0;
+
+  bool operator==(const Leaf&) const = default;
+};
+
+/// A child c >= 0 is node c, and a child c < 0 is leaf ~c.
+constexpr bool is_leaf(std::int32_t child) { return child < 0; }
+
+/// A question about one feature.
+struct Node {
+  std::int32_t feature = 0;
+  std::int32_t left = 0;
+  std::int32_t right = 0;
+  bool categorical = false;
+  Missing missing = Missing::none;
+  bool missing_left = false;
+  /// Numeric: x <= threshold goes left.
+  double threshold = 0;
+  /// Categorical: where `Tree::left_categories` finds the codes that go left.
+  std::uint32_t first_category = 0;
+  std::uint32_t category_count = 0;
+  /// G_L^2/(H_L + l2) + G_R^2/(H_R + l2) - G^2/(H + l2), with no factor of a half.
+  double gain = 0;
+  /// What the node would be, had it stayed a leaf.
+  Leaf unsplit = {};
+
+  bool operator==(const Node&) const = default;
+};
+
+/// A tree over raw feature values, with one more leaf than nodes. Node 0 is the root, and a node
+/// comes after its parent.
+struct Tree {
+  std::vector<Node> nodes = {};
+  std::vector<Leaf> leaves = {};
+  std::vector<std::int32_t> categories = {};
+
+  bool operator==(const Tree&) const = default;
+
+  [[nodiscard]] std::int32_t root() const { return nodes.empty() ? ~0 : 0; }
+
+  /// In rising order.
+  [[nodiscard]] std::span<const std::int32_t> left_categories(const Node& node) const {
+    return std::span(categories).subspan(node.first_category, node.category_count);
+  }
+
+  /// At a categorical node, all but the listed codes go right: NaN and unseen values too.
+  [[nodiscard]] bool goes_left(const Node& node, double x) const {
+    if (node.categorical) {
+      const auto codes = left_categories(node);
+      return !math::is_nan(x) && std::binary_search(codes.begin(), codes.end(), x, std::less<>{});
+    }
+    if (math::is_nan(x)) return node.missing == Missing::none ? 0 <= node.threshold : node.missing_left;
+    if (node.missing == Missing::zero && std::abs(x) <= double{1e-35F}) return node.missing_left;
+    return x <= node.threshold;
+  }
+
+  /// The plain walk, for any `row` that can be indexed by feature.
+  template <class Values>
+  [[nodiscard]] std::int32_t leaf_of(const Values& row) const {
+    std::int32_t at = root();
+    while (!is_leaf(at)) {
+      const Node& node = nodes[at];
+      at = goes_left(node, row[node.feature]) ? node.left : node.right;
+    }
+    return ~at;
+  }
+};
+
+}  // namespace spinney
