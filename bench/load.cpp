@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <filesystem>
 #include <iostream>
+#include <map>
 #include <memory>
 #include <stdexcept>
 
@@ -13,11 +14,12 @@
 namespace bench {
 namespace {
 
-/// NAME_train.csv.gz and NAME_test.csv.gz, with the label last.
-Workload load_csv(const std::string& stem, bool regression) {
+/// NAME_train.csv.gz and NAME_test.csv.gz.
+Workload load_csv(const std::string& stem, const std::string& label_name) {
   const cli::CsvFile train(stem + "_train.csv.gz");
-  const std::size_t label = train.header().size() - 1;
-  const auto features = cli::infer_features(train, {&train.header().back(), 1});
+  const std::size_t label = train.column_named(label_name);
+  const auto features = cli::infer_features(train, {&label_name, 1});
+  const bool regression = label_name == "price";
   const auto classes = regression ? std::vector<std::string>{} : cli::infer_classes(train, label);
   const auto rows_of = [&](const cli::CsvFile& file) {
     const std::vector<double> labels = cli::read_labels(file, label, classes);
@@ -63,7 +65,7 @@ const std::vector<std::string>& workload_names() {
 }
 
 std::optional<Workload> load_workload(const std::string& name) {
-  if (name == "letter") return load_csv(SPINNEY_EXAMPLE_DATA "/letter", false);
+  if (name == "letter") return load_csv(SPINNEY_EXAMPLE_DATA "/letter", "letter");
   if (name == "sparse") return generate_sparse(200'000, 5'000);
   if (name == "dense31" || name == "dense255") {
     Workload workload = generate_dense(1'000'000, 28);
@@ -77,7 +79,8 @@ std::optional<Workload> load_workload(const std::string& name) {
   }
   const char* folder = std::getenv("SPINNEY_DATA");
   if (folder == nullptr) return skip(name, "SPINNEY_DATA is not set");
-  return load_csv(std::string(folder) + "/" + name, name == "diamonds");
+  const std::map<std::string, std::string> labels{{"adult", "income"}, {"diamonds", "price"}, {"flights", "late"}};
+  return load_csv(std::string(folder) + "/" + name, labels.at(name));
 }
 
 }  // namespace bench
