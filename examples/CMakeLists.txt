@@ -13,3 +13,9 @@ target_link_libraries(spinney_csv PUBLIC spinney::spinney PRIVATE ZLIB::ZLIB ${L
 add_executable(spinney_program cli/main.cpp cli/predict.cpp cli/train.cpp)
 set_target_properties(spinney_program PROPERTIES OUTPUT_NAME spinney)
 target_link_libraries(spinney_program PRIVATE spinney_csv CLI11::CLI11)
+
+foreach(example iris dogs_and_cats custom_loss)
+  add_executable(${example} ${example}.cpp)
+  target_link_libraries(${example} PRIVATE spinney::spinney)
+endforeach()
+target_link_libraries(iris PRIVATE spinney_csv)

@@ -53,6 +53,9 @@ class Booster {
   [[nodiscard]] const Forest& forest() const { return state_->forest; }
   [[nodiscard]] Model model() const { return Model(state_->forest); }
 
+  /// Ends the booster, which spares a copy of the trees.
+  [[nodiscard]] Forest take_forest() && { return std::move(std::exchange(state_, nullptr)->forest); }
+
   /// The raw scores of the dataset's rows: rows x outputs.
   [[nodiscard]] Eigen::MatrixXd scores() {
     State& s = *state_;

@@ -49,7 +49,7 @@ struct Fit {
 
 namespace detail {
 
-inline Fit run_rounds(Booster& booster, const TrainOptions& options, const Monitor& monitor) {
+inline Fit run_rounds(Booster booster, const TrainOptions& options, const Monitor& monitor) {
   const int patience = options.early_stopping.patience;
   if (!monitor.validation && (patience > 0 || !monitor.metrics.empty())) {
     fail(ErrorCode::invalid_option, patience > 0 ? "option early_stopping" : "option metrics",
@@ -77,8 +77,9 @@ inline Fit run_rounds(Booster& booster, const TrainOptions& options, const Monit
     if (patience > 0 && done - best_rounds >= patience) stop = Stop::early_stopping;
     if (monitor.keep_going && !monitor.keep_going({done, options.rounds, history})) stop = Stop::cancelled;
   }
-  const Model model = booster.model();
-  return {patience > 0 ? model.first_rounds(best_rounds) : model, std::move(history), best_rounds, stop};
+  Forest forest = std::move(booster).take_forest();
+  if (patience > 0) forest.trees.resize(best_rounds * forest.outputs());
+  return {Model(std::move(forest)), std::move(history), best_rounds, stop};
 }
 
 }  // namespace detail
@@ -89,7 +90,7 @@ Fit train(const Dataset& data, const L& loss, const TrainOptions& options, Monit
           const Execution& execution = {}) {
   Booster booster(data, loss, options, execution);
   if (monitor.validation && monitor.metrics.empty()) monitor.metrics.push_back(detail::default_metric(loss));
-  return detail::run_rounds(booster, options, monitor);
+  return detail::run_rounds(std::move(booster), options, monitor);
 }
 
 template <Loss L>

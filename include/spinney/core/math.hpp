@@ -12,6 +12,14 @@
 
 #include "spinney/core/simd.hpp"
 
+namespace spinney::detail {
+
+// ln 2 in two parts. The first has 32 bits, so its product with an exponent is exact.
+inline constexpr double ln2_high = 0x1.62e42feep-1;
+inline constexpr double ln2_low = 0x1.a39ef35793c76p-33;
+
+}  // namespace spinney::detail
+
 #define SPINNEY_KERNELS "spinney/core/math_kernels.inl"
 #include "spinney/core/for_each_isa.inl"
 
@@ -44,8 +52,9 @@ inline int exponent_of(double x) {
   return static_cast<int>(std::bit_cast<std::uint64_t>(x) >> 52 & 0x7ff) - 1023;
 }
 
+/// Within 4 ulp; 0 below -700 and infinite above 709.
 inline double exp(double x) {
-  return detail::portable::exp_lanes(detail::portable::Doubles{x, x})[0];
+  return x > 709 ? infinity : detail::portable::exp_lanes(detail::portable::Doubles{x, x})[0];
 }
 
 /// 1 / (1 + e^-x)
@@ -76,7 +85,7 @@ inline double log(double x) {
   for (int power = 23; power >= 3; power -= 2) series = product(series + 2.0 / power, s2);
   // 2s = f - s f, which keeps the exact f as the leading term.
   const double log_m = rounded(f - product(s, f - series));
-  return product(k, 0x1.62e42feep-1) + rounded(log_m + product(k, 0x1.a39ef35793c76p-33));
+  return product(k, detail::ln2_high) + rounded(log_m + product(k, detail::ln2_low));
 }
 
 /// ln(1 + e^x), without overflow.

@@ -1,37 +1,38 @@
 // exp, sigmoid and softmax from +, -, * and / alone, which round alike on every CPU.
 
-/// e^x within 2 ulp; 0 below -708 and infinite above 709.
-/// With x = k ln 2 + r and |r| <= ln(2)/2, e^x = 2^k e^r, and e^r is its Taylor series to r^13.
-[[gnu::always_inline]] inline Doubles exp_lanes(Doubles x) {
+struct Fraction {
+  Doubles top;
+  Doubles bottom;
+};
+
+/// e^x as a fraction, for x from -708 to 709. With x = k ln 2 + r and |r| <= ln(2)/2,
+/// e^x = 2^k e^r, and e^r = (P + Q)/(P - Q) by Pade's approximant of degree 6, with P even and Q odd.
+[[gnu::always_inline]] inline Fraction exp_fraction(Doubles x) {
   constexpr double to_integer = 0x1.8p52;  // adding it leaves round(.) in the low bits
-  constexpr double ln2_high = 0x1.62e42feep-1;  // 32 bits, so k * ln2_high is exact
-  constexpr double ln2_low = 0x1.a39ef35793c76p-33;
   const Doubles shifted = rounded(rounded(x * 0x1.71547652b82fep0) + to_integer);
   const Doubles k = rounded(shifted - to_integer);
   const Doubles r = rounded(rounded(x - rounded(k * ln2_high)) - rounded(k * ln2_low));
-
-  // Even and odd terms form two short chains instead of one long one.
   const Doubles r2 = rounded(r * r);
-  Doubles even = rounded(r2 * (1.0 / 479001600)) + 1.0 / 3628800;
-  Doubles odd = rounded(r2 * (1.0 / 6227020800)) + 1.0 / 39916800;
-  even = rounded(even * r2) + 1.0 / 40320;
-  odd = rounded(odd * r2) + 1.0 / 362880;
-  even = rounded(even * r2) + 1.0 / 720;
-  odd = rounded(odd * r2) + 1.0 / 5040;
-  even = rounded(even * r2) + 1.0 / 24;
-  odd = rounded(odd * r2) + 1.0 / 120;
-  even = rounded(even * r2) + 1.0 / 2;
-  odd = rounded(odd * r2) + 1.0 / 6;
-  const Doubles tail = rounded(rounded(rounded(even) + rounded(odd * r)) * r2);
-  const Doubles series = rounded(tail + r) + 1.0;
-
+  const Doubles r4 = rounded(r2 * r2);
+  const Doubles p = rounded(rounded(rounded(r2 * (5.0 / 44)) + 1.0) +
+                            rounded(r4 * rounded(rounded(r2 * (1.0 / 665280)) + 1.0 / 792)));
+  const Doubles q = rounded(r * rounded(rounded(rounded(r2 * (1.0 / 66)) + 0.5) + rounded(r4 * (1.0 / 15840))));
   const auto power = bits_as<Doubles>((bits_as<Uint64s>(shifted) + 1023) << 52);
-  const Doubles result = x < -708.0 ? Doubles{} : rounded(series * power);
-  return x > 709.0 ? Doubles{} + std::numeric_limits<double>::infinity() : result;
+  return {rounded(rounded(p + q) * power), rounded(p - q)};
 }
 
+/// e^x within 4 ulp for x <= 709, and 0 below -700.
+[[gnu::always_inline]] inline Doubles exp_lanes(Doubles x) {
+  const Fraction e = exp_fraction(x);
+  const Doubles result = rounded(e.top / e.bottom);
+  return x < -700.0 ? Doubles{} : result;
+}
+
+/// 1 / (1 + e^-x), with x held within +-700.
 [[gnu::always_inline]] inline Doubles sigmoid_lanes(Doubles x) {
-  return 1.0 / (1.0 + exp_lanes(lesser_of(Doubles{} + 700.0, -x)));
+  const Doubles limit = rounded(Doubles{} + 700.0);
+  const Fraction e = exp_fraction(greater_of(-limit, lesser_of(limit, -x)));
+  return e.bottom / rounded(e.bottom + e.top);
 }
 
 /// `rows` is a multiple of `lanes`, here and below.

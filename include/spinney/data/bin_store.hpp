@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <type_traits>
 #include <utility>
+#include <variant>
 #include <vector>
 
 #include "spinney/core/buffer.hpp"
@@ -29,7 +30,11 @@ struct Codes {
 
 /// One panel's listed cells, counted from the panel's first, and likewise stored twice.
 struct Lists {
-  Groups<std::uint32_t> cells_of_row;
+  /// Rows' lists are padded to whole groups with a common bin's cell, which spares the loop over
+  /// a list most of its mispredicted branches.
+  static constexpr std::size_t group = 4;
+
+  std::variant<Groups<std::uint16_t>, Groups<std::uint32_t>> cells_of_row;
   Groups<Row> rows_of_cell;
 };
 

@@ -36,12 +36,12 @@ void for_each_sampled_column(const DenseTable<Scalar>& table, std::span<const Ro
   // Neighbouring features of a row share a cache line, so a task reads several.
   const std::size_t share = ceil_div(table.columns, 2 * workers.count());
   const std::size_t together = table.column_stride == 1 ? std::min<std::size_t>(share, 8) : 1;
-  const std::size_t stride = round_up(rows.size(), 512) + 8;  // spreads them over the cache's sets
-  std::vector<Buffer<double>> buffers(workers.count());
+  const std::size_t stride = round_up(rows.size(), 512) + 16;  // spreads them over the cache's sets
+  std::vector<Buffer<Scalar>> buffers(workers.count());
   const auto read_columns = [&](std::size_t task, std::size_t worker) {
     const Range features = nth_block(task, together, table.columns);
-    if (buffers[worker].size() == 0) buffers[worker] = Buffer<double>(together * stride);
-    double* values = buffers[worker].data();
+    if (buffers[worker].size() == 0) buffers[worker] = Buffer<Scalar>(together * stride);
+    Scalar* values = buffers[worker].data();
     for (std::size_t i = 0; i < rows.size(); ++i) {
       __builtin_prefetch(table.address(rows[std::min(i + 16, rows.size() - 1)], features.begin));
       for (std::size_t j = 0; j < features.size(); ++j) {
@@ -49,7 +49,7 @@ void for_each_sampled_column(const DenseTable<Scalar>& table, std::span<const Ro
       }
     }
     for (std::size_t j = 0; j < features.size(); ++j) {
-      use(features.begin + j, std::span<const double>(values + j * stride, rows.size()), 0, worker);
+      use(features.begin + j, std::span<const Scalar>(values + j * stride, rows.size()), 0, worker);
     }
   };
   workers.run(ceil_div(table.columns, together), read_columns,
@@ -65,11 +65,8 @@ void for_each_sampled_column(const SparseTable<Scalar, Index>& table, std::span<
         table.for_each_entry(rows.subspan(share.begin, share.size()),
                              [&](std::size_t, std::size_t j, Scalar x) { emit(j, x); });
       });
-  std::vector<std::vector<double>> buffers(workers.count());
   workers.run(table.columns, [&](std::size_t feature, std::size_t worker) {
-    std::vector<double>& values = buffers[worker];
-    values.assign(columns[feature].begin(), columns[feature].end());
-    use(feature, std::span<const double>(values), rows.size() - values.size(), worker);
+    use(feature, columns[feature], rows.size() - columns[feature].size(), worker);
   });
 }
 
@@ -80,7 +77,7 @@ std::vector<FeatureBins> sample_bins(const Table& table, const KeptRows& kept, c
   std::vector<ValueCounter> counters(workers.count());
   for_each_sampled_column(
       table, bin_sample(kept, limits, workers), workers,
-      [&](std::size_t feature, std::span<const double> values, std::size_t zeros,
+      [&](std::size_t feature, auto values, std::size_t zeros,
           std::size_t worker) {
         bins[feature] = choose_bins(counters[worker].count(values, zeros),
                                     schema.features[feature].categorical, limits);

@@ -108,16 +108,20 @@ class StoreWriter {
       }
     }
 
-    /// Leaves each row's end, counted within the block, in the panel's starts.
     void sort_entries_by_row(std::size_t panel) {
       std::vector<Entry>& entries = entries_[panel];
-      std::size_t* next = &writer_->store_.lists(panel).cells_of_row.starts[rows_.begin + 1];
-      std::fill_n(next, rows_.size(), 0);
+      Groups<std::uint32_t>& sorted = writer_->block_lists_[panel][rows_.begin / writer_->block_rows_];
+      std::vector<std::size_t> next(rows_.size());
       for (const Entry& entry : entries) ++next[entry.row];
-      std::exclusive_scan(next, next + rows_.size(), next, std::size_t{0});
-      Buffer<std::uint32_t> cells(entries.size());
-      for (const Entry& entry : entries) cells[next[entry.row]++] = entry.cell;
-      writer_->block_cells_[panel][rows_.begin / writer_->block_rows_] = std::move(cells);
+      sorted.starts = Buffer<std::size_t>(rows_.size() + 1);
+      sorted.starts[0] = 0;
+      for (std::size_t row = 0; row < rows_.size(); ++row) {
+        sorted.starts[row + 1] = sorted.starts[row] + round_up(next[row], Lists::group);
+        next[row] = sorted.starts[row];
+      }
+      sorted.values = Buffer<std::uint32_t>(sorted.starts[rows_.size()]);
+      std::ranges::fill(sorted.values.span(), writer_->padding_cell(panel));
+      for (const Entry& entry : entries) sorted.values[next[entry.row]++] = entry.cell;
       entries.clear();
     }
 
@@ -129,11 +133,10 @@ class StoreWriter {
   StoreWriter(Layout layout, std::size_t rows, std::size_t block_rows)
       : store_(std::move(layout), rows),
         block_rows_(block_rows),
-        block_cells_(store_.layout().panels.size()) {
-    for (std::size_t p = 0; p < block_cells_.size(); ++p) {
+        block_lists_(store_.layout().panels.size()) {
+    for (std::size_t p = 0; p < block_lists_.size(); ++p) {
       if (store_.layout().panels[p].storage != Storage::lists) continue;
-      store_.lists(p).cells_of_row.starts = Buffer<std::size_t>(rows + 1);
-      block_cells_[p].resize(ceil_div(rows, block_rows));
+      block_lists_[p].resize(ceil_div(rows, block_rows));
     }
   }
 
@@ -141,39 +144,50 @@ class StoreWriter {
 
   /// Once every block is closed.
   BinStore finish(Workers& workers) && {
-    for (std::size_t p = 0; p < block_cells_.size(); ++p) {
-      if (block_cells_[p].empty()) continue;
-      Lists& lists = store_.lists(p);
-      join_blocks(block_cells_[p], lists.cells_of_row, workers);
-      lists.rows_of_cell = group_by_key<Row>(
-          store_.rows(), layout().panels[p].cells.size(), lists.cells_of_row.values.size(), workers,
-          [&](Range rows, const auto& emit) {
-            for (std::size_t row = rows.begin; row < rows.end; ++row) {
-              for (const std::uint32_t cell : lists.cells_of_row[row]) emit(cell, static_cast<Row>(row));
-            }
-          });
+    for (std::size_t p = 0; p < block_lists_.size(); ++p) {
+      if (block_lists_[p].empty()) continue;
+      const bool is_short = layout().panels[p].cells.size() <= 1 << 16;
+      store_.lists(p) = is_short ? join_lists<std::uint16_t>(p, workers) : join_lists<std::uint32_t>(p, workers);
     }
     return std::move(store_);
   }
 
  private:
-  void join_blocks(std::vector<Buffer<std::uint32_t>>& blocks, Groups<std::uint32_t>& joined,
-                   Workers& workers) const {
+  [[nodiscard]] std::uint32_t padding_cell(std::size_t panel) const {
+    return layout().slots[layout().panels[panel].slots.begin].common_bin;
+  }
+
+  template <class Entry>
+  Lists join_lists(std::size_t panel, Workers& workers) {
+    std::vector<Groups<std::uint32_t>>& blocks = block_lists_[panel];
     std::vector<std::size_t> offsets{0};
-    for (const auto& block : blocks) offsets.push_back(offsets.back() + block.size());
-    joined.values = Buffer<std::uint32_t>(offsets.back());
-    joined.starts[0] = 0;
+    for (const auto& block : blocks) offsets.push_back(offsets.back() + block.values.size());
+    Groups<Entry> cells_of_row{Buffer<std::size_t>(store_.rows() + 1), Buffer<Entry>(offsets.back())};
+    cells_of_row.starts[0] = 0;
     workers.run_blocks(store_.rows(), block_rows_, [&](Range rows, std::size_t) {
       const std::size_t b = rows.begin / block_rows_;
-      std::copy_n(blocks[b].data(), blocks[b].size(), joined.values.data() + offsets[b]);
-      for (std::size_t row = rows.begin; row < rows.end; ++row) joined.starts[row + 1] += offsets[b];
+      const Groups<std::uint32_t> block = std::move(blocks[b]);
+      std::ranges::copy(block.values.span(), cells_of_row.values.data() + offsets[b]);
+      for (std::size_t i = 1; i <= rows.size(); ++i) {
+        cells_of_row.starts[rows.begin + i] = offsets[b] + block.starts[i];
+      }
     });
-    blocks.clear();
+
+    const auto list_rows = [&, padding = padding_cell(panel)](Range rows, const auto& emit) {
+      for (std::size_t row = rows.begin; row < rows.end; ++row) {
+        for (const Entry cell : cells_of_row[row]) {
+          if (cell != padding) emit(cell, static_cast<Row>(row));
+        }
+      }
+    };
+    auto rows_of_cell = group_by_key<Row>(store_.rows(), layout().panels[panel].cells.size(),
+                                          offsets.back(), workers, list_rows);
+    return {std::move(cells_of_row), std::move(rows_of_cell)};
   }
 
   BinStore store_;
   std::size_t block_rows_;
-  std::vector<std::vector<Buffer<std::uint32_t>>> block_cells_;  // by panel, then by block
+  std::vector<std::vector<Groups<std::uint32_t>>> block_lists_;  // by panel, then by block
 };
 
 }  // namespace spinney::detail

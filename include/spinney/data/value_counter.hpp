@@ -30,7 +30,8 @@ struct ValueCounts {
 class alignas(64) ValueCounter {
  public:
   /// `zeros` counts further rows that hold 0, such as a sparse column's absent entries.
-  const ValueCounts& count(std::span<const double> column, std::size_t zeros) {
+  template <class Scalar>
+  const ValueCounts& count(std::span<const Scalar> column, std::size_t zeros) {
     counts_.values.clear();
     counts_.missing = 0;
     if (column.size() < few_values || !count_by_hashing(column)) count_by_sorting(column);
@@ -65,7 +66,8 @@ class alignas(64) ValueCounter {
   }
 
   /// Gives up once the table is a quarter full.
-  bool count_by_hashing(std::span<const double> column) {
+  template <class Scalar>
+  bool count_by_hashing(std::span<const Scalar> column) {
     constexpr int table_bits = 13;
     table_.resize(std::size_t{1} << table_bits);
     used_.clear();
@@ -93,9 +95,10 @@ class alignas(64) ValueCounter {
     return complete;
   }
 
-  void count_by_sorting(std::span<const double> column) {
+  template <class Scalar>
+  void count_by_sorting(std::span<const Scalar> column) {
     keys_.resize(column.size());
-    std::transform(column.begin(), column.end(), keys_.begin(), key_of);
+    std::transform(column.begin(), column.end(), keys_.begin(), [](double x) { return key_of(x); });
     if (keys_.size() < few_values) {
       std::sort(keys_.begin(), keys_.end());
     } else {

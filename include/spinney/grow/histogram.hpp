@@ -7,6 +7,7 @@
 #include <numeric>
 #include <span>
 #include <utility>
+#include <variant>
 
 #include "spinney/core/simd.hpp"
 #include "spinney/data/bin_store.hpp"
@@ -61,9 +62,10 @@ class alignas(64) PanelBuilder {
   void add(std::span<const Row> rows) {
     if (rows.empty()) return;
     if (panel_->storage == Storage::lists) {
-      total_ += SPINNEY_KERNEL(isa_, add_listed_rows)(store_->lists(panel_index_).cells_of_row,
-                                                      gradients_, rows,
-                                                      histogram_ + panel_->cells.begin);
+      Cell* cells = histogram_ + panel_->cells.begin;
+      total_ += std::visit([&]<class Entry>(const Groups<Entry>& lists) {
+        return SPINNEY_KERNEL(isa_, add_listed_rows<Entry>)(lists, gradients_, rows, cells);
+      }, store_->lists(panel_index_).cells_of_row);
       return;
     }
     const Range span{rows.front(), rows.back() + std::size_t{1}};
@@ -80,11 +82,11 @@ class alignas(64) PanelBuilder {
   void finish() {
     const Layout& layout = store_->layout();
     if (panel_->storage == Storage::lists) {
-      // No row lists a common bin: it holds what the other bins lack.
+      // A common bin holds what the other bins lack. Whatever padding added to it cancels.
       for (std::size_t s = panel_->slots.begin; s < panel_->slots.end; ++s) {
         const Slot& slot = layout.slots[s];
         Cell* bins = histogram_ + slot.first_cell;
-        bins[slot.common_bin] = total_ - std::accumulate(bins, bins + slot.bins, Cell{});
+        bins[slot.common_bin] += total_ - std::accumulate(bins, bins + slot.bins, Cell{});
       }
     }
     for (std::size_t c = 0; c < panel_->columns.size(); ++c) {

@@ -27,13 +27,16 @@ class CellMaker {
   Cell shifts_;
 };
 
-/// Makes the code's offset one register, so that the column's offset becomes a constant of the
-/// address. Left alone, compilers spend an addition on each update.
+/// column[code] += value, in four instructions. The barriers stop the compiler from spending a fifth
+/// on an address that the load and the store can each form for free.
 template <class Sum>
 [[gnu::always_inline]] inline void add_at(Sum* column, std::size_t code, Sum value) {
+  char* const bytes = reinterpret_cast<char*>(column);
   std::size_t offset = code * sizeof(Sum);
   asm("" : "+r"(offset));
-  *reinterpret_cast<Sum*>(reinterpret_cast<char*>(column) + offset) += value;
+  value += *reinterpret_cast<Sum*>(bytes + offset);
+  asm("" : "+r"(offset));
+  *reinterpret_cast<Sum*>(bytes + offset) = value;
 }
 
 /// Scattered rows: all columns of a row at once, so that fetching later rows hides behind the
@@ -107,28 +110,28 @@ void add_consecutive_rows(const Codes<Code>& codes, const Gradients& gradients, 
 }
 
 /// Adds each row to the cells that it lists, and returns the rows' total.
-inline Cell add_listed_rows(const Groups<std::uint32_t>& lists, const Gradients& gradients,
-                            std::span<const Row> rows, Cell* histogram) {
+template <class Entry>
+Cell add_listed_rows(const Groups<Entry>& lists, const Gradients& gradients,
+                     std::span<const Row> rows, Cell* histogram) {
   const CellMaker cell_of(gradients);
   const std::size_t* starts = lists.starts.data();
-  const std::uint32_t* entries = lists.values.data();
+  const Entry* entries = lists.values.data();
   Cell total{};
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    __builtin_prefetch(starts + rows[std::min(i + 16, rows.size() - 1)]);
-    const Row later = rows[std::min(i + 6, rows.size() - 1)];
+    __builtin_prefetch(starts + rows[std::min(i + 20, rows.size() - 1)]);
+    const Row later = rows[std::min(i + 8, rows.size() - 1)];
     cell_of.prefetch(later);
-#pragma GCC unroll 4
-    for (std::size_t line = 0; line < 4; ++line) __builtin_prefetch(entries + starts[later] + 16 * line);
+    const char* later_list = reinterpret_cast<const char*>(entries + starts[later]);
+#pragma GCC unroll 3
+    for (std::size_t line = 0; line < 3; ++line) __builtin_prefetch(later_list + 64 * line);
 
     const Cell cell = cell_of(rows[i]);
     total += cell;
-    const std::uint32_t* entry = entries + starts[rows[i]];
-    const std::uint32_t* end = entries + starts[rows[i] + 1];
-    for (; entry + 4 <= end; entry += 4) {
-#pragma GCC unroll 4
-      for (std::size_t e = 0; e < 4; ++e) histogram[entry[e]] += cell;
+    const Entry* end = entries + starts[rows[i] + 1];
+    for (const Entry* entry = entries + starts[rows[i]]; entry != end; entry += Lists::group) {
+#pragma GCC unroll 8
+      for (std::size_t e = 0; e < Lists::group; ++e) add_at(histogram, entry[e], cell);
     }
-    for (; entry != end; ++entry) histogram[*entry] += cell;
   }
   return total;
 }

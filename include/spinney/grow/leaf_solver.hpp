@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 
 #include "spinney/core/math.hpp"
@@ -44,11 +45,12 @@ struct LeafSolver {
   }
 
   /// Twice the fall in loss at that w. It is G^2 / (H + l2) when there is no l1 and no cap.
-  [[nodiscard]] double score(const Sums& sums) const {
-    const double w = value(sums);
-    const double linear = -math::product(shrunk(sums.gradient), w);
-    if (max_step == 0 || (-max_step < w && w < max_step)) return linear;
-    return math::product(2, linear) - math::product(math::sum(sums.hessian, l2), math::product(w, w));
+  [[nodiscard, gnu::always_inline]] double score(const Sums& sums) const {
+    const double g = shrunk(sums.gradient);
+    const double curvature = math::sum(sums.hessian, l2);
+    if (curvature <= 0) return 0;
+    if (max_step == 0 || std::abs(g) <= max_step * curvature) return math::quotient(g * g, curvature);
+    return math::product(max_step, math::product(2, std::abs(g)) - math::product(curvature, max_step));
   }
 
   /// G_L^2/(H_L + l2) + G_R^2/(H_R + l2) - G^2/(H + l2). The textbook's gain is half of it.

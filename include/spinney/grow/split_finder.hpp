@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <numeric>
 #include <span>
 #include <utility>
@@ -44,63 +45,78 @@ class SplitFinder {
   /// `bins` are in order of value. Missing values are tried on each side, and alone on the right.
   /// Of equal gains, missing values on the left win, and then the highest threshold.
   const Split& numeric(std::span<const Sums> bins, const Sums& missing = {}) {
-    start(bins, missing);
+    Contest contest = start(bins, missing);
     const int count = static_cast<int>(bins.size());
     Sums right;
     for (int last = count - 2; last >= 0; --last) {
       if (bins[last + 1].rows == 0) continue;
       right += bins[last + 1];
-      if (improves(total_ - right, right, solver_)) cut_after(last, true);
+      if (contest.is_won_by(contest.total - right)) cut_after(last, true);
     }
     Sums left;
     for (int last = 0; last < count && missing.rows > 0; ++last) {
       if (bins[last].rows == 0) continue;
       left += bins[last];
-      if (improves(left, total_ - left, solver_)) cut_after(last, false);
+      // When only missing values go right, so does no value above those seen here.
+      const bool all_present = left.rows + missing.rows == contest.total.rows;
+      if (contest.is_won_by(left)) cut_after(all_present ? count - 1 : last, false);
     }
-    // Missing against present: a higher value than any seen here is still present.
-    if (best_ && !best_.missing_left && best_.right.rows == missing.rows) {
-      best_.last_left_bin = count - 1;
-    }
-    return best_;
+    return finish(contest);
   }
 
   /// `bins` are the categories; `rest` holds missing values and categories with no bin.
   const Split& categorical(std::span<const Sums> bins, const Sums& rest = {}) {
-    start(bins, rest);
+    Contest contest = start(bins, rest);
     if (static_cast<int>(bins.size()) < options_.categorical.max_one_against_rest) {
-      one_against_rest(bins);
+      one_against_rest(bins, contest);
     } else {
-      many_against_many(bins);
+      many_against_many(bins, contest);
     }
-    return best_;
+    return finish(contest);
   }
 
  private:
-  void start(std::span<const Sums> bins, const Sums& missing) {
-    total_ = std::accumulate(bins.begin(), bins.end(), missing);
-    parent_score_ = solver_.score(total_);
-    // A gain this far below the scores that it is the difference of is rounding error.
-    gain_to_beat_ = std::max(options_.min_gain, math::product(parent_score_, 1e-14));
-    best_.gain = 0;
+  /// The best left side so far.
+  struct Contest {
+    LeafSolver solver;
+    std::int64_t min_rows;
+    double min_hessian;
+    Sums total;
+    double parent_score;
+    double gain_to_beat;
+    Sums winner = {};
+
+    [[nodiscard]] bool can_be_leaf(const Sums& side) const {
+      return side.rows >= min_rows && side.hessian >= min_hessian;
+    }
+
+    [[gnu::always_inline]] bool is_won_by(const Sums& left) {
+      const Sums right = total - left;
+      if (!can_be_leaf(left) || !can_be_leaf(right)) return false;
+      const double gain = math::sum(solver.score(left), solver.score(right)) - parent_score;
+      if (gain <= gain_to_beat) return false;
+      gain_to_beat = gain;
+      winner = left;
+      return true;
+    }
+  };
+
+  Contest start(std::span<const Sums> bins, const Sums& missing) {
     best_.left_bins.clear();
+    const Sums total = std::accumulate(bins.begin(), bins.end(), missing);
+    const double parent_score = solver_.score(total);
+    // A gain this far below the scores that it is the difference of is rounding error.
+    const double least_gain = std::max(options_.min_gain, math::product(parent_score, 1e-14));
+    return {solver_, options_.min_rows, options_.min_hessian, total, parent_score, least_gain};
   }
 
-  [[nodiscard]] bool can_be_leaf(const Sums& side) const {
-    return side.rows >= options_.min_rows && side.hessian >= options_.min_hessian;
-  }
-
-  /// Takes the split if it is allowed and the best so far.
-  [[gnu::always_inline]] bool improves(const Sums& left, const Sums& right, const LeafSolver& solver) {
-    if (!can_be_leaf(left) || !can_be_leaf(right)) return false;
-    const double gain = math::sum(solver.score(left), solver.score(right)) - parent_score_;
-    if (gain <= gain_to_beat_) return false;
-    gain_to_beat_ = best_.gain = gain;
-    best_.left = left;
-    best_.right = right;
-    best_.left_value = solver.value(left);
-    best_.right_value = solver.value(right);
-    return true;
+  const Split& finish(const Contest& contest) {
+    best_.gain = contest.winner.rows > 0 ? contest.gain_to_beat : 0;
+    best_.left = contest.winner;
+    best_.right = contest.total - contest.winner;
+    best_.left_value = contest.solver.value(best_.left);
+    best_.right_value = contest.solver.value(best_.right);
+    return best_;
   }
 
   void cut_after(int bin, bool missing_left) {
@@ -108,14 +124,14 @@ class SplitFinder {
     best_.missing_left = missing_left;
   }
 
-  void one_against_rest(std::span<const Sums> bins) {
+  void one_against_rest(std::span<const Sums> bins, Contest& contest) {
     for (int bin = 0; bin < static_cast<int>(bins.size()); ++bin) {
-      if (improves(bins[bin], total_ - bins[bin], solver_)) best_.left_bins.assign(1, bin);
+      if (contest.is_won_by(bins[bin])) best_.left_bins.assign(1, bin);
     }
   }
 
   /// The best subset is a run at one end of the categories ordered by G / H (Fisher 1958).
-  void many_against_many(std::span<const Sums> bins) {
+  void many_against_many(std::span<const Sums> bins, Contest& contest) {
     const CategoricalOptions& rules = options_.categorical;
     order_.clear();
     for (int bin = 0; bin < static_cast<int>(bins.size()); ++bin) {
@@ -126,7 +142,7 @@ class SplitFinder {
     }
     std::sort(order_.begin(), order_.end());
 
-    const LeafSolver solver{options_.l2 + rules.l2, options_.l1, options_.max_step};
+    contest.solver.l2 += rules.l2;  // for the sides, but not for the parent
     const auto longest = std::min<std::size_t>(rules.max_categories, (order_.size() + 1) / 2);
     for (int end = 0; end < 2; ++end) {
       Sums left;
@@ -134,11 +150,10 @@ class SplitFinder {
       std::size_t best_length = 0;
       for (std::size_t i = 0; i < longest; ++i) {
         left += bins[order_[i].second];
-        const Sums right = total_ - left;
-        if (right.rows < rules.min_group_rows) break;
-        if (!can_be_leaf(left) || left.rows - rows_at_last_cut < rules.min_group_rows) continue;
+        if (contest.total.rows - left.rows < rules.min_group_rows) break;
+        if (!contest.can_be_leaf(left) || left.rows - rows_at_last_cut < rules.min_group_rows) continue;
         rows_at_last_cut = left.rows;
-        if (improves(left, right, solver)) best_length = i + 1;
+        if (contest.is_won_by(left)) best_length = i + 1;
       }
       if (best_length > 0) best_.left_bins.clear();
       for (std::size_t i = 0; i < best_length; ++i) best_.left_bins.push_back(order_[i].second);
@@ -149,9 +164,6 @@ class SplitFinder {
 
   TreeOptions options_;
   LeafSolver solver_;
-  Sums total_;
-  double parent_score_ = 0;
-  double gain_to_beat_ = 0;
   Split best_;
   std::vector<std::pair<double, int>> order_;
 };

@@ -36,7 +36,7 @@ class Softmax {
   }
 
   [[nodiscard]] Derivatives derivatives_at(double p, double label, int k) const {
-    return {p - (label == k ? 1.0 : 0.0), hessian_factor_ * (p * (1 - p))};
+    return {p + (label == k ? -1.0 : 0.0), hessian_factor_ * (p * (1 - p))};
   }
 
   void derivatives(std::span<const double> scores, double label, std::span<Derivatives> out) const {

@@ -1,0 +1,52 @@
+# Shared by the run scripts: installs what is missing, and builds. It writes to standard error
+# alone, so that standard output is the program's.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+build=$root/build
+jobs=$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)
+example_packages=(g++ make cmake libeigen3-dev libcsv-dev zlib1g-dev libcli11-dev)
+wanted=()
+
+# need PACKAGE...: by their Debian names.
+need() {
+  wanted+=("$@")
+  command -v apt-get >/dev/null && command -v dpkg-query >/dev/null || return 0
+  local package missing=() as_root=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  if ((EUID != 0)); then
+    if ! command -v sudo >/dev/null; then
+      echo "Please run this as root, and then try again: apt-get install ${missing[*]}" >&2
+      exit 1
+    fi
+    as_root=(sudo)
+  fi
+  echo "Installing with apt-get: ${missing[*]}" >&2
+  "${as_root[@]}" apt-get update -qq </dev/null >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}" </dev/null >&2
+}
+
+# configure NAME=VALUE...: does nothing if the build folder has these settings already.
+configure() {
+  local setting stale=
+  for setting in "$@"; do
+    grep -qsx "${setting%%=*}:[A-Z]*=${setting#*=}" "$build/CMakeCache.txt" || stale=1
+  done
+  [[ $stale || ! -e $build/configured ]] || return 0
+  rm -f "$build/configured"
+  if ! cmake -S "$root" -B "$build" --log-level=NOTICE "${@/#/-D}" >&2; then
+    echo "This needs a C++20 compiler and your system's packages for: ${wanted[*]}" >&2
+    exit 1
+  fi
+  touch "$build/configured"
+}
+
+# compile TARGET...
+compile() {
+  cmake --build "$build" --parallel "$jobs" --target "$@" 2>&1 </dev/null |
+    { grep --line-buffered -v 'Built target' || true; } >&2
+}

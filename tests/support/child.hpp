@@ -1,0 +1,25 @@
+#pragma once
+
+#include <sys/wait.h>
+#include <unistd.h>
+
+namespace test {
+
+/// Whether `check` returns true in a forked child, within a minute.
+template <class Check>
+bool holds_in_child(const Check& check) {
+  const pid_t child = fork();
+  if (child == 0) {
+    alarm(60);
+    try {
+      _exit(check() ? 0 : 1);
+    } catch (...) {
+      _exit(2);
+    }
+  }
+  int status = -1;
+  waitpid(child, &status, 0);
+  return status == 0;
+}
+
+}  // namespace test
