@@ -61,15 +61,20 @@ class Team {
   Router router_;
 };
 
+/// Several teams cannot share a caller's executor, nor start threads of their own beside it.
+inline std::size_t team_size(std::size_t teams, std::size_t threads, bool on_executor) {
+  return teams > 1 && on_executor ? 1 : threads / teams;
+}
+
 /// The number of teams that should finish a round soonest. A team of n threads is taken to be
 /// n^0.85 times as fast as one thread, until a thread's share of a tree gets too small to pay.
 inline std::size_t count_teams(std::size_t outputs, std::size_t threads, double updates_per_pass,
-                               std::size_t most) {
+                               std::size_t most, bool on_executor) {
   const double useful_threads = std::max(1.0, updates_per_pass / 100'000);
   std::size_t best = 1;
   double best_time = math::infinity;
   for (std::size_t teams = 1; teams <= std::min({outputs, threads, most}); ++teams) {
-    const std::size_t size = threads / teams;
+    const std::size_t size = team_size(teams, threads, on_executor);
     const double speed = std::pow(std::min(static_cast<double>(size), useful_threads), 0.85);
     const double time = static_cast<double>(ceil_div(outputs, teams)) / speed;
     if (time >= best_time) continue;
@@ -88,10 +93,10 @@ inline std::vector<std::unique_ptr<Team>> form_teams(const Dataset& data, std::s
       std::max(Grower::min_histograms, execution.histogram_bytes / (layout.cells * sizeof(Cell)));
   // Another team is not worth making the others compute their histograms twice.
   const std::size_t wanted = Grower::min_histograms + options.tree.max_leaves / 4;
+  const auto on_executor = static_cast<bool>(execution.executor);
   const std::size_t count = count_teams(outputs, workers.count(),
-                                        layout.updates * static_cast<double>(data.rows()), histograms / wanted);
-  // Teams cannot start threads of their own beside a caller's executor.
-  const std::size_t size = count > 1 && execution.executor ? 1 : workers.count() / count;
+                                        layout.updates * static_cast<double>(data.rows()), histograms / wanted, on_executor);
+  const std::size_t size = team_size(count, workers.count(), on_executor);
   std::vector<std::unique_ptr<Team>> teams(count);
   for (auto& team : teams) team = std::make_unique<Team>(data, options, histograms / count, workers, size);
   return teams;

@@ -28,6 +28,14 @@ struct DenseTable {
            static_cast<std::ptrdiff_t>(column) * column_stride;
   }
   Scalar operator()(std::size_t row, std::size_t column) const { return *address(row, column); }
+
+  void read_column(std::size_t column, std::span<const Row> wanted, double* out) const {
+    const Scalar* top = address(0, column);
+    const std::ptrdiff_t stride = row_stride;
+    const std::size_t count = wanted.size();
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < count; ++i) out[i] = top[wanted[i] * stride];
+  }
 };
 
 /// Compressed rows or columns. An absent entry is 0.

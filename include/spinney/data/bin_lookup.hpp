@@ -5,88 +5,105 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <utility>
 #include <vector>
 
+#include "spinney/core/range.hpp"
+#include "spinney/core/simd.hpp"
 #include "spinney/data/feature_bins.hpp"
+
+namespace spinney::detail {
+
+/// The square of x is (x - origin) * scale, rounded down and held within [0, last].
+struct Grid {
+  double origin = 0;
+  double scale = 1;
+  double last = 0;
+};
+
+}  // namespace spinney::detail
+
+#define SPINNEY_KERNELS "spinney/data/grid_kernels.inl"
+#include "spinney/core/for_each_isa.inl"
 
 namespace spinney::detail {
 
 /// Finds the bins of many values of one feature. The plain twin is `FeatureBins::bin_of`.
 ///
 /// A uniform grid over the edges gives the first edge that a value could pass, and a short search
-/// finishes. The grid's square never falls as x rises, so its rounding cannot change a bin.
+/// finishes. The square never falls as x rises, so its rounding cannot change a bin.
 class BinLookup {
  public:
+  /// Arrays given to `find` have room for a multiple of this.
+  static constexpr std::size_t padding = 8;
+
   BinLookup() = default;
-  explicit BinLookup(const FeatureBins& bins) : bins_(&bins), edges_(bins.edges) {
-    // Categories are found as the values between edges at code - 1/2.
-    for (const std::int32_t code : bins.codes) edges_.push_back(code - 0.5);
+  BinLookup(const FeatureBins& bins, Isa isa) : bins_(&bins), isa_(isa), edges_(bins.edges) {
+    // A code is the only whole number between two edges, so odd bins of these edges are codes.
+    for (const std::int32_t code : bins.codes) edges_.insert(edges_.end(), {code - 0.5, code + 0.25});
     const std::size_t count = edges_.size();
-    first_edge_.resize(4 * count + 1);
-    if (count > 1) {
-      // The outermost edges often lie far out, and would crowd the rest into a few squares.
-      const double low = edges_[count / 64];
-      const double high = edges_[count - 1 - count / 64];
-      if (low > -1e100 && high < 1e100 && high - low > 1e-100) {
-        const double margin = (high - low) / 8;
-        grid_ = {low - margin, static_cast<double>(4 * count) / (high - low + 2 * margin),
-                 static_cast<double>(4 * count)};
-      }
-    }
-    for (const double edge : edges_) ++first_edge_[grid_.square_of(edge)];
-    const std::uint16_t crowd = *std::max_element(first_edge_.begin(), first_edge_.end());
-    std::uint16_t total = 0;
-    for (std::uint16_t& edges : first_edge_) total += std::exchange(edges, total);
-    first_step_ = std::bit_floor(crowd);
-    edges_.resize(count + 2 * first_step_ + 1, math::infinity);
+    grid_ = grid_over(edges_);
+    std::vector<std::uint32_t> squares(round_up(count, padding));
+    edges_.resize(squares.size(), math::infinity);
+    SPINNEY_KERNEL(isa, find_squares)(grid_, edges_.data(), count, squares.data());
+
+    first_edge_.resize(static_cast<std::size_t>(grid_.last) + 1);
+    for (std::size_t e = 0; e < count; ++e) ++first_edge_[squares[e]];
+    first_step_ = std::bit_floor(std::max(1U, std::ranges::max(first_edge_)));
+    std::uint32_t total = 0;
+    for (std::uint32_t& edges : first_edge_) total += std::exchange(edges, total);
+    edges_.resize(count + 2 * std::size_t{first_step_}, math::infinity);
   }
 
-  void find(std::span<const double> values, std::uint16_t* out) const {
-    const std::size_t count = values.size();
-    const Grid grid = grid_;
-    const double* edges = edges_.data();
-    bool any_nan = false;
-    for (std::size_t i = 0; i < count; ++i) {
-      any_nan |= math::is_nan(values[i]);
-      const std::uint16_t first = first_edge_[grid.square_of(values[i])];
-      out[i] = first + (first_step_ == 1 && edges[first] < values[i] ? 1 : 0);
-    }
+  /// A categorical feature's values must be whole numbers or NaN.
+  void find(const double* values, std::size_t count, std::uint32_t* out) const {
+    const bool any_nan = SPINNEY_KERNEL(isa_, find_squares)(grid_, values, count, out);
     // One halving for all values at a time, so that no load waits for another.
-    for (unsigned step = first_step_; step > 0 && first_step_ > 1; step /= 2) {
-      for (std::size_t i = 0; i < count; ++i) {
-        out[i] += step * static_cast<unsigned>(edges[out[i] + step - 1] < values[i]);
-      }
+    const std::uint32_t* first_edge = first_edge_.data();
+    halve(values, count, first_step_, out, [first_edge](std::uint32_t square) { return first_edge[square]; });
+    for (std::uint32_t step = first_step_ / 2; step > 0; step /= 2) {
+      halve(values, count, step, out, [](std::uint32_t edge) { return edge; });
     }
     if (bins_->categorical) {
-      const auto other = static_cast<std::uint16_t>(bins_->value_bins());
-      for (std::size_t i = 0; i < count; ++i) {
-        out[i] = out[i] > 0 && bins_->codes[out[i] - 1] == values[i] ? out[i] - 1 : other;
-      }
+      const std::uint32_t other = bins_->value_bins();
+      for (std::size_t i = 0; i < count; ++i) out[i] = out[i] % 2 == 1 ? out[i] / 2 : other;
     }
     if (!any_nan) return;
-    const auto nan_bin = static_cast<std::uint16_t>(bins_->bin_of(math::nan));
-    for (std::size_t i = 0; i < count; ++i) out[i] = math::is_nan(values[i]) ? nan_bin : out[i];
+    const std::uint32_t nan_bin = bins_->bin_of(math::nan);
+    for (std::size_t i = 0; i < count; ++i) {
+      out[i] += (nan_bin - out[i]) * static_cast<std::uint32_t>(math::is_nan(values[i]));
+    }
   }
 
  private:
-  struct Grid {
-    double origin = 0;
-    double scale = 1;
-    double last = 0;
+  static Grid grid_over(std::span<const double> edges) {
+    if (edges.size() < 2) return {};
+    // The outermost edges often lie far out, and would crowd the rest into a few squares.
+    const double low = edges[edges.size() / 64];
+    const double high = edges[edges.size() - 1 - edges.size() / 64];
+    if (low < -1e100 || high > 1e100 || high - low < 1e-100) return {};
+    const double margin = (high - low) / 4;
+    const auto squares = static_cast<double>(4 * edges.size());
+    return {low - margin, squares / (high - low + 2 * margin), squares};
+  }
 
-    /// In range for any x, even NaN under -ffast-math.
-    [[nodiscard]] std::size_t square_of(double x) const {
-      const double position = math::product(math::sum(x, -origin), scale);
-      const auto square = static_cast<std::int64_t>(std::min(last, std::max(-1.0, position)));
-      return std::max<std::int64_t>(square, 0);
+  template <class FirstEdge>
+  void halve(const double* values, std::size_t count, std::uint32_t step, std::uint32_t* out,
+             const FirstEdge first_edge) const {
+    const double* middle = edges_.data() + step - 1;
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < count; ++i) {
+      const std::uint32_t edge = first_edge(out[i]);
+      out[i] = edge + step * static_cast<std::uint32_t>(middle[edge] < values[i]);
     }
-  };
+  }
 
   const FeatureBins* bins_ = nullptr;
+  Isa isa_ = Isa::portable;
   std::vector<double> edges_;
-  std::vector<std::uint16_t> first_edge_;
+  std::vector<std::uint32_t> first_edge_;
   Grid grid_;
-  unsigned first_step_ = 0;
+  std::uint32_t first_step_ = 0;
 };
 
 }  // namespace spinney::detail

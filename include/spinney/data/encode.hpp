@@ -2,6 +2,7 @@
 
 // Reads the whole table once, checks its category codes and stores its bins.
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -26,42 +27,60 @@ class Encoder {
   BinStore encode(const DenseTable<Scalar>& table) {
     std::vector<BinLookup> lookups(table.columns);
     workers_.run_blocks(table.columns, 64, [&](Range features, std::size_t) {
-      for (std::size_t j = features.begin; j < features.end; ++j) lookups[j] = BinLookup(bins_[j]);
+      for (std::size_t j = features.begin; j < features.end; ++j) lookups[j] = BinLookup(bins_[j], workers_.isa());
     });
     return write_blocks(false, 1024, [&](Block& block, const Layout& layout, Range rows,
                                          std::span<const Row> input_rows) {
       block.open(rows, [](const Slot&) { return 0U; });
-      std::vector<double> values(rows.size());
-      std::vector<std::uint16_t> bins(rows.size());
+      const std::size_t count = rows.size();
+      std::vector<double> values(round_up(count, BinLookup::padding));
+      std::vector<std::uint32_t> bins(values.size());
       for (std::size_t j = 0; j < table.columns; ++j) {
-        for (std::size_t i = 0; i < values.size(); ++i) values[i] = table(input_rows[i], j);
-        if (bins_[j].categorical) {
-          for (std::size_t i = 0; i < values.size(); ++i) check_code(values[i], input_rows[i], j);
-        }
+        table.read_column(j, input_rows, values.data());
+        if (bins_[j].categorical) check_codes({values.data(), count}, input_rows, j);
         if (layout.slot_of_feature[j] == Layout::no_slot) continue;
-        lookups[j].find(values, bins.data());
-        block.fill(layout.slots[layout.slot_of_feature[j]], bins);
+        lookups[j].find(values.data(), count, bins.data());
+        block.fill(layout.slots[layout.slot_of_feature[j]], {bins.data(), count});
       }
     });
   }
 
   template <class Scalar, class Index>
   BinStore encode(const SparseTable<Scalar, Index>& table) {
-    std::vector<std::uint32_t> zero_bins(table.columns);
-    for (std::size_t j = 0; j < table.columns; ++j) zero_bins[j] = bins_[j].bin_of(0);
+    std::vector<NearZero> near_zero(table.columns);
+    std::transform(bins_.begin(), bins_.end(), near_zero.begin(), NearZero::of);
     return write_blocks(true, table.rows_per_visit(), [&](Block& block, const Layout& layout,
                                                           Range rows, std::span<const Row> input_rows) {
-      block.open(rows, [&](const Slot& slot) { return zero_bins[slot.feature]; });
+      block.open(rows, [&](const Slot& slot) { return near_zero[slot.feature].bin; });
       table.for_each_entry(input_rows, [&](std::size_t i, std::size_t j, double x) {
-        if (bins_[j].categorical) check_code(x, input_rows[i], j);
+        const NearZero& zero = near_zero[j];
+        std::uint32_t bin = zero.bin + 1;
+        if (math::is_nan(x) || x <= zero.edge || x > zero.next_edge) {
+          if (bins_[j].categorical) check_codes({&x, 1}, input_rows.subspan(i, 1), j);
+          bin = bins_[j].bin_of(x);
+        }
         if (layout.slot_of_feature[j] == Layout::no_slot) return;
-        block.move(layout.slots[layout.slot_of_feature[j]], i, zero_bins[j], bins_[j].bin_of(x));
+        block.move(layout.slots[layout.slot_of_feature[j]], i, zero.bin, bin);
       });
     });
   }
 
  private:
   using Block = StoreWriter::Block;
+
+  /// The bin of 0, and the edges of the next, which holds most entries of counts and indicators.
+  struct NearZero {
+    std::uint32_t bin = 0;
+    double edge = 0;
+    double next_edge = 0;
+
+    static NearZero of(const FeatureBins& bins) {
+      const std::uint32_t bin = bins.bin_of(0);
+      const std::size_t edges = bins.edges.size();
+      if (bin >= edges) return {bin};
+      return {bin, bins.edges[bin], bin + 1 < edges ? bins.edges[bin + 1] : math::infinity};
+    }
+  };
 
   template <class WriteBlock>
   BinStore write_blocks(bool sparse_input, std::size_t block_rows, const WriteBlock& write_block) {
@@ -79,13 +98,15 @@ class Encoder {
     return std::move(writer).finish(workers_);
   }
 
-  void check_code(double x, Row row, std::size_t column) const {
-    if (math::is_nan(x)) return;
+  void check_codes(std::span<const double> codes, std::span<const Row> rows, std::size_t column) const {
     const std::size_t labels = schema_.features[column].categories.size();
-    const std::size_t last = labels > 0 ? labels - 1 : max_category_code;
-    if (is_category_code(x) && x <= static_cast<double>(last)) return;
-    fail(ErrorCode::invalid_data, "row ", row, ", ", describe_column(schema_, column), ": category ",
-         x, " must be a whole number from 0 to ", last, ", or NaN if it is missing or unknown");
+    const auto last = labels == 0 || labels > max_category_code ? max_category_code : static_cast<std::int32_t>(labels - 1);
+    for (std::size_t i = 0; i < codes.size(); ++i) {
+      if (math::is_nan(codes[i]) || is_category_code(codes[i], last)) continue;
+      fail(ErrorCode::invalid_data, "row ", rows[i], ", ", describe_column(schema_, column),
+           ": category ", codes[i], " must be a whole number from 0 to ", last,
+           ", or NaN if it is missing or unknown");
+    }
   }
 
   const Schema& schema_;

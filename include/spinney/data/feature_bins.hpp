@@ -51,8 +51,8 @@ struct FeatureBins {
 namespace detail {
 
 /// For an x that is not NaN.
-inline bool is_category_code(double x) {
-  return x >= 0 && x <= max_category_code && x == static_cast<std::int32_t>(x);
+inline bool is_category_code(double x, std::int32_t last = max_category_code) {
+  return x >= 0 && x <= last && x == static_cast<std::int32_t>(x);
 }
 
 }  // namespace detail

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -19,22 +20,7 @@ class LayoutPlanner {
   /// Sparse input can list a feature only if the absent zeros are its common bin.
   LayoutPlanner(std::span<const FeatureBins> bins, std::size_t rows, bool sparse_input)
       : bins_(bins), shared_codes_(std::min<std::size_t>(256, rows / 32)) {
-    Features dense;
-    Features listed;
-    double updates_saved = 0;
-    for (std::uint32_t feature = 0; feature < bins.size(); ++feature) {
-      const FeatureBins& b = bins[feature];
-      if (b.size() < 2) continue;
-      const double saving = column_share(b) - listed_cost * b.uncommon_share;
-      const bool lists = saving > 0 && (!sparse_input || b.common_bin == b.bin_of(0));
-      (lists ? listed : dense).push_back(feature);
-      if (lists) updates_saved += saving;
-    }
-    if (updates_saved < row_list_cost) {
-      dense.insert(dense.end(), listed.begin(), listed.end());
-      std::sort(dense.begin(), dense.end());
-      listed.clear();
-    }
+    auto [dense, listed] = choose_storage(sparse_input);
     // A leaf's total is read from its histogram, so one feature stays even if none can be split.
     if (dense.empty() && listed.empty()) dense.push_back(0);
 
@@ -51,11 +37,34 @@ class LayoutPlanner {
  private:
   using Features = std::vector<std::uint32_t>;
 
-  // Costs, in updates from a column: of one listed entry, and of starting on a row's list.
-  static constexpr double listed_cost = 4;
+  // Costs, in updates from a column: of a listed entry, and of starting on a row of a panel.
+  static constexpr double listed_cost = 2;
   static constexpr double row_list_cost = 16;
+  static constexpr double row_columns_cost = 8;
   /// 256 KiB of histogram.
   static constexpr std::size_t panel_cells = 16384;
+
+  /// The features to store in columns, and those to list. Each takes its cheaper form, unless too
+  /// few do to repay visiting every row once more.
+  [[nodiscard]] std::pair<Features, Features> choose_storage(bool sparse_input) const {
+    std::vector<double> saving(bins_.size());  // by listing
+    double saved = 0;
+    double lost = 0;
+    for (std::size_t j = 0; j < bins_.size(); ++j) {
+      const FeatureBins& bins = bins_[j];
+      if (bins.size() < 2) continue;
+      const bool can_list = !sparse_input || bins.common_bin == bins.bin_of(0);
+      saving[j] = can_list ? column_share(bins) - listed_cost * bins.uncommon_share : -row_columns_cost;
+      (saving[j] > 0 ? saved : lost) += std::abs(saving[j]);
+    }
+    std::pair<Features, Features> choice;
+    for (std::uint32_t j = 0; j < bins_.size(); ++j) {
+      if (bins_[j].size() < 2) continue;
+      const bool lists = saved >= row_list_cost && (saving[j] > 0 || lost < row_columns_cost);
+      (lists ? choice.second : choice.first).push_back(j);
+    }
+    return choice;
+  }
 
   /// About how much of a column the feature would take.
   [[nodiscard]] double column_share(const FeatureBins& bins) const {

@@ -35,7 +35,7 @@ void for_each_sampled_column(const DenseTable<Scalar>& table, std::span<const Ro
                              Workers& workers, const Use& use) {
   // Neighbouring features of a row share a cache line, so a task reads several.
   const std::size_t share = ceil_div(table.columns, 2 * workers.count());
-  const std::size_t together = table.column_stride == 1 ? std::min<std::size_t>(share, 8) : 1;
+  const std::size_t together = table.column_stride == 1 ? std::min<std::size_t>(share, 64 / sizeof(Scalar)) : 1;
   const std::size_t stride = round_up(rows.size(), 512) + 16;  // spreads them over the cache's sets
   std::vector<Buffer<Scalar>> buffers(workers.count());
   const auto read_columns = [&](std::size_t task, std::size_t worker) {
@@ -43,7 +43,9 @@ void for_each_sampled_column(const DenseTable<Scalar>& table, std::span<const Ro
     if (buffers[worker].size() == 0) buffers[worker] = Buffer<Scalar>(together * stride);
     Scalar* values = buffers[worker].data();
     for (std::size_t i = 0; i < rows.size(); ++i) {
-      __builtin_prefetch(table.address(rows[std::min(i + 16, rows.size() - 1)], features.begin));
+      const Row later = rows[std::min(i + 16, rows.size() - 1)];
+      __builtin_prefetch(table.address(later, features.begin));
+      __builtin_prefetch(table.address(later, features.end - 1));
       for (std::size_t j = 0; j < features.size(); ++j) {
         values[j * stride + i] = table(rows[i], features.begin + j);
       }

@@ -39,16 +39,16 @@ class StoreWriter {
       if (!is_listed(slot)) {
         with_column(slot, [&](auto* codes) { codes[row] += (to - from) * slot.radix; });
       } else if (to != slot.common_bin) {
-        entries_[slot.panel].push_back({static_cast<Row>(row), first_cell(slot) + to});
+        Entry& entry = entries_[slot.panel].emplace_back();
+        entry.row = static_cast<Row>(row);
+        entry.cell = first_cell(slot) + to;
       }
     }
 
     /// Moves all rows from bin 0 to `bins`.
-    void fill(const Slot& slot, std::span<const std::uint16_t> bins) {
+    void fill(const Slot& slot, std::span<const std::uint32_t> bins) {
       if (!is_listed(slot)) {
-        return with_column(slot, [bins, radix = slot.radix](auto* codes) {
-          for (std::size_t i = 0; i < bins.size(); ++i) codes[i] += bins[i] * radix;
-        });
+        return with_column(slot, [&](auto* codes) { add_multiples(bins.data(), bins.size(), slot.radix, codes); });
       }
       std::vector<Entry>& entries = entries_[slot.panel];
       std::size_t size = entries.size();
@@ -91,6 +91,17 @@ class StoreWriter {
       writer_->store_.with_codes(slot.panel, [&](const auto& codes) {
         use(codes.column(slot.column - layout().panels[slot.panel].columns.begin) + rows_.begin);
       });
+    }
+
+    /// In groups whose fixed size lets -O2 vectorise them.
+    template <class Code>
+    static void add_multiples(const std::uint32_t* __restrict bins, std::size_t count, unsigned radix,
+                              Code* __restrict codes) {
+      std::size_t first = 0;
+      for (; first + 16 <= count; first += 16) {
+        for (std::size_t i = 0; i < 16; ++i) codes[first + i] += bins[first + i] * radix;
+      }
+      for (; first < count; ++first) codes[first] += bins[first] * radix;
     }
 
     template <class Code>

@@ -77,7 +77,9 @@ template <std::size_t width, class Code, class Sum>
 void add_to_columns(const Code* codes, std::size_t column_stride, std::span<const Sum> cells,
                     Sum* tally, std::size_t tally_stride) {
   const std::size_t stride = sizeof(Code) == 1 ? byte_tally_stride : tally_stride;
-  for (std::size_t i = 0; i < cells.size(); ++i) {
+  const std::size_t count = cells.size();
+#pragma GCC unroll 2
+  for (std::size_t i = 0; i < count; ++i) {
     const Sum cell = cells[i];
 #pragma GCC unroll 8
     for (std::size_t c = 0; c < width; ++c) {

@@ -50,6 +50,15 @@ class Question {
     });
   }
 
+  /// The feature's column if it is one of bytes, and otherwise null.
+  [[nodiscard]] const std::uint8_t* byte_column() const {
+    if (panel_->storage != Storage::bytes) return nullptr;
+    return store_->byte_codes(slot_->panel).column(slot_->column - panel_->columns.begin);
+  }
+
+  /// 1 or 0 for each code of the feature's column.
+  [[nodiscard]] std::span<const std::uint8_t> code_goes_left() const { return code_goes_left_; }
+
  private:
   void spread_over_codes() {
     code_goes_left_.resize(store_->layout().columns[slot_->column].codes);

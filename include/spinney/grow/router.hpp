@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <numeric>
@@ -8,6 +9,7 @@
 
 #include "spinney/core/workers.hpp"
 #include "spinney/grow/question.hpp"
+#include "spinney/grow/sweep.hpp"
 
 namespace spinney::detail {
 
@@ -20,7 +22,9 @@ class Router {
   void add_leaf_values(const Dataset& data, const Tree& tree, double* scores) {
     if (questions_.size() < tree.nodes.size()) questions_.resize(tree.nodes.size());
     for (std::size_t i = 0; i < tree.nodes.size(); ++i) questions_[i].ask(data, tree, tree.nodes[i]);
+    const bool can_sweep = plan_sweeps(tree);
     workers_->run_blocks(data.rows(), block_rows, [&](Range block, std::size_t worker) {
+      if (can_sweep) return route_by_sweeps(tree, block, scores);
       route_by_lists(tree, block, spaces_[worker], scores);
     });
   }
@@ -33,6 +37,33 @@ class Router {
     std::vector<Row> rows;
     std::vector<std::span<Row>> rows_of_node;
   };
+
+  static std::uint8_t leftmost_leaf(const Tree& tree, std::int32_t at) {
+    while (!is_leaf(at)) at = tree.nodes[at].left;
+    return static_cast<std::uint8_t>(~at);
+  }
+
+  /// Sweeps cost in proportion to the nodes, and lists to the depth, but some 20 times as much.
+  bool plan_sweeps(const Tree& tree) {
+    if (workers_->isa() == Isa::portable || tree.leaves.size() > 160) return false;
+    sweeps_.clear();
+    for (std::size_t i = 0; i < tree.nodes.size(); ++i) {
+      const Node& node = tree.nodes[i];
+      Sweep sweep{questions_[i].byte_column(), leftmost_leaf(tree, node.left), leftmost_leaf(tree, node.right)};
+      if (sweep.column == nullptr) return false;
+      const auto sides = questions_[i].code_goes_left();
+      for (std::size_t code = 0; code < sides.size(); ++code) sweep.set_side(code, sides[code]);
+      sweeps_.push_back(sweep);
+    }
+    return true;
+  }
+
+  void route_by_sweeps(const Tree& tree, Range block, double* scores) const {
+    alignas(64) std::array<std::uint8_t, block_rows> leaves;
+    SPINNEY_KERNEL(workers_->isa(), sweep_rows)(sweeps_, leftmost_leaf(tree, tree.root()), block, leaves.data());
+    const Leaf* leaf = tree.leaves.data();
+    for (std::size_t i = 0; i < block.size(); ++i) scores[block.begin + i] += leaf[leaves[i]].value;
+  }
 
   void route_by_lists(const Tree& tree, Range block, Workspace& space, double* scores) const {
     space.rows.resize(block.size());
@@ -57,6 +88,7 @@ class Router {
 
   Workers* workers_;
   std::vector<Question> questions_;
+  std::vector<Sweep> sweeps_;
   std::vector<Workspace> spaces_;
 };
 
