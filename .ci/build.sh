@@ -50,3 +50,18 @@ compile() {
   cmake --build "$build" --parallel "$jobs" --target "$@" 2>&1 </dev/null |
     { grep --line-buffered -v 'Built target' || true; } >&2
 }
+
+# need_peers: LightGBM and XGBoost in $peers, where they can be had.
+need_peers() {
+  peers=${SPINNEY_PEERS:-$build/peers}
+  [[ ! -d $peers ]] || return 0
+  local conda packages=('liblightgbm=4.7.*=cpu*' 'libxgboost=3.4.*=cpu*')
+  if conda=$(type -P micromamba mamba conda | head -n 1) || [[ $conda ]]; then
+    echo "Installing from conda-forge into $peers: ${packages[*]}" >&2
+    "$conda" create -q -y -p "$peers" -c conda-forge "${packages[@]}" >&2
+    rm -f "$build/configured"
+  else
+    echo "To compare with LightGBM 4.7 and XGBoost 3.4, install micromamba, or set SPINNEY_PEERS" \
+      "to a prefix that has their C libraries. Debian's XGBoost is too old." >&2
+  fi
+}

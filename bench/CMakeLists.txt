@@ -2,11 +2,16 @@ find_package(benchmark REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(ZLIB REQUIRED)
 
+add_library(bench_data STATIC generate.cpp load.cpp)
+target_link_libraries(bench_data PUBLIC spinney_csv benchmark::benchmark PRIVATE ZLIB::ZLIB)
+
+add_executable(bench_kernels kernels.cpp)
+target_link_libraries(bench_kernels PRIVATE bench_data)
+
 add_executable(bench_workloads
-  main.cpp generate.cpp load.cpp
-  spinney_contender.cpp lightgbm_contender.cpp xgboost_contender.cpp
+  main.cpp spinney_contender.cpp lightgbm_contender.cpp xgboost_contender.cpp
   growth_suite.cpp memory_suite.cpp sampling_suite.cpp speed_suite.cpp threads_suite.cpp)
-target_link_libraries(bench_workloads PRIVATE spinney_csv benchmark::benchmark CLI11::CLI11 ZLIB::ZLIB)
+target_link_libraries(bench_workloads PRIVATE bench_data CLI11::CLI11)
 
 set(SPINNEY_PEERS "${PROJECT_BINARY_DIR}/peers" CACHE PATH "A prefix with LightGBM and XGBoost")
 

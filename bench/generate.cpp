@@ -36,8 +36,10 @@ Rows dense_rows(int count, int features, int classes, Random& random) {
       rows.labels.push_back(draw_binary(dense_score(row, 0), random));
       continue;
     }
-    for (int k = 0; k < classes; ++k) odds[k] = std::exp(dense_score(row, k) * (k % 56 < 28 ? 1 : -1));
-    rows.labels.push_back(static_cast<float>(std::discrete_distribution<>(odds.begin(), odds.end())(random)));
+    for (int k = 0; k < classes; ++k)
+      odds[k] = std::exp(dense_score(row, k) * (k % 56 < 28 ? 1 : -1));
+    rows.labels.push_back(
+        static_cast<float>(std::discrete_distribution<>(odds.begin(), odds.end())(random)));
   }
   return rows;
 }
@@ -74,13 +76,15 @@ Workload generate_sparse(int rows, int features) {
   workload.test = sparse_rows(rows / 10, features, random);
   Eigen::VectorXf weights(features);
   std::normal_distribution<float> normal;
-  for (int j = 0; j < features; ++j) weights[j] = normal(random) / std::sqrt(1 + static_cast<float>(j) / 20);
+  for (int j = 0; j < features; ++j)
+    weights[j] = normal(random) / std::sqrt(1 + static_cast<float>(j) / 20);
 
   Eigen::VectorXf sorted = workload.train.sparse * weights;
   std::sort(sorted.begin(), sorted.end());
   for (Rows* part : {&workload.train, &workload.test}) {
     const Eigen::VectorXf scores = part->sparse * weights;
-    for (const float score : scores) part->labels.push_back(draw_binary(score - sorted[rows / 2], random));
+    for (const float score : scores)
+      part->labels.push_back(draw_binary(score - sorted[rows / 2], random));
   }
   return workload;
 }

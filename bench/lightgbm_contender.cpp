@@ -24,7 +24,8 @@ std::string parameters_of(const Workload& workload) {
     text += workload.classes == 2 ? " objective=binary" : " objective=regression";
   }
   const char* before = " categorical_feature=";
-  for (const int column : workload.categorical) text += std::exchange(before, ",") + std::to_string(column);
+  for (const int column : workload.categorical)
+    text += std::exchange(before, ",") + std::to_string(column);
   return text;
 }
 
@@ -33,8 +34,8 @@ std::shared_ptr<void> make_dataset(const Rows& rows, const std::string& paramete
   const auto& S = rows.sparse;
   check(rows.is_sparse()
             ? LGBM_DatasetCreateFromCSR(S.outerIndexPtr(), C_API_DTYPE_INT32, S.innerIndexPtr(),
-                                        S.valuePtr(), C_API_DTYPE_FLOAT32, S.rows() + 1, S.nonZeros(),
-                                        S.cols(), parameters.c_str(), nullptr, &data)
+                                        S.valuePtr(), C_API_DTYPE_FLOAT32, S.rows() + 1,
+                                        S.nonZeros(), S.cols(), parameters.c_str(), nullptr, &data)
             : LGBM_DatasetCreateFromMat(rows.dense.data(), C_API_DTYPE_FLOAT32, rows.rows(),
                                         rows.features(), 1, parameters.c_str(), nullptr, &data));
   std::shared_ptr<void> owner(data, LGBM_DatasetFree);
@@ -48,12 +49,13 @@ Eigen::MatrixXd predict(BoosterHandle booster, const Workload& workload, int rou
   RowMajorMatrixXd out(rows.rows(), workload.outputs());
   std::int64_t size = 0;
   check(rows.is_sparse()
-            ? LGBM_BoosterPredictForCSR(booster, S.outerIndexPtr(), C_API_DTYPE_INT32, S.innerIndexPtr(),
-                                        S.valuePtr(), C_API_DTYPE_FLOAT32, S.rows() + 1, S.nonZeros(),
-                                        S.cols(), C_API_PREDICT_NORMAL, 0, rounds, "", &size, out.data())
-            : LGBM_BoosterPredictForMat(booster, rows.dense.data(), C_API_DTYPE_FLOAT32, rows.rows(),
-                                        rows.features(), 1, C_API_PREDICT_NORMAL, 0, rounds, "",
-                                        &size, out.data()));
+            ? LGBM_BoosterPredictForCSR(booster, S.outerIndexPtr(), C_API_DTYPE_INT32,
+                                        S.innerIndexPtr(), S.valuePtr(), C_API_DTYPE_FLOAT32,
+                                        S.rows() + 1, S.nonZeros(), S.cols(), C_API_PREDICT_NORMAL,
+                                        0, rounds, "", &size, out.data())
+            : LGBM_BoosterPredictForMat(booster, rows.dense.data(), C_API_DTYPE_FLOAT32,
+                                        rows.rows(), rows.features(), 1, C_API_PREDICT_NORMAL, 0,
+                                        rounds, "", &size, out.data()));
   return out;
 }
 
@@ -65,7 +67,9 @@ Predictor train(const Workload& workload, int rounds, const std::string& mode) {
   const std::shared_ptr<void> booster(handle, [data](void* own) { LGBM_BoosterFree(own); });
   int finished = 0;
   for (int round = 0; round < rounds; ++round) check(LGBM_BoosterUpdateOneIter(handle, &finished));
-  return [booster, &workload](int first_rounds) { return predict(booster.get(), workload, first_rounds); };
+  return [booster, &workload](int first_rounds) {
+    return predict(booster.get(), workload, first_rounds);
+  };
 }
 
 }  // namespace
@@ -73,15 +77,18 @@ Predictor train(const Workload& workload, int rounds, const std::string& mode) {
 std::vector<Contender> lightgbm_contenders(int threads, const std::string& name,
                                            const std::string& parameters) {
   const auto in_mode = [&](const std::string& order) {
-    const std::string mode = parameters + " force_" + order + "_wise=true num_threads=" + std::to_string(threads);
-    return Contender{name + " " + order, [mode](const Workload& w, int rounds) { return train(w, rounds, mode); }};
+    const std::string mode =
+        parameters + " force_" + order + "_wise=true num_threads=" + std::to_string(threads);
+    return Contender{name + " " + order,
+                     [mode](const Workload& w, int rounds) { return train(w, rounds, mode); }};
   };
   return {in_mode("row"), in_mode("col")};
 }
 
 }  // namespace bench
 #else
-std::vector<bench::Contender> bench::lightgbm_contenders(int, const std::string&, const std::string&) {
+std::vector<bench::Contender> bench::lightgbm_contenders(int, const std::string&,
+                                                         const std::string&) {
   return {};
 }
 #endif

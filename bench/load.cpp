@@ -23,10 +23,13 @@ Workload load_csv(const std::string& stem, const std::string& label_name) {
   const auto classes = regression ? std::vector<std::string>{} : cli::infer_classes(train, label);
   const auto rows_of = [&](const cli::CsvFile& file) {
     const std::vector<double> labels = cli::read_labels(file, label, classes);
-    return Rows{cli::read_features(file, features).cast<float>(), {}, {labels.begin(), labels.end()}};
+    return Rows{
+        cli::read_features(file, features).cast<float>(), {}, {labels.begin(), labels.end()}};
   };
-  Workload workload{rows_of(train), rows_of(cli::CsvFile(stem + "_test.csv.gz")),
-                    static_cast<int>(classes.size()), {}};
+  Workload workload{rows_of(train),
+                    rows_of(cli::CsvFile(stem + "_test.csv.gz")),
+                    static_cast<int>(classes.size()),
+                    {}};
   for (std::size_t j = 0; j < features.size(); ++j) {
     if (features[j].categorical) workload.categorical.push_back(static_cast<int>(j));
   }
@@ -74,12 +77,15 @@ std::optional<Workload> load_workload(const std::string& name) {
   }
   if (name == "fashion") {
     const std::string folder = "/usr/share/datasets/fashion-mnist";
-    if (!std::filesystem::exists(folder)) return skip(name, "dataset-fashion-mnist is not installed");
-    return Workload{load_images(folder + "/train", 60'000), load_images(folder + "/t10k", 10'000), 10, {}, 10};
+    if (!std::filesystem::exists(folder))
+      return skip(name, "dataset-fashion-mnist is not installed");
+    return Workload{
+        load_images(folder + "/train", 60'000), load_images(folder + "/t10k", 10'000), 10, {}, 10};
   }
   const char* folder = std::getenv("SPINNEY_DATA");
   if (folder == nullptr) return skip(name, "SPINNEY_DATA is not set");
-  const std::map<std::string, std::string> labels{{"adult", "income"}, {"diamonds", "price"}, {"flights", "late"}};
+  const std::map<std::string, std::string> labels{
+      {"adult", "income"}, {"diamonds", "price"}, {"flights", "late"}};
   return load_csv(std::string(folder) + "/" + name, labels.at(name));
 }
 

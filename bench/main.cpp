@@ -10,7 +10,8 @@ namespace {
 void print(const bench::Table& table) {
   std::cout << '\n';
   for (const auto& row : table) {
-    for (std::size_t c = 0; c < table[0].size(); ++c) std::cout << "| " << (c < row.size() ? row[c] : "") << ' ';
+    for (std::size_t c = 0; c < table[0].size(); ++c)
+      std::cout << "| " << (c < row.size() ? row[c] : "") << ' ';
     std::cout << "|\n";
     if (&row != table.data()) continue;
     for (std::size_t c = 0; c < row.size(); ++c) std::cout << "|---";
@@ -20,8 +21,11 @@ void print(const bench::Table& table) {
 
 int run(int argc, char** argv) {
   const std::map<std::string, bench::Table (*)(const bench::Settings&)> suites{
-      {"speed", bench::speed_suite}, {"sampling", bench::sampling_suite}, {"memory", bench::memory_suite},
-      {"growth", bench::growth_suite}, {"threads", bench::threads_suite}};
+      {"speed", bench::speed_suite},
+      {"sampling", bench::sampling_suite},
+      {"memory", bench::memory_suite},
+      {"growth", bench::growth_suite},
+      {"threads", bench::threads_suite}};
   const std::map<std::string, spinney::Isa> isas{{"portable", spinney::Isa::portable},
                                                  {"avx2", spinney::Isa::avx2},
                                                  {"avx512", spinney::Isa::avx512}};
@@ -29,9 +33,12 @@ int run(int argc, char** argv) {
   std::string suite = "speed";
   CLI::App app("spinney's training benchmarks. Google Benchmark's flags work too.", "bench/run");
   app.add_option("SUITE", suite, "speed by default")->check(CLI::IsMember(suites));
-  app.add_option("--workloads", settings.workloads)->delimiter(',')->check(CLI::IsMember(bench::workload_names()));
+  app.add_option("--workloads", settings.workloads)
+      ->delimiter(',')
+      ->check(CLI::IsMember(bench::workload_names()));
   app.add_option("--threads", settings.threads, "2 by default")->check(CLI::PositiveNumber);
-  app.add_option("--isa", settings.isa, "The best by default")->transform(CLI::CheckedTransformer(isas));
+  app.add_option("--isa", settings.isa, "The best by default")
+      ->transform(CLI::CheckedTransformer(isas));
   app.add_option("--repeats", settings.repeats, "3 by default")->check(CLI::PositiveNumber);
   app.add_option("--sampling-rate", settings.sampling_rate, "For the sampling suite");
   app.add_flag("!--no-peers", settings.peers, "Time spinney alone");

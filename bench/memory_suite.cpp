@@ -15,14 +15,16 @@ Table memory_suite(const Settings& settings) {
 
   Settings once = settings;
   once.repeats = 1;
-  run_on_workloads(once, workload_names(), [&](benchmark::State& state, auto& name, auto& workload) {
-    while (state.KeepRunning()) {
-      const auto start = std::chrono::steady_clock::now();
-      auto& row = table.emplace_back(1, name);
-      for (const Contender& contender : contenders) row.push_back(fixed(peak_mebibytes(contender, workload), 1));
-      state.SetIterationTime(seconds_since(start));
-    }
-  });
+  run_on_workloads(once, workload_names(),
+                   [&](benchmark::State& state, auto& name, auto& workload) {
+                     while (state.KeepRunning()) {
+                       const auto start = std::chrono::steady_clock::now();
+                       auto& row = table.emplace_back(1, name);
+                       for (const Contender& contender : contenders)
+                         row.push_back(fixed(peak_mebibytes(contender, workload), 1));
+                       state.SetIterationTime(seconds_since(start));
+                     }
+                   });
   return table;
 }
 

@@ -13,9 +13,12 @@ auto with_matrix(const Rows& rows, const Use& use) {
 spinney::Model fit(const Workload& workload, const spinney::TrainOptions& options,
                    const spinney::Execution& execution) {
   const spinney::Dataset data = with_matrix(workload.train, [&](const auto& X) {
-    return spinney::Dataset(X, workload.train.labels, {.categorical = workload.categorical}, execution);
+    return spinney::Dataset(X, workload.train.labels, {.categorical = workload.categorical},
+                            execution);
   });
-  const auto fit_with = [&](const auto& loss) { return spinney::train(data, loss, options, execution).model; };
+  const auto fit_with = [&](const auto& loss) {
+    return spinney::train(data, loss, options, execution).model;
+  };
   if (workload.classes == 0) return fit_with(spinney::SquaredError{});
   if (workload.classes == 2) return fit_with(spinney::BinaryLogLoss{});
   return fit_with(spinney::Softmax{workload.classes});
@@ -26,12 +29,14 @@ spinney::Model fit(const Workload& workload, const spinney::TrainOptions& option
 Contender spinney_contender(const std::string& name, const spinney::Execution& execution,
                             double sampling_rate) {
   return {name, [=](const Workload& workload, int rounds) -> Predictor {
-            const spinney::Model model = fit(
-                workload,
-                {.rounds = rounds, .tree = {.max_leaves = workload.leaves}, .sampling = {.rate = sampling_rate}},
-                execution);
+            const spinney::Model model = fit(workload,
+                                             {.rounds = rounds,
+                                              .tree = {.max_leaves = workload.leaves},
+                                              .sampling = {.rate = sampling_rate}},
+                                             execution);
             return [model, &workload](int first_rounds) {
-              return with_matrix(workload.test, [&](const auto& X) { return model.predict(X, {first_rounds}); });
+              return with_matrix(workload.test,
+                                 [&](const auto& X) { return model.predict(X, {first_rounds}); });
             };
           }};
 }

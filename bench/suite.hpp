@@ -37,7 +37,10 @@ Table threads_suite(const Settings& settings);
 
 inline void add_benchmark(const std::string& name, int iterations,
                           const std::function<void(benchmark::State&)>& body) {
-  benchmark::RegisterBenchmark(name.c_str(), body)->Iterations(iterations)->UseManualTime()->Unit(benchmark::kSecond);
+  benchmark::RegisterBenchmark(name.c_str(), body)
+      ->Iterations(iterations)
+      ->UseManualTime()
+      ->Unit(benchmark::kSecond);
 }
 
 /// Runs `body` as one benchmark for each chosen workload, holding one in memory at a time.

@@ -48,25 +48,28 @@ Table threads_suite(const Settings& settings) {
   const std::string many = std::to_string(settings.threads);
   Table table{{"Workload", "1 thread, s", many + " threads, s", "Gain", "Serial share at 8, 64",
                "Work at 8, 64", "Bound on gain at 8, 64"}};
-  run_on_workloads(settings, workload_names(), [&](auto& state, auto& name, const Workload& workload) {
-    Rehearsal eight(settings, 8);
-    Rehearsal sixty_four(settings, 64);
-    std::vector<Entry> entries;
-    for (const Contender& contender :
-         {spinney_contender("", settings.execution()), spinney_contender("", {1, settings.isa}),
-          eight.contender, sixty_four.contender}) {
-      entries.push_back({contender, &workload, workload.rounds});
-    }
-    const std::vector<Result> results = race(state, entries);
-    const double alone = results[1].seconds;
-    const double work8 = results[2].seconds / alone;
-    const double work64 = results[3].seconds / alone;
-    table.push_back({name, fixed(alone, 3), fixed(results[0].seconds, 3), fixed(alone / results[0].seconds, 2, "x"),
-                     fixed(100 * eight.serial_share(), 1, "%, ") + fixed(100 * sixty_four.serial_share(), 1, "%"),
-                     fixed(work8, 2, "x, ") + fixed(work64, 2, "x"),
-                     fixed(1 / (work8 * eight.critical_share()), 1, "x, ") +
-                         fixed(1 / (work64 * sixty_four.critical_share()), 1, "x")});
-  });
+  run_on_workloads(
+      settings, workload_names(), [&](auto& state, auto& name, const Workload& workload) {
+        Rehearsal eight(settings, 8);
+        Rehearsal sixty_four(settings, 64);
+        std::vector<Entry> entries;
+        for (const Contender& contender :
+             {spinney_contender("", settings.execution()), spinney_contender("", {1, settings.isa}),
+              eight.contender, sixty_four.contender}) {
+          entries.push_back({contender, &workload, workload.rounds});
+        }
+        const std::vector<Result> results = race(state, entries);
+        const double alone = results[1].seconds;
+        const double work8 = results[2].seconds / alone;
+        const double work64 = results[3].seconds / alone;
+        table.push_back({name, fixed(alone, 3), fixed(results[0].seconds, 3),
+                         fixed(alone / results[0].seconds, 2, "x"),
+                         fixed(100 * eight.serial_share(), 1, "%, ") +
+                             fixed(100 * sixty_four.serial_share(), 1, "%"),
+                         fixed(work8, 2, "x, ") + fixed(work64, 2, "x"),
+                         fixed(1 / (work8 * eight.critical_share()), 1, "x, ") +
+                             fixed(1 / (work64 * sixty_four.critical_share()), 1, "x")});
+      });
   return table;
 }
 

@@ -16,7 +16,9 @@ struct Rows {
 
   [[nodiscard]] bool is_sparse() const { return dense.size() == 0; }
   [[nodiscard]] int rows() const { return static_cast<int>(labels.size()); }
-  [[nodiscard]] int features() const { return static_cast<int>(is_sparse() ? sparse.cols() : dense.cols()); }
+  [[nodiscard]] int features() const {
+    return static_cast<int>(is_sparse() ? sparse.cols() : dense.cols());
+  }
 };
 
 struct Workload {

@@ -43,14 +43,16 @@ struct Batch {
     if (rows.is_sparse()) {
       const auto& S = rows.sparse;
       const std::string entries = std::to_string(S.nonZeros());
-      check(XGProxyDMatrixSetDataCSR(proxy, array(S.outerIndexPtr(), "<i4", std::to_string(S.rows() + 1)).c_str(),
-                                     array(S.innerIndexPtr(), "<i4", entries).c_str(),
-                                     array(S.valuePtr(), "<f4", entries).c_str(), S.cols()));
+      check(XGProxyDMatrixSetDataCSR(
+          proxy, array(S.outerIndexPtr(), "<i4", std::to_string(S.rows() + 1)).c_str(),
+          array(S.innerIndexPtr(), "<i4", entries).c_str(),
+          array(S.valuePtr(), "<f4", entries).c_str(), S.cols()));
     } else {
       const std::string shape = count + "," + std::to_string(rows.features());
       check(XGProxyDMatrixSetDataDense(proxy, array(rows.dense.data(), "<f4", shape).c_str()));
     }
-    check(XGDMatrixSetInfoFromInterface(proxy, "label", array(rows.labels.data(), "<f4", count).c_str()));
+    check(XGDMatrixSetInfoFromInterface(proxy, "label",
+                                        array(rows.labels.data(), "<f4", count).c_str()));
     if (workload.categorical.empty()) return;
     std::vector<const char*> types(rows.features(), "q");
     for (const int column : workload.categorical) types[column] = "c";
@@ -63,19 +65,25 @@ std::shared_ptr<void> make_matrix(const Workload& workload, const Rows& rows, in
   Batch batch{workload, rows};
   check(XGProxyDMatrixCreate(&batch.proxy));
   const std::shared_ptr<void> proxy(batch.proxy, XGDMatrixFree);
-  const std::string config = R"({"missing":NaN,"max_bin":255,"nthread":)" + std::to_string(threads) + "}";
+  const std::string config =
+      R"({"missing":NaN,"max_bin":255,"nthread":)" + std::to_string(threads) + "}";
   DMatrixHandle matrix = nullptr;
-  check(XGQuantileDMatrixCreateFromCallback(&batch, batch.proxy, reference, Batch::reset, Batch::next,
-                                            config.c_str(), &matrix));
+  check(XGQuantileDMatrixCreateFromCallback(&batch, batch.proxy, reference, Batch::reset,
+                                            Batch::next, config.c_str(), &matrix));
   return {matrix, XGDMatrixFree};
 }
 
 std::map<std::string, std::string> parameters_of(const Workload& workload, int threads) {
-  std::map<std::string, std::string> parameters{
-      {"tree_method", "hist"}, {"grow_policy", "lossguide"}, {"max_depth", "0"},
-      {"max_leaves", std::to_string(workload.leaves)}, {"eta", "0.1"}, {"lambda", "1"},
-      {"max_bin", "255"}, {"verbosity", "0"}, {"nthread", std::to_string(threads)},
-      {"objective", "binary:logistic"}};
+  std::map<std::string, std::string> parameters{{"tree_method", "hist"},
+                                                {"grow_policy", "lossguide"},
+                                                {"max_depth", "0"},
+                                                {"max_leaves", std::to_string(workload.leaves)},
+                                                {"eta", "0.1"},
+                                                {"lambda", "1"},
+                                                {"max_bin", "255"},
+                                                {"verbosity", "0"},
+                                                {"nthread", std::to_string(threads)},
+                                                {"objective", "binary:logistic"}};
   if (workload.classes == 0) {
     parameters["objective"] = "reg:squarederror";
     parameters["min_child_weight"] = "20";  // it has no row limit, but here h = 1
@@ -105,15 +113,19 @@ Predictor train(const Workload& workload, int rounds, int threads) {
     const bst_ulong* shape = nullptr;
     bst_ulong dimensions = 0;
     const float* out = nullptr;
-    check(XGBoosterPredictFromDMatrix(booster.get(), test.get(), config.c_str(), &shape, &dimensions, &out));
-    return Eigen::MatrixXf::Map(out, workload.outputs(), workload.test.rows()).transpose().cast<double>();
+    check(XGBoosterPredictFromDMatrix(booster.get(), test.get(), config.c_str(), &shape,
+                                      &dimensions, &out));
+    return Eigen::MatrixXf::Map(out, workload.outputs(), workload.test.rows())
+        .transpose()
+        .cast<double>();
   };
 }
 
 }  // namespace
 
 std::vector<Contender> xgboost_contenders(int threads) {
-  return {{"XGBoost", [threads](const Workload& w, int rounds) { return train(w, rounds, threads); }}};
+  return {
+      {"XGBoost", [threads](const Workload& w, int rounds) { return train(w, rounds, threads); }}};
 }
 
 }  // namespace bench

@@ -37,16 +37,19 @@ void run() {
   }
 
   const spinney::Dataset data(X.topRows(15'000), visits.head(15'000));
-  const spinney::Fit fit = spinney::train(
-      data, Poisson{}, {.rounds = 500, .tree = {.max_leaves = 4}, .early_stopping = {.patience = 20}},
-      {.validation = data.with_rows(X.bottomRows(5'000), visits.tail(5'000))});
-  std::printf("Validation loss was least after %d rounds: %.4f\n\nhour  weekend  true rate  predicted\n",
-              fit.best_rounds, fit.history[0].values[fit.best_rounds - 1]);
+  const spinney::Fit fit =
+      spinney::train(data, Poisson{},
+                     {.rounds = 500, .tree = {.max_leaves = 4}, .early_stopping = {.patience = 20}},
+                     {.validation = data.with_rows(X.bottomRows(5'000), visits.tail(5'000))});
+  std::printf(
+      "Validation loss was least after %d rounds: %.4f\n\nhour  weekend  true rate  predicted\n",
+      fit.best_rounds, fit.history[0].values[fit.best_rounds - 1]);
 
   const Eigen::MatrixXd asked{{2, 0}, {12, 0}, {12, 1}, {22, 1}};
   const Eigen::MatrixXd rates = fit.model.predict(asked);
   for (int i = 0; i < asked.rows(); ++i) {
-    std::printf("%4.0f  %7.0f  %9.2f  %9.2f\n", asked(i, 0), asked(i, 1), true_rate(asked(i, 0), asked(i, 1)), rates(i));
+    std::printf("%4.0f  %7.0f  %9.2f  %9.2f\n", asked(i, 0), asked(i, 1),
+                true_rate(asked(i, 0), asked(i, 1)), rates(i));
   }
 }
 

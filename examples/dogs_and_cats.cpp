@@ -1,14 +1,18 @@
 // Binary boosting on ten animals and one question, small enough to check by hand.
 
+#include <cmath>
 #include <cstdio>
 #include <exception>
 #include <spinney/spinney.hpp>
 
 namespace {
 
+/// To three decimals, with no "-0.000".
+double shown(double x) { return std::round(1000 * x) / 1000 + 0.0; }
+
 void print_side(const char* name, const spinney::Sums& sums, const spinney::LeafSolver& solver) {
-  std::printf("  %-9s G = %+.3f  H = %.3f  w = -G/H = %+.3f\n", name, sums.gradient, sums.hessian,
-              solver.value(sums));
+  std::printf("  %-9s G = %+.3f  H = %.3f  w = -G/H = %+.3f\n", name, shown(sums.gradient),
+              sums.hessian, shown(solver.value(sums)));
 }
 
 void run() {
@@ -42,7 +46,8 @@ void run() {
     const Eigen::Vector2d both{1, 0};
     const Eigen::MatrixXd raw = booster.model().predict_raw(both);
     const Eigen::MatrixXd p = booster.model().predict(both);
-    std::printf("  F += 0.1 w: scores %+.3f and %+.3f; probabilities %.3f and %.3f\n", raw(0), raw(1), p(0), p(1));
+    std::printf("  F += 0.1 w: scores %+.3f and %+.3f; probabilities %.3f and %.3f\n", raw(0),
+                raw(1), p(0), p(1));
   }
 }
 

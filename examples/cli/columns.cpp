@@ -24,7 +24,8 @@ std::optional<double> number_at(const CsvFile& file, std::size_t row, std::size_
   const bool has_comma = !file.decimal_comma() && parse_number(cell, true);
   file.refuse(row, column,
               in_quotes(cell) + " is not a plain number" +
-                  (has_comma ? "; if its comma is a decimal mark, use --decimal-comma" : "") + remedy);
+                  (has_comma ? "; if its comma is a decimal mark, use --decimal-comma" : "") +
+                  remedy);
 }
 
 double require_number(const CsvFile& file, std::size_t row, std::size_t column) {
@@ -50,7 +51,8 @@ std::vector<std::string> distinct_texts(const CsvFile& file, std::size_t column)
 
 std::unordered_map<std::string_view, double> positions_of(std::span<const std::string> texts) {
   std::unordered_map<std::string_view, double> positions;
-  for (const std::string& text : texts) positions.emplace(text, static_cast<double>(positions.size()));
+  for (const std::string& text : texts)
+    positions.emplace(text, static_cast<double>(positions.size()));
   return positions;
 }
 
@@ -77,7 +79,8 @@ bool holds_numbers(const CsvFile& file, std::size_t column, const std::string& r
   return false;
 }
 
-std::vector<spinney::Feature> infer_features(const CsvFile& file, std::span<const std::string> skipped,
+std::vector<spinney::Feature> infer_features(const CsvFile& file,
+                                             std::span<const std::string> skipped,
                                              std::span<const std::string> categorical) {
   std::set<std::size_t> not_features;
   for (const std::string& name : skipped) not_features.insert(file.column_named(name));
@@ -89,7 +92,8 @@ std::vector<spinney::Feature> infer_features(const CsvFile& file, std::span<cons
     const std::string& name = file.header()[column];
     if (name.empty() || not_features.contains(file.column_named(name))) continue;
     if (forced.contains(column) ||
-        !holds_numbers(file, column, "; if the column holds categories, name it in --categorical")) {
+        !holds_numbers(file, column,
+                       "; if the column holds categories, name it in --categorical")) {
       features.push_back({name, true, distinct_texts(file, column)});
     } else {
       features.push_back({name});
@@ -102,7 +106,8 @@ Eigen::MatrixXd read_features(const CsvFile& file, std::span<const spinney::Feat
   Eigen::MatrixXd X(file.rows(), features.size());
   for (Eigen::Index j = 0; j < X.cols(); ++j) {
     const spinney::Feature& feature = features[j];
-    if (feature.name.empty()) throw Refusal("the model's features have no names to match columns by");
+    if (feature.name.empty())
+      throw Refusal("the model's features have no names to match columns by");
     const std::size_t column = file.column_named(feature.name);
     const auto codes = positions_of(feature.categories);
     for (Eigen::Index row = 0; row < X.rows(); ++row) {

@@ -15,7 +15,8 @@ namespace cli {
 
 /// Every named column but those in `skipped` is a feature. It is categorical, with its categories
 /// in byte order, if it holds text or is named in `categorical`.
-std::vector<spinney::Feature> infer_features(const CsvFile& file, std::span<const std::string> skipped,
+std::vector<spinney::Feature> infer_features(const CsvFile& file,
+                                             std::span<const std::string> skipped,
                                              std::span<const std::string> categorical = {});
 
 /// Rows x features, matched to the file's columns by name. An unknown category becomes NaN.

@@ -51,10 +51,12 @@ class CsvParser {
 
   void feed_lines(std::string_view bytes) {
     if (bytes.find('\0') != std::string_view::npos) {
-      throw Refusal(file_.path_ + " has NUL bytes, as UTF-16 and workbooks do; save it as UTF-8 CSV");
+      throw Refusal(file_.path_ +
+                    " has NUL bytes, as UTF-16 and workbooks do; save it as UTF-8 CSV");
     }
     while (!bytes.empty()) {
-      const auto end = std::find_if(bytes.begin(), bytes.end(), [](char c) { return c == '\n' || c == '\r'; });
+      const auto end =
+          std::find_if(bytes.begin(), bytes.end(), [](char c) { return c == '\n' || c == '\r'; });
       const std::string_view line = bytes.substr(0, end - bytes.begin() + 1);
       bytes.remove_prefix(line.size());
       const bool finishes_crlf = after_cr_ && line == "\n";
@@ -71,7 +73,8 @@ class CsvParser {
       if (file_.header_.empty()) csv_set_delim(&parser_, delimiter_of(line));
     }
     in_row_ = true;
-    const bool parsed = csv_parse(&parser_, line.data(), line.size(), on_cell, on_row, this) == line.size();
+    const bool parsed =
+        csv_parse(&parser_, line.data(), line.size(), on_cell, on_row, this) == line.size();
     if (failure_) std::rethrow_exception(failure_);
     if (!parsed) refuse("a quote is out of place; inside a quoted cell, write it twice");
     if (csv_get_buffer_size(&parser_) > CsvFile::max_cell_bytes) {
@@ -86,7 +89,8 @@ class CsvParser {
     bool inside_quotes = false;
     for (const char c : header) {
       inside_quotes ^= c == '"';
-      if (const auto i = delimiters.find(c); i != std::string_view::npos && !inside_quotes) ++counts[i];
+      if (const auto i = delimiters.find(c); i != std::string_view::npos && !inside_quotes)
+        ++counts[i];
     }
     return delimiters[std::max_element(counts.begin(), counts.end()) - counts.begin()];
   }
@@ -104,7 +108,8 @@ class CsvParser {
 
   static void on_cell(void* text, std::size_t size, void* self) {
     guarded(self, [&](CsvParser& parser) {
-      if (parser.cells_.size() == CsvFile::max_columns) parser.refuse("over the limit of 1048576 columns");
+      if (parser.cells_.size() == CsvFile::max_columns)
+        parser.refuse("over the limit of 1048576 columns");
       parser.cells_.emplace_back(static_cast<const char*>(text), size);
     });
   }
@@ -154,7 +159,8 @@ CsvFile::CsvFile(std::string path, const CsvOptions& options)
   CsvParser(*this, options).read();
   columns_by_name_.resize(header_.size());
   std::iota(columns_by_name_.begin(), columns_by_name_.end(), 0);
-  std::ranges::sort(columns_by_name_, {}, [this](std::size_t c) -> std::string_view { return header_[c]; });
+  std::ranges::sort(columns_by_name_, {},
+                    [this](std::size_t c) -> std::string_view { return header_[c]; });
 }
 
 std::string_view CsvFile::cell(std::size_t row, std::size_t column) const {
@@ -163,12 +169,15 @@ std::string_view CsvFile::cell(std::size_t row, std::size_t column) const {
 }
 
 std::size_t CsvFile::column_named(std::string_view name) const {
-  const auto found = std::ranges::lower_bound(columns_by_name_, name, {},
-                                              [this](std::size_t c) -> std::string_view { return header_[c]; });
-  const auto matches = [&](auto at) { return at != columns_by_name_.end() && header_[*at] == name; };
+  const auto found = std::ranges::lower_bound(
+      columns_by_name_, name, {}, [this](std::size_t c) -> std::string_view { return header_[c]; });
+  const auto matches = [&](auto at) {
+    return at != columns_by_name_.end() && header_[*at] == name;
+  };
   if (!matches(found)) {
     std::string message = path_ + " has no column " + in_quotes(name) + "; its header has";
-    for (std::size_t c = 0; c < header_.size() && c < 20; ++c) message += " " + in_quotes(header_[c]);
+    for (std::size_t c = 0; c < header_.size() && c < 20; ++c)
+      message += " " + in_quotes(header_[c]);
     throw Refusal(header_.size() > 20 ? message + " ..." : message);
   }
   if (matches(found + 1)) throw Refusal(path_ + " has two columns named " + in_quotes(name));
@@ -195,7 +204,8 @@ void CsvFile::refuse(std::size_t row, std::size_t column, const std::string& pro
 std::string in_quotes(std::string_view text) {
   constexpr std::size_t longest = 60;
   std::string shown(text.substr(0, longest));
-  std::ranges::replace_if(shown, [](unsigned char c) { return c < ' ' || c == 0x7f; }, '?');
+  std::ranges::replace_if(
+      shown, [](unsigned char c) { return c < ' ' || c == 0x7f; }, '?');
   return '"' + shown + (text.size() > longest ? "...\"" : "\"");
 }
 

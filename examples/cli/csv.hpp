@@ -52,9 +52,9 @@ class CsvFile {
   bool decimal_comma_;
   std::vector<std::string> header_;
   std::vector<std::size_t> columns_by_name_;
-  std::string text_;                 // all cells, end to end
+  std::string text_;                  // all cells, end to end
   std::vector<std::size_t> ends_{0};  // of each cell, by row
-  std::vector<std::size_t> lines_;   // where each row starts, from 1
+  std::vector<std::size_t> lines_;    // where each row starts, from 1
 };
 
 /// `text` in quotes for a message: shortened, and with no control characters.

@@ -11,9 +11,11 @@ namespace {
 
 void add_reading_flags(CLI::App& command, cli::CsvOptions& csv, int& threads) {
   command.add_option("--threads", threads, "0 for all cores");
-  command.add_option("--delimiter", csv.delimiter, "By default, the header's comma, semicolon or tab")
+  command
+      .add_option("--delimiter", csv.delimiter, "By default, the header's comma, semicolon or tab")
       ->default_str("");
-  command.add_option("--skip-lines", csv.skip_lines, "Lines above the header")->check(CLI::NonNegativeNumber);
+  command.add_option("--skip-lines", csv.skip_lines, "Lines above the header")
+      ->check(CLI::NonNegativeNumber);
   command.add_flag("--decimal-comma", csv.decimal_comma, "Numbers are written as 1,5");
 }
 
@@ -37,9 +39,11 @@ void add_train(CLI::App& app, cli::TrainArguments& a) {
                      "Stop after this many rounds without a better test loss");
   command.add_option("--weight", a.weight, "The column of row weights");
   command.add_option("--categorical", a.categorical, "A column to read as categories; repeatable")
-      ->allow_extra_args(false)->default_str("");
+      ->allow_extra_args(false)
+      ->default_str("");
   command.add_option("--ignore", a.ignore, "A column to leave out; repeatable")
-      ->allow_extra_args(false)->default_str("");
+      ->allow_extra_args(false)
+      ->default_str("");
   add_reading_flags(command, a.csv, a.threads);
   command.callback([&a] { cli::train(a); });
 }

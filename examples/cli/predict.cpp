@@ -24,7 +24,8 @@ std::string output_name(const spinney::Model& model, int output, bool raw) {
 
 void predict(const PredictArguments& arguments) {
   const auto model = spinney::Model::load(arguments.model);
-  const Eigen::MatrixXd X = read_features(CsvFile(arguments.file, arguments.csv), model.schema().features);
+  const Eigen::MatrixXd X =
+      read_features(CsvFile(arguments.file, arguments.csv), model.schema().features);
   const spinney::Execution execution{.threads = arguments.threads};
   const Eigen::MatrixXd outputs =
       arguments.raw ? model.predict_raw(X, {}, execution) : model.predict(X, {}, execution);

@@ -23,7 +23,8 @@ class ProgressBar {
     std::cerr << (on_terminal_ ? "\r\033[K[" : "[") << bar << "] " << progress.rounds_done << '/'
               << progress.rounds_wanted;
     if (!progress.history.empty()) {
-      std::cerr << "  test " << progress.history[0].name << ' ' << progress.history[0].values.back();
+      std::cerr << "  test " << progress.history[0].name << ' '
+                << progress.history[0].values.back();
     }
     if (!on_terminal_) std::cerr << '\n';
   }

@@ -55,9 +55,11 @@ Task choose_task(const CsvFile& file, const TrainArguments& arguments) {
   Task task{arguments.loss, infer_classes(file, column)};
   const std::size_t count = task.classes.size();
   if (task.loss.empty()) {
-    const bool numbers = holds_numbers(file, column, "; if the labels are classes, use --loss softmax");
+    const bool numbers =
+        holds_numbers(file, column, "; if the labels are classes, use --loss softmax");
     if (numbers && count != 2) {
-      std::cerr << "The labels are numbers, so this is a regression; --loss softmax would make them classes.\n";
+      std::cerr << "The labels are numbers, so this is a regression; --loss softmax would make "
+                   "them classes.\n";
       return {"l2", {}};
     }
     task.loss = count == 2 ? "binary" : "softmax";
@@ -71,12 +73,15 @@ Task choose_task(const CsvFile& file, const TrainArguments& arguments) {
   return task;
 }
 
-spinney::Schema infer_schema(const CsvFile& file, const Task& task, const TrainArguments& arguments) {
-  if (arguments.weight == arguments.label) throw Refusal("--weight and --label name the same column");
+spinney::Schema infer_schema(const CsvFile& file, const Task& task,
+                             const TrainArguments& arguments) {
+  if (arguments.weight == arguments.label)
+    throw Refusal("--weight and --label name the same column");
   std::vector<std::string> skipped = arguments.ignore;
   skipped.push_back(arguments.label);
   if (!arguments.weight.empty()) skipped.push_back(arguments.weight);
-  if (std::ranges::count(file.header(), "") > 0) std::cerr << "Columns with no name are left out.\n";
+  if (std::ranges::count(file.header(), "") > 0)
+    std::cerr << "Columns with no name are left out.\n";
   return {infer_features(file, skipped, arguments.categorical), task.classes};
 }
 
@@ -152,13 +157,14 @@ void train(const TrainArguments& arguments) {
     bar.show(progress);
     return true;
   }};
-  if (!test.labels.empty()) monitor.validation = data.with_rows(test.X, test.labels, test.weights, execution);
+  if (!test.labels.empty())
+    monitor.validation = data.with_rows(test.X, test.labels, test.weights, execution);
   const spinney::Model model = fit_task(task, data, arguments.options, monitor, execution).model;
   bar.close();
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
   const int threads = arguments.threads > 0 ? arguments.threads : spinney::available_threads();
-  std::cerr << "Trained in " << std::setprecision(3) << elapsed.count() << " s (threads: " << threads
-            << ", kernels: " << name(spinney::best_isa()) << ").\n";
+  std::cerr << "Trained in " << std::setprecision(3) << elapsed.count()
+            << " s (threads: " << threads << ", kernels: " << name(spinney::best_isa()) << ").\n";
 
   model.save(arguments.out);
   std::cerr << "Saved " << arguments.out << ".\n";

@@ -227,15 +227,17 @@ class Model {
   void score_rows(Link through, const Eigen::EigenBase<Derived>& X, const PredictOptions& options,
                   const Execution& execution, const Keep& keep) const {
     const std::size_t count = tree_count(options);
-    visit_rows(X, count, execution, [&](Eigen::Index row, const auto* values, std::span<double> out) {
-      score(through, values, count, out);
-      keep(row, out);
-    });
+    visit_rows(X, count, execution,
+               [&](Eigen::Index row, const auto* values, std::span<double> out) {
+                 score(through, values, count, out);
+                 keep(row, out);
+               });
   }
 
   template <class Derived>
   [[nodiscard]] Eigen::MatrixXd predict_through(Link through, const Eigen::EigenBase<Derived>& X,
-                                  const PredictOptions& options, const Execution& execution) const {
+                                                const PredictOptions& options,
+                                                const Execution& execution) const {
     Eigen::MatrixXd result(X.rows(), outputs());
     score_rows(through, X, options, execution, [&](Eigen::Index row, std::span<const double> out) {
       for (Eigen::Index k = 0; k < result.cols(); ++k) result(row, k) = out[k];

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sched.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -20,6 +21,13 @@ bool holds_in_child(const Check& check) {
   int status = -1;
   waitpid(child, &status, 0);
   return status == 0;
+}
+
+inline bool pin_to_one_core() {
+  cpu_set_t cores;
+  CPU_ZERO(&cores);
+  CPU_SET(sched_getcpu(), &cores);
+  return sched_setaffinity(0, sizeof cores, &cores) == 0;
 }
 
 }  // namespace test

@@ -68,7 +68,8 @@ void operator delete(void* block, std::size_t /*size*/, std::align_val_t alignme
 
 namespace test {
 
-HeapWatch::HeapWatch(std::int64_t failing) : first_allocation_(allocation_count), bytes_before_(live_bytes) {
+HeapWatch::HeapWatch(std::int64_t failing)
+    : first_allocation_(allocation_count), bytes_before_(live_bytes) {
   most_bytes = bytes_before_;
   if (failing >= 0) failing_allocation = first_allocation_ + failing;
 }

@@ -1,31 +1,18 @@
 #pragma once
 
-// Seeded random tables. They use none of std's distributions, so they are the same everywhere.
+// Seeded random tables, with every kind of column.
 
 #include <Eigen/Core>
 #include <cstdint>
-#include <random>
+
 #include <spinney/spinney.hpp>
 #include <vector>
+
+#include "support/random.hpp"
 
 namespace test {
 
 using namespace spinney;
-
-class Random {
- public:
-  explicit Random(int seed) : engine_(seed) {}
-
-  /// From 0 to count - 1.
-  int below(int count) { return static_cast<int>(engine_() % count); }
-  /// In [0, 1), and exact as a float.
-  double unit() { return below(1 << 20) * 0x1p-20; }
-  double signed_unit() { return unit() - 0.5; }
-  bool chance(double p) { return unit() < p; }
-
- private:
-  std::mt19937_64 engine_;
-};
 
 struct Shape {
   int rows = 500;
@@ -44,7 +31,8 @@ struct Table {
   /// y cut into classes.
   [[nodiscard]] Eigen::VectorXd classes(int count) const {
     return y.unaryExpr([count](double value) {
-      return std::clamp(std::floor(math::product(math::sum(value, 2), count * 0.25)), 0.0, count - 1.0);
+      return std::clamp(std::floor(math::product(math::sum(value, 2), count * 0.25)), 0.0,
+                        count - 1.0);
     });
   }
 };
@@ -76,7 +64,8 @@ inline double mixed_value(int kind, Random& random) {
 
 inline Table random_table(int seed, const Shape& shape = {}) {
   Random random(seed);
-  Table table{Eigen::MatrixXd(shape.rows, shape.mixed + shape.rare), Eigen::VectorXd::Zero(shape.rows), {}};
+  Table table{
+      Eigen::MatrixXd(shape.rows, shape.mixed + shape.rare), Eigen::VectorXd::Zero(shape.rows), {}};
   for (int j = 0; j < table.X.cols(); ++j) {
     const bool rare = j >= shape.mixed;
     if (j % 10 == 2 || (j % 10 == 6 && !rare)) table.options.categorical.push_back(j);
@@ -85,7 +74,8 @@ inline Table random_table(int seed, const Shape& shape = {}) {
     for (int i = 0; i < shape.rows; ++i) {
       double& x = table.X(i, j);
       x = rare && random.chance(0.97) ? 0 : mixed_value(j % (rare ? 5 : 10), random);
-      const bool counts = math::is_nan(x) ? missing_counts : x > 0.1 && static_cast<int>(x) % 4 != 2;
+      const bool counts =
+          math::is_nan(x) ? missing_counts : x > 0.1 && static_cast<int>(x) % 4 != 2;
       if (counts) table.y[i] += effect;
     }
   }
@@ -94,12 +84,37 @@ inline Table random_table(int seed, const Shape& shape = {}) {
   return table;
 }
 
-inline std::vector<Isa> supported_isas() {
-  std::vector<Isa> isas;
-  for (const Isa isa : {Isa::portable, Isa::avx2, Isa::avx512}) {
-    if (is_supported(isa)) isas.push_back(isa);
+template <Loss L>
+Forest forest_of(const Dataset& data, const L& loss, const TrainOptions& options,
+                 const Execution& execution = {}) {
+  return train(data, loss, options, execution).model.forest();
+}
+
+/// Few-valued columns that share a byte, columns of over 256 bins, and lists.
+inline Table table_of_every_storage(int seed, int rows) {
+  Table table = random_table(seed, {rows, 20, 120});
+  table.options.max_bins = 400;
+  return table;
+}
+
+inline std::vector<detail::RowGradient> random_gradients(Random& random, std::size_t rows,
+                                                         detail::Magnitudes& total) {
+  std::vector<detail::RowGradient> gradients(rows);
+  for (detail::RowGradient& row : gradients) {
+    row = {static_cast<float>(random.signed_unit()), static_cast<float>(random.unit())};
+    total.gradient += std::abs(row.gradient);
+    total.hessian += row.hessian;
   }
-  return isas;
+  return gradients;
+}
+
+/// About this share of [0, total), in rising order.
+inline std::vector<detail::Row> random_rows(Random& random, std::size_t total, double share) {
+  std::vector<detail::Row> rows;
+  for (detail::Row row = 0; row < total; ++row) {
+    if (random.chance(share)) rows.push_back(row);
+  }
+  return rows;
 }
 
 /// The rows of X that reach each leaf, by the plain walk.
@@ -110,8 +125,9 @@ inline std::vector<std::uint64_t> count_by_leaf(const Tree& tree, const Eigen::M
 }
 
 inline bool has_storage(const Dataset& data, detail::Storage storage) {
-  return std::ranges::any_of(data.store().layout().panels,
-                             [storage](const detail::Panel& panel) { return panel.storage == storage; });
+  return std::ranges::any_of(data.store().layout().panels, [storage](const detail::Panel& panel) {
+    return panel.storage == storage;
+  });
 }
 
 }  // namespace test

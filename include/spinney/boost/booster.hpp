@@ -54,7 +54,9 @@ class Booster {
   [[nodiscard]] Model model() const { return Model(state_->forest); }
 
   /// Ends the booster, which spares a copy of the trees.
-  [[nodiscard]] Forest take_forest() && { return std::move(std::exchange(state_, nullptr)->forest); }
+  [[nodiscard]] Forest take_forest() && {
+    return std::move(std::exchange(state_, nullptr)->forest);
+  }
 
   /// The raw scores of the dataset's rows: rows x outputs.
   [[nodiscard]] Eigen::MatrixXd scores() {
@@ -74,7 +76,8 @@ class Booster {
                    "the validation set must be made by the training set's with_rows");
     }
     s.objective.check_labels(validation, "validation");
-    s.validation = detail::Validation(validation, std::move(metrics), s.forest.outputs(), s.workers);
+    s.validation =
+        detail::Validation(validation, std::move(metrics), s.forest.outputs(), s.workers);
   }
 
   /// The watched metrics after the rounds so far.

@@ -47,8 +47,9 @@ class GradientTable {
       for (std::size_t first = block.begin; first < block.end; first += chunk_rows_) {
         const Range rows{first, std::min(block.end, first + chunk_rows_)};
         objective.derive({scores.of_output(0) + first, scores.stride(),
-                          scores.data().targets().labels.subspan(first, rows.size()), workers_->isa(),
-                          space.scratch.data(), space.derivatives.data(), chunk_rows_});
+                          scores.data().targets().labels.subspan(first, rows.size()),
+                          workers_->isa(), space.scratch.data(), space.derivatives.data(),
+                          chunk_rows_});
         for (std::size_t k = 0; k < outputs_; ++k) {
           add(totals[k], keep(&space.derivatives[k * chunk_rows_], k, rows, scores.data(), round));
         }

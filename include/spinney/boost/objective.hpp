@@ -34,7 +34,8 @@ void derive_rows(const double* __restrict inputs, const double* __restrict label
   constexpr std::size_t group = 16;
   std::size_t first = 0;
   for (; first + group <= rows; first += group) {
-    for (std::size_t i = 0; i < group; ++i) out[first + i] = derive(inputs[first + i], labels[first + i]);
+    for (std::size_t i = 0; i < group; ++i)
+      out[first + i] = derive(inputs[first + i], labels[first + i]);
   }
   for (; first < rows; ++first) out[first] = derive(inputs[first], labels[first]);
 }
@@ -48,7 +49,8 @@ void derive_chunk(const L& loss, const Chunk& chunk) {
                        chunk.scratch, chunk.stride);
     for (std::size_t k = 0; k < outputs; ++k) {
       derive_rows(chunk.scratch + k * chunk.stride, chunk.labels.data(), rows,
-                  chunk.out + k * chunk.stride, [&loss, output = static_cast<int>(k)](double p, double y) {
+                  chunk.out + k * chunk.stride,
+                  [&loss, output = static_cast<int>(k)](double p, double y) {
                     return loss.derivatives_at(p, y, output);
                   });
     }
@@ -58,8 +60,10 @@ void derive_chunk(const L& loss, const Chunk& chunk) {
   } else {
     std::vector<Derivatives> row(outputs);
     for (std::size_t i = 0; i < rows; ++i) {
-      for (std::size_t k = 0; k < outputs; ++k) chunk.scratch[k] = chunk.scores[k * chunk.score_stride + i];
-      loss.derivatives(std::span<const double>(chunk.scratch, outputs), chunk.labels[i], std::span(row));
+      for (std::size_t k = 0; k < outputs; ++k)
+        chunk.scratch[k] = chunk.scores[k * chunk.score_stride + i];
+      loss.derivatives(std::span<const double>(chunk.scratch, outputs), chunk.labels[i],
+                       std::span(row));
       for (std::size_t k = 0; k < outputs; ++k) chunk.out[k * chunk.stride + i] = row[k];
     }
   }
@@ -89,15 +93,18 @@ Objective make_objective(const L& loss, const Dataset& data) {
   const int outputs = outputs_of(loss);
   check_option(outputs >= 1, "the loss's outputs", "at least 1", outputs);
   check_labels(loss, data, "training");
-  Objective objective{link_of(loss), start_scores_of(loss, data.targets()),
-                      [loss](const Chunk& chunk) { derive_chunk(loss, chunk); },
-                      [loss](const Dataset& other, std::string_view which) { check_labels(loss, other, which); }};
+  Objective objective{
+      link_of(loss), start_scores_of(loss, data.targets()),
+      [loss](const Chunk& chunk) { derive_chunk(loss, chunk); },
+      [loss](const Dataset& other, std::string_view which) { check_labels(loss, other, which); }};
   const std::vector<double>& starts = objective.start_scores;
   if (starts.size() != static_cast<std::size_t>(outputs)) {
-    fail(ErrorCode::invalid_option, "the loss gives ", starts.size(), " start scores for ", outputs, " outputs");
+    fail(ErrorCode::invalid_option, "the loss gives ", starts.size(), " start scores for ", outputs,
+         " outputs");
   }
   if (!std::all_of(starts.begin(), starts.end(), math::is_finite)) {
-    fail(ErrorCode::not_finite, "the start score is not finite: the labels or weights are too large");
+    fail(ErrorCode::not_finite,
+         "the start score is not finite: the labels or weights are too large");
   }
   return objective;
 }

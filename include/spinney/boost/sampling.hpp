@@ -62,15 +62,17 @@ class Sampler {
     const auto is_moderate = [](double x) { return x > 1e-30 && x < 1e30; };
     if (!is_moderate(mu) || (c > 0 && !is_moderate(mu / c))) return {};
     const std::uint64_t key = RandomStream(options_.seed, Purpose::row_sample, tree)[0];
-    return RowDraw{static_cast<float>(math::quotient(1, mu)), static_cast<float>(math::quotient(c, mu)),
-                   static_cast<std::uint32_t>(key), static_cast<std::uint32_t>(key >> 32)};
+    return RowDraw{static_cast<float>(math::quotient(1, mu)),
+                   static_cast<float>(math::quotient(c, mu)), static_cast<std::uint32_t>(key),
+                   static_cast<std::uint32_t>(key >> 32)};
   }
 
   /// Reweighting raises no |g| above mu and no h above mu / c, unless it was there already.
   static Magnitudes bound_after(const RowDraw& draw, const Magnitudes& total, std::size_t kept) {
     const auto rows = static_cast<double>(kept);
-    return {total.gradient + math::quotient(rows, draw.gradient_scale),
-            total.hessian + (draw.hessian_scale > 0 ? math::quotient(rows, draw.hessian_scale) : 0)};
+    return {
+        total.gradient + math::quotient(rows, draw.gradient_scale),
+        total.hessian + (draw.hessian_scale > 0 ? math::quotient(rows, draw.hessian_scale) : 0)};
   }
 
  private:

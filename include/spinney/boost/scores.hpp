@@ -26,7 +26,9 @@ class Scores {
 
   [[nodiscard]] const Dataset& data() const { return data_; }
   [[nodiscard]] std::size_t stride() const { return stride_; }
-  [[nodiscard]] const double* of_output(std::size_t k) const { return values_.data() + k * stride_; }
+  [[nodiscard]] const double* of_output(std::size_t k) const {
+    return values_.data() + k * stride_;
+  }
   [[nodiscard]] double* of_output(std::size_t k) { return values_.data() + k * stride_; }
 
   /// Call before changing the scores from outside. Until `mark_current`, the next `catch_up`

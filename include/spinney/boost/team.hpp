@@ -38,15 +38,16 @@ class Team {
     Partition& partition = grower_.partition();
     const std::optional<RowDraw> draw = sampler_.plan(gradients, total, index);
     if (!draw) {
-      const Tree& tree = grower_.grow(gradients.data(), total, partition.reset_to_all_rows(), learning_rate_);
+      const Tree& tree =
+          grower_.grow(gradients.data(), total, partition.reset_to_all_rows(), learning_rate_);
       partition.add_leaf_values(tree, scores);
       return tree;
     }
     const std::size_t kept = partition.reset([&](Range block, Row* out) {
       return draw_and_reweight(workers_->isa(), *draw, gradients.data(), block, out);
     });
-    const Tree& tree =
-        grower_.grow(gradients.data(), Sampler::bound_after(*draw, total, kept), kept, learning_rate_);
+    const Tree& tree = grower_.grow(gradients.data(), Sampler::bound_after(*draw, total, kept),
+                                    kept, learning_rate_);
     router_.add_leaf_values(*data_, tree, scores);
     return tree;
   }
@@ -94,11 +95,13 @@ inline std::vector<std::unique_ptr<Team>> form_teams(const Dataset& data, std::s
   // Another team is not worth making the others compute their histograms twice.
   const std::size_t wanted = Grower::min_histograms + options.tree.max_leaves / 4;
   const auto on_executor = static_cast<bool>(execution.executor);
-  const std::size_t count = count_teams(outputs, workers.count(),
-                                        layout.updates * static_cast<double>(data.rows()), histograms / wanted, on_executor);
+  const std::size_t count =
+      count_teams(outputs, workers.count(), layout.updates * static_cast<double>(data.rows()),
+                  histograms / wanted, on_executor);
   const std::size_t size = team_size(count, workers.count(), on_executor);
   std::vector<std::unique_ptr<Team>> teams(count);
-  for (auto& team : teams) team = std::make_unique<Team>(data, options, histograms / count, workers, size);
+  for (auto& team : teams)
+    team = std::make_unique<Team>(data, options, histograms / count, workers, size);
   return teams;
 }
 

@@ -67,15 +67,18 @@ inline Fit run_rounds(Booster booster, const TrainOptions& options, const Monito
     const int done = booster.rounds();
     const std::vector<double> values = booster.evaluate();
     for (std::size_t m = 0; m < values.size(); ++m) {
-      if (math::is_nan(values[m])) fail(ErrorCode::not_finite, "round ", done - 1, ": ", history[m].name, " is NaN");
+      if (math::is_nan(values[m]))
+        fail(ErrorCode::not_finite, "round ", done - 1, ": ", history[m].name, " is NaN");
       history[m].values.push_back(values[m]);
     }
     if (!values.empty()) {
       const double sign = monitor.metrics[0].higher_is_better() ? 1 : -1;
-      if (done == 1 || sign * values[0] > sign * history[0].values[best_rounds - 1]) best_rounds = done;
+      if (done == 1 || sign * values[0] > sign * history[0].values[best_rounds - 1])
+        best_rounds = done;
     }
     if (patience > 0 && done - best_rounds >= patience) stop = Stop::early_stopping;
-    if (monitor.keep_going && !monitor.keep_going({done, options.rounds, history})) stop = Stop::cancelled;
+    if (monitor.keep_going && !monitor.keep_going({done, options.rounds, history}))
+      stop = Stop::cancelled;
   }
   Forest forest = std::move(booster).take_forest();
   if (patience > 0) forest.trees.resize(best_rounds * forest.outputs());
@@ -89,7 +92,8 @@ template <Loss L>
 Fit train(const Dataset& data, const L& loss, const TrainOptions& options, Monitor monitor,
           const Execution& execution = {}) {
   Booster booster(data, loss, options, execution);
-  if (monitor.validation && monitor.metrics.empty()) monitor.metrics.push_back(detail::default_metric(loss));
+  if (monitor.validation && monitor.metrics.empty())
+    monitor.metrics.push_back(detail::default_metric(loss));
   return detail::run_rounds(std::move(booster), options, monitor);
 }
 

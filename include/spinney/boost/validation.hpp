@@ -12,14 +12,16 @@ namespace spinney::detail {
 /// Metrics of a growing forest on other rows. Each tree is applied to them once.
 class Validation {
  public:
-  Validation(const Dataset& data, std::vector<Metric> metrics, std::size_t outputs, Workers& workers)
+  Validation(const Dataset& data, std::vector<Metric> metrics, std::size_t outputs,
+             Workers& workers)
       : workers_(&workers),
         metrics_(std::move(metrics)),
         scores_(data, outputs, workers),
         predictions_(outputs * scores_.stride()) {
     for (const Metric& metric : metrics_) {
       for (std::size_t row = 0; row < data.rows(); ++row) {
-        metric.check_label(data.targets().labels[row], static_cast<int>(outputs), data.input_row(row));
+        metric.check_label(data.targets().labels[row], static_cast<int>(outputs),
+                           data.input_row(row));
       }
     }
   }
@@ -36,7 +38,8 @@ class Validation {
     values.reserve(metrics_.size());
     for (const Metric& metric : metrics_) {
       const double* inputs = metric.reads_raw_scores() ? scores_.of_output(0) : predictions_.data();
-      values.push_back(metric({inputs, rows, forest.outputs(), stride}, scores_.data().targets(), *workers_));
+      values.push_back(
+          metric({inputs, rows, forest.outputs(), stride}, scores_.data().targets(), *workers_));
     }
     return values;
   }

@@ -16,7 +16,7 @@ namespace spinney::detail {
 
 /// A large array of plain values. Unlike a vector it starts uninitialised, so its pages are first
 /// touched in parallel, and it asks for huge pages, since rows are read in scattered order.
-/// Kernels may read, but not use, `padding` bytes past its end.
+/// Kernels that work in whole vectors may touch `padding` bytes past its end.
 template <class T>
 class Buffer {
   static_assert(std::is_trivially_copyable_v<T>);

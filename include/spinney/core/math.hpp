@@ -89,9 +89,7 @@ inline double log(double x) {
 }
 
 /// ln(1 + e^x), without overflow.
-inline double softplus(double x) {
-  return std::max(x, 0.0) + log(1 + exp(-std::max(x, -x)));
-}
+inline double softplus(double x) { return std::max(x, 0.0) + log(1 + exp(-std::max(x, -x))); }
 
 /// Replaces scores by e^score / (sum of e^score).
 inline void softmax(std::span<double> scores) {

@@ -6,7 +6,8 @@ struct Fraction {
 };
 
 /// e^x as a fraction, for x from -708 to 709. With x = k ln 2 + r and |r| <= ln(2)/2,
-/// e^x = 2^k e^r, and e^r = (P + Q)/(P - Q) by Pade's approximant of degree 6, with P even and Q odd.
+/// e^x = 2^k e^r, and e^r = (P + Q)/(P - Q) by Pade's approximant of degree 6, with P even and Q
+/// odd.
 [[gnu::always_inline]] inline Fraction exp_fraction(Doubles x) {
   constexpr double to_integer = 0x1.8p52;  // adding it leaves round(.) in the low bits
   const Doubles shifted = rounded(rounded(x * 0x1.71547652b82fep0) + to_integer);
@@ -16,7 +17,8 @@ struct Fraction {
   const Doubles r4 = rounded(r2 * r2);
   const Doubles p = rounded(rounded(rounded(r2 * (5.0 / 44)) + 1.0) +
                             rounded(r4 * rounded(rounded(r2 * (1.0 / 665280)) + 1.0 / 792)));
-  const Doubles q = rounded(r * rounded(rounded(rounded(r2 * (1.0 / 66)) + 0.5) + rounded(r4 * (1.0 / 15840))));
+  const Doubles q =
+      rounded(r * rounded(rounded(rounded(r2 * (1.0 / 66)) + 0.5) + rounded(r4 * (1.0 / 15840))));
   const auto power = bits_as<Doubles>((bits_as<Uint64s>(shifted) + 1023) << 52);
   return {rounded(rounded(p + q) * power), rounded(p - q)};
 }

@@ -18,8 +18,8 @@ class Numbers {
   Numbers(std::initializer_list<double> values) : values_(values) {}
 
   template <class Number>
-    requires std::is_arithmetic_v<Number>
-  Numbers(const std::vector<Number>& values) : values_(values.begin(), values.end()) {}
+  requires std::is_arithmetic_v<Number> Numbers(const std::vector<Number>& values)
+      : values_(values.begin(), values.end()) {}
 
   template <class Derived>
   Numbers(const Eigen::DenseBase<Derived>& values) {

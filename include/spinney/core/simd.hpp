@@ -24,7 +24,7 @@
 
 #ifdef __x86_64__
 #include <immintrin.h>
-#define SPINNEY_KERNEL(isa, ...)                                      \
+#define SPINNEY_KERNEL(isa, ...)                                            \
   ((isa) == ::spinney::Isa::avx512 ? ::spinney::detail::avx512::__VA_ARGS__ \
    : (isa) == ::spinney::Isa::avx2 ? ::spinney::detail::avx2::__VA_ARGS__   \
                                    : ::spinney::detail::portable::__VA_ARGS__)

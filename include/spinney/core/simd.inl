@@ -79,25 +79,89 @@ template <class Vector>
   return numbers;
 }
 
-/// Writes the lanes of `values` where `selected` is -1, and returns the place after them.
-/// It may write a whole vector.
-[[gnu::always_inline]] inline std::uint32_t* store_selected(std::uint32_t* out, Uint32s values,
-                                                            Int32s selected) {
+// Moving data between lanes takes each instruction set's own instructions.
+//
+//   negative_lanes    a bit for each lane, set where it is negative
+//   store_selected    writes the lanes whose bit is set, and returns the place after them; it may
+//                     write a whole vector
+//   nonzero_lanes     a bit for each byte, set where it is not 0
+//   permute           table[index] in each lane
+//   look_up           table[index & 15] in each byte, or 0 where the index has its top bit set
+
 #if SPINNEY_VECTOR_BYTES == 64
-  const __mmask16 mask = _mm512_movepi32_mask(bits_as<__m512i>(selected));
-  store(out, _mm512_maskz_compress_epi32(mask, bits_as<__m512i>(values)));
-  return out + __builtin_popcount(mask);
+
+[[gnu::always_inline]] inline unsigned negative_lanes(Int32s x) {
+  return _mm512_movepi32_mask(bits_as<__m512i>(x));
+}
+[[gnu::always_inline]] inline std::uint32_t* store_selected(std::uint32_t* out, Uint32s values,
+                                                            unsigned bits) {
+  store(out, _mm512_maskz_compress_epi32(static_cast<__mmask16>(bits), bits_as<__m512i>(values)));
+  return out + __builtin_popcount(bits);
+}
+[[gnu::always_inline]] inline std::uint64_t nonzero_lanes(Bytes x) {
+  return _mm512_test_epi8_mask(bits_as<__m512i>(x), bits_as<__m512i>(x));
+}
+[[gnu::always_inline]] inline Uint32s permute(Uint32s table, Uint32s index) {
+  return bits_as<Uint32s>(
+      _mm512_maskz_permutexvar_epi32(0xffff, bits_as<__m512i>(index), bits_as<__m512i>(table)));
+}
+[[gnu::always_inline]] inline Bytes look_up(const std::array<std::uint8_t, 16>& table,
+                                            Bytes index) {
+  const __m512i copies = _mm512_maskz_broadcast_i32x4(0xffff, load<__m128i>(table.data()));
+  return bits_as<Bytes>(_mm512_shuffle_epi8(copies, bits_as<__m512i>(index)));
+}
+
 #elif SPINNEY_VECTOR_BYTES == 32
-  const auto mask = static_cast<unsigned>(_mm256_movemask_ps(bits_as<__m256>(selected)));
-  const __m256i order = _mm256_cvtepu8_epi32(_mm_loadu_si64(&set_bit_positions[mask]));
+
+[[gnu::always_inline]] inline unsigned negative_lanes(Int32s x) {
+  return static_cast<unsigned>(_mm256_movemask_ps(bits_as<__m256>(x)));
+}
+[[gnu::always_inline]] inline std::uint32_t* store_selected(std::uint32_t* out, Uint32s values,
+                                                            unsigned bits) {
+  const __m256i order = _mm256_cvtepu8_epi32(_mm_loadu_si64(&set_bit_positions[bits]));
   store(out, _mm256_permutevar8x32_epi32(bits_as<__m256i>(values), order));
-  return out + __builtin_popcount(mask);
+  return out + __builtin_popcount(bits);
+}
+[[gnu::always_inline]] inline std::uint32_t nonzero_lanes(Bytes x) {
+  return ~static_cast<std::uint32_t>(_mm256_movemask_epi8(bits_as<__m256i>(x == 0)));
+}
+[[gnu::always_inline]] inline Uint32s permute(Uint32s table, Uint32s index) {
+  return bits_as<Uint32s>(
+      _mm256_permutevar8x32_epi32(bits_as<__m256i>(table), bits_as<__m256i>(index)));
+}
+[[gnu::always_inline]] inline Bytes look_up(const std::array<std::uint8_t, 16>& table,
+                                            Bytes index) {
+  const __m256i copies = _mm256_broadcastsi128_si256(load<__m128i>(table.data()));
+  return bits_as<Bytes>(_mm256_shuffle_epi8(copies, bits_as<__m256i>(index)));
+}
+
 #else
+
+[[gnu::always_inline]] inline unsigned negative_lanes(Int32s x) {
+  const Int32s bits = (x < 0) & Int32s{1, 2, 4, 8};
+  return static_cast<unsigned>(bits[0] | bits[1] | bits[2] | bits[3]);
+}
+[[gnu::always_inline]] inline std::uint32_t* store_selected(std::uint32_t* out, Uint32s values,
+                                                            unsigned bits) {
 #pragma GCC unroll 4
-  for (std::size_t i = 0; i < 2 * lanes; ++i) {
+  for (unsigned i = 0; i < 4; ++i) {
     *out = values[i];
-    out -= selected[i];
+    out += bits >> i & 1;
   }
   return out;
-#endif
 }
+[[gnu::always_inline]] inline std::uint16_t nonzero_lanes(Bytes x) {
+  unsigned bits = 0;
+  for (unsigned i = 0; i < 16; ++i) bits |= (x[i] != 0 ? 1U : 0U) << i;
+  return static_cast<std::uint16_t>(bits);
+}
+[[gnu::always_inline]] inline Uint32s permute(Uint32s table, Uint32s index) {
+  return Uint32s{table[index[0]], table[index[1]], table[index[2]], table[index[3]]};
+}
+[[gnu::always_inline]] inline Bytes look_up(const std::array<std::uint8_t, 16>& table,
+                                            Bytes index) {
+  for (unsigned i = 0; i < 16; ++i) index[i] = index[i] < 128 ? table[index[i] & 15] : 0;
+  return index;
+}
+
+#endif

@@ -40,7 +40,8 @@ inline bool is_class(double label, int classes) {
 inline void check_targets(const Targets& targets, std::size_t rows) {
   constexpr auto code = ErrorCode::invalid_data;
   if (rows == 0) fail(code, "the data has no rows");
-  if (targets.rows() != rows) fail(code, "there are ", rows, " rows but ", targets.rows(), " labels");
+  if (targets.rows() != rows)
+    fail(code, "there are ", rows, " rows but ", targets.rows(), " labels");
   if (!targets.weights.empty() && targets.weights.size() != rows) {
     fail(code, "there are ", rows, " rows but ", targets.weights.size(), " weights");
   }

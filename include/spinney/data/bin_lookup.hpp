@@ -40,7 +40,8 @@ class BinLookup {
   BinLookup() = default;
   BinLookup(const FeatureBins& bins, Isa isa) : bins_(&bins), isa_(isa), edges_(bins.edges) {
     // A code is the only whole number between two edges, so odd bins of these edges are codes.
-    for (const std::int32_t code : bins.codes) edges_.insert(edges_.end(), {code - 0.5, code + 0.25});
+    for (const std::int32_t code : bins.codes)
+      edges_.insert(edges_.end(), {code - 0.5, code + 0.25});
     const std::size_t count = edges_.size();
     grid_ = grid_over(edges_);
     std::vector<std::uint32_t> squares(round_up(count, padding));
@@ -60,7 +61,8 @@ class BinLookup {
     const bool any_nan = SPINNEY_KERNEL(isa_, find_squares)(grid_, values, count, out);
     // One halving for all values at a time, so that no load waits for another.
     const std::uint32_t* first_edge = first_edge_.data();
-    halve(values, count, first_step_, out, [first_edge](std::uint32_t square) { return first_edge[square]; });
+    halve(values, count, first_step_, out,
+          [first_edge](std::uint32_t square) { return first_edge[square]; });
     for (std::uint32_t step = first_step_ / 2; step > 0; step /= 2) {
       halve(values, count, step, out, [](std::uint32_t edge) { return edge; });
     }

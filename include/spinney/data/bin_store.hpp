@@ -55,7 +55,9 @@ class BinStore {
   [[nodiscard]] const Lists& lists(std::size_t panel) const { return lists_[panel]; }
   [[nodiscard]] Lists& lists(std::size_t panel) { return lists_[panel]; }
 
-  [[nodiscard]] const Codes<std::uint8_t>& byte_codes(std::size_t panel) const { return bytes_.panels[panel]; }
+  [[nodiscard]] const Codes<std::uint8_t>& byte_codes(std::size_t panel) const {
+    return bytes_.panels[panel];
+  }
 
   /// Calls `use(codes)` for a panel of bytes or of words.
   template <class Use>

@@ -114,7 +114,8 @@ class Dataset {
     detail::with_table(X, [&](const auto& table) {
       state->binning = find_binning(table, state->kept, workers);
       const Binning& binning = *state->binning;
-      state->store = detail::Encoder(binning.schema, binning.bins, state->kept, workers).encode(table);
+      state->store =
+          detail::Encoder(binning.schema, binning.bins, state->kept, workers).encode(table);
     });
     state_ = std::move(state);
   }

@@ -27,42 +27,45 @@ class Encoder {
   BinStore encode(const DenseTable<Scalar>& table) {
     std::vector<BinLookup> lookups(table.columns);
     workers_.run_blocks(table.columns, 64, [&](Range features, std::size_t) {
-      for (std::size_t j = features.begin; j < features.end; ++j) lookups[j] = BinLookup(bins_[j], workers_.isa());
+      for (std::size_t j = features.begin; j < features.end; ++j)
+        lookups[j] = BinLookup(bins_[j], workers_.isa());
     });
-    return write_blocks(false, 1024, [&](Block& block, const Layout& layout, Range rows,
-                                         std::span<const Row> input_rows) {
-      block.open(rows, [](const Slot&) { return 0U; });
-      const std::size_t count = rows.size();
-      std::vector<double> values(round_up(count, BinLookup::padding));
-      std::vector<std::uint32_t> bins(values.size());
-      for (std::size_t j = 0; j < table.columns; ++j) {
-        table.read_column(j, input_rows, values.data());
-        if (bins_[j].categorical) check_codes({values.data(), count}, input_rows, j);
-        if (layout.slot_of_feature[j] == Layout::no_slot) continue;
-        lookups[j].find(values.data(), count, bins.data());
-        block.fill(layout.slots[layout.slot_of_feature[j]], {bins.data(), count});
-      }
-    });
+    return write_blocks(
+        false, 1024,
+        [&](Block& block, const Layout& layout, Range rows, std::span<const Row> input_rows) {
+          block.open(rows, [](const Slot&) { return 0U; });
+          const std::size_t count = rows.size();
+          std::vector<double> values(round_up(count, BinLookup::padding));
+          std::vector<std::uint32_t> bins(values.size());
+          for (std::size_t j = 0; j < table.columns; ++j) {
+            table.read_column(j, input_rows, values.data());
+            if (bins_[j].categorical) check_codes({values.data(), count}, input_rows, j);
+            if (layout.slot_of_feature[j] == Layout::no_slot) continue;
+            lookups[j].find(values.data(), count, bins.data());
+            block.fill(layout.slots[layout.slot_of_feature[j]], {bins.data(), count});
+          }
+        });
   }
 
   template <class Scalar, class Index>
   BinStore encode(const SparseTable<Scalar, Index>& table) {
     std::vector<NearZero> near_zero(table.columns);
     std::transform(bins_.begin(), bins_.end(), near_zero.begin(), NearZero::of);
-    return write_blocks(true, table.rows_per_visit(), [&](Block& block, const Layout& layout,
-                                                          Range rows, std::span<const Row> input_rows) {
-      block.open(rows, [&](const Slot& slot) { return near_zero[slot.feature].bin; });
-      table.for_each_entry(input_rows, [&](std::size_t i, std::size_t j, double x) {
-        const NearZero& zero = near_zero[j];
-        std::uint32_t bin = zero.bin + 1;
-        if (math::is_nan(x) || x <= zero.edge || x > zero.next_edge) {
-          if (bins_[j].categorical) check_codes({&x, 1}, input_rows.subspan(i, 1), j);
-          bin = bins_[j].bin_of(x);
-        }
-        if (layout.slot_of_feature[j] == Layout::no_slot) return;
-        block.move(layout.slots[layout.slot_of_feature[j]], i, zero.bin, bin);
-      });
-    });
+    return write_blocks(
+        true, table.rows_per_visit(),
+        [&](Block& block, const Layout& layout, Range rows, std::span<const Row> input_rows) {
+          block.open(rows, [&](const Slot& slot) { return near_zero[slot.feature].bin; });
+          table.for_each_entry(input_rows, [&](std::size_t i, std::size_t j, double x) {
+            const NearZero& zero = near_zero[j];
+            std::uint32_t bin = zero.bin + 1;
+            if (math::is_nan(x) || x <= zero.edge || x > zero.next_edge) {
+              if (bins_[j].categorical) check_codes({&x, 1}, input_rows.subspan(i, 1), j);
+              bin = bins_[j].bin_of(x);
+            }
+            if (layout.slot_of_feature[j] == Layout::no_slot) return;
+            block.move(layout.slots[layout.slot_of_feature[j]], i, zero.bin, bin);
+          });
+        });
   }
 
  private:
@@ -90,7 +93,8 @@ class Encoder {
       std::vector<Block> blocks(workers_.count(), Block(writer));
       workers_.run_blocks(rows, block_rows, [&](Range range, std::size_t worker) {
         std::vector<Row> input_rows(range.size());
-        for (std::size_t i = 0; i < range.size(); ++i) input_rows[i] = kept_.input_row(range.begin + i);
+        for (std::size_t i = 0; i < range.size(); ++i)
+          input_rows[i] = kept_.input_row(range.begin + i);
         write_block(blocks[worker], writer.layout(), range, input_rows);
         blocks[worker].close();
       });
@@ -98,9 +102,12 @@ class Encoder {
     return std::move(writer).finish(workers_);
   }
 
-  void check_codes(std::span<const double> codes, std::span<const Row> rows, std::size_t column) const {
+  void check_codes(std::span<const double> codes, std::span<const Row> rows,
+                   std::size_t column) const {
     const std::size_t labels = schema_.features[column].categories.size();
-    const auto last = labels == 0 || labels > max_category_code ? max_category_code : static_cast<std::int32_t>(labels - 1);
+    const auto last = labels == 0 || labels > max_category_code
+                          ? max_category_code
+                          : static_cast<std::int32_t>(labels - 1);
     for (std::size_t i = 0; i < codes.size(); ++i) {
       if (math::is_nan(codes[i]) || is_category_code(codes[i], last)) continue;
       fail(ErrorCode::invalid_data, "row ", rows[i], ", ", describe_column(schema_, column),

@@ -25,8 +25,9 @@ class LayoutPlanner {
     if (dense.empty() && listed.empty()) dense.push_back(0);
 
     layout_.slot_of_feature.assign(bins.size(), Layout::no_slot);
-    const auto wide = std::stable_partition(
-        dense.begin(), dense.end(), [&](std::uint32_t feature) { return bins[feature].size() <= 256; });
+    const auto wide = std::stable_partition(dense.begin(), dense.end(), [&](std::uint32_t feature) {
+      return bins[feature].size() <= 256;
+    });
     add_column_panels(Storage::bytes, share_columns({dense.begin(), wide}));
     add_column_panels(Storage::words, share_columns({wide, dense.end()}));
     add_list_panels(listed);
@@ -54,7 +55,8 @@ class LayoutPlanner {
       const FeatureBins& bins = bins_[j];
       if (bins.size() < 2) continue;
       const bool can_list = !sparse_input || bins.common_bin == bins.bin_of(0);
-      saving[j] = can_list ? column_share(bins) - listed_cost * bins.uncommon_share : -row_columns_cost;
+      saving[j] =
+          can_list ? column_share(bins) - listed_cost * bins.uncommon_share : -row_columns_cost;
       (saving[j] > 0 ? saved : lost) += std::abs(saving[j]);
     }
     std::pair<Features, Features> choice;

@@ -35,7 +35,8 @@ void for_each_sampled_column(const DenseTable<Scalar>& table, std::span<const Ro
                              Workers& workers, const Use& use) {
   // Neighbouring features of a row share a cache line, so a task reads several.
   const std::size_t share = ceil_div(table.columns, 2 * workers.count());
-  const std::size_t together = table.column_stride == 1 ? std::min<std::size_t>(share, 64 / sizeof(Scalar)) : 1;
+  const std::size_t together =
+      table.column_stride == 1 ? std::min<std::size_t>(share, 64 / sizeof(Scalar)) : 1;
   const std::size_t stride = round_up(rows.size(), 512) + 16;  // spreads them over the cache's sets
   std::vector<Buffer<Scalar>> buffers(workers.count());
   const auto read_columns = [&](std::size_t task, std::size_t worker) {
@@ -79,8 +80,7 @@ std::vector<FeatureBins> sample_bins(const Table& table, const KeptRows& kept, c
   std::vector<ValueCounter> counters(workers.count());
   for_each_sampled_column(
       table, bin_sample(kept, limits, workers), workers,
-      [&](std::size_t feature, auto values, std::size_t zeros,
-          std::size_t worker) {
+      [&](std::size_t feature, auto values, std::size_t zeros, std::size_t worker) {
         bins[feature] = choose_bins(counters[worker].count(values, zeros),
                                     schema.features[feature].categorical, limits);
       });

@@ -48,7 +48,8 @@ class StoreWriter {
     /// Moves all rows from bin 0 to `bins`.
     void fill(const Slot& slot, std::span<const std::uint32_t> bins) {
       if (!is_listed(slot)) {
-        return with_column(slot, [&](auto* codes) { add_multiples(bins.data(), bins.size(), slot.radix, codes); });
+        return with_column(
+            slot, [&](auto* codes) { add_multiples(bins.data(), bins.size(), slot.radix, codes); });
       }
       std::vector<Entry>& entries = entries_[slot.panel];
       std::size_t size = entries.size();
@@ -95,8 +96,8 @@ class StoreWriter {
 
     /// In groups whose fixed size lets -O2 vectorise them.
     template <class Code>
-    static void add_multiples(const std::uint32_t* __restrict bins, std::size_t count, unsigned radix,
-                              Code* __restrict codes) {
+    static void add_multiples(const std::uint32_t* __restrict bins, std::size_t count,
+                              unsigned radix, Code* __restrict codes) {
       std::size_t first = 0;
       for (; first + 16 <= count; first += 16) {
         for (std::size_t i = 0; i < 16; ++i) codes[first + i] += bins[first + i] * radix;
@@ -121,7 +122,8 @@ class StoreWriter {
 
     void sort_entries_by_row(std::size_t panel) {
       std::vector<Entry>& entries = entries_[panel];
-      Groups<std::uint32_t>& sorted = writer_->block_lists_[panel][rows_.begin / writer_->block_rows_];
+      Groups<std::uint32_t>& sorted =
+          writer_->block_lists_[panel][rows_.begin / writer_->block_rows_];
       std::vector<std::size_t> next(rows_.size());
       for (const Entry& entry : entries) ++next[entry.row];
       sorted.starts = Buffer<std::size_t>(rows_.size() + 1);
@@ -158,7 +160,8 @@ class StoreWriter {
     for (std::size_t p = 0; p < block_lists_.size(); ++p) {
       if (block_lists_[p].empty()) continue;
       const bool is_short = layout().panels[p].cells.size() <= 1 << 16;
-      store_.lists(p) = is_short ? join_lists<std::uint16_t>(p, workers) : join_lists<std::uint32_t>(p, workers);
+      store_.lists(p) =
+          is_short ? join_lists<std::uint16_t>(p, workers) : join_lists<std::uint32_t>(p, workers);
     }
     return std::move(store_);
   }
@@ -173,7 +176,8 @@ class StoreWriter {
     std::vector<Groups<std::uint32_t>>& blocks = block_lists_[panel];
     std::vector<std::size_t> offsets{0};
     for (const auto& block : blocks) offsets.push_back(offsets.back() + block.values.size());
-    Groups<Entry> cells_of_row{Buffer<std::size_t>(store_.rows() + 1), Buffer<Entry>(offsets.back())};
+    Groups<Entry> cells_of_row{Buffer<std::size_t>(store_.rows() + 1),
+                               Buffer<Entry>(offsets.back())};
     cells_of_row.starts[0] = 0;
     workers.run_blocks(store_.rows(), block_rows_, [&](Range rows, std::size_t) {
       const std::size_t b = rows.begin / block_rows_;

@@ -105,7 +105,8 @@ class alignas(64) ValueCounter {
       radix_sort();
     }
     for (std::size_t i = 0; i < keys_.size(); ++i) {
-      if (i == 0 || keys_[i] != keys_[i - 1]) counts_.values.emplace_back().value = value_of(keys_[i]);
+      if (i == 0 || keys_[i] != keys_[i - 1])
+        counts_.values.emplace_back().value = value_of(keys_[i]);
       ++counts_.values.back().rows;
     }
   }

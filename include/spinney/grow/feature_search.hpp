@@ -29,12 +29,16 @@ struct Candidate {
 /// One worker's means of searching some of a histogram's features.
 class FeatureSearch {
  public:
-  FeatureSearch(const TreeOptions& options, Isa isa) : options_(options), isa_(isa), finder_(options) {}
+  FeatureSearch(const TreeOptions& options, Isa isa)
+      : options_(options), isa_(isa), finder_(options) {}
 
+  /// `needed_next` is as many cells as the slots have, which are fetched into cache meanwhile.
   void improve(Candidate& best, std::span<const Slot> slots, const Cell* histogram,
-               const FixedPoint& scale) {
+               const FixedPoint& scale, const Cell* needed_next) {
     const Cell* first = histogram + slots[0].first_cell;
-    const Screen screen(options_, scale, std::accumulate(first, first + slots[0].bins, Cell{}));
+    Screen screen(options_, scale, std::accumulate(first, first + slots[0].bins, Cell{}));
+    screen.prefetch_offset =
+        reinterpret_cast<std::uintptr_t>(needed_next) - reinterpret_cast<std::uintptr_t>(first);
     if (bounds_.size() < slots.size()) bounds_.resize(slots.size());
     SPINNEY_KERNEL(isa_, screen_slots)(screen, slots, histogram, bounds_.data());
 
@@ -58,10 +62,12 @@ class FeatureSearch {
  private:
   const Split& find_exactly(const Slot& slot, const Cell* histogram, FixedPoint scale) {
     if (sums_.size() < slot.bins) sums_.resize(slot.bins);
-    for (std::size_t b = 0; b < slot.bins; ++b) sums_[b] = scale.to_sums(histogram[slot.first_cell + b]);
+    for (std::size_t b = 0; b < slot.bins; ++b)
+      sums_[b] = scale.to_sums(histogram[slot.first_cell + b]);
     const auto values = std::span(sums_).first(slot.bins - (slot.has_missing ? 1 : 0));
     const Sums missing = slot.has_missing ? sums_[values.size()] : Sums{};
-    return slot.categorical ? finder_.categorical(values, missing) : finder_.numeric(values, missing);
+    return slot.categorical ? finder_.categorical(values, missing)
+                            : finder_.numeric(values, missing);
   }
 
   TreeOptions options_;

@@ -28,12 +28,14 @@ inline Magnitudes narrow_gradients(const double* values, std::size_t rows, RowGr
 
 /// The even and the odd lanes of `a` followed by `b`.
 template <std::size_t odd, std::size_t... lane>
-[[gnu::always_inline]] inline Floats alternate_lanes(Floats a, Floats b, std::index_sequence<lane...>) {
+[[gnu::always_inline]] inline Floats alternate_lanes(Floats a, Floats b,
+                                                     std::index_sequence<lane...>) {
   return __builtin_shufflevector(a, b, (2 * lane + odd)...);
 }
 
 /// Writes the rows for which `RowDraw::keeps` holds, and returns their number.
-inline std::size_t draw_rows(const RowDraw& draw, const RowGradient* gradients, Range rows, Row* out) {
+inline std::size_t draw_rows(const RowDraw& draw, const RowGradient* gradients, Range rows,
+                             Row* out) {
   constexpr std::size_t width = 2 * lanes;
   constexpr auto all_lanes = std::make_index_sequence<width>{};
   const RowDraw d = draw;
@@ -48,8 +50,10 @@ inline std::size_t draw_rows(const RowDraw& draw, const RowGradient* gradients, 
     Uint32s x = (numbers + d.key_low) * 0x9e3779b1U;
     x = (x ^ (x >> 16) ^ d.key_high) * 0x21f0aaadU;
     x = (x ^ (x >> 15)) * 0x735a2d97U;
-    const Floats u = rounded(__builtin_convertvector(bits_as<Int32s>((x >> 8) | 1), Floats) * 0x1p-24F);
-    next = store_selected(next, numbers, rounded(u * u) < rounded(rounded(g * g) + rounded(h * h)));
+    const Floats u =
+        rounded(__builtin_convertvector(bits_as<Int32s>((x >> 8) | 1), Floats) * 0x1p-24F);
+    next = store_selected(
+        next, numbers, negative_lanes(rounded(u * u) < rounded(rounded(g * g) + rounded(h * h))));
   }
   for (; row < rows.end; ++row) {
     if (d.keeps(static_cast<Row>(row), gradients[row])) *next++ = static_cast<Row>(row);

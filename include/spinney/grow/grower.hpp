@@ -63,7 +63,9 @@ class Grower {
                     LeafSearch::most_parts(data_->store().layout(), workers.count()) - 1);
   }
 
-  [[nodiscard]] std::size_t splits_left() const { return options_.max_leaves - tree_.leaves.size(); }
+  [[nodiscard]] std::size_t splits_left() const {
+    return options_.max_leaves - tree_.leaves.size();
+  }
 
   [[nodiscard]] bool may_split(const Growing& leaf) const {
     return splits_left() > 0 && (options_.max_depth == 0 || leaf.depth < options_.max_depth) &&
@@ -87,7 +89,8 @@ class Grower {
     root.histogram = pool_.take();
     search_.run(partition_, 0, rows, gradients_, {root.histogram, &root.best});
     const std::size_t bins = data_->store().layout().slots[0].bins;
-    root.sums = gradients_.scale.to_sums(std::accumulate(root.histogram, root.histogram + bins, Cell{}));
+    root.sums =
+        gradients_.scale.to_sums(std::accumulate(root.histogram, root.histogram + bins, Cell{}));
     const LeafSolver solver{options_.l2, options_.l1, options_.max_step};
     tree_.leaves[0] = make_leaf(root.sums, solver.value(root.sums));
     enqueue(0);
@@ -97,7 +100,8 @@ class Grower {
   /// to float, or H is too small to be a leaf.
   [[nodiscard]] bool is_root_step_noise(const Magnitudes& bound) const {
     const Sums& root = leaves_[0].sums;
-    return std::abs(root.gradient) <= 0x1p-23 * bound.gradient || root.hessian < options_.min_hessian;
+    return std::abs(root.gradient) <= 0x1p-23 * bound.gradient ||
+           root.hessian < options_.min_hessian;
   }
 
   Growing& open_leaf(std::size_t index, Sums sums, int depth, std::int32_t parent) {
@@ -124,7 +128,8 @@ class Grower {
     open_leaf(right, leaves_[left].best.split.right, depth, node);
     open_leaf(left, leaves_[left].best.split.left, depth, node);
     const bool left_is_smaller = leaves_[left].sums.rows <= leaves_[right].sums.rows;
-    search_children(left_is_smaller ? left : right, left_is_smaller ? right : left, parent_histogram);
+    search_children(left_is_smaller ? left : right, left_is_smaller ? right : left,
+                    parent_histogram);
     enqueue(left);
     enqueue(right);
   }
@@ -151,7 +156,8 @@ class Grower {
     }
     if (leaf.parent >= 0) {
       Node& parent = tree_.nodes[leaf.parent];
-      (parent.left == node.left ? parent.left : parent.right) = static_cast<std::int32_t>(tree_.nodes.size());
+      (parent.left == node.left ? parent.left : parent.right) =
+          static_cast<std::int32_t>(tree_.nodes.size());
     }
     tree_.nodes.push_back(node);
     tree_.leaves[left] = make_leaf(split.left, split.left_value);
@@ -173,7 +179,8 @@ class Grower {
 
   void search_from_rows(std::size_t index, SearchTarget sibling) {
     // The leaves least likely to be split give up their histograms first.
-    for (std::size_t i = 0; pool_.is_exhausted(); ++i) pool_.give_back(leaves_[queue_[i]].histogram);
+    for (std::size_t i = 0; pool_.is_exhausted(); ++i)
+      pool_.give_back(leaves_[queue_[i]].histogram);
     Growing& leaf = leaves_[index];
     leaf.histogram = pool_.take();
     search_.run(partition_, index, leaf.sums.rows, gradients_,

@@ -50,7 +50,8 @@ class alignas(64) PanelBuilder {
       total_ = Cell{};
       return;
     }
-    tally_stride_ = panel_->storage == Storage::bytes ? byte_tally_stride : round_up(panel_->codes, 8) + 4;
+    tally_stride_ =
+        panel_->storage == Storage::bytes ? byte_tally_stride : round_up(panel_->codes, 8) + 4;
     const std::size_t needed = batch_rows + panel_->columns.size() * tally_stride_;
     if (memory_.size() < needed) {
       memory_ = Buffer<Cell>(needed);
@@ -63,9 +64,11 @@ class alignas(64) PanelBuilder {
     if (rows.empty()) return;
     if (panel_->storage == Storage::lists) {
       Cell* cells = histogram_ + panel_->cells.begin;
-      total_ += std::visit([&]<class Entry>(const Groups<Entry>& lists) {
-        return SPINNEY_KERNEL(isa_, add_listed_rows<Entry>)(lists, gradients_, rows, cells);
-      }, store_->lists(panel_index_).cells_of_row);
+      total_ += std::visit(
+          [&]<class Entry>(const Groups<Entry>& lists) {
+            return SPINNEY_KERNEL(isa_, add_listed_rows<Entry>)(lists, gradients_, rows, cells);
+          },
+          store_->lists(panel_index_).cells_of_row);
       return;
     }
     const Range span{rows.front(), rows.back() + std::size_t{1}};
@@ -74,7 +77,8 @@ class alignas(64) PanelBuilder {
         SPINNEY_KERNEL(isa_, add_consecutive_rows<Code>)
         (codes, gradients_, span, memory_.data(), tally(), tally_stride_);
       } else {
-        SPINNEY_KERNEL(isa_, add_scattered_rows<Code>)(codes, gradients_, rows, tally(), tally_stride_);
+        SPINNEY_KERNEL(isa_, add_scattered_rows<Code>)
+        (codes, gradients_, rows, tally(), tally_stride_);
       }
     });
   }

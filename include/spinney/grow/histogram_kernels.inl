@@ -1,12 +1,13 @@
 // The loops that add rows to histograms. Most of training is spent here.
 
-/// `FixedPoint::to_cell`, in five instructions.
+/// `FixedPoint::to_cell`, in four instructions.
 class CellMaker {
  public:
   explicit CellMaker(const Gradients& gradients)
       : rows_(gradients.rows),
         anchors_{gradients.scale.gradient_anchor, gradients.scale.hessian_anchor},
-        shifts_{0, gradients.scale.count_bits} {}
+        shifts_{0, gradients.scale.count_bits},
+        offsets_(Cell{0, 1} - (bits_as<Cell>(anchors_) << shifts_)) {}
 
   [[gnu::always_inline]] void prefetch(std::size_t row) const { __builtin_prefetch(rows_ + row); }
 
@@ -16,7 +17,7 @@ class CellMaker {
 #else
     const Pair pair{rows_[row].gradient, rows_[row].hessian};
 #endif
-    return ((bits_as<Cell>(pair + anchors_) - bits_as<Cell>(anchors_)) << shifts_) + Cell{0, 1};
+    return (bits_as<Cell>(pair + anchors_) << shifts_) + offsets_;
   }
 
  private:
@@ -25,10 +26,11 @@ class CellMaker {
   const RowGradient* rows_;
   Pair anchors_;
   Cell shifts_;
+  Cell offsets_;  // takes the anchors away and counts the row
 };
 
-/// column[code] += value, in four instructions. The barriers stop the compiler from spending a fifth
-/// on an address that the load and the store can each form for free.
+/// column[code] += value, in four instructions. The barriers stop the compiler from spending a
+/// fifth on an address that the load and the store can each form for free.
 template <class Sum>
 [[gnu::always_inline]] inline void add_at(Sum* column, std::size_t code, Sum value) {
   char* const bytes = reinterpret_cast<char*>(column);
@@ -40,37 +42,41 @@ template <class Sum>
 }
 
 /// Scattered rows: all columns of a row at once, so that fetching later rows hides behind the
-/// updates. `rows` is followed by readable memory.
-template <class Code>
-void add_scattered_rows(const Codes<Code>& panel, const Gradients& gradients,
-                        std::span<const Row> rows, Cell* tally, std::size_t tally_stride) {
+/// updates. The panel has `odd` columns, from 1 to 8, and then whole groups of 8.
+template <std::size_t odd, class Code>
+void add_by_rows(const Codes<Code>& panel, const Gradients& gradients, std::span<const Row> rows,
+                 Cell* tally, std::size_t tally_stride) {
   const std::size_t stride = sizeof(Code) == 1 ? byte_tally_stride : tally_stride;
   const Codes<Code> codes = panel;
   const CellMaker cell_of(gradients);
-  const std::size_t ahead = std::min<std::size_t>(rows.size(), 24);
-  for (std::size_t i = 0; i < ahead; ++i) {
-    __builtin_prefetch(codes.by_row + rows[i] * codes.row_stride);
-    cell_of.prefetch(rows[i]);
-  }
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    const std::size_t later = rows[std::min(i + ahead, rows.size() - 1)];
-    __builtin_prefetch(codes.by_row + later * codes.row_stride);
-    cell_of.prefetch(later);
-
-    const Cell cell = cell_of(rows[i]);
-    const Code* code = codes.by_row + rows[i] * codes.row_stride;
-    Cell* column = tally;
-    std::size_t left = codes.columns;
-    for (; left >= 8; left -= 8, code += 8, column += 8 * stride) {
+  const Row* later = rows.data();
+  const Row* const end = later + rows.size();
+  const auto fetch = [&] {
+    __builtin_prefetch(codes.by_row + *later * codes.row_stride);
+    cell_of.prefetch(*later++);
+  };
+  while (later != end && later - rows.data() < 24) fetch();
+  for (const Row row : rows) {
+    if (later != end) fetch();
+    const Cell cell = cell_of(row);
+    const Code* code = codes.by_row + row * codes.row_stride;
 #pragma GCC unroll 8
-      for (std::size_t c = 0; c < 8; ++c) add_at(column + c * stride, code[c], cell);
-    }
-#pragma GCC unroll 7
-    for (std::size_t c = 0; c < 7; ++c) {
-      if (c >= left) break;
-      add_at(column + c * stride, code[c], cell);
+    for (std::size_t c = 0; c < odd; ++c) add_at(tally + c * stride, code[c], cell);
+    Cell* column = tally + odd * stride;
+    for (std::size_t first = odd; first != codes.columns; first += 8, column += 8 * stride) {
+#pragma GCC unroll 8
+      for (std::size_t c = 0; c < 8; ++c) add_at(column + c * stride, code[first + c], cell);
     }
   }
+}
+
+template <class Code>
+void add_scattered_rows(const Codes<Code>& codes, const Gradients& gradients,
+                        std::span<const Row> rows, Cell* tally, std::size_t tally_stride) {
+  static constexpr std::array adders{
+      add_by_rows<1, Code>, add_by_rows<2, Code>, add_by_rows<3, Code>, add_by_rows<4, Code>,
+      add_by_rows<5, Code>, add_by_rows<6, Code>, add_by_rows<7, Code>, add_by_rows<8, Code>};
+  adders[(codes.columns - 1) % 8](codes, gradients, rows, tally, tally_stride);
 }
 
 template <std::size_t width, class Code, class Sum>
@@ -178,7 +184,8 @@ inline void separate_column(std::span<const Slot> slots, Cell* tally, Cell* hist
     const std::size_t run = slots[s].radix;
     Cell* bins = histogram + slots[s].first_cell;
     bins[0] = std::accumulate(tally, tally + run, Cell{});
-    for (std::size_t b = 1; b < slots[s].bins; ++b) bins[b] = fold_cells(tally + b * run, run, tally);
+    for (std::size_t b = 1; b < slots[s].bins; ++b)
+      bins[b] = fold_cells(tally + b * run, run, tally);
   }
   move_cells(tally, slots[0].bins, histogram + slots[0].first_cell);
 }

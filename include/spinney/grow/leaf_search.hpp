@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "spinney/grow/feature_search.hpp"
@@ -47,19 +48,23 @@ class LeafSearch {
            const Gradients& gradients, SearchTarget own, SearchTarget sibling = {}) {
     ++searches_;
     const Job job{partition, leaf, gradients, {own, sibling}};
-    const auto updates = static_cast<std::size_t>(static_cast<double>(rows) * (layout_->updates + 2));
+    const auto updates =
+        static_cast<std::size_t>(static_cast<double>(rows) * (layout_->updates + 2));
     // A part must repay summing its histogram, across cores, and waking its worker.
-    const std::size_t parts = std::clamp<std::size_t>(
-        updates / (layout_->cells + 2048), 1, std::min(max_parts_, partition.blocks()));
+    const std::size_t parts = std::clamp<std::size_t>(updates / (layout_->cells + 2048), 1,
+                                                      std::min(max_parts_, partition.blocks()));
     const std::size_t slices = workers_->count_for(layout_->cells * (parts + 2), 1024);
     const std::size_t panels = layout_->panels.size();
     std::size_t searchers = slices;
     if (parts == 1 && panels >= slices) {
       searchers = workers_->count_for(updates + 4 * layout_->cells, 4096);
-      workers_->run(panels, [&](std::size_t panel, std::size_t worker) {
-        build(job, panel, 0, 1, tools_[worker]);
-        search(job, layout_->panels[panel].slots, 1, tools_[worker]);
-      }, searchers);
+      workers_->run(
+          panels,
+          [&](std::size_t panel, std::size_t worker) {
+            build(job, panel, 0, 1, tools_[worker]);
+            search(job, layout_->panels[panel].slots, 1, tools_[worker]);
+          },
+          searchers);
     } else {
       while (partials_.size() + 1 < parts) partials_.emplace_back(layout_->cells);
       for (TaskQueue& queue : queues_) queue.deal(partition.blocks(), parts);
@@ -92,7 +97,9 @@ class LeafSearch {
   void build(const Job& job, std::size_t panel, std::size_t part, std::size_t parts, Tools& tools) {
     Cell* histogram = part == 0 ? job.targets[0].histogram : partials_[part - 1].data();
     tools.builder.begin(panel, job.gradients, histogram);
-    const auto add = [&](std::size_t block) { tools.builder.add(job.partition.rows(job.leaf, block)); };
+    const auto add = [&](std::size_t block) {
+      tools.builder.add(job.partition.rows(job.leaf, block));
+    };
     if (parts > 1) {
       queues_[panel].drain(part, add);
     } else {
@@ -121,15 +128,20 @@ class LeafSearch {
     for (std::size_t part = 1; part < parts; ++part) {
       SPINNEY_KERNEL(isa, combine_cells<false>)(partials_[part - 1].data() + first, cells, own);
     }
-    if (job.targets[1].histogram != nullptr) {
-      SPINNEY_KERNEL(isa, combine_cells<true>)(own, cells, job.targets[1].histogram + first);
+    if (std::exchange(tools.search_number, searches_) != searches_) {
+      for (Candidate& best : tools.best) best.split.gain = 0;
     }
-    for (std::size_t t = 0; t < 2; ++t) {
-      if (tools.search_number != searches_) tools.best[t].split.gain = 0;
-      if (job.targets[t].best == nullptr) continue;
-      tools.search.improve(tools.best[t], slots, job.targets[t].histogram, job.gradients.scale);
-    }
-    tools.search_number = searches_;
+    const auto improve = [&](std::size_t t, const Cell* needed_next) {
+      if (job.targets[t].best == nullptr) return;
+      tools.search.improve(tools.best[t], slots, job.targets[t].histogram, job.gradients.scale,
+                           needed_next);
+    };
+    const Cell* next_panel = own + cells;
+    if (job.targets[1].histogram == nullptr) return improve(0, next_panel);
+    Cell* parent = job.targets[1].histogram + first;
+    improve(0, parent);
+    SPINNEY_KERNEL(isa, combine_cells<true>)(own, cells, parent);
+    improve(1, next_panel);
   }
 
   void collect(const Job& job, std::size_t searchers) const {

@@ -49,8 +49,10 @@ struct LeafSolver {
     const double g = shrunk(sums.gradient);
     const double curvature = math::sum(sums.hessian, l2);
     if (curvature <= 0) return 0;
-    if (max_step == 0 || std::abs(g) <= max_step * curvature) return math::quotient(g * g, curvature);
-    return math::product(max_step, math::product(2, std::abs(g)) - math::product(curvature, max_step));
+    if (max_step == 0 || std::abs(g) <= max_step * curvature)
+      return math::quotient(g * g, curvature);
+    return math::product(max_step,
+                         math::product(2, std::abs(g)) - math::product(curvature, max_step));
   }
 
   /// G_L^2/(H_L + l2) + G_R^2/(H_R + l2) - G^2/(H + l2). The textbook's gain is half of it.

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <numeric>
 #include <span>
 #include <vector>
 
@@ -17,7 +16,8 @@ class Partition {
  public:
   Partition(std::size_t rows, Workers& workers)
       : workers_(&workers), rows_(rows), scratch_(workers.count()) {
-    const std::size_t even_share = workers.count() == 1 ? rows : ceil_div(rows, 4 * workers.count());
+    const std::size_t even_share =
+        workers.count() == 1 ? rows : ceil_div(rows, 4 * workers.count());
     const std::size_t wanted = ceil_div(rows, std::clamp<std::size_t>(even_share, 1024, 1 << 15));
     block_rows_ = round_up(ceil_div(rows, wanted), 64);
     blocks_ = ceil_div(rows, block_rows_);
@@ -47,7 +47,10 @@ class Partition {
 
   std::size_t reset_to_all_rows() {
     return reset([](Range block, Row* out) {
-      std::iota(out, out + block.size(), static_cast<Row>(block.begin));
+      // Whole groups, which -O2 vectorises. Only the last block ends within one, in the padding.
+      for (auto first = static_cast<Row>(block.begin); first < block.end; first += 16, out += 16) {
+        for (Row i = 0; i < 16; ++i) out[i] = first + i;
+      }
       return block.size();
     });
   }
@@ -59,11 +62,11 @@ class Partition {
     const auto divide_block = [&](std::size_t block, std::size_t worker) {
       Run& run = runs_[leaf * blocks_ + block];
       const auto lefts = static_cast<Row>(
-          question.divide({rows_.data() + run.begin, run.size}, scratch_[worker]));
+          question.divide({rows_.data() + run.begin, run.size}, workers_->isa(), scratch_[worker]));
       runs_[right + block] = {run.begin + lefts, run.size - lefts};
       run.size = lefts;
     };
-    workers_->run(blocks_, divide_block, workers_->count_for(leaf_rows, 512));
+    workers_->run(blocks_, divide_block, workers_->count_for(leaf_rows, 256));
   }
 
   /// scores[row] += the value of the row's leaf.

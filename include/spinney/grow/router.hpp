@@ -9,7 +9,6 @@
 
 #include "spinney/core/workers.hpp"
 #include "spinney/grow/question.hpp"
-#include "spinney/grow/sweep.hpp"
 
 namespace spinney::detail {
 
@@ -21,7 +20,8 @@ class Router {
   /// scores[row] += the value of the row's leaf.
   void add_leaf_values(const Dataset& data, const Tree& tree, double* scores) {
     if (questions_.size() < tree.nodes.size()) questions_.resize(tree.nodes.size());
-    for (std::size_t i = 0; i < tree.nodes.size(); ++i) questions_[i].ask(data, tree, tree.nodes[i]);
+    for (std::size_t i = 0; i < tree.nodes.size(); ++i)
+      questions_[i].ask(data, tree, tree.nodes[i]);
     const bool can_sweep = plan_sweeps(tree);
     workers_->run_blocks(data.rows(), block_rows, [&](Range block, std::size_t worker) {
       if (can_sweep) return route_by_sweeps(tree, block, scores);
@@ -49,18 +49,18 @@ class Router {
     sweeps_.clear();
     for (std::size_t i = 0; i < tree.nodes.size(); ++i) {
       const Node& node = tree.nodes[i];
-      Sweep sweep{questions_[i].byte_column(), leftmost_leaf(tree, node.left), leftmost_leaf(tree, node.right)};
-      if (sweep.column == nullptr) return false;
-      const auto sides = questions_[i].code_goes_left();
-      for (std::size_t code = 0; code < sides.size(); ++code) sweep.set_side(code, sides[code]);
-      sweeps_.push_back(sweep);
+      const Question& question = questions_[i];
+      if (question.byte_column() == nullptr) return false;
+      sweeps_.push_back({question.byte_column(), question.left_codes(),
+                         leftmost_leaf(tree, node.left), leftmost_leaf(tree, node.right)});
     }
     return true;
   }
 
   void route_by_sweeps(const Tree& tree, Range block, double* scores) const {
     alignas(64) std::array<std::uint8_t, block_rows> leaves;
-    SPINNEY_KERNEL(workers_->isa(), sweep_rows)(sweeps_, leftmost_leaf(tree, tree.root()), block, leaves.data());
+    SPINNEY_KERNEL(workers_->isa(), sweep_rows)
+    (sweeps_, leftmost_leaf(tree, tree.root()), block, leaves.data());
     const Leaf* leaf = tree.leaves.data();
     for (std::size_t i = 0; i < block.size(); ++i) scores[block.begin + i] += leaf[leaves[i]].value;
   }
@@ -80,7 +80,7 @@ class Router {
     send(tree.root(), space.rows);
     for (std::size_t i = 0; i < tree.nodes.size(); ++i) {
       const std::span<Row> rows = space.rows_of_node[i];
-      const std::size_t lefts = questions_[i].divide(rows, space.scratch);
+      const std::size_t lefts = questions_[i].divide(rows, workers_->isa(), space.scratch);
       send(tree.nodes[i].left, rows.first(lefts));
       send(tree.nodes[i].right, rows.subspan(lefts));
     }

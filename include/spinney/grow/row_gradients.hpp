@@ -50,18 +50,20 @@ struct RowDraw {
 
 namespace spinney::detail {
 
-inline Magnitudes narrow_gradients(Isa isa, const double* pairs, std::size_t rows, RowGradient* out) {
+inline Magnitudes narrow_gradients(Isa isa, const double* pairs, std::size_t rows,
+                                   RowGradient* out) {
   return SPINNEY_KERNEL(isa, narrow_gradients)(pairs, rows, out);
 }
 
 /// Writes the kept rows to `out` and returns their number. Their gradients are divided by p, which
 /// leaves every sum unbiased.
-inline std::size_t draw_and_reweight(Isa isa, const RowDraw draw, RowGradient* gradients, Range rows,
-                                     Row* out) {
+inline std::size_t draw_and_reweight(Isa isa, const RowDraw draw, RowGradient* gradients,
+                                     Range rows, Row* out) {
   const std::size_t kept = SPINNEY_KERNEL(isa, draw_rows)(draw, gradients, rows, out);
   for (const Row row : std::span(out, kept)) {
     RowGradient& own = gradients[row];
-    const double weight = math::quotient(1, std::sqrt(std::min(1.0, double{draw.squared_odds(own)})));
+    const double weight =
+        math::quotient(1, std::sqrt(std::min(1.0, double{draw.squared_odds(own)})));
     own = {static_cast<float>(own.gradient * weight), static_cast<float>(own.hessian * weight)};
   }
   return kept;

@@ -25,6 +25,8 @@ struct Screen {
   Cell total;
   double l2;
   std::int64_t min_rows;
+  /// The scan leaves memory idle, so it fetches the cells that lie this many bytes further on.
+  std::uintptr_t prefetch_offset = 0;
 
   /// Any l2 within these limits keeps the arithmetic finite, and moves no bound below its score.
   Screen(const TreeOptions& options, const FixedPoint& units, Cell leaf_total)

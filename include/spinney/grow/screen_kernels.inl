@@ -8,10 +8,11 @@ struct CellLanes {
 
 /// The running sums after each of the next `lanes` cells, of which only `count` are added.
 template <bool partial>
-[[gnu::always_inline]] inline CellLanes running_sums(const Cell* cells, std::size_t count, Cell& sum) {
+[[gnu::always_inline]] inline CellLanes running_sums(const Cell* cells, std::size_t count,
+                                                     Cell& sum) {
   std::array<Cell, lanes> s;
 #pragma GCC unroll 8
-  for (std::size_t i = 0; i < lanes; ++i) s[i] = partial && i >= count ? sum : sum += cells[i];
+  for (std::size_t i = 0; i < lanes; ++i) s[i] = partial&& i >= count ? sum : sum += cells[i];
 #if SPINNEY_VECTOR_BYTES == 16
   return {Uint64s{s[0][0], s[1][0]}, Uint64s{s[0][1], s[1][1]}};
 #elif SPINNEY_VECTOR_BYTES == 32
@@ -20,9 +21,11 @@ template <bool partial>
   return {__builtin_shufflevector(a, b, 0, 4, 2, 6), __builtin_shufflevector(a, b, 1, 5, 3, 7)};
 #else
   const Uint64s a = __builtin_shufflevector(__builtin_shufflevector(s[0], s[1], 0, 1, 2, 3),
-                                            __builtin_shufflevector(s[2], s[3], 0, 1, 2, 3), 0, 1, 2, 3, 4, 5, 6, 7);
+                                            __builtin_shufflevector(s[2], s[3], 0, 1, 2, 3), 0, 1,
+                                            2, 3, 4, 5, 6, 7);
   const Uint64s b = __builtin_shufflevector(__builtin_shufflevector(s[4], s[5], 0, 1, 2, 3),
-                                            __builtin_shufflevector(s[6], s[7], 0, 1, 2, 3), 0, 1, 2, 3, 4, 5, 6, 7);
+                                            __builtin_shufflevector(s[6], s[7], 0, 1, 2, 3), 0, 1,
+                                            2, 3, 4, 5, 6, 7);
   return {__builtin_shufflevector(a, b, 0, 8, 2, 10, 4, 12, 6, 14),
           __builtin_shufflevector(a, b, 1, 9, 3, 11, 5, 13, 7, 15)};
 #endif
@@ -40,6 +43,9 @@ class CutScorer {
     Cell sum = origin_ + start;
     Doubles best{};
     for (; count >= lanes; count -= lanes, bins += lanes) {
+      __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(bins) +
+                                                       screen_.prefetch_offset),
+                         0, 2);
       best = greater_of(scores(running_sums<false>(bins, lanes, sum)), best);
     }
     return count == 0 ? best : greater_of(scores(running_sums<true>(bins, count, sum)), best);
@@ -49,7 +55,8 @@ class CutScorer {
   /// G_L^2/a + G_R^2/b = (G_L^2 b + G_R^2 a) / (a b), or 0 where a side has too few rows.
   [[gnu::always_inline]] Doubles scores(const CellLanes& left) const {
     const FixedPoint& scale = screen_.scale;
-    const Uint64s units = (left.packed >> scale.count_bits) + bits_as<std::uint64_t>(scale.hessian_anchor);
+    const Uint64s units =
+        (left.packed >> scale.count_bits) + bits_as<std::uint64_t>(scale.hessian_anchor);
     const Doubles h = rounded(bits_as<Doubles>(units) - scale.hessian_anchor);
     const Doubles g_left = rounded(bits_as<Doubles>(left.gradient) - scale.gradient_anchor);
     const Doubles g_right = total_.gradient - g_left;

@@ -151,7 +151,8 @@ class SplitFinder {
       for (std::size_t i = 0; i < longest; ++i) {
         left += bins[order_[i].second];
         if (contest.total.rows - left.rows < rules.min_group_rows) break;
-        if (!contest.can_be_leaf(left) || left.rows - rows_at_last_cut < rules.min_group_rows) continue;
+        if (!contest.can_be_leaf(left) || left.rows - rows_at_last_cut < rules.min_group_rows)
+          continue;
         rows_at_last_cut = left.rows;
         if (contest.is_won_by(left)) best_length = i + 1;
       }

@@ -27,7 +27,8 @@ struct Derivatives {
 
 /// One score a row.
 template <class L>
-concept ScalarLoss = std::copy_constructible<L> && requires(const L loss, double score, double label) {
+concept ScalarLoss = std::copy_constructible<L> &&
+    requires(const L loss, double score, double label) {
   { loss.value(score, label) } -> std::convertible_to<double>;
   { loss.derivatives(score, label) } -> std::same_as<Derivatives>;
 };
@@ -35,7 +36,8 @@ concept ScalarLoss = std::copy_constructible<L> && requires(const L loss, double
 /// `outputs()` scores a row, and as many trees a round.
 template <class L>
 concept VectorLoss = std::copy_constructible<L> &&
-    requires(const L loss, std::span<const double> scores, double label, std::span<Derivatives> out) {
+    requires(const L loss, std::span<const double> scores, double label,
+             std::span<Derivatives> out) {
   { loss.outputs() } -> std::convertible_to<int>;
   { loss.value(scores, label) } -> std::convertible_to<double>;
   loss.derivatives(scores, label, out);
@@ -47,7 +49,8 @@ concept Loss = ScalarLoss<L> || VectorLoss<L>;
 /// A loss that also gives an output's derivatives from that output's prediction. The booster then
 /// applies the link to many rows at once, with its vector kernels.
 template <class L>
-concept LinkedLoss = Loss<L> && requires(const L loss, double prediction, double label, int output) {
+concept LinkedLoss = Loss<L> &&
+    requires(const L loss, double prediction, double label, int output) {
   { loss.link() } -> std::same_as<Link>;
   { loss.derivatives_at(prediction, label, output) } -> std::same_as<Derivatives>;
 };

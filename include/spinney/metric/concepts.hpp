@@ -3,8 +3,8 @@
 // A metric is a small value type with `name`, `higher_is_better` and one of the two forms below.
 // It may also have:
 //
-//   bool accepts(double label, int outputs) const   false makes the label an error that names the row
-//   bool reads_raw_scores                           true to get scores from before the link
+//   bool accepts(double label, int outputs) const   false makes the label an error that names the
+//   row bool reads_raw_scores                           true to get scores from before the link
 
 #include <concepts>
 #include <cstddef>
@@ -35,7 +35,8 @@ concept NamedMetric = std::copy_constructible<M> && requires(const M metric) {
 
 /// `finish` of the weighted mean of `of_row`. Rows are evaluated in parallel.
 template <class M>
-concept RowMetric = NamedMetric<M> && requires(const M metric, std::span<const double> row, double x) {
+concept RowMetric = NamedMetric<M> &&
+    requires(const M metric, std::span<const double> row, double x) {
   { metric.of_row(row, x) } -> std::convertible_to<double>;
   { metric.finish(x) } -> std::convertible_to<double>;
 };

@@ -29,7 +29,8 @@ double weighted_mean(const M& metric, const Predictions& p, const Targets& targe
     Total total;
     for (std::size_t row = rows.begin; row < rows.end; ++row) {
       for (std::size_t k = 0; k < p.outputs; ++k) outputs[k] = p(row, k);
-      total.value += math::product(targets.weight(row), metric.of_row(outputs, targets.labels[row]));
+      total.value +=
+          math::product(targets.weight(row), metric.of_row(outputs, targets.labels[row]));
       total.weight += targets.weight(row);
     }
     blocks[rows.begin / block_rows] = total;
@@ -47,8 +48,8 @@ double weighted_mean(const M& metric, const Predictions& p, const Targets& targe
 class Metric {
  public:
   template <class M>
-    requires RowMetric<M> || WholeMetric<M>
-  Metric(const M& metric) : name_(metric.name), higher_is_better_(metric.higher_is_better) {
+  requires RowMetric<M> || WholeMetric<M> Metric(const M& metric)
+      : name_(metric.name), higher_is_better_(metric.higher_is_better) {
     evaluate_ = [metric](const Predictions& p, const Targets& targets,
                          [[maybe_unused]] detail::Workers& workers) -> double {
       if constexpr (RowMetric<M>) {
@@ -57,7 +58,8 @@ class Metric {
         return metric.of_all(p, targets);
       }
     };
-    if constexpr (requires { metric.reads_raw_scores; }) reads_raw_scores_ = metric.reads_raw_scores;
+    if constexpr (requires { metric.reads_raw_scores; })
+      reads_raw_scores_ = metric.reads_raw_scores;
     if constexpr (requires { metric.accepts(0.0, 1); }) {
       accepts_ = [metric](double label, int outputs) { return metric.accepts(label, outputs); };
     }

@@ -75,7 +75,8 @@ struct Tree {
       const auto codes = left_categories(node);
       return !math::is_nan(x) && std::binary_search(codes.begin(), codes.end(), x, std::less<>{});
     }
-    if (math::is_nan(x)) return node.missing == Missing::none ? 0 <= node.threshold : node.missing_left;
+    if (math::is_nan(x))
+      return node.missing == Missing::none ? 0 <= node.threshold : node.missing_left;
     if (node.missing == Missing::zero && std::abs(x) <= double{1e-35F}) return node.missing_left;
     return x <= node.threshold;
   }

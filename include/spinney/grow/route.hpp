@@ -1,0 +1,58 @@
+#pragma once
+
+// Vector kernels for a column of bytes. They read every row of a range, wanted or not, so they pay
+// where the wanted rows lie close together. They pay only with a byte shuffle, so the portable
+// instruction set keeps to their plain twin, the scalar loop in `Question`.
+//
+//   mark_codes        sets bit i of `marks` to whether codes[i] is in the set, for whole vectors
+//   divide_by_marks   moves the marked rows to the front and the rest to `right`; the first row
+//                     is bit 0, and `marks` and `right` have a vector's room to spare
+//   sweep_rows        writes the leaf of each row of a range, for whole vectors
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <span>
+
+#include "spinney/core/range.hpp"
+#include "spinney/core/simd.hpp"
+
+namespace spinney::detail {
+
+/// A bit for each byte, arranged for a byte shuffle: by its top bit, low 4 bits and middle 3 bits.
+struct CodeSet {
+  std::array<std::array<std::uint8_t, 16>, 2> bits = {};
+
+  /// `is_member` holds 1 or 0 for each code.
+  static CodeSet of(std::span<const std::uint8_t, 256> is_member) {
+    using Row16 [[gnu::vector_size(16)]] = std::uint8_t;
+    CodeSet set;
+    for (std::size_t top = 0; top < 2; ++top) {
+      Row16 packed{};
+      for (std::size_t middle = 8; middle-- > 0;) {
+        packed += packed + portable::load<Row16>(&is_member[128 * top + 16 * middle]);
+      }
+      portable::store(set.bits[top].data(), packed);
+    }
+    return set;
+  }
+};
+
+/// One node of a small tree, applied to every row at once. Each row carries one byte: the leftmost
+/// leaf below the node that it has reached. A sweep relabels those at its node that go right.
+struct Sweep {
+  const std::uint8_t* column = nullptr;
+  CodeSet left = {};
+  std::uint8_t from = 0;
+  std::uint8_t to = 0;
+};
+
+inline std::size_t is_marked(const std::uint32_t* marks, std::size_t bit) {
+  return marks[bit / 32] >> bit % 32 & 1;
+}
+
+}  // namespace spinney::detail
+
+#define SPINNEY_KERNELS "spinney/grow/route_kernels.inl"
+#include "spinney/core/for_each_isa.inl"

@@ -1,0 +1,61 @@
+// Sending rows left or right a vector at a time: see route.hpp.
+
+/// Not 0 in the lanes whose code is in the set.
+[[gnu::always_inline]] inline Bytes is_in(const CodeSet& set, Bytes code) {
+  constexpr std::array<std::uint8_t, 16> bit_of{1, 2, 4, 8, 16, 32, 64, 128,
+                                                1, 2, 4, 8, 16, 32, 64, 128};
+  const Bytes bits = look_up(set.bits[0], code) | look_up(set.bits[1], code ^ 0x80);
+  return bits & look_up(bit_of, code >> 4);
+}
+
+inline void sweep_rows(std::span<const Sweep> sweeps, std::uint8_t root, Range rows,
+                       std::uint8_t* leaves) {
+  std::memset(leaves, root, round_up(rows.size(), sizeof(Bytes)));
+  for (const Sweep sweep : sweeps) {
+    const std::uint8_t* codes = sweep.column + rows.begin;
+    for (std::size_t i = 0; i < rows.size(); i += sizeof(Bytes)) {
+      const auto leaf = load<Bytes>(leaves + i);
+      const Bytes stays = is_in(sweep.left, load<Bytes>(codes + i)) | (leaf ^ sweep.from);
+      store(leaves + i, stays == 0 ? Bytes{} + sweep.to : leaf);
+    }
+  }
+}
+
+inline void mark_codes(const CodeSet set, const std::uint8_t* codes, std::size_t count,
+                       std::uint32_t* marks) {
+  auto* bytes = reinterpret_cast<char*>(marks);
+  for (std::size_t i = 0; i < count; i += sizeof(Bytes)) {
+    store(bytes + i / 8, nonzero_lanes(is_in(set, load<Bytes>(codes + i))));
+  }
+}
+
+/// The marks of a vector of nearby rows all lie in one vector of words, so a permutation picks
+/// them out where scattered rows would need a load each.
+inline std::size_t divide_by_marks(std::span<Row> rows, const std::uint32_t* marks, Row* right) {
+  constexpr std::size_t width = 2 * lanes;
+  Row* const data = rows.data();
+  const Row first = data[0];
+  Row* left = data;
+  const auto divide_singly = [&](Row row) {
+    const std::size_t marked = is_marked(marks, row - first);
+    *left = *right = row;
+    left += marked;
+    right += 1 - marked;
+  };
+  std::size_t i = 0;
+  for (; i + width <= rows.size(); i += width) {
+    const std::uint32_t word = (data[i] - first) / 32;
+    if ((data[i + width - 1] - first) / 32 - word >= width) {
+      for (std::size_t j = 0; j < width; ++j) divide_singly(data[i + j]);
+      continue;
+    }
+    const auto numbers = load<Uint32s>(data + i);
+    const Uint32s bit = numbers - first;
+    const Uint32s words = permute(load<Uint32s>(marks + word), (bit >> 5) - word);
+    const unsigned marked = negative_lanes(bits_as<Int32s>(words << (~bit & 31)));
+    left = store_selected(left, numbers, marked);
+    right = store_selected(right, numbers, marked ^ ((1U << width) - 1));
+  }
+  for (; i < rows.size(); ++i) divide_singly(data[i]);
+  return static_cast<std::size_t>(left - data);
+}

@@ -1,0 +1,41 @@
+find_package(Catch2 REQUIRED)
+
+# Each file that trains compiles the whole library, so the tests are joined into two.
+set(part_tests
+  core/cpu_test.cpp core/math_test.cpp core/workers_test.cpp
+  loss/loss_test.cpp metric/metric_test.cpp
+  grow/leaf_solver_test.cpp grow/split_finder_test.cpp grow/row_gradients_test.cpp
+  data/binning_test.cpp
+  predict/walk_test.cpp format/native_test.cpp format/saving_test.cpp
+  examples/csv_test.cpp examples/program_test.cpp)
+set(training_tests
+  data/dataset_test.cpp
+  grow/grower_test.cpp grow/histogram_test.cpp grow/route_test.cpp grow/screen_test.cpp
+  boost/bad_input_test.cpp boost/booster_test.cpp boost/categories_test.cpp
+  boost/degenerate_test.cpp boost/memory_test.cpp boost/same_bits_test.cpp
+  boost/sampling_test.cpp boost/train_test.cpp boost/worked_examples_test.cpp
+   format/stored_model_test.cpp)
+set_source_files_properties(${part_tests} PROPERTIES UNITY_GROUP parts)
+set_source_files_properties(${training_tests} PROPERTIES UNITY_GROUP training)
+
+add_library(test_support OBJECT support/heap.cpp support/main.cpp)
+target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(test_support PUBLIC
+  SPINNEY_CATCH_MAJOR=${Catch2_VERSION_MAJOR} SPINNEY_TEST_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
+target_compile_options(test_support PRIVATE -O0)  # Catch2 itself compiles far sooner
+target_link_libraries(test_support PUBLIC spinney::spinney
+  $<IF:$<VERSION_LESS:${Catch2_VERSION},3>,Catch2::Catch2,Catch2::Catch2WithMain>)
+
+add_executable(spinney_tests ${training_tests} ${part_tests})
+target_compile_definitions(spinney_tests PRIVATE SPINNEY_PROGRAM="$<TARGET_FILE:spinney_program>")
+target_link_libraries(spinney_tests PRIVATE test_support spinney_csv)
+add_dependencies(spinney_tests spinney_program)
+
+add_executable(spinney_thread_tests EXCLUDE_FROM_ALL boost/same_bits_test.cpp predict/walk_test.cpp)
+target_link_libraries(spinney_thread_tests PRIVATE test_support)
+
+set_target_properties(spinney_tests spinney_thread_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+
+foreach(folder core loss metric data grow boost predict format examples)
+  add_test(NAME ${folder} COMMAND spinney_tests [${folder}] --warn NoAssertions)
+endforeach()

@@ -1,0 +1,81 @@
+#include <spinney/model.hpp>
+#include <string>
+
+#include "cli/columns.hpp"
+#include "examples/program.hpp"
+#include "support/catch.hpp"
+
+namespace test {
+
+TEST_CASE("the program trains the iris example and predicts with full precision", "[examples]") {
+  const TemporaryFolder folder;
+  const Outcome trained = run_program(
+      folder,
+      "train \"$DATA/iris_train.csv\" --label species --test \"$DATA/iris_test.csv\" --out model "
+      "--rounds 2 --leaves 2 --learning-rate 1 --l2 0");
+  REQUIRE(trained.succeeded);
+  check_contains(trained.out,
+                 {"loss: softmax", "test log loss: 0.157009", "test accuracy: 0.933333"});
+
+  const Model model = Model::load(folder / "model");
+  const Eigen::MatrixXd X = cli::read_features(cli::CsvFile(SPINNEY_EXAMPLE_DATA "/iris_test.csv"),
+                                               model.schema().features);
+  const auto printed = [&](const std::string& flag, const std::string& prefix) {
+    REQUIRE(run_program(folder, "predict model \"$DATA/iris_test.csv\"" + flag).succeeded);
+    const std::vector<Feature> columns{
+        {prefix + "setosa"}, {prefix + "versicolor"}, {prefix + "virginica"}};
+    return cli::read_features(cli::CsvFile(folder / "out"), columns);
+  };
+  CHECK((printed("", "p_") == model.predict(X)));
+  CHECK((printed(" --raw", "score_") == model.predict_raw(X)));
+}
+
+TEST_CASE("the letter data reaches LightGBM's test loss", "[examples]") {
+  const TemporaryFolder folder;
+  const Outcome outcome = run_program(folder,
+                                      "train \"$DATA/letter_train.csv.gz\" --label letter --test "
+                                      "\"$DATA/letter_test.csv.gz\" --out model");
+  REQUIRE(outcome.succeeded);
+  const std::string label = "test log loss: ";
+  CHECK(std::stod(outcome.out.substr(outcome.out.find(label) + label.size())) <= 1.03 * 0.1259);
+}
+
+TEST_CASE("columns are matched by name, and categories by label", "[examples]") {
+  const TemporaryFolder folder;
+  std::string rows = "colour,size,w,y\n";
+  for (int i = 0; i < 30; ++i) rows += "red,1,1,=yes\nblue,2,2,=no\ngreen,inf,1,=no\n";
+  folder.write("train.csv", rows);
+  REQUIRE(run_program(folder, "train train.csv --label y --weight w --out model").succeeded);
+  folder.write("a.csv", "colour,size\nred,1\nblue,2\n,1\n");
+  folder.write("b.csv", "note,size,colour\nx,1,red\ny,2,blue\nz,1,mauve\n");
+  const Outcome outcome = run_program(folder, "predict model a.csv");
+  CHECK(outcome.out.starts_with("p_=yes\n0.9"));
+  CHECK(run_program(folder, "predict model b.csv").out == outcome.out);
+}
+
+TEST_CASE("a refusal names its cause, exits non-zero and loses nothing", "[examples]") {
+  const TemporaryFolder folder;
+  folder.write("data.csv", "x,y\n1,0\n2,1\n3,2\n");
+  folder.write("other.csv", "z\n1\n");
+  REQUIRE(run_program(folder, "train data.csv --label y --out model").succeeded);
+  const std::string model = read_file(folder / "model");
+  const auto check = [&](const std::string& arguments, std::string_view cause) {
+    const Outcome outcome = run_program(folder, arguments);
+    CHECK_FALSE(outcome.succeeded);
+    CHECK(outcome.out.empty());
+    check_contains(outcome.errors, {cause});
+    CHECK(read_file(folder / "model") == model);
+  };
+  check("train absent.csv --label y --out model", "absent.csv");
+  check("train data.csv --out model", "--label");
+  check("train data.csv --label y --out model --loss binary", "3 distinct labels");
+  check("train data.csv --label y --out model --leaves 1", "leaves");
+  check("train data.csv --label y --out model --test other.csv", "other.csv has no column");
+  check("train data.csv --label y --out absent/model", "folder does not exist");
+  check("train data.csv --label y --out ./data.csv", "overwrite");
+  check("predict data.csv data.csv", "not a spinney model");
+  check("predict model other.csv", "no column \"x\"");
+  check("predict model data.csv >/dev/full", "standard output");
+}
+
+}  // namespace test

@@ -1,0 +1,110 @@
+#include <functional>
+#include <locale>
+#include <spinney/model.hpp>
+#include <sstream>
+#include <string>
+
+#include "support/catch.hpp"
+#include "support/forests.hpp"
+
+namespace test {
+namespace {
+
+Model model_from(const std::string& bytes) {
+  return Model::from_bytes(std::as_bytes(std::span(bytes)));
+}
+
+struct GermanNumbers : std::numpunct<char> {
+  [[nodiscard]] char do_decimal_point() const override { return ','; }
+  [[nodiscard]] char do_thousands_sep() const override { return '.'; }
+  [[nodiscard]] std::string do_grouping() const override { return "\3"; }
+};
+
+}  // namespace
+
+TEST_CASE("the checksum is CRC-32", "[format]") { CHECK(detail::crc32("123456789") == 0xcbf43926); }
+
+TEST_CASE("a model survives a round trip whole, whatever its names and the locale", "[format]") {
+  Forest forest = random_forest(1, 3, 4, 20);
+  forest.schema.features = {{"a b=c:d"},
+                            {"line\r\nbreak", true, {"", "é", std::string(1, '\0')}},
+                            {""},
+                            {"花"},
+                            {"\xff"}};
+  forest.schema.class_labels = {"1,5", " ", "\""};
+  const Model model(forest);
+  CHECK((Model::from_bytes(model.to_bytes()).forest() == forest));
+
+  std::stringstream stream;
+  stream.imbue(std::locale(stream.getloc(), new GermanNumbers));
+  model.save(stream);
+  model.first_rounds(1).save(stream);
+  CHECK((Model::load(stream).to_bytes() == model.to_bytes()));
+  CHECK(Model::load(stream).rounds() == 1);
+}
+
+TEST_CASE("a model that is cut or changed at any byte is refused", "[format]") {
+  const std::string whole = detail::native::write(random_forest(2, 2, 2, 4));
+  for (std::size_t i = 0; i < whole.size(); ++i) {
+    CAPTURE(i);
+    const std::string_view cause = i == 0 ? "empty" : "cut short";
+    std::istringstream cut(whole.substr(0, i));
+    check_error(ErrorCode::invalid_model, {cause}, [&] { return Model::load(cut); });
+    check_error(ErrorCode::invalid_model, {cause}, [&] { return model_from(whole.substr(0, i)); });
+    std::string changed = whole;
+    changed[i] = static_cast<char>(changed[i] ^ 1 << i % 8);
+    std::istringstream damaged(changed);
+    check_error(ErrorCode::invalid_model, {"model"}, [&] { return Model::load(damaged); });
+  }
+  check_error(ErrorCode::invalid_model, {"after its end"},
+              [&] { return model_from(whole + "\n"); });
+}
+
+TEST_CASE("other files and later versions are refused by name", "[format]") {
+  check_error(ErrorCode::invalid_model, {"not a spinney model"},
+              [] { return model_from("a,b\n1,2\n"); });
+  std::string later = detail::native::write(random_forest(2, 1, 1, 1));
+  later[8] = 9;
+  check_error(ErrorCode::invalid_model, {"version 9"}, [&] { return model_from(later); });
+}
+
+TEST_CASE("whatever loads under a valid checksum is safe to predict with", "[format]") {
+  const std::string whole = detail::native::write(random_forest(3, 2, 2, 6));
+  Random random(1);
+  int loaded = 0;
+  int refused = 0;
+  for (int trial = 0; trial < 3000; ++trial) {
+    detail::ByteWriter file{whole.substr(0, whole.size() - 4)};
+    file.bytes[random.below(static_cast<int>(file.bytes.size()))] =
+        static_cast<char>(random.one_of({0, 1, 2, 127, 255}));
+    file.fields(detail::crc32(file.bytes));
+    try {
+      const Model model = model_from(file.bytes);
+      loaded += static_cast<int>(model.predict(Eigen::MatrixXd::Ones(1, model.features())).rows());
+    } catch (const Error& error) {
+      refused += error.code() == ErrorCode::invalid_model ? 1 : 0;
+    }
+  }
+  CHECK(loaded + refused == 3000);
+  CHECK(refused > 300);
+}
+
+TEST_CASE("a malformed forest is refused, with its fault", "[format]") {
+  const auto check = [](std::string_view fault, const std::function<void(Forest&, Tree&)>& spoil) {
+    Random random(1);
+    Forest forest = random_forest(1, 2, 1, 0);
+    spoil(forest, forest.trees[1] = random_tree(random, 3, 5));
+    check_error(ErrorCode::invalid_model, {fault}, [&] { return Model(forest); });
+  };
+  check("tree 1 has an unknown feature", [](Forest&, Tree& tree) { tree.nodes[0].feature = 5; });
+  check("out of range or shared", [](Forest&, Tree& tree) { tree.nodes[2].left = 0; });
+  check("out of range or shared",
+        [](Forest&, Tree& tree) { tree.nodes[2].left = tree.nodes[2].right; });
+  check("number of leaves", [](Forest&, Tree& tree) { tree.leaves.pop_back(); });
+  check("non-finite leaf", [](Forest&, Tree& tree) { tree.leaves[0].value = math::nan; });
+  check("categories out of range", [](Forest&, Tree& tree) { tree.nodes[0].category_count = 99; });
+  check("incomplete round", [](Forest& forest, Tree&) { forest.trees.pop_back(); });
+  check("class labels", [](Forest& forest, Tree&) { forest.schema.class_labels = {"only"}; });
+}
+
+}  // namespace test

@@ -1,0 +1,59 @@
+#include <spinney/grow/row_gradients.hpp>
+#include <vector>
+
+#include "support/catch.hpp"
+#include "support/isas.hpp"
+#include "support/random.hpp"
+
+namespace test {
+
+TEST_CASE("narrowing gives the same floats and sums on every instruction set", "[grow]") {
+  constexpr std::size_t rows = 252;
+  Random random(1);
+  std::vector<double> pairs;
+  detail::Magnitudes plain;
+  for (std::size_t i = 0; i < rows; ++i) {
+    plain.gradient += std::abs(pairs.emplace_back(random.signed_unit() / 3));
+    plain.hessian += pairs.emplace_back(random.unit() / 7);
+  }
+  std::vector<detail::RowGradient> out(rows);
+  const auto portable = detail::narrow_gradients(Isa::portable, pairs.data(), rows, out.data());
+  CHECK(portable.gradient == Approx(plain.gradient).epsilon(1e-13));
+  CHECK(portable.hessian == Approx(plain.hessian).epsilon(1e-13));
+  for (const Isa isa : supported_isas()) {
+    out.assign(rows, {});
+    const auto total = detail::narrow_gradients(isa, pairs.data(), rows, out.data());
+    CHECK(total.gradient == portable.gradient);
+    CHECK(total.hessian == portable.hessian);
+    for (std::size_t i = 0; i < rows; ++i) {
+      REQUIRE(out[i].gradient == static_cast<float>(pairs[2 * i]));
+      REQUIRE(out[i].hessian == static_cast<float>(pairs[2 * i + 1]));
+    }
+  }
+}
+
+TEST_CASE("drawing keeps the rows of the plain rule, and leaves sums unbiased", "[grow]") {
+  constexpr detail::Range rows{13, 200'006};
+  const detail::RowDraw draw{0.7F, 0.1F, 12345, 678};
+  Random random(2);
+  std::vector<detail::RowGradient> original(rows.end);
+  std::vector<detail::Row> expected;
+  double hessian = 0;
+  for (detail::Row row = rows.begin; row < rows.end; ++row) {
+    original[row] = {static_cast<float>(random.signed_unit() * random.one_of({0.1, 1.0, 5.0})),
+                     static_cast<float>(random.unit())};
+    hessian += original[row].hessian;
+    if (draw.keeps(row, original[row])) expected.push_back(row);
+  }
+  for (const Isa isa : supported_isas()) {
+    std::vector<detail::RowGradient> gradients = original;
+    std::vector<detail::Row> kept(rows.size());
+    kept.resize(detail::draw_and_reweight(isa, draw, gradients.data(), rows, kept.data()));
+    REQUIRE((kept == expected));
+    double estimate = 0;
+    for (const detail::Row row : kept) estimate += gradients[row].hessian;
+    CHECK(estimate == Approx(hessian).epsilon(0.02));
+  }
+}
+
+}  // namespace test
