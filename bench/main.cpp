@@ -40,7 +40,8 @@ int run(int argc, char** argv) {
   app.add_option("--isa", settings.isa, "The best by default")
       ->transform(CLI::CheckedTransformer(isas));
   app.add_option("--repeats", settings.repeats, "3 by default")->check(CLI::PositiveNumber);
-  app.add_option("--sampling-rate", settings.sampling_rate, "For the sampling suite");
+  app.add_option("--sampling-rates", settings.sampling_rates, "0.1,0.2,0.5 by default")
+      ->delimiter(',');
   app.add_flag("!--no-peers", settings.peers, "Time spinney alone");
   app.allow_extras();
   CLI11_PARSE(app, argc, argv);

@@ -31,8 +31,11 @@ Table sampling_suite(const Settings& settings) {
   const std::vector<Contender> plain = lightgbm_contenders(threads);
   if (plain.empty())
     throw std::runtime_error("this suite needs LightGBM, whose loss is its target");
-  std::vector<Contender> modes{
-      spinney_contender("spinney sampled", settings.execution(), settings.sampling_rate)};
+  std::vector<Contender> modes;
+  for (const double rate : settings.sampling_rates) {
+    modes.push_back(
+        spinney_contender("spinney, rate " + fixed(rate, 2), settings.execution(), rate));
+  }
   if (settings.peers) {
     for (const auto& more :
          {lightgbm_contenders(threads, "LightGBM GOSS", "data_sample_strategy=goss"),

@@ -18,7 +18,7 @@ struct Settings {
   spinney::Isa isa = spinney::Isa::best;
   int repeats = 3;
   bool peers = true;
-  double sampling_rate = 0.1;
+  std::vector<double> sampling_rates{0.1, 0.2, 0.5};
   /// Empty for the suite's own choice.
   std::vector<std::string> workloads;
 

@@ -3,8 +3,8 @@
 // A metric is a small value type with `name`, `higher_is_better` and one of the two forms below.
 // It may also have:
 //
-//   bool accepts(double label, int outputs) const   false makes the label an error that names the
-//   row bool reads_raw_scores                           true to get scores from before the link
+//   bool accepts(double label, int outputs) const   false makes the label an error
+//   bool reads_raw_scores                           true to get scores from before the link
 
 #include <concepts>
 #include <cstddef>
@@ -28,10 +28,11 @@ struct Predictions {
 };
 
 template <class M>
-concept NamedMetric = std::copy_constructible<M> && requires(const M metric) {
+concept NamedMetric = requires(const M& metric) {
   std::string(metric.name);
   { metric.higher_is_better } -> std::convertible_to<bool>;
-};
+}
+&&std::copy_constructible<M>;
 
 /// `finish` of the weighted mean of `of_row`. Rows are evaluated in parallel.
 template <class M>
