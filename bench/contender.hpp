@@ -10,14 +10,18 @@
 
 namespace bench {
 
-/// A trained model's test predictions after some rounds: rows x outputs.
-using Predictor = std::function<Eigen::MatrixXd(int rounds)>;
+struct Trained {
+  /// The test predictions after some rounds: rows x outputs.
+  std::function<Eigen::MatrixXd(int rounds)> predict;
+  /// The model in its library's own format.
+  std::function<std::string()> save = {};
+};
 
 /// A library in one mode. `train` goes from the matrix in memory to the model, binning included,
 /// at rate 0.1, l2 = 1, 255 bins and 20 rows a leaf.
 struct Contender {
   std::string name;
-  std::function<Predictor(const Workload&, int rounds)> train;
+  std::function<Trained(const Workload&, int rounds)> train;
 };
 
 Contender spinney_contender(const std::string& name, const spinney::Execution& execution,

@@ -1,4 +1,5 @@
 #include "contender.hpp"
+#include "server.hpp"
 
 #ifdef SPINNEY_HAVE_LIGHTGBM
 #include <LightGBM/c_api.h>
@@ -43,23 +44,51 @@ std::shared_ptr<void> make_dataset(const Rows& rows, const std::string& paramete
   return owner;
 }
 
-Eigen::MatrixXd predict(BoosterHandle booster, const Workload& workload, int rounds) {
-  const Rows& rows = workload.test;
+void predict(BoosterHandle booster, const Rows& rows, int rounds, const char* parameters,
+             double* out) {
   const auto& S = rows.sparse;
-  RowMajorMatrixXd out(rows.rows(), workload.outputs());
   std::int64_t size = 0;
   check(rows.is_sparse()
             ? LGBM_BoosterPredictForCSR(booster, S.outerIndexPtr(), C_API_DTYPE_INT32,
                                         S.innerIndexPtr(), S.valuePtr(), C_API_DTYPE_FLOAT32,
                                         S.rows() + 1, S.nonZeros(), S.cols(), C_API_PREDICT_NORMAL,
-                                        0, rounds, "", &size, out.data())
+                                        0, rounds, parameters, &size, out)
             : LGBM_BoosterPredictForMat(booster, rows.dense.data(), C_API_DTYPE_FLOAT32,
                                         rows.rows(), rows.features(), 1, C_API_PREDICT_NORMAL, 0,
-                                        rounds, "", &size, out.data()));
-  return out;
+                                        rounds, parameters, &size, out));
 }
 
-Predictor train(const Workload& workload, int rounds, const std::string& mode) {
+std::string save(BoosterHandle booster) {
+  std::int64_t size = 0;
+  check(LGBM_BoosterSaveModelToString(booster, 0, -1, 0, 0, &size, nullptr));
+  std::string text(size, '\0');
+  check(LGBM_BoosterSaveModelToString(booster, 0, -1, 0, size, &size, text.data()));
+  text.pop_back();
+  return text;
+}
+
+/// LightGBM's fast call for single rows, set up once.
+std::function<void(int, double*)> fast_call(BoosterHandle booster, const Rows& rows) {
+  FastConfigHandle handle = nullptr;
+  check(rows.is_sparse() ? LGBM_BoosterPredictForCSRSingleRowFastInit(
+                               booster, C_API_PREDICT_NORMAL, 0, -1, C_API_DTYPE_FLOAT32,
+                               rows.features(), "num_threads=1", &handle)
+                         : LGBM_BoosterPredictForMatSingleRowFastInit(
+                               booster, C_API_PREDICT_NORMAL, 0, -1, C_API_DTYPE_FLOAT32,
+                               rows.features(), "num_threads=1", &handle));
+  return
+      [config = std::shared_ptr<void>(handle, LGBM_FastConfigFree), &rows](int row, double* out) {
+        const auto& S = rows.sparse;
+        std::int64_t size = 0;
+        check(rows.is_sparse() ? LGBM_BoosterPredictForCSRSingleRowFast(
+                                     config.get(), S.outerIndexPtr() + row, C_API_DTYPE_INT32,
+                                     S.innerIndexPtr(), S.valuePtr(), 2, S.nonZeros(), &size, out)
+                               : LGBM_BoosterPredictForMatSingleRowFast(
+                                     config.get(), &rows.dense(row, 0), &size, out));
+      };
+}
+
+Trained train(const Workload& workload, int rounds, const std::string& mode) {
   const std::string parameters = parameters_of(workload) + " " + mode;
   const std::shared_ptr<void> data = make_dataset(workload.train, parameters);
   BoosterHandle handle = nullptr;
@@ -67,9 +96,12 @@ Predictor train(const Workload& workload, int rounds, const std::string& mode) {
   const std::shared_ptr<void> booster(handle, [data](void* own) { LGBM_BoosterFree(own); });
   int finished = 0;
   for (int round = 0; round < rounds; ++round) check(LGBM_BoosterUpdateOneIter(handle, &finished));
-  return [booster, &workload](int first_rounds) {
-    return predict(booster.get(), workload, first_rounds);
+  const auto predict_test = [booster, &workload](int first_rounds) -> Eigen::MatrixXd {
+    RowMajorMatrixXd out(workload.test.rows(), workload.outputs());
+    predict(booster.get(), workload.test, first_rounds, "", out.data());
+    return out;
   };
+  return {predict_test, [booster] { return save(booster.get()); }};
 }
 
 }  // namespace
@@ -85,8 +117,22 @@ std::vector<Contender> lightgbm_contenders(int threads, const std::string& name,
   return {in_mode("row"), in_mode("col")};
 }
 
+Server lightgbm_server(const std::string& model) {
+  BoosterHandle handle = nullptr;
+  int rounds = 0;
+  check(LGBM_SetMaxThreads(1));
+  check(LGBM_BoosterLoadModelFromString(model.c_str(), &rounds, &handle));
+  check(LGBM_SetMaxThreads(-1));
+  const std::shared_ptr<void> booster(handle, LGBM_BoosterFree);
+  return {[booster](const Rows& rows, double* out) {
+            predict(booster.get(), rows, -1, "num_threads=1", out);
+          },
+          [booster](const Rows& rows) { return fast_call(booster.get(), rows); }};
+}
+
 }  // namespace bench
 #else
+bench::Server bench::lightgbm_server(const std::string&) { return {}; }
 std::vector<bench::Contender> bench::lightgbm_contenders(int, const std::string&,
                                                          const std::string&) {
   return {};

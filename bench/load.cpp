@@ -75,6 +75,13 @@ std::optional<Workload> load_workload(const std::string& name) {
     workload.leaves = name == "dense31" ? 31 : 255;
     return workload;
   }
+  if (name == "trees1000") {
+    Workload workload = generate_dense(200'000, 28);
+    workload.rounds = 1000;
+    return workload;
+  }
+  if (std::ranges::count(workload_names(), name) == 0)
+    throw std::runtime_error("no workload is called " + name);
   if (name == "fashion") {
     const std::string folder = "/usr/share/datasets/fashion-mnist";
     if (!std::filesystem::exists(folder))

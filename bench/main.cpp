@@ -21,21 +21,17 @@ void print(const bench::Table& table) {
 
 int run(int argc, char** argv) {
   const std::map<std::string, bench::Table (*)(const bench::Settings&)> suites{
-      {"speed", bench::speed_suite},
-      {"sampling", bench::sampling_suite},
-      {"memory", bench::memory_suite},
-      {"growth", bench::growth_suite},
-      {"threads", bench::threads_suite}};
+      {"speed", bench::speed_suite},     {"sampling", bench::sampling_suite},
+      {"memory", bench::memory_suite},   {"growth", bench::growth_suite},
+      {"threads", bench::threads_suite}, {"serving", bench::serving_suite}};
   const std::map<std::string, spinney::Isa> isas{{"portable", spinney::Isa::portable},
                                                  {"avx2", spinney::Isa::avx2},
                                                  {"avx512", spinney::Isa::avx512}};
   bench::Settings settings;
   std::string suite = "speed";
-  CLI::App app("spinney's training benchmarks. Google Benchmark's flags work too.", "bench/run");
+  CLI::App app("spinney's benchmarks. Google Benchmark's flags work too.", "bench/run");
   app.add_option("SUITE", suite, "speed by default")->check(CLI::IsMember(suites));
-  app.add_option("--workloads", settings.workloads)
-      ->delimiter(',')
-      ->check(CLI::IsMember(bench::workload_names()));
+  app.add_option("--workloads", settings.workloads)->delimiter(',');
   app.add_option("--threads", settings.threads, "2 by default")->check(CLI::PositiveNumber);
   app.add_option("--isa", settings.isa, "The best by default")
       ->transform(CLI::CheckedTransformer(isas));

@@ -48,9 +48,9 @@ inline std::vector<Result> race(benchmark::State& state, const std::vector<Entry
         // Lets the last contender's threads stop spinning.
         std::this_thread::sleep_for(std::chrono::milliseconds(30));
         const auto start = std::chrono::steady_clock::now();
-        const Predictor predict = contender.train(*workload, rounds);
+        const Trained trained = contender.train(*workload, rounds);
         times[i].push_back(seconds_since(start));
-        if (times[i].size() == 1) results[i].loss = test_loss(*workload, predict(rounds));
+        if (times[i].size() == 1) results[i].loss = test_loss(*workload, trained.predict(rounds));
       }
     } while (seconds_since(iteration_start) < 2);
     state.SetIterationTime(times[0].back());

@@ -13,8 +13,10 @@ namespace {
 /// The fewest rounds at which the loss is at most `target`, within twice the workload's rounds.
 std::optional<int> rounds_to_reach(const Contender& contender, const Workload& workload,
                                    double target) {
-  const Predictor predict = contender.train(workload, 2 * workload.rounds);
-  const auto reaches = [&](int rounds) { return test_loss(workload, predict(rounds)) <= target; };
+  const Trained trained = contender.train(workload, 2 * workload.rounds);
+  const auto reaches = [&](int rounds) {
+    return test_loss(workload, trained.predict(rounds)) <= target;
+  };
   const int stride = std::max(1, workload.rounds / 10);
   for (int rounds = stride; rounds <= 2 * workload.rounds; rounds += stride) {
     if (!reaches(rounds)) continue;
@@ -49,7 +51,7 @@ Table sampling_suite(const Settings& settings) {
       settings, {"dense31", "flights", "fashion"},
       [&](auto& state, auto& name, const Workload& workload) {
         const double target =
-            test_loss(workload, plain[0].train(workload, workload.rounds)(workload.rounds));
+            test_loss(workload, plain[0].train(workload, workload.rounds).predict(workload.rounds));
         std::vector<Entry> entries;
         for (const Contender& mode : modes) {
           if (const auto rounds = rounds_to_reach(mode, workload, target)) {

@@ -5,11 +5,6 @@
 namespace bench {
 namespace {
 
-template <class Use>
-auto with_matrix(const Rows& rows, const Use& use) {
-  return rows.is_sparse() ? use(rows.sparse) : use(rows.dense);
-}
-
 spinney::Model fit(const Workload& workload, const spinney::TrainOptions& options,
                    const spinney::Execution& execution) {
   const spinney::Dataset data = with_matrix(workload.train, [&](const auto& X) {
@@ -28,16 +23,16 @@ spinney::Model fit(const Workload& workload, const spinney::TrainOptions& option
 
 Contender spinney_contender(const std::string& name, const spinney::Execution& execution,
                             double sampling_rate) {
-  return {name, [=](const Workload& workload, int rounds) -> Predictor {
+  return {name, [=](const Workload& workload, int rounds) -> Trained {
             const spinney::Model model = fit(workload,
                                              {.rounds = rounds,
                                               .tree = {.max_leaves = workload.leaves},
                                               .sampling = {.rate = sampling_rate}},
                                              execution);
-            return [model, &workload](int first_rounds) {
+            return {[model, &workload](int first_rounds) {
               return with_matrix(workload.test,
                                  [&](const auto& X) { return model.predict(X, {first_rounds}); });
-            };
+            }};
           }};
 }
 

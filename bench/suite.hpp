@@ -34,6 +34,7 @@ Table sampling_suite(const Settings& settings);
 Table memory_suite(const Settings& settings);
 Table growth_suite(const Settings& settings);
 Table threads_suite(const Settings& settings);
+Table serving_suite(const Settings& settings);
 
 inline void add_benchmark(const std::string& name, int iterations,
                           const std::function<void(benchmark::State&)>& body) {

@@ -21,9 +21,9 @@ class Rehearsal {
     const Contender inner = spinney_contender("", {threads, settings.isa, executor});
     contender.train = [this, inner](const Workload& workload, int rounds) {
       const auto start = std::chrono::steady_clock::now();
-      Predictor predictor = inner.train(workload, rounds);
+      Trained trained = inner.train(workload, rounds);
       total_ += seconds_since(start);
-      return predictor;
+      return trained;
     };
   }
   Rehearsal(const Rehearsal&) = delete;

@@ -21,6 +21,11 @@ struct Rows {
   }
 };
 
+template <class Use>
+auto with_matrix(const Rows& rows, const Use& use) {
+  return rows.is_sparse() ? use(rows.sparse) : use(rows.dense);
+}
+
 struct Workload {
   Rows train;
   Rows test;
@@ -36,7 +41,7 @@ struct Workload {
 /// letter, adult, diamonds, flights, fashion, dense31, dense255 and sparse.
 const std::vector<std::string>& workload_names();
 
-/// Nothing, after saying why, if its files are not on this machine.
+/// One of those or trees1000. Nothing, after saying why, if its files are not on this machine.
 std::optional<Workload> load_workload(const std::string& name);
 
 /// Normal features. With more than 2 classes, each has its own rotation of the features.

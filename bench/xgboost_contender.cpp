@@ -1,8 +1,11 @@
 #include "contender.hpp"
+#include "server.hpp"
 
 #ifdef SPINNEY_HAVE_XGBOOST
 #include <xgboost/c_api.h>
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -20,6 +23,19 @@ void check(int status) {
 std::string array(const void* data, const std::string& type, const std::string& shape) {
   return R"({"version":3,"data":[)" + std::to_string(reinterpret_cast<std::uintptr_t>(data)) +
          R"(,true],"typestr":")" + type + R"(","shape":[)" + shape + "]}";
+}
+
+std::string dense_array(const Rows& rows) {
+  return array(rows.dense.data(), "<f4",
+               std::to_string(rows.rows()) + "," + std::to_string(rows.features()));
+}
+
+/// The rows' starts, the columns and the values.
+std::array<std::string, 3> sparse_arrays(const Rows& rows) {
+  const auto& S = rows.sparse;
+  const std::string entries = std::to_string(S.nonZeros());
+  return {array(S.outerIndexPtr(), "<i4", std::to_string(S.rows() + 1)),
+          array(S.innerIndexPtr(), "<i4", entries), array(S.valuePtr(), "<f4", entries)};
 }
 
 /// Hands XGBoost all the rows as the one batch of a QuantileDMatrix.
@@ -41,15 +57,11 @@ struct Batch {
   void fill_proxy() const {
     const std::string count = std::to_string(rows.rows());
     if (rows.is_sparse()) {
-      const auto& S = rows.sparse;
-      const std::string entries = std::to_string(S.nonZeros());
-      check(XGProxyDMatrixSetDataCSR(
-          proxy, array(S.outerIndexPtr(), "<i4", std::to_string(S.rows() + 1)).c_str(),
-          array(S.innerIndexPtr(), "<i4", entries).c_str(),
-          array(S.valuePtr(), "<f4", entries).c_str(), S.cols()));
+      const auto [starts, columns, values] = sparse_arrays(rows);
+      check(XGProxyDMatrixSetDataCSR(proxy, starts.c_str(), columns.c_str(), values.c_str(),
+                                     rows.features()));
     } else {
-      const std::string shape = count + "," + std::to_string(rows.features());
-      check(XGProxyDMatrixSetDataDense(proxy, array(rows.dense.data(), "<f4", shape).c_str()));
+      check(XGProxyDMatrixSetDataDense(proxy, dense_array(rows).c_str()));
     }
     check(XGDMatrixSetInfoFromInterface(proxy, "label",
                                         array(rows.labels.data(), "<f4", count).c_str()));
@@ -94,7 +106,32 @@ std::map<std::string, std::string> parameters_of(const Workload& workload, int t
   return parameters;
 }
 
-Predictor train(const Workload& workload, int rounds, int threads) {
+std::string save(BoosterHandle booster) {
+  bst_ulong size = 0;
+  const char* bytes = nullptr;
+  check(XGBoosterSaveModelToBuffer(booster, R"({"format":"ubj"})", &size, &bytes));
+  return {bytes, size};
+}
+
+/// Straight from the caller's arrays, which is XGBoost's fastest way.
+void predict_in_place(BoosterHandle booster, const Rows& rows, double* out) {
+  const char* config = R"({"type":0,"training":false,"strict_shape":true,"iteration_begin":0,)"
+                       R"("iteration_end":0,"missing":NaN,"cache_id":0})";
+  const bst_ulong* shape = nullptr;
+  bst_ulong dimensions = 0;
+  const float* result = nullptr;
+  if (rows.is_sparse()) {
+    const auto [starts, columns, values] = sparse_arrays(rows);
+    check(XGBoosterPredictFromCSR(booster, starts.c_str(), columns.c_str(), values.c_str(),
+                                  rows.features(), config, nullptr, &shape, &dimensions, &result));
+  } else {
+    check(XGBoosterPredictFromDense(booster, dense_array(rows).c_str(), config, nullptr, &shape,
+                                    &dimensions, &result));
+  }
+  std::copy_n(result, shape[0] * shape[1], out);
+}
+
+Trained train(const Workload& workload, int rounds, int threads) {
   const std::shared_ptr<void> data = make_matrix(workload, workload.train, threads, nullptr);
   DMatrixHandle matrix = data.get();
   BoosterHandle handle = nullptr;
@@ -105,7 +142,7 @@ Predictor train(const Workload& workload, int rounds, int threads) {
   }
   for (int round = 0; round < rounds; ++round) check(XGBoosterUpdateOneIter(handle, round, matrix));
 
-  return [booster, data, threads, &workload](int first_rounds) -> Eigen::MatrixXd {
+  const auto predict = [booster, data, threads, &workload](int first_rounds) -> Eigen::MatrixXd {
     const auto test = make_matrix(workload, workload.test, threads, data.get());
     const std::string config =
         R"({"type":0,"training":false,"strict_shape":true,"iteration_begin":0,"iteration_end":)" +
@@ -119,6 +156,7 @@ Predictor train(const Workload& workload, int rounds, int threads) {
         .transpose()
         .cast<double>();
   };
+  return {predict, [booster] { return save(booster.get()); }};
 }
 
 }  // namespace
@@ -128,7 +166,17 @@ std::vector<Contender> xgboost_contenders(int threads) {
       {"XGBoost", [threads](const Workload& w, int rounds) { return train(w, rounds, threads); }}};
 }
 
+Server xgboost_server(const std::string& model) {
+  BoosterHandle handle = nullptr;
+  check(XGBoosterCreate(nullptr, 0, &handle));
+  const std::shared_ptr<void> booster(handle, XGBoosterFree);
+  check(XGBoosterLoadModelFromBuffer(handle, model.data(), model.size()));
+  check(XGBoosterSetParam(handle, "nthread", "1"));
+  return {[booster](const Rows& rows, double* out) { predict_in_place(booster.get(), rows, out); }};
+}
+
 }  // namespace bench
 #else
+bench::Server bench::xgboost_server(const std::string&) { return {}; }
 std::vector<bench::Contender> bench::xgboost_contenders(int) { return {}; }
 #endif

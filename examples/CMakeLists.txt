@@ -1,21 +1,24 @@
 find_package(ZLIB REQUIRED)
 find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
 find_path(LIBCSV_INCLUDE_DIR csv.h REQUIRED)
 find_library(LIBCSV_LIBRARY csv REQUIRED)
 
 # The tests and the benchmarks read their data with this too.
-add_library(spinney_csv STATIC cli/cells.cpp cli/columns.cpp cli/csv.cpp)
+add_library(spinney_csv STATIC cli/cells.cpp cli/columns.cpp cli/csv.cpp cli/match_columns.cpp)
 target_include_directories(spinney_csv PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(spinney_csv SYSTEM PRIVATE ${LIBCSV_INCLUDE_DIR})
 target_compile_definitions(spinney_csv PUBLIC SPINNEY_EXAMPLE_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 target_link_libraries(spinney_csv PUBLIC spinney::spinney PRIVATE ZLIB::ZLIB ${LIBCSV_LIBRARY})
 
-add_executable(spinney_program cli/main.cpp cli/predict.cpp cli/train.cpp)
+add_executable(spinney_program 
+  cli/convert.cpp cli/main.cpp cli/model_files.cpp cli/predict.cpp cli/train.cpp)
 set_target_properties(spinney_program PROPERTIES OUTPUT_NAME spinney)
-target_link_libraries(spinney_program PRIVATE spinney_csv CLI11::CLI11)
+target_link_libraries(spinney_program PRIVATE spinney_csv CLI11::CLI11 nlohmann_json::nlohmann_json)
 
-foreach(example iris dogs_and_cats custom_loss)
+foreach(example iris dogs_and_cats custom_loss serve)
   add_executable(${example} ${example}.cpp)
   target_link_libraries(${example} PRIVATE spinney::spinney)
 endforeach()
 target_link_libraries(iris PRIVATE spinney_csv)
+target_link_libraries(serve PRIVATE spinney_csv nlohmann_json::nlohmann_json)

@@ -44,7 +44,7 @@ void run() {
     const double gain = booster.forest().trees.back().nodes[0].gain;
     std::printf("  gain = %.3f; textbook gain = %.3f\n", gain, gain / 2);
     const Eigen::Vector2d both{1, 0};
-    const Eigen::MatrixXd raw = booster.model().predict_raw(both);
+    const Eigen::MatrixXd raw = booster.model().predict(both, {.raw = true});
     const Eigen::MatrixXd p = booster.model().predict(both);
     std::printf("  F += 0.1 w: scores %+.3f and %+.3f; probabilities %.3f and %.3f\n", raw(0),
                 raw(1), p(0), p(1));

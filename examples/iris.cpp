@@ -80,8 +80,8 @@ void print_gains(const spinney::Model& model, const Flowers& train) {
     total += tree.nodes[0].gain;
   }
   std::printf("\nThe loss fell by %.3f, yet the gains sum to %.3f:",
-              summed_loss(model.predict_raw(train.X, {0}), train) -
-                  summed_loss(model.predict_raw(train.X), train),
+              summed_loss(model.predict(train.X, {.rounds = 0, .raw = true}), train) -
+                  summed_loss(model.predict(train.X, {.raw = true}), train),
               total);
   for (const auto& [name, gain] : by_feature) std::printf(" %s %.3f", name.c_str(), gain);
   std::printf(

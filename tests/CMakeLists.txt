@@ -1,4 +1,5 @@
 find_package(Catch2 REQUIRED)
+find_package(nlohmann_json REQUIRED)
 
 # Each file that trains compiles the whole library, so the tests are joined into two.
 set(part_tests
@@ -6,7 +7,9 @@ set(part_tests
   loss/loss_test.cpp metric/metric_test.cpp
   grow/leaf_solver_test.cpp grow/split_finder_test.cpp grow/row_gradients_test.cpp
   data/binning_test.cpp
-  predict/walk_test.cpp format/native_test.cpp format/saving_test.cpp
+  predict/engines_test.cpp predict/model_test.cpp
+  format/lightgbm_test.cpp format/native_test.cpp format/saving_test.cpp format/xgboost_test.cpp
+  peers/stored_models_test.cpp
   examples/csv_test.cpp examples/program_test.cpp)
 set(training_tests
   data/dataset_test.cpp
@@ -28,14 +31,14 @@ target_link_libraries(test_support PUBLIC spinney::spinney
 
 add_executable(spinney_tests ${training_tests} ${part_tests})
 target_compile_definitions(spinney_tests PRIVATE SPINNEY_PROGRAM="$<TARGET_FILE:spinney_program>")
-target_link_libraries(spinney_tests PRIVATE test_support spinney_csv)
+target_link_libraries(spinney_tests PRIVATE test_support spinney_csv nlohmann_json::nlohmann_json)
 add_dependencies(spinney_tests spinney_program)
 
-add_executable(spinney_thread_tests EXCLUDE_FROM_ALL boost/same_bits_test.cpp predict/walk_test.cpp)
+add_executable(spinney_thread_tests EXCLUDE_FROM_ALL boost/same_bits_test.cpp predict/model_test.cpp)
 target_link_libraries(spinney_thread_tests PRIVATE test_support)
 
 set_target_properties(spinney_tests spinney_thread_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 
-foreach(folder core loss metric data grow boost predict format examples)
+foreach(folder core loss metric data grow boost predict format peers examples)
   add_test(NAME ${folder} COMMAND spinney_tests [${folder}] --warn NoAssertions)
 endforeach()

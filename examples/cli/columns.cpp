@@ -10,6 +10,7 @@
 #include <unordered_map>
 
 #include "cli/cells.hpp"
+#include "cli/match_columns.hpp"
 
 namespace cli {
 namespace {
@@ -54,6 +55,26 @@ std::unordered_map<std::string_view, double> positions_of(std::span<const std::s
   for (const std::string& text : texts)
     positions.emplace(text, static_cast<double>(positions.size()));
   return positions;
+}
+
+/// A label that is a number also matches that number written another way, as 3.0 for 3.
+void read_codes(const CsvFile& file, std::size_t column, std::span<const std::string> labels,
+                double* codes) {
+  const auto by_text = positions_of(labels);
+  std::unordered_map<double, double> by_value;
+  for (std::size_t code = 0; code < labels.size(); ++code) {
+    const std::optional<double> number = parse_number(labels[code], false);
+    if (number && std::abs(*number) < 0x1p53) by_value.emplace(*number, code);
+  }
+  constexpr double unknown = std::numeric_limits<double>::quiet_NaN();
+  for (std::size_t row = 0; row < file.rows(); ++row) {
+    if (const auto exact = by_text.find(file.cell(row, column)); exact != by_text.end()) {
+      codes[row] = exact->second;
+    } else {
+      const auto equal = by_value.find(number_at(file, row, column).value_or(unknown));
+      codes[row] = equal == by_value.end() ? unknown : equal->second;
+    }
+  }
 }
 
 }  // namespace
@@ -102,21 +123,16 @@ std::vector<spinney::Feature> infer_features(const CsvFile& file,
   return features;
 }
 
-Eigen::MatrixXd read_features(const CsvFile& file, std::span<const spinney::Feature> features) {
+Eigen::MatrixXd read_features(const CsvFile& file, std::span<const spinney::Feature> features,
+                              std::span<const std::string> ignored) {
+  const std::vector<std::size_t> columns = match_columns(file, features, ignored);
   Eigen::MatrixXd X(file.rows(), features.size());
   for (Eigen::Index j = 0; j < X.cols(); ++j) {
-    const spinney::Feature& feature = features[j];
-    if (feature.name.empty())
-      throw Refusal("the model's features have no names to match columns by");
-    const std::size_t column = file.column_named(feature.name);
-    const auto codes = positions_of(feature.categories);
-    for (Eigen::Index row = 0; row < X.rows(); ++row) {
-      if (codes.empty()) {
-        X(row, j) = require_number(file, row, column);
-      } else {
-        const auto code = codes.find(file.cell(row, column));
-        X(row, j) = code == codes.end() ? std::numeric_limits<double>::quiet_NaN() : code->second;
-      }
+    if (features[j].categories.empty()) {
+      for (Eigen::Index row = 0; row < X.rows(); ++row)
+        X(row, j) = require_number(file, row, columns[j]);
+    } else {
+      read_codes(file, columns[j], features[j].categories, X.col(j).data());
     }
   }
   return X;

@@ -19,8 +19,9 @@ std::vector<spinney::Feature> infer_features(const CsvFile& file,
                                              std::span<const std::string> skipped,
                                              std::span<const std::string> categorical = {});
 
-/// Rows x features, matched to the file's columns by name. An unknown category becomes NaN.
-Eigen::MatrixXd read_features(const CsvFile& file, std::span<const spinney::Feature> features);
+/// Rows x features, from the columns that `match_columns` finds. An unknown category becomes NaN.
+Eigen::MatrixXd read_features(const CsvFile& file, std::span<const spinney::Feature> features,
+                              std::span<const std::string> ignored = {});
 
 /// The options that give a dataset these features and classes.
 spinney::DatasetOptions dataset_options(const spinney::Schema& schema);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -27,12 +28,22 @@ struct TrainArguments {
 struct PredictArguments {
   std::string model;
   std::string file;
+  std::vector<std::string> ignore;
+  std::optional<int> rounds;
   bool raw = false;
   int threads = 0;
   CsvOptions csv;
 };
 
+struct ConvertArguments {
+  std::string model;
+  std::string to;
+  std::string out;
+  std::optional<int> rounds;
+};
+
 void train(const TrainArguments& arguments);
 void predict(const PredictArguments& arguments);
+void convert(const ConvertArguments& arguments);
 
 }  // namespace cli

@@ -9,6 +9,15 @@
 
 namespace {
 
+const std::string any_model = "A spinney, LightGBM or XGBoost model";
+
+void add_columns(CLI::App& command, const std::string& flag, std::vector<std::string>& names,
+                 const std::string& meaning) {
+  command.add_option(flag, names, meaning + "; repeatable")
+      ->allow_extra_args(false)
+      ->default_str("");
+}
+
 void add_reading_flags(CLI::App& command, cli::CsvOptions& csv, int& threads) {
   command.add_option("--threads", threads, "0 for all cores");
   command
@@ -38,23 +47,33 @@ void add_train(CLI::App& app, cli::TrainArguments& a) {
   command.add_option("--patience", a.options.early_stopping.patience,
                      "Stop after this many rounds without a better test loss");
   command.add_option("--weight", a.weight, "The column of row weights");
-  command.add_option("--categorical", a.categorical, "A column to read as categories; repeatable")
-      ->allow_extra_args(false)
-      ->default_str("");
-  command.add_option("--ignore", a.ignore, "A column to leave out; repeatable")
-      ->allow_extra_args(false)
-      ->default_str("");
+  add_columns(command, "--categorical", a.categorical, "A column to read as categories");
+  add_columns(command, "--ignore", a.ignore, "A column to leave out");
   add_reading_flags(command, a.csv, a.threads);
   command.callback([&a] { cli::train(a); });
 }
 
 void add_predict(CLI::App& app, cli::PredictArguments& a) {
   CLI::App& command = *app.add_subcommand("predict", "Print a model's predictions as CSV");
-  command.add_option("MODEL", a.model, "A saved model")->required();
+  command.add_option("MODEL", a.model, any_model)->required();
   command.add_option("FILE", a.file, "CSV with the model's features among its columns")->required();
+  command.add_option("--rounds", a.rounds, "Use only the first rounds");
+  add_columns(command, "--ignore", a.ignore,
+              "For a model with no feature names: a column to leave out");
   command.add_flag("--raw", a.raw, "Scores before the link, not probabilities");
   add_reading_flags(command, a.csv, a.threads);
   command.callback([&a] { cli::predict(a); });
+}
+
+void add_convert(CLI::App& app, cli::ConvertArguments& a) {
+  CLI::App& command = *app.add_subcommand("convert", "Save a model in another format");
+  command.add_option("MODEL", a.model, any_model)->required();
+  command.add_option("--to", a.to, "The format")
+      ->required()
+      ->check(CLI::IsMember({"lightgbm", "spinney"}));
+  command.add_option("--out", a.out, "Where to save it")->required();
+  command.add_option("--rounds", a.rounds, "Keep only the first rounds");
+  command.callback([&a] { cli::convert(a); });
 }
 
 int run(int argc, char** argv) {
@@ -63,8 +82,10 @@ int run(int argc, char** argv) {
   app.require_subcommand(1);
   cli::TrainArguments train;
   cli::PredictArguments predict;
+  cli::ConvertArguments convert;
   add_train(app, train);
   add_predict(app, predict);
+  add_convert(app, convert);
   CLI11_PARSE(app, argc, argv);
   if (!std::cout.flush()) throw cli::Refusal("cannot write to standard output");
   return 0;

@@ -5,6 +5,7 @@
 #include "cli/cells.hpp"
 #include "cli/columns.hpp"
 #include "cli/commands.hpp"
+#include "cli/model_files.hpp"
 
 namespace cli {
 namespace {
@@ -23,12 +24,11 @@ std::string output_name(const spinney::Model& model, int output, bool raw) {
 }  // namespace
 
 void predict(const PredictArguments& arguments) {
-  const auto model = spinney::Model::load(arguments.model);
-  const Eigen::MatrixXd X =
-      read_features(CsvFile(arguments.file, arguments.csv), model.schema().features);
-  const spinney::Execution execution{.threads = arguments.threads};
+  const spinney::Model model = load_model(arguments.model);
+  const Eigen::MatrixXd X = read_features(CsvFile(arguments.file, arguments.csv),
+                                          model.schema().features, arguments.ignore);
   const Eigen::MatrixXd outputs =
-      arguments.raw ? model.predict_raw(X, {}, execution) : model.predict(X, {}, execution);
+      model.predict(X, {arguments.rounds, arguments.raw}, {.threads = arguments.threads});
 
   const auto ending = [&](int k) { return k + 1 < model.outputs() ? ',' : '\n'; };
   for (int k = 0; k < model.outputs(); ++k) {

@@ -1,6 +1,6 @@
 #include <algorithm>
 #include <chrono>
-#include <filesystem>
+
 #include <iomanip>
 #include <iostream>
 #include <optional>
@@ -8,6 +8,7 @@
 
 #include "cli/columns.hpp"
 #include "cli/commands.hpp"
+#include "cli/model_files.hpp"
 #include "cli/progress_bar.hpp"
 
 namespace cli {
@@ -26,21 +27,6 @@ struct Rows {
   std::vector<double> labels;
   std::vector<double> weights;
 };
-
-/// Finds out before training, not after it, that the model has nowhere to go.
-void check_destination(const TrainArguments& arguments) {
-  namespace fs = std::filesystem;
-  const fs::path out = fs::absolute(arguments.out);
-  if (!fs::is_directory(out.parent_path())) {
-    throw Refusal("cannot write " + arguments.out + ": its folder does not exist");
-  }
-  if (fs::is_directory(out)) throw Refusal("cannot write " + arguments.out + ": it is a folder");
-  for (const std::string& input : {arguments.file, arguments.test}) {
-    if (std::error_code ignored; fs::equivalent(out, input, ignored)) {
-      throw Refusal("--out would overwrite the data in " + input);
-    }
-  }
-}
 
 CsvFile open_labelled(const std::string& path, const CsvOptions& options) {
   CsvFile file(path, options);
@@ -134,7 +120,7 @@ spinney::Fit fit_task(const Task& task, const spinney::Dataset& data,
 }  // namespace
 
 void train(const TrainArguments& arguments) {
-  check_destination(arguments);
+  check_destination(arguments.out, {arguments.file, arguments.test});
   if (arguments.options.early_stopping.patience > 0 && arguments.test.empty()) {
     throw Refusal("--patience needs --test");
   }

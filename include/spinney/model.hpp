@@ -3,22 +3,23 @@
 // All that a server needs: load a model and predict. Nothing here knows about training.
 
 #include <Eigen/Core>
-#include <algorithm>
 #include <cstddef>
 #include <filesystem>
-#include <fstream>
+#include <istream>
 #include <memory>
 #include <optional>
+#include <ostream>
 #include <span>
 #include <string>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
 #include "spinney/core/execution.hpp"
-#include "spinney/format/native.hpp"
-#include "spinney/format/replace_file.hpp"
-#include "spinney/predict/flat_forest.hpp"
-#include "spinney/predict/for_each_row.hpp"
+#include "spinney/format/lightgbm/read.hpp"
+#include "spinney/format/lightgbm/write.hpp"
+#include "spinney/format/source.hpp"
+#include "spinney/predict/predictor.hpp"
 #include "spinney/tree/check.hpp"
 
 namespace spinney {
@@ -26,7 +27,11 @@ namespace spinney {
 struct PredictOptions {
   /// Use only the first rounds. With 0, the start scores come out.
   std::optional<int> rounds = {};
+  /// Scores from before the link.
+  bool raw = false;
 };
+
+enum class Format { spinney, lightgbm };
 
 /// A trained model. It is immutable and cheap to copy, and any number of threads may use it.
 /// A matrix `X` is rows x features: float or double, in either order, dense or sparse.
@@ -44,12 +49,20 @@ class Model {
   [[nodiscard]] Link link() const { return forest().link; }
   [[nodiscard]] int features() const { return static_cast<int>(schema().features.size()); }
   [[nodiscard]] int outputs() const { return static_cast<int>(forest().outputs()); }
-  [[nodiscard]] int rounds() const { return static_cast<int>(forest().rounds()); }
+  [[nodiscard]] int rounds() const { return static_cast<int>(state_->rounds); }
 
   /// The model as it stood after `count` rounds.
   [[nodiscard]] Model first_rounds(int count) const {
-    const auto kept = trees().first(tree_count({count}));
-    return Model({schema(), link(), forest().start_scores, {kept.begin(), kept.end()}});
+    Forest first = forest();
+    first.trees.resize(request({count}).rounds * first.trees_per_round());
+    return Model(std::move(first));
+  }
+
+  /// The same model, with the kernels that `Isa::best` stands for held to `isa`.
+  [[nodiscard]] Model with_isa(Isa isa) const {
+    Model held = *this;
+    held.isa_ = detail::Workers({.threads = 1, .isa = isa}).isa();
+    return held;
   }
 
   /// Rows x outputs, after the link: probabilities, for a classifier.
@@ -57,15 +70,29 @@ class Model {
   [[nodiscard]] Eigen::MatrixXd predict(const Eigen::EigenBase<Derived>& X,
                                         const PredictOptions& options = {},
                                         const Execution& execution = {}) const {
-    return predict_through(link(), X, options, execution);
+    Eigen::MatrixXd result(X.rows(), outputs());
+    predict_into(X, result, options, execution);
+    return result;
   }
 
-  /// Rows x outputs, before the link.
-  template <class Derived>
-  [[nodiscard]] Eigen::MatrixXd predict_raw(const Eigen::EigenBase<Derived>& X,
-                                            const PredictOptions& options = {},
-                                            const Execution& execution = {}) const {
-    return predict_through(Link::identity, X, options, execution);
+  /// `predict` into the caller's rows x outputs of doubles: a matrix, a map or a block.
+  template <class Derived, class Out>
+  void predict_into(const Eigen::EigenBase<Derived>& X, Out&& out,
+                    const PredictOptions& options = {}, const Execution& execution = {}) const {
+    if (out.rows() != X.rows() || out.cols() != outputs()) {
+      detail::fail(ErrorCode::invalid_data, "the predictions are ", X.rows(), " x ", outputs(),
+                   ", but there is room for ", out.rows(), " x ", out.cols());
+    }
+    double* const data = out.data();
+    const auto row_stride = static_cast<std::size_t>(out.rowStride());
+    const auto output_stride = static_cast<std::size_t>(out.colStride());
+    for_each_block(X, options, execution, [&](const detail::BlockScores& scores) {
+      for (std::size_t k = 0; k < forest().outputs(); ++k) {
+        for (std::size_t row = scores.rows.begin; row < scores.rows.end; ++row) {
+          data[row * row_stride + k * output_stride] = scores(row, k);
+        }
+      }
+    });
   }
 
   /// The likeliest class of each row, as an index into the schema's class labels.
@@ -77,23 +104,25 @@ class Model {
       detail::fail(ErrorCode::invalid_option, "predict_class needs a classifier");
     }
     Eigen::VectorXi classes(X.rows());
-    score_rows(link(), X, options, execution, [&](Eigen::Index row, std::span<const double> p) {
-      classes[row] = likeliest_class(p);
+    for_each_block(X, {options.rounds}, execution, [&](const detail::BlockScores& scores) {
+      std::vector<double> p(forest().outputs());
+      for (std::size_t row = scores.rows.begin; row < scores.rows.end; ++row) {
+        for (std::size_t k = 0; k < p.size(); ++k) p[k] = scores(row, k);
+        classes.data()[row] = likeliest_class(p);
+      }
     });
     return classes;
   }
 
-  /// Rows x trees: the leaf that each row reaches.
+  /// Rows x trees: the leaf that each row reaches, numbered as by the model's own library.
   template <class Derived>
   [[nodiscard]] Eigen::MatrixXi predict_leaves(const Eigen::EigenBase<Derived>& X,
                                                const PredictOptions& options = {},
                                                const Execution& execution = {}) const {
-    const std::size_t count = tree_count(options);
+    const std::size_t count = request(options).rounds * forest().trees_per_round();
     Eigen::MatrixXi leaves(X.rows(), static_cast<Eigen::Index>(count));
-    visit_rows(X, count, execution, [&](Eigen::Index row, const auto* values, std::span<double>) {
-      state_->flat.walk(values, {0, count}, [&](std::size_t tree, int leaf, double) {
-        leaves(row, static_cast<Eigen::Index>(tree)) = leaf;
-      });
+    with_workers(X, execution, [&](const auto& table, detail::Workers& workers) {
+      state_->predictor.find_leaves(table, count, workers, leaves.data());
     });
     return leaves;
   }
@@ -101,79 +130,87 @@ class Model {
   /// `predict` for one row, with no lock, allocation or thread. `out` has one place per output.
   void predict_row(std::span<const double> row, std::span<double> out,
                    const PredictOptions& options = {}) const {
-    check_and_score(link(), row, out, options);
+    check_features(row.size());
+    score_row(detail::StridedRow<double>{row.data(), 1}, out, options);
   }
+
   void predict_row(std::span<const float> row, std::span<double> out,
                    const PredictOptions& options = {}) const {
-    check_and_score(link(), row, out, options);
+    check_features(row.size());
+    score_row(detail::StridedRow<float>{row.data(), 1}, out, options);
   }
-  void predict_row_raw(std::span<const double> row, std::span<double> out,
-                       const PredictOptions& options = {}) const {
-    check_and_score(Link::identity, row, out, options);
-  }
-  void predict_row_raw(std::span<const float> row, std::span<double> out,
-                       const PredictOptions& options = {}) const {
-    check_and_score(Link::identity, row, out, options);
+
+  template <class Real>
+  void predict_row(const SparseRow<Real>& row, std::span<double> out,
+                   const PredictOptions& options = {}) const {
+    detail::check_row(row, features());
+    score_row(detail::FilledRow<Real>{row, static_cast<Real>(forest().absent_value())}, out,
+              options);
   }
 
   /// If this fails, a file that was there stays whole.
-  void save(const std::filesystem::path& path) const {
-    detail::replace_file(path, detail::native::write(forest()));
+  void save(const std::filesystem::path& path, Format format = Format::spinney) const {
+    detail::replace_file(path, written(format));
   }
 
-  void save(std::ostream& out) const {
-    const std::string bytes = detail::native::write(forest());
+  void save(std::ostream& out, Format format = Format::spinney) const {
+    const std::string bytes = written(format);
     if (!out.write(bytes.data(), static_cast<std::streamsize>(bytes.size())).flush()) {
       detail::fail(ErrorCode::io, "writing the model to the stream failed");
     }
   }
 
-  [[nodiscard]] std::vector<std::byte> to_bytes() const {
-    const std::string text = detail::native::write(forest());
+  [[nodiscard]] std::vector<std::byte> to_bytes(Format format = Format::spinney) const {
+    const std::string text = written(format);
     const auto bytes = std::as_bytes(std::span(text));
     return {bytes.begin(), bytes.end()};
   }
 
+  /// A spinney model or a LightGBM text model. For XGBoost's too, see <spinney/xgboost.hpp>.
   static Model load(const std::filesystem::path& path) {
-    std::ifstream in(path, std::ios::binary);
-    if (!in) {
-      const std::error_code error = detail::last_system_error();
-      detail::fail(ErrorCode::io, "cannot open ", path.string(), ": ", error.message());
-    }
-    try {
-      Model model = load(in);
-      if (in.peek() != std::ifstream::traits_type::eof()) {
-        detail::fail(ErrorCode::invalid_model, "the model has bytes after its end");
-      }
-      return model;
-    } catch (const Error& error) {
-      detail::fail(error.code(), path.string(), ": ", error.what());
-    }
+    return detail::with_model_file(path, from_bytes);
   }
 
-  /// Reads one model, and leaves the stream just after it.
+  /// Leaves the stream just after a spinney model, but reads a LightGBM one to the stream's end.
   static Model load(std::istream& in) {
-    return Model(detail::native::read(detail::native::take_bytes(in)));
+    const std::string bytes = detail::take_model_bytes(in);
+    return from_bytes(std::as_bytes(std::span(bytes)));
   }
 
   static Model from_bytes(std::span<const std::byte> bytes) {
-    return Model(detail::native::read({reinterpret_cast<const char*>(bytes.data()), bytes.size()}));
+    const std::string_view text = detail::as_text(bytes);
+    const detail::Maker maker = detail::maker_of(text);
+    if (maker == detail::Maker::spinney) return Model(detail::native::read(text));
+    if (maker == detail::Maker::xgboost) {
+      detail::fail(
+          ErrorCode::invalid_model,
+          "this looks like an XGBoost model; use load_any_model from <spinney/xgboost.hpp>");
+    }
+    detail::check_imported_size(text.size());
+    return Model(detail::lightgbm::read(text));
   }
 
  private:
   struct State {
-    explicit State(Forest from) : forest(std::move(from)), flat(forest) {}
+    explicit State(Forest from)
+        : forest(std::move(from)), rounds(forest.rounds()), predictor(forest) {}
     Forest forest;
-    detail::FlatForest flat;
+    std::size_t rounds;
+    detail::Predictor predictor;
   };
 
-  [[nodiscard]] std::size_t tree_count(const PredictOptions& options) const {
-    if (!options.rounds) return trees().size();
-    if (*options.rounds < 0 || *options.rounds > rounds()) {
+  [[nodiscard]] std::string written(Format format) const {
+    return format == Format::lightgbm ? detail::lightgbm::write(forest())
+                                      : detail::native::write(forest());
+  }
+
+  [[nodiscard]] detail::Request request(const PredictOptions& options) const {
+    const int wanted = options.rounds.value_or(rounds());
+    if (wanted < 0 || wanted > rounds()) {
       detail::fail(ErrorCode::invalid_option, "option rounds must be from 0 to the model's ",
-                   rounds(), ", not ", *options.rounds);
+                   rounds(), ", not ", wanted);
     }
-    return *options.rounds * forest().outputs();
+    return {static_cast<std::size_t>(wanted), options.raw};
   }
 
   void check_features(std::size_t count) const {
@@ -183,69 +220,36 @@ class Model {
     }
   }
 
-  template <class Scalar>
-  void score(Link through, const Scalar* row, std::size_t count, std::span<double> out) const {
-    for (std::size_t k = 0; k < out.size(); ++k) out[k] = count == 0 ? forest().start_scores[k] : 0;
-    std::size_t output = 0;
-    state_->flat.walk(row, {0, count}, [&](std::size_t, int, double value) {
-      out[output] = math::sum(out[output], value);
-      if (++output == out.size()) output = 0;
-    });
-    apply_link(through, out);
-  }
-
-  template <class Scalar>
-  void check_and_score(Link through, std::span<const Scalar> row, std::span<double> out,
-                       const PredictOptions& options) const {
-    check_features(row.size());
+  template <class Values>
+  void score_row(const Values& row, std::span<double> out, const PredictOptions& options) const {
     if (out.size() != forest().outputs()) {
       detail::fail(ErrorCode::invalid_data, "the model has ", outputs(),
                    " outputs, but there is room for ", out.size());
     }
-    score(through, row.data(), tree_count(options), out);
+    state_->predictor.predict_row(row, request(options), isa_, out);
   }
 
-  /// Calls `visit(row, values, scratch)`, with scratch for one row's outputs.
-  template <class Derived, class Visit>
-  void visit_rows(const Eigen::EigenBase<Derived>& X, std::size_t count, Execution execution,
-                  const Visit& visit) const {
+  template <class Derived, class Use>
+  void with_workers(const Eigen::EigenBase<Derived>& X, Execution execution, const Use& use) const {
     check_features(static_cast<std::size_t>(X.cols()));
-    constexpr std::size_t walks_worth_a_thread = 20'000;
-    if (execution.threads == 0 && X.rows() * count < walks_worth_a_thread) execution.threads = 1;
+    constexpr std::size_t walks_worth_a_thread = 400'000;
+    const std::size_t walks = static_cast<std::size_t>(X.rows()) * trees().size();
+    if (execution.threads == 0 && walks < walks_worth_a_thread) execution.threads = 1;
+    if (execution.isa == Isa::best) execution.isa = isa_;
     detail::Workers workers(execution);
-    const std::size_t stride = detail::round_up(forest().outputs() + 8, 8);  // own cache lines
-    std::vector<double> scratch(workers.count() * stride);
-    detail::with_table(X, [&](const auto& table) {
-      detail::for_each_row(table, workers, [&](std::size_t row, const auto* values, std::size_t w) {
-        visit(static_cast<Eigen::Index>(row), values,
-              std::span(scratch).subspan(w * stride, forest().outputs()));
-      });
-    });
+    detail::with_table(X, [&](const auto& table) { use(table, workers); });
   }
 
   template <class Derived, class Keep>
-  void score_rows(Link through, const Eigen::EigenBase<Derived>& X, const PredictOptions& options,
-                  const Execution& execution, const Keep& keep) const {
-    const std::size_t count = tree_count(options);
-    visit_rows(X, count, execution,
-               [&](Eigen::Index row, const auto* values, std::span<double> out) {
-                 score(through, values, count, out);
-                 keep(row, out);
-               });
-  }
-
-  template <class Derived>
-  [[nodiscard]] Eigen::MatrixXd predict_through(Link through, const Eigen::EigenBase<Derived>& X,
-                                                const PredictOptions& options,
-                                                const Execution& execution) const {
-    Eigen::MatrixXd result(X.rows(), outputs());
-    score_rows(through, X, options, execution, [&](Eigen::Index row, std::span<const double> out) {
-      for (Eigen::Index k = 0; k < result.cols(); ++k) result(row, k) = out[k];
+  void for_each_block(const Eigen::EigenBase<Derived>& X, const PredictOptions& options,
+                      const Execution& execution, const Keep& keep) const {
+    with_workers(X, execution, [&](const auto& table, detail::Workers& workers) {
+      state_->predictor.predict(table, request(options), workers, keep);
     });
-    return result;
   }
 
   std::shared_ptr<const State> state_;
+  Isa isa_ = best_isa();
 };
 
 }  // namespace spinney

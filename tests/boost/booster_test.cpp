@@ -45,7 +45,7 @@ TEST_CASE("the booster's scores are the model's predictions, bit for bit", "[boo
                   {.sampling = {.rate = rate}});
   for (int round = 0; round < 4; ++round, booster.step()) {
     CHECK(booster.rounds() == round);
-    CHECK((booster.scores() == booster.model().predict_raw(table.X)));
+    CHECK((booster.scores() == booster.model().predict(table.X, {.raw = true})));
   }
 }
 

@@ -19,8 +19,9 @@ TEST_CASE("categories are learned at any code, and unseen ones go with the missi
       train(Dataset(x, y, {.categorical = {0}}), BinaryLogLoss{}, {.rounds = 20}).model;
   CHECK((model.predict_class(x).cast<double>() == y));
   const Eigen::MatrixXd others =
-      model.predict(Eigen::VectorXd{{math::nan, 5, 65, -1, 31.5, 2e9, 3e9, math::infinity}});
+      model.predict(Eigen::VectorXd{{math::nan, 5, 65, -1, 30.5, 2e9, 3e9, math::infinity}});
   CHECK((others.array() == others(0)).all());
+  CHECK((model.predict(Eigen::VectorXd{{31.5, -0.5}}) == model.predict(Eigen::VectorXd{{31, 0}})));
 }
 
 TEST_CASE("a value that is no category code is refused before training", "[boost]") {

@@ -36,7 +36,7 @@ TEST_CASE("separable data stays finite for 2,000 rounds", "[boost]") {
   const Model model =
       train(Dataset(x, y), BinaryLogLoss{}, {.rounds = 2000, .learning_rate = 1, .tree = tree})
           .model;
-  CHECK(model.predict_raw(x).allFinite());
+  CHECK(model.predict(x, {.raw = true}).allFinite());
   CHECK(evaluate(LogLoss{}, model.predict(x), y) < 1e-3);
 }
 

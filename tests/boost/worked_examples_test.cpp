@@ -118,7 +118,8 @@ TEST_CASE("dogs and cats", "[boost]") {
     const double sign = side == 1 ? 1 : -1;
     CHECK(first.leaves[side].hessian == 1.25);
     CHECK(first.leaves[side].value / 0.1 == to_decimals(sign * 1.2, 12));
-    CHECK(model.predict_raw(down_and_up, {.rounds = 1})(side) == to_decimals(sign * 0.12, 12));
+    CHECK(model.predict(down_and_up, {.rounds = 1, .raw = true})(side) ==
+          to_decimals(sign * 0.12, 12));
     CHECK(model.predict(down_and_up, {.rounds = 1})(side) == to_decimals(0.5 + sign * 0.030, 3));
     const Leaf& second = model.trees()[1].leaves[side];
     CHECK(-second.value / 0.1 * second.hessian == to_decimals(-sign * 1.35, 3));  // G = -w H

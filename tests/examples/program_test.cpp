@@ -3,7 +3,7 @@
 
 #include "cli/columns.hpp"
 #include "examples/program.hpp"
-#include "support/catch.hpp"
+#include "support/models.hpp"
 
 namespace test {
 
@@ -27,7 +27,7 @@ TEST_CASE("the program trains the iris example and predicts with full precision"
     return cli::read_features(cli::CsvFile(folder / "out"), columns);
   };
   CHECK((printed("", "p_") == model.predict(X)));
-  CHECK((printed(" --raw", "score_") == model.predict_raw(X)));
+  CHECK((printed(" --raw", "score_") == model.predict(X, {.raw = true})));
 }
 
 TEST_CASE("the letter data reaches LightGBM's test loss", "[examples]") {
@@ -53,6 +53,42 @@ TEST_CASE("columns are matched by name, and categories by label", "[examples]") 
   CHECK(run_program(folder, "predict model b.csv").out == outcome.out);
 }
 
+TEST_CASE("the program takes every format, and converts between them", "[examples]") {
+  const TemporaryFolder folder;
+  folder.write("rows.csv", "colour,size,zeros,gaps,first one\ngrün,31.0,0,,1\nred,64,1,2,-1\n");
+  const Eigen::Matrix<double, 2, 5> codes{{1, math::nan, 0, 4, 1}, {-1, 2, 1, 7, 0}};
+  const auto check = [&](const std::string& model, const std::string& original) {
+    REQUIRE(run_program(folder, "predict '" + model + "' rows.csv --rounds 2").succeeded);
+    const std::vector<Feature> columns{{"prediction"}};
+    CHECK((cli::read_features(cli::CsvFile(folder / "out"), columns) ==
+           load_any_model(original).predict(codes, {.rounds = 2})));
+  };
+  for (const char* name : {"pandas-xgboost-3.4.2.ubj", "pandas-lightgbm-4.7.0.txt"}) {
+    check(peer_models + name, peer_models + name);
+    REQUIRE(run_program(folder, "convert '" + peer_models + name + "' --to spinney --out own")
+                .succeeded);
+    check("own", peer_models + name);
+  }
+  REQUIRE(run_program(folder, "convert own --to lightgbm --out text").succeeded);
+  check("text", folder / "own");
+}
+
+TEST_CASE("features with no names are matched by their stand-in names, or in order", "[examples]") {
+  const TemporaryFolder folder;
+  const auto predict = [&](const std::string& rows, const std::string& flags = "") {
+    folder.write("rows.csv", rows);
+    return run_program(folder,
+                       "predict '" + peer_models + "dart-xgboost-3.4.2.json' rows.csv" + flags);
+  };
+  const Outcome in_order = predict("a,b,c,d,e\n1,-2,0,31,4\n");
+  REQUIRE(in_order.succeeded);
+  CHECK(predict("y,f4,f3,f2,f1,f0\n9,4,31,0,-2,1\n").out == in_order.out);
+  CHECK(predict("Column_1,Column_0,Column_2,Column_3,Column_4\n-2,1,0,31,4\n").out == in_order.out);
+  CHECK(predict("y,a,b,c,d,e\n9,1,-2,0,31,4\n", " --ignore y").out == in_order.out);
+  check_contains(predict("y,a,b,c,d,e\n9,1,-2,0,31,4\n").errors, {"no names", "--ignore"});
+  check_contains(predict("1,-2,0,31,4\n1,-2,0,31,4\n").errors, {"needs a header"});
+}
+
 TEST_CASE("a refusal names its cause, exits non-zero and loses nothing", "[examples]") {
   const TemporaryFolder folder;
   folder.write("data.csv", "x,y\n1,0\n2,1\n3,2\n");
@@ -73,7 +109,9 @@ TEST_CASE("a refusal names its cause, exits non-zero and loses nothing", "[examp
   check("train data.csv --label y --out model --test other.csv", "other.csv has no column");
   check("train data.csv --label y --out absent/model", "folder does not exist");
   check("train data.csv --label y --out ./data.csv", "overwrite");
-  check("predict data.csv data.csv", "not a spinney model");
+  check("predict data.csv data.csv", "not a spinney, LightGBM or XGBoost model");
+  check("convert model --to lightgbm --out model", "overwrite");
+  check("convert model --to onnx --out new", "--to");
   check("predict model other.csv", "no column \"x\"");
   check("predict model data.csv >/dev/full", "standard output");
 }

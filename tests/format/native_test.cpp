@@ -6,22 +6,10 @@
 
 #include "support/catch.hpp"
 #include "support/forests.hpp"
+#include "support/locales.hpp"
+#include "support/models.hpp"
 
 namespace test {
-namespace {
-
-Model model_from(const std::string& bytes) {
-  return Model::from_bytes(std::as_bytes(std::span(bytes)));
-}
-
-struct GermanNumbers : std::numpunct<char> {
-  [[nodiscard]] char do_decimal_point() const override { return ','; }
-  [[nodiscard]] char do_thousands_sep() const override { return '.'; }
-  [[nodiscard]] std::string do_grouping() const override { return "\3"; }
-};
-
-}  // namespace
-
 TEST_CASE("the checksum is CRC-32", "[format]") { CHECK(detail::crc32("123456789") == 0xcbf43926); }
 
 TEST_CASE("a model survives a round trip whole, whatever its names and the locale", "[format]") {
@@ -61,7 +49,7 @@ TEST_CASE("a model that is cut or changed at any byte is refused", "[format]") {
 }
 
 TEST_CASE("other files and later versions are refused by name", "[format]") {
-  check_error(ErrorCode::invalid_model, {"not a spinney model"},
+  check_error(ErrorCode::invalid_model, {"not a spinney, LightGBM or XGBoost model"},
               [] { return model_from("a,b\n1,2\n"); });
   std::string later = detail::native::write(random_forest(2, 1, 1, 1));
   later[8] = 9;

@@ -11,8 +11,9 @@ namespace test {
 
 using namespace spinney;
 
-/// Thresholds and categories are whole numbers from -2 to 5, so that random rows meet them.
-inline Tree random_tree(Random& random, int nodes, int features) {
+/// Thresholds and categories are whole numbers from -2 up to `values` - 2, so that random rows meet
+/// them.
+inline Tree random_tree(Random& random, int nodes, int features, int values = 8) {
   Tree tree{.leaves = {{random.signed_unit(), 1, 1}}};
   for (int i = 0; i < nodes; ++i) {
     const int leaf = random.chance(0.3) ? i : random.below(i + 1);
@@ -26,12 +27,15 @@ inline Tree random_tree(Random& random, int nodes, int features) {
               .categorical = random.chance(0.2),
               .missing = static_cast<Missing>(random.below(3)),
               .missing_left = random.chance(0.5),
-              .threshold = random.below(8) - 2.0,
+              .float_codes = random.chance(0.3),
+              .threshold = random.chance(0.02)
+                               ? random.one_of({math::infinity, -math::infinity, 1e200})
+                               : random.below(values) - 2.0,
               .first_category = static_cast<std::uint32_t>(tree.categories.size()),
               .gain = random.unit(),
               .unsplit = tree.leaves[leaf]};
-    for (int code = 0; node.categorical && code < 6; ++code) {
-      if (random.chance(0.5)) continue;
+    for (int code = 0; node.categorical && code < values - 2; ++code) {
+      if (random.chance(values > 50 && i % 8 != 0 ? 0.99 : 0.5)) continue;
       tree.categories.push_back(code);
       ++node.category_count;
     }
@@ -41,13 +45,14 @@ inline Tree random_tree(Random& random, int nodes, int features) {
   return tree;
 }
 
-inline Forest random_forest(int seed, int outputs, int rounds, int most_nodes, int features = 5) {
+inline Forest random_forest(int seed, int outputs, int rounds, int most_nodes, int features = 5,
+                            int values = 8) {
   Random random(seed);
   Forest forest{.link = outputs > 1 ? Link::softmax : Link::sigmoid};
   for (int j = 0; j < features; ++j) forest.schema.features.push_back({"x" + std::to_string(j)});
   for (int k = 0; k < outputs; ++k) forest.start_scores.push_back(random.signed_unit());
   for (int t = 0; t < outputs * rounds; ++t) {
-    forest.trees.push_back(random_tree(random, random.below(most_nodes + 1), features));
+    forest.trees.push_back(random_tree(random, random.below(most_nodes + 1), features, values));
   }
   return forest;
 }

@@ -79,8 +79,9 @@ inline Table random_table(int seed, const Shape& shape = {}) {
       if (counts) table.y[i] += effect;
     }
   }
-  for (double& y : table.y) y += random.signed_unit();  // all these sums are exact
-  table.y.array() -= std::floor(table.y.mean());
+  double total = 0;
+  for (double& y : table.y) total += y += random.signed_unit();  // all these sums are exact
+  table.y.array() -= std::floor(total / static_cast<double>(table.y.size()));
   return table;
 }
 

@@ -1,24 +1,66 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <string_view>
+#include <vector>
 
 #include "spinney/core/math.hpp"
 #include "spinney/core/range.hpp"
 
 namespace spinney {
 
-/// How a row's raw scores become its predictions. The numbers are those of the file format.
-enum class Link : std::uint8_t { identity = 0, sigmoid = 1, softmax = 2, exp = 3 };
+/// How a row's raw scores s become its predictions. The numbers are those of the file format.
+enum class Link : std::uint8_t {
+  identity = 0,
+  sigmoid = 1,          ///< 1 / (1 + e^-s)
+  softmax = 2,          ///< e^s / (sum of e^s)
+  exp = 3,              ///< e^s
+  one_against_all = 4,  ///< The sigmoid of each class's score; they need not sum to 1.
+  signed_square = 5,    ///< s |s|
+  softplus = 6,         ///< ln(1 + e^s)
+  step = 7,             ///< 1 if s > 0, else 0.
+  sorted = 8,           ///< The scores in rising order, as quantiles should be.
+  rising = 9,           ///< The first score, then steps up of ln(1 + e^s) + 1e-6.
+};
+
+constexpr std::string_view name(Link link) {
+  constexpr std::array names{"identity",      "sigmoid",  "softmax", "exp",    "one_against_all",
+                             "signed_square", "softplus", "step",    "sorted", "rising"};
+  return names.at(static_cast<std::size_t>(link));
+}
 
 /// Turns one row's raw scores into predictions, in place.
 inline void apply_link(Link link, std::span<double> scores) {
-  if (link == Link::softmax) return math::softmax(scores);
-  for (double& score : scores) {
-    if (link == Link::sigmoid) score = math::sigmoid(score);
-    if (link == Link::exp) score = math::exp(score);
+  const auto each = [scores](auto function) {
+    for (double& score : scores) score = function(score);
+  };
+  switch (link) {
+    case Link::identity:
+      return;
+    case Link::sigmoid:
+    case Link::one_against_all:
+      return each(math::sigmoid);
+    case Link::softmax:
+      return math::softmax(scores);
+    case Link::exp:
+      return each(math::exp);
+    case Link::signed_square:
+      return each([](double s) { return s * std::abs(s); });
+    case Link::softplus:
+      return each(math::softplus);
+    case Link::step:
+      return each([](double s) { return s > 0 ? 1.0 : 0.0; });
+    case Link::sorted:
+      return std::sort(scores.begin(), scores.end());
+    case Link::rising:
+      for (std::size_t k = 1; k < scores.size(); ++k) {
+        scores[k] = math::sum(scores[k - 1], math::sum(math::softplus(scores[k]), 1e-6));
+      }
   }
 }
 
@@ -43,13 +85,21 @@ inline void apply_link_to_rows(Link link, Isa isa, const double* scores, std::si
   if (link == Link::softmax) {
     return SPINNEY_KERNEL(isa, softmax_rows)(scores, score_stride, outputs, rows, out, out_stride);
   }
+  if (link == Link::sorted || link == Link::rising) {
+    std::vector<double> row(outputs);
+    for (std::size_t i = 0; i < rows; ++i) {
+      for (std::size_t k = 0; k < outputs; ++k) row[k] = scores[k * score_stride + i];
+      apply_link(link, row);
+      for (std::size_t k = 0; k < outputs; ++k) out[k * out_stride + i] = row[k];
+    }
+    return;
+  }
   for (std::size_t k = 0; k < outputs; ++k, scores += score_stride, out += out_stride) {
-    if (link == Link::sigmoid) {
+    if (link == Link::sigmoid || link == Link::one_against_all) {
       SPINNEY_KERNEL(isa, sigmoid_rows)(scores, rows, out);
-    } else if (link == Link::exp) {
-      std::transform(scores, scores + rows, out, math::exp);
     } else {
       std::memmove(out, scores, rows * sizeof(double));
+      apply_link(link, {out, rows});
     }
   }
 }

@@ -9,6 +9,7 @@ using Floats [[gnu::vector_size(SPINNEY_VECTOR_BYTES)]] = float;
 using Int32s [[gnu::vector_size(SPINNEY_VECTOR_BYTES)]] = std::int32_t;
 using Uint32s [[gnu::vector_size(SPINNEY_VECTOR_BYTES)]] = std::uint32_t;
 using Bytes [[gnu::vector_size(SPINNEY_VECTOR_BYTES)]] = std::uint8_t;
+using SignedBytes [[gnu::vector_size(SPINNEY_VECTOR_BYTES)]] = std::int8_t;
 /// One float for each lane of `Doubles`.
 using HalfFloats [[gnu::vector_size(SPINNEY_VECTOR_BYTES / 2)]] = float;
 
@@ -86,10 +87,36 @@ template <class Vector>
 //                     write a whole vector
 //   nonzero_lanes     a bit for each byte, set where it is not 0
 //   permute           table[index] in each lane
+//   pick              table[index] in each lane, from a short table in memory; it may read two
+//                     vectors past the table's end
+//   store_low_bytes   writes the low byte of each lane
 //   look_up           table[index & 15] in each byte, or 0 where the index has its top bit set
 
 #if SPINNEY_VECTOR_BYTES == 64
 
+template <class Lane, class Vector>
+[[gnu::always_inline]] inline Vector pick_from_pair(const Lane* table, Vector index) {
+  const auto low = load<__m512i>(table);
+  const auto high = load<__m512i>(table + sizeof(Vector) / sizeof(Lane));
+  const auto at = bits_as<__m512i>(index);
+  return bits_as<Vector>(sizeof(Lane) == 4 ? _mm512_permutex2var_epi32(low, at, high)
+                                           : _mm512_permutex2var_epi64(low, at, high));
+}
+template <class Lane, class Vector>
+[[gnu::always_inline]] inline Vector pick(const Lane* table, std::size_t size, Vector index) {
+  constexpr std::size_t width = sizeof(Vector) / sizeof(Lane);
+  Vector picked = pick_from_pair(table, index);
+  for (std::size_t at = 2 * width; at < size; at += 2 * width) {
+    picked = index >= static_cast<Lane>(at) ? pick_from_pair(table + at, index) : picked;
+  }
+  return picked;
+}
+[[gnu::always_inline]] inline void store_low_bytes(std::uint8_t* out, Int32s x) {
+  store(out, _mm512_maskz_cvtepi32_epi8(0xffff, bits_as<__m512i>(x)));
+}
+[[gnu::always_inline]] inline void store_low_bytes(std::uint8_t* out, Int64s x) {
+  _mm_storeu_si64(out, _mm512_maskz_cvtepi64_epi8(0xff, bits_as<__m512i>(x)));
+}
 [[gnu::always_inline]] inline unsigned negative_lanes(Int32s x) {
   return _mm512_movepi32_mask(bits_as<__m512i>(x));
 }
@@ -134,6 +161,36 @@ template <class Vector>
   const __m256i copies = _mm256_broadcastsi128_si256(load<__m128i>(table.data()));
   return bits_as<Bytes>(_mm256_shuffle_epi8(copies, bits_as<__m256i>(index)));
 }
+[[gnu::always_inline]] inline Int32s pick(const std::int32_t* table, std::size_t size,
+                                          Int32s index) {
+  Uint32s picked = permute(load<Uint32s>(table), bits_as<Uint32s>(index));
+  for (std::int32_t at = 8; at < static_cast<std::int32_t>(size); at += 8) {
+    picked = index < at ? picked : permute(load<Uint32s>(table + at), bits_as<Uint32s>(index));
+  }
+  return bits_as<Int32s>(picked);
+}
+[[gnu::always_inline]] inline Int64s pick(const std::int64_t* table, std::size_t size,
+                                          Int64s index) {
+  if (size > 16) return Int64s{table[index[0]], table[index[1]], table[index[2]], table[index[3]]};
+  const auto halves = bits_as<Uint32s>(index << 1 | index << 33 | std::int64_t{1} << 32);
+  auto picked = bits_as<Int64s>(permute(load<Uint32s>(table), halves));
+  for (std::int64_t at = 4; at < static_cast<std::int64_t>(size); at += 4) {
+    picked = index < at ? picked : bits_as<Int64s>(permute(load<Uint32s>(table + at), halves));
+  }
+  return picked;
+}
+[[gnu::always_inline]] inline void store_low_bytes(std::uint8_t* out, Int32s x) {
+  const auto fours =
+      bits_as<Uint32s>(_mm256_shuffle_epi8(bits_as<__m256i>(x), _mm256_set1_epi32(0x0c080400)));
+  store(out, fours[0]);
+  store(out + 4, fours[4]);
+}
+[[gnu::always_inline]] inline void store_low_bytes(std::uint8_t* out, Int64s x) {
+  const auto twos =
+      bits_as<Uint32s>(_mm256_shuffle_epi8(bits_as<__m256i>(x), _mm256_set1_epi16(0x0800)));
+  store(out, static_cast<std::uint16_t>(twos[0]));
+  store(out + 2, static_cast<std::uint16_t>(twos[4]));
+}
 
 #else
 
@@ -162,6 +219,17 @@ template <class Vector>
                                             Bytes index) {
   for (unsigned i = 0; i < 16; ++i) index[i] = index[i] < 128 ? table[index[i] & 15] : 0;
   return index;
+}
+[[gnu::always_inline]] inline Int32s pick(const std::int32_t* table, std::size_t, Int32s index) {
+  return Int32s{table[index[0]], table[index[1]], table[index[2]], table[index[3]]};
+}
+[[gnu::always_inline]] inline Int64s pick(const std::int64_t* table, std::size_t, Int64s index) {
+  return Int64s{table[index[0]], table[index[1]]};
+}
+template <class Vector>
+[[gnu::always_inline]] inline void store_low_bytes(std::uint8_t* out, Vector x) {
+#pragma GCC unroll 4
+  for (unsigned i = 0; i < sizeof x / sizeof x[0]; ++i) out[i] = static_cast<std::uint8_t>(x[i]);
 }
 
 #endif

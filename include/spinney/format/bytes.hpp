@@ -12,6 +12,8 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <utility>
+#include <vector>
 
 #include "spinney/core/error.hpp"
 
@@ -36,6 +38,15 @@ class ByteWriter {
     }
     field(static_cast<std::uint32_t>(items.size()));
     for (const auto& item : items) each(item);
+  }
+
+  /// A list of keys, each followed by its value.
+  template <class Map, class Each>
+  void dictionary(const Map& items, const Each& each) {
+    list(items, [&](const auto& item) {
+      each(item.first);
+      each(item.second);
+    });
   }
 
   std::string bytes;
@@ -67,6 +78,16 @@ class ByteReader {
       items.push_back({});
       each(items.back());
     }
+  }
+
+  template <class Map, class Each>
+  void dictionary(Map& items, const Each& each) {
+    std::vector<std::pair<typename Map::key_type, typename Map::mapped_type>> pairs;
+    list(pairs, [&](auto& item) {
+      each(item.first);
+      each(item.second);
+    });
+    items = {pairs.begin(), pairs.end()};
   }
 
   [[nodiscard]] bool at_end() const { return rest_.empty(); }

@@ -1,11 +1,10 @@
 #pragma once
 
-// spinney's own model format. docs/format.md gives the layout.
+// spinney's own model format. docs/formats.md gives the layout.
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <istream>
+
 #include <string>
 #include <string_view>
 
@@ -33,16 +32,19 @@ void transfer(Io& io, ForestType& forest) {
     io.list(feature.categories, text);
   });
   io.list(forest.schema.class_labels, text);
-  io.fields(forest.link);
+  io.fields(forest.link, forest.link_scale, forest.averaged, forest.absent_is_missing,
+            forest.parallel_trees);
+  io.dictionary(forest.attributes, text);
   io.list(forest.start_scores, number);
   io.list(forest.trees, [&](auto& tree) {
     io.list(tree.nodes, [&](auto& n) {
-      io.fields(n.feature, n.left, n.right, n.categorical, n.missing, n.missing_left, n.threshold,
-                n.first_category, n.category_count, n.gain);
+      io.fields(n.feature, n.left, n.right, n.categorical, n.missing, n.missing_left, n.float_codes,
+                n.threshold, n.first_category, n.category_count, n.gain);
       leaf(n.unsplit);
     });
     io.list(tree.leaves, leaf);
     io.list(tree.categories, number);
+    io.list(tree.leaf_ids, number);
   });
 }
 
@@ -59,8 +61,7 @@ inline std::string write(const Forest& forest) {
 /// The size of the whole file, from its first bytes.
 inline std::uint64_t read_header(std::string_view bytes) {
   constexpr auto code = ErrorCode::invalid_model;
-  if (bytes.empty()) fail(code, "the model is empty");
-  if (!magic.starts_with(bytes.substr(0, magic.size()))) fail(code, "this is not a spinney model");
+
   if (bytes.size() < header_bytes) fail(code, "the model is cut short, within its header");
   std::uint32_t file_version = 0;
   std::uint64_t size = 0;
@@ -90,24 +91,6 @@ inline Forest read(std::string_view bytes) {
   transfer(body, forest);
   if (!body.at_end()) fail(code, "the model has bytes after its last tree");
   return forest;
-}
-
-/// Takes one model's bytes from `in`, and leaves whatever follows them.
-inline std::string take_bytes(std::istream& in) {
-  if (!in) fail(ErrorCode::io, "the stream cannot be read");
-  std::string bytes;
-  const auto fill_to = [&](std::uint64_t size) {
-    while (in && bytes.size() < size) {
-      const std::size_t have = bytes.size();
-      bytes.resize(std::min<std::uint64_t>(size, have + (1 << 20)));
-      in.read(bytes.data() + have, static_cast<std::streamsize>(bytes.size() - have));
-      bytes.resize(have + static_cast<std::size_t>(in.gcount()));
-    }
-    if (in.bad()) fail(ErrorCode::io, "reading the model failed");
-  };
-  fill_to(header_bytes);
-  fill_to(read_header(bytes));
-  return bytes;
 }
 
 }  // namespace spinney::detail::native

@@ -9,35 +9,15 @@
 //                     is bit 0, and `marks` and `right` have a vector's room to spare
 //   sweep_rows        writes the leaf of each row of a range, for whole vectors
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
 #include <span>
 
+#include "spinney/core/code_set.hpp"
 #include "spinney/core/range.hpp"
-#include "spinney/core/simd.hpp"
 
 namespace spinney::detail {
-
-/// A bit for each byte, arranged for a byte shuffle: by its top bit, low 4 bits and middle 3 bits.
-struct CodeSet {
-  std::array<std::array<std::uint8_t, 16>, 2> bits = {};
-
-  /// `is_member` holds 1 or 0 for each code.
-  static CodeSet of(std::span<const std::uint8_t, 256> is_member) {
-    using Row16 [[gnu::vector_size(16)]] = std::uint8_t;
-    CodeSet set;
-    for (std::size_t top = 0; top < 2; ++top) {
-      Row16 packed{};
-      for (std::size_t middle = 8; middle-- > 0;) {
-        packed += packed + portable::load<Row16>(&is_member[128 * top + 16 * middle]);
-      }
-      portable::store(set.bits[top].data(), packed);
-    }
-    return set;
-  }
-};
 
 /// One node of a small tree, applied to every row at once. Each row carries one byte: the leftmost
 /// leaf below the node that it has reached. A sweep relabels those at its node that go right.

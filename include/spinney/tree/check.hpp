@@ -20,9 +20,12 @@ inline void check_tree(const Tree& tree, std::size_t index, std::size_t features
   };
   const std::size_t nodes = tree.nodes.size();
   require(tree.leaves.size() == nodes + 1, "the wrong number of leaves for its nodes");
+  require(tree.leaf_ids.empty() || tree.leaf_ids.size() == nodes + 1,
+          "the wrong number of leaf ids");
   for (const Leaf& leaf : tree.leaves) require(math::is_finite(leaf.value), "a non-finite leaf");
 
   std::vector<bool> has_parent(2 * nodes + 1);  // nodes, then leaves
+  std::size_t listed = 0;
   for (std::size_t i = 0; i < nodes; ++i) {
     const Node& node = tree.nodes[i];
     require(static_cast<std::size_t>(node.feature) < features, "an unknown feature");
@@ -30,10 +33,14 @@ inline void check_tree(const Tree& tree, std::size_t index, std::size_t features
     require(!math::is_nan(node.threshold), "a NaN threshold");
     require(std::size_t{node.first_category} + node.category_count <= tree.categories.size(),
             "a set of categories out of range");
+    listed += node.category_count;
+    require(listed <= tree.categories.size(), "sets of categories that overlap");
     const auto codes = tree.left_categories(node);
     require(std::adjacent_find(codes.begin(), codes.end(), std::greater_equal<>{}) == codes.end() &&
                 (codes.empty() || codes.front() >= 0),
             "categories that are negative or out of order");
+    require(!node.float_codes || codes.empty() || codes.back() <= max_category_code,
+            "a category that a float cannot hold");
     for (const std::int32_t child : {node.left, node.right}) {
       const std::size_t slot = is_leaf(child) ? nodes + ~child : child;
       require(slot > i && slot < (is_leaf(child) ? has_parent.size() : nodes) && !has_parent[slot],
@@ -49,8 +56,13 @@ inline void check_forest(const Forest& forest) {
   };
   require(forest.outputs() > 0, "no outputs");
   require(!forest.schema.features.empty(), "no features");
-  require(forest.link <= Link::exp, "an unknown link");
-  require(forest.trees.size() % forest.outputs() == 0, "an incomplete round");
+  require(forest.outputs() <= max_outputs, "more than 131072 outputs");
+  require(forest.schema.features.size() <= max_features, "more than 16777216 features");
+  require(forest.link <= Link::rising, "an unknown link");
+  require(math::is_finite(forest.link_scale) && forest.link_scale > 0,
+          "a link scale that is not positive");
+  require(forest.parallel_trees > 0, "no trees in a round");
+  require(forest.trees.size() % forest.trees_per_round() == 0, "an incomplete round");
   require(std::all_of(forest.start_scores.begin(), forest.start_scores.end(), math::is_finite),
           "a non-finite start score");
   const std::size_t labels = forest.schema.class_labels.size();

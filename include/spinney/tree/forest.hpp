@@ -1,6 +1,9 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <map>
+#include <string>
 #include <vector>
 
 #include "spinney/core/link.hpp"
@@ -9,24 +12,57 @@
 
 namespace spinney {
 
-/// Everything that a model knows. Tree t adds to output t mod outputs, in round t / outputs.
+/// Everything that a model knows. An output's raw score is the sum of its trees, in their order.
 struct Forest {
   Schema schema = {};
   Link link = Link::identity;
-  /// One for each output: the scores after no rounds. The first round's leaves include them.
+  /// One for each output: the scores after no rounds. Each output's first tree includes its own.
   std::vector<double> start_scores = {};
+  /// Round by round, and within a round output by output.
   std::vector<Tree> trees = {};
+
+  // The rest is for imported models.
+
+  /// The trees that each output gains in a round.
+  std::uint32_t parallel_trees = 1;
+  /// As in a random forest: raw scores are divided by the number of rounds before the link.
+  bool averaged = false;
+  /// Raw scores are multiplied by this before the link.
+  double link_scale = 1;
+  /// Whether an entry that sparse input leaves out is missing, rather than 0.
+  bool absent_is_missing = false;
+  /// Notes from the model's file, such as XGBoost's best_iteration. Prediction ignores them.
+  std::map<std::string, std::string> attributes = {};
 
   bool operator==(const Forest&) const = default;
 
   [[nodiscard]] std::size_t outputs() const { return start_scores.size(); }
-  [[nodiscard]] std::size_t rounds() const { return trees.size() / outputs(); }
+  [[nodiscard]] std::size_t trees_per_round() const { return outputs() * parallel_trees; }
+  [[nodiscard]] std::size_t rounds() const { return trees.size() / trees_per_round(); }
+  [[nodiscard]] std::size_t output_of(std::size_t tree) const {
+    return tree / parallel_trees % outputs();
+  }
 
-  /// 0 unless the link gives probabilities of classes.
+  /// 0 unless the link scores classes.
   [[nodiscard]] std::size_t classes() const {
-    if (link == Link::softmax) return outputs();
-    return link == Link::sigmoid && outputs() == 1 ? 2 : 0;
+    if (link == Link::softmax || link == Link::one_against_all) return outputs();
+    return (link == Link::sigmoid || link == Link::step) && outputs() == 1 ? 2 : 0;
+  }
+
+  [[nodiscard]] double absent_value() const { return absent_is_missing ? math::nan : 0; }
+
+  /// What the link is applied to, for a raw score from `used_rounds`.
+  [[nodiscard]] double link_input(double raw, std::size_t used_rounds) const {
+    if (averaged && used_rounds > 0) raw = math::quotient(raw, static_cast<double>(used_rounds));
+    return math::product(link_scale, raw);
   }
 };
 
+namespace detail {
+
+/// The stated limits on any model. They keep a small, false file from claiming much memory.
+inline constexpr std::size_t max_features = std::size_t{1} << 24;
+inline constexpr std::size_t max_outputs = std::size_t{1} << 17;
+
+}  // namespace detail
 }  // namespace spinney

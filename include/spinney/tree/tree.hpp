@@ -7,10 +7,14 @@
 #include <span>
 #include <vector>
 
+#include "spinney/core/key.hpp"
 #include "spinney/core/math.hpp"
 #include "spinney/core/schema.hpp"
 
 namespace spinney {
+
+/// To `Missing::zero`, as to LightGBM, a number of at most this size is zero.
+inline constexpr float zero_limit = 1e-35F;
 
 /// What a numeric node counts as missing. The numbers are those of the file format.
 enum class Missing : std::uint8_t {
@@ -40,6 +44,9 @@ struct Node {
   bool categorical = false;
   Missing missing = Missing::none;
   bool missing_left = false;
+  /// Categorical: a value is truncated to give its code. With this, as in XGBoost, it is first
+  /// rounded to a float, and a negative one has no code.
+  bool float_codes = false;
   /// Numeric: x <= threshold goes left.
   double threshold = 0;
   /// Categorical: where `Tree::left_categories` finds the codes that go left.
@@ -53,31 +60,53 @@ struct Node {
   bool operator==(const Node&) const = default;
 };
 
+namespace detail {
+
+/// The greatest value that a categorical node reads as less than `code`.
+inline double greatest_below_code(const Node& node, double code) {
+  if (node.float_codes) return greatest_rounding_below(static_cast<float>(code));
+  return code == 0 ? -1 : just_below(code);
+}
+
+}  // namespace detail
+
 /// A tree over raw feature values, with one more leaf than nodes. Node 0 is the root, and a node
 /// comes after its parent.
 struct Tree {
   std::vector<Node> nodes = {};
   std::vector<Leaf> leaves = {};
   std::vector<std::int32_t> categories = {};
+  /// What `Model::predict_leaves` calls each leaf, if not its index: XGBoost's node numbers.
+  std::vector<std::int32_t> leaf_ids = {};
 
   bool operator==(const Tree&) const = default;
 
   [[nodiscard]] std::int32_t root() const { return nodes.empty() ? ~0 : 0; }
+
+  /// The leaf, or what the node would be as one.
+  [[nodiscard]] const Leaf& as_leaf(std::int32_t child) const {
+    return is_leaf(child) ? leaves[~child] : nodes[child].unsplit;
+  }
 
   /// In rising order.
   [[nodiscard]] std::span<const std::int32_t> left_categories(const Node& node) const {
     return std::span(categories).subspan(node.first_category, node.category_count);
   }
 
-  /// At a categorical node, all but the listed codes go right: NaN and unseen values too.
+  /// At a categorical node, unlisted and unseen codes go right, and NaN follows `missing_left`.
   [[nodiscard]] bool goes_left(const Node& node, double x) const {
     if (node.categorical) {
+      if (math::is_nan(x)) return node.missing_left;
+      if (node.float_codes) x = static_cast<float>(x);
+      if ((node.float_codes ? x < 0 : x <= -1) || x >= 0x1p31) return false;
       const auto codes = left_categories(node);
-      return !math::is_nan(x) && std::binary_search(codes.begin(), codes.end(), x, std::less<>{});
+      const std::size_t at = detail::count_below(codes, static_cast<std::int32_t>(x));
+      return at < codes.size() && codes[at] == static_cast<std::int32_t>(x);
     }
     if (math::is_nan(x))
       return node.missing == Missing::none ? 0 <= node.threshold : node.missing_left;
-    if (node.missing == Missing::zero && std::abs(x) <= double{1e-35F}) return node.missing_left;
+    if (node.missing == Missing::zero && std::abs(x) <= double{zero_limit})
+      return node.missing_left;
     return x <= node.threshold;
   }
 

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <functional>
+#include <spinney/core/cpu.hpp>
+#include <string>
+
+#include "workload.hpp"
+
+namespace bench {
+
+/// A library with a model loaded, on one thread. Both calls write rows x outputs by row.
+struct Server {
+  std::function<void(const Rows&, double* out)> batch;
+  /// Prepares for these rows' kind, and returns the call for one of them.
+  std::function<std::function<void(int row, double* out)>(const Rows&)> single = {};
+};
+
+Server spinney_server(const std::string& model, spinney::Isa isa);
+Server lightgbm_server(const std::string& model);
+Server xgboost_server(const std::string& model);
+
+}  // namespace bench

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <initializer_list>
+#include <spinney/model.hpp>
+#include <string>
+
+namespace cli {
+
+/// In any of the formats.
+spinney::Model load_model(const std::string& path);
+
+/// Finds out before the work, not after it, that its result has nowhere to go.
+void check_destination(const std::string& out, std::initializer_list<std::string> inputs);
+
+}  // namespace cli

@@ -1,0 +1,278 @@
+#pragma once
+
+// Reads LightGBM's text models. docs/formats.md gives the rules.
+
+#include <algorithm>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include "spinney/format/lightgbm/labels.hpp"
+#include "spinney/format/lightgbm/rules.hpp"
+
+namespace spinney::detail::lightgbm {
+
+/// The key=value lines of the header or of one tree.
+class Section {
+ public:
+  static constexpr std::size_t max_lines = 256;
+
+  /// Takes lines from `text` up to the start of a tree or the end of the trees.
+  explicit Section(std::string_view& text) {
+    lines_.reserve(24);
+    while (!text.empty() && !text.starts_with("Tree=") && !text.starts_with("end of trees")) {
+      ends_whole_ = text.find('\n') != std::string_view::npos;
+      std::string_view line = take_line(text);
+      if (line.empty()) continue;
+      if (lines_.size() == max_lines)
+        fail(ErrorCode::invalid_model, "a section has over 256 lines");
+      const std::string_view key = take_until(line, '=');
+      lines_.emplace_back(key, line);
+    }
+  }
+
+  [[nodiscard]] bool ends_whole() const { return ends_whole_; }
+
+  [[nodiscard]] std::optional<std::string_view> find(std::string_view key) const {
+    for (const auto& [name, value] : lines_) {
+      if (name == key) return value;
+    }
+    return {};
+  }
+
+  std::string_view operator[](std::string_view key) const {
+    const auto value = find(key);
+    if (!value) fail(ErrorCode::invalid_model, "the line ", key, " is missing");
+    return *value;
+  }
+
+  template <class Number>
+  [[nodiscard]] Number number(std::string_view key) const {
+    return number_in<Number>((*this)[key], key);
+  }
+
+  /// Calls `set(item, number)` for each item, if the line is there.
+  template <class Number, class Item, class Set>
+  void fill(std::string_view key, std::vector<Item>& items, const Set& set) const {
+    const auto list = find(key);
+    if (!list) return;
+    std::size_t count = 0;
+    for_each_number<Number>(*list, key, [&](Number number) {
+      if (count < items.size()) set(items[count], number);
+      ++count;
+    });
+    if (count != items.size()) {
+      fail(ErrorCode::invalid_model, key, " has ", count, " numbers, not ", items.size());
+    }
+  }
+
+ private:
+  std::vector<std::pair<std::string_view, std::string_view>> lines_;
+  bool ends_whole_ = false;
+};
+
+/// A categorical node's threshold is the number of its bit set.
+inline void read_categories(const Section& lines, Tree& tree) {
+  const auto bounds = numbers_in<std::size_t>(lines["cat_boundaries"], "cat_boundaries");
+  const auto words = numbers_in<std::uint32_t>(lines["cat_threshold"], "cat_threshold");
+  if (bounds.empty() || bounds.back() != words.size() || !std::ranges::is_sorted(bounds)) {
+    fail(ErrorCode::invalid_model, "cat_boundaries does not fit cat_threshold");
+  }
+  std::vector<std::uint32_t> starts{0};
+  for (std::size_t set = 0; set + 1 < bounds.size(); ++set) {
+    for (std::size_t w = bounds[set]; w < bounds[set + 1]; ++w) {
+      for (std::uint32_t bits = words[w]; bits != 0; bits &= bits - 1) {
+        const std::size_t code = 32 * (w - bounds[set]) + std::countr_zero(bits);
+        tree.categories.push_back(static_cast<std::int32_t>(code));
+      }
+    }
+    starts.push_back(static_cast<std::uint32_t>(tree.categories.size()));
+  }
+  for (Node& node : tree.nodes) {
+    if (!node.categorical) continue;
+    const double set = std::exchange(node.threshold, 0);
+    if (!math::is_finite(set) || set < 0 || set >= static_cast<double>(starts.size() - 1)) {
+      fail(ErrorCode::invalid_model, "a node names set ", set,
+           " of categories, which is not there");
+    }
+    node.first_category = starts[static_cast<std::size_t>(set)];
+    node.category_count = starts[static_cast<std::size_t>(set) + 1] - node.first_category;
+  }
+}
+
+inline Tree read_tree(const Section& lines) {
+  if (lines.find("is_linear").value_or("0") != "0") {
+    fail(ErrorCode::invalid_model, "linear trees are not supported");
+  }
+  const auto leaves = lines.number<std::size_t>("num_leaves");
+  if (leaves == 0 || leaves > lines["leaf_value"].size()) {
+    fail(ErrorCode::invalid_model, "leaf_value does not have num_leaves numbers");
+  }
+  Tree tree{std::vector<Node>(leaves - 1), std::vector<Leaf>(leaves)};
+  lines.fill<double>("leaf_value", tree.leaves, [](Leaf& l, double x) { l.value = x; });
+  const auto is_given = [&](std::string_view key) { return !lines.find(key).value_or("").empty(); };
+  if (is_given("leaf_weight")) {
+    lines.fill<double>("leaf_weight", tree.leaves, [](Leaf& l, double x) { l.hessian = x; });
+  }
+  if (is_given("leaf_count")) {
+    lines.fill<std::uint64_t>("leaf_count", tree.leaves, [](Leaf& l, auto n) { l.rows = n; });
+  }
+  if (leaves == 1) return tree;
+
+  for (const char* needed : {"split_feature", "threshold", "left_child", "right_child"})
+    lines[needed];
+  std::vector<Node>& nodes = tree.nodes;
+  lines.fill<int>("split_feature", nodes, [](Node& n, int j) { n.feature = j; });
+  lines.fill<int>("left_child", nodes, [](Node& n, int child) { n.left = child; });
+  lines.fill<int>("right_child", nodes, [](Node& n, int child) { n.right = child; });
+  lines.fill<std::uint8_t>("decision_type", nodes, [](Node& n, std::uint8_t type) {
+    n.categorical = (type & 1) != 0;
+    n.missing_left = (type & 3) == 2;
+    n.missing = static_cast<Missing>(type >> 2);
+  });
+  lines.fill<double>("threshold", nodes, [](Node& n, double x) {
+    n.threshold = n.categorical || math::is_nan(x) ? x : with_zero_band(x);
+  });
+  lines.fill<double>("split_gain", nodes, [](Node& n, double x) { n.gain = x; });
+  lines.fill<double>("internal_value", nodes, [](Node& n, double x) { n.unsplit.value = x; });
+  lines.fill<double>("internal_weight", nodes, [](Node& n, double x) { n.unsplit.hessian = x; });
+  lines.fill<std::uint64_t>("internal_count", nodes, [](Node& n, auto x) { n.unsplit.rows = x; });
+  if (std::ranges::any_of(nodes, &Node::categorical)) read_categories(lines, tree);
+  return tree;
+}
+
+inline Schema read_schema(const Section& header) {
+  const auto count = header.number<std::size_t>("max_feature_idx") + 1;
+  if (count > max_features) fail(ErrorCode::invalid_model, "there are over 16777216 features");
+  const auto one_for_each = [&](std::string_view key, auto items) {
+    if (items.size() != count) {
+      fail(ErrorCode::invalid_model, key, " has ", items.size(), " items for ", count, " features");
+    }
+    return items;
+  };
+  const auto names = one_for_each("feature_names", words_of(header["feature_names"]));
+  const auto infos = one_for_each("feature_infos", words_of(header["feature_infos"]));
+  Schema schema{std::vector<Feature>(count)};
+  bool named = false;
+  for (std::size_t j = 0; j < count && !named; ++j) named = names[j] != concat("Column_", j);
+  for (std::size_t j = 0; j < count; ++j) {
+    if (named) schema.features[j].name = names[j];
+    schema.features[j].categorical = infos[j] != "none" && !infos[j].starts_with('[');
+  }
+  if (const auto line = header.find("spinney_feature_names")) {
+    const auto exact = one_for_each("spinney_feature_names", unescape_words(*line));
+    for (std::size_t j = 0; j < count; ++j) schema.features[j].name = exact[j];
+  }
+  schema.class_labels = unescape_words(header.find("spinney_class_labels").value_or(""));
+  return schema;
+}
+
+/// Our own line: the labels of all features end to end, and how many each has.
+inline void read_exact_labels(const Section& header, std::vector<Feature>& features) {
+  const std::vector<std::string> labels = unescape_words(header["spinney_categories"]);
+  std::size_t used = 0;
+  header.fill<std::size_t>("spinney_category_counts", features, [&](Feature& f, std::size_t count) {
+    if (count > labels.size() - used) fail(ErrorCode::invalid_model, "spinney_categories is short");
+    f.categories.assign(labels.data() + used, labels.data() + used + count);
+    used += count;
+  });
+}
+
+/// The lists come in column order but name no columns, so they are used only where there is just
+/// one for each categorical feature, long enough for that feature's codes.
+inline void assign_pandas_labels(LabelLists lists, Forest& forest) {
+  std::vector<Feature>& features = forest.schema.features;
+  if (std::ranges::count(features, true, &Feature::categorical) != std::ssize(lists)) return;
+  std::vector<std::size_t> codes(features.size());
+  for (const Tree& tree : forest.trees) {
+    for (const Node& node : tree.nodes) {
+      if (node.category_count == 0 || static_cast<std::size_t>(node.feature) >= codes.size())
+        continue;
+      const auto top = static_cast<std::size_t>(tree.left_categories(node).back());
+      codes[node.feature] = std::max(codes[node.feature], top + 1);
+    }
+  }
+  for (std::size_t j = 0, list = 0; j < features.size(); ++j) {
+    if (features[j].categorical && lists[list++].size() < codes[j]) return;
+  }
+  for (std::size_t j = 0, list = 0; j < features.size(); ++j) {
+    if (features[j].categorical) features[j].categories = std::move(lists[list++]);
+  }
+}
+
+inline void read_trailer(std::string_view text, const Section& header, Forest& forest) {
+  std::vector<Feature>& features = forest.schema.features;
+  std::string_view pandas = "null";
+  while (!text.empty()) {
+    std::string_view line = take_line(text);
+    const std::string_view key = take_until(line, ':');
+    if (key == "pandas_categorical") pandas = line;
+    // A categorical feature that training dropped shows only here.
+    if (key == "[categorical_feature" &&
+        line.find_first_not_of(" ,0123456789") + 1 == line.size()) {
+      for (const auto j : numbers_in<std::size_t>(take_until(line, ']'), key, ',')) {
+        if (j < features.size()) features[j].categorical = true;
+      }
+    }
+  }
+  if (header.find("spinney_categories")) return read_exact_labels(header, features);
+  LabelLists lists = LabelListReader(pandas).read();
+  if (pandas != "null") forest.attributes["pandas_categorical"] = pandas;
+  assign_pandas_labels(std::move(lists), forest);
+}
+
+inline void read_outputs(const Section& header, Forest& forest) {
+  const char* key = header.find("num_tree_per_iteration") ? "num_tree_per_iteration" : "num_class";
+  const auto outputs = header.number<std::size_t>(key);
+  if (outputs > max_outputs) fail(ErrorCode::invalid_model, "there are over 131072 outputs");
+  forest.start_scores.resize(outputs);
+  header.fill<double>("spinney_start_scores", forest.start_scores,
+                      [](double& s, double x) { s = x; });
+  forest.averaged = header.find("average_output").has_value();
+  const std::string_view objective = header.find("objective").value_or("custom");
+  std::tie(forest.link, forest.link_scale) = read_objective(objective);
+  forest.attributes["lightgbm_objective"] = objective;
+}
+
+inline Forest read(std::string_view text) {
+  text = without_byte_order_mark(text);
+  const Section header(text);
+  Forest forest;
+  try {
+    read_outputs(header, forest);
+    forest.schema = read_schema(header);
+  } catch (const Error& error) {
+    fail(error.code(), text.empty() ? "the model is cut short: " : "the header: ", error.what());
+  }
+  bool last_is_whole = false;
+  while (text.starts_with("Tree=")) {
+    try {
+      const Section lines((take_line(text), text));
+      forest.trees.push_back(read_tree(lines));
+      last_is_whole = lines.find("shrinkage") && lines.ends_whole();
+    } catch (const Error& error) {
+      fail(error.code(), text.empty() ? "the model is cut short in " : "", "tree ",
+           forest.trees.size(), ": ", error.what());
+    }
+  }
+  // Without the closing line, only the list of sizes can tell that no tree is missing.
+  const auto sizes = header.find("tree_sizes");
+  const std::size_t listed = words_of(sizes.value_or("")).size();
+  if (sizes && listed != forest.trees.size()) {
+    fail(ErrorCode::invalid_model, text.empty() ? "the model is cut short: " : "",
+         "tree_sizes lists ", listed, " trees, but there are ", forest.trees.size());
+  }
+  if (text.empty() && !(sizes && last_is_whole)) {
+    fail(ErrorCode::invalid_model, "the model is cut short: it has no line \"end of trees\"");
+  }
+  read_trailer(text, header, forest);
+  return forest;
+}
+
+}  // namespace spinney::detail::lightgbm

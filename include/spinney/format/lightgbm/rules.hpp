@@ -1,0 +1,91 @@
+#pragma once
+
+// What LightGBM's objectives and thresholds mean, for reading and for writing.
+
+#include <algorithm>
+#include <array>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "spinney/format/text.hpp"
+#include "spinney/tree/forest.hpp"
+
+namespace spinney::detail::lightgbm {
+
+inline constexpr auto objective_links = std::to_array<std::pair<std::string_view, Link>>({
+    {"regression", Link::identity},
+    {"regression_l1", Link::identity},
+    {"huber", Link::identity},
+    {"fair", Link::identity},
+    {"quantile", Link::identity},
+    {"mape", Link::identity},
+    {"lambdarank", Link::identity},
+    {"rank_xendcg", Link::identity},
+    {"custom", Link::identity},
+    {"poisson", Link::exp},
+    {"gamma", Link::exp},
+    {"tweedie", Link::exp},
+    {"binary", Link::sigmoid},
+    {"cross_entropy", Link::sigmoid},
+    {"cross_entropy_lambda", Link::softplus},
+    {"multiclass", Link::softmax},
+    {"multiclassova", Link::one_against_all},
+});
+
+/// The link and its scale, for a name followed by options.
+inline std::pair<Link, double> read_objective(std::string_view options) {
+  const std::string_view name = take_until(options, ' ');
+  const auto* known = std::find_if(objective_links.begin(), objective_links.end(),
+                                   [&](const auto& entry) { return entry.first == name; });
+  if (known == objective_links.end()) {
+    fail(ErrorCode::invalid_model, "the objective ", excerpt(name), " is not supported");
+  }
+  const bool needs_scale = name == "binary" || name == "multiclassova";
+  std::pair<Link, double> result{known->second, needs_scale ? 0 : 1};
+  for (std::string_view option : words_of(options)) {
+    if (option == "sqrt" && result.first == Link::identity && name != "huber") {
+      result.first = Link::signed_square;
+    }
+    if (needs_scale && take_until(option, ':') == "sigmoid") {
+      result.second = number_in<double>(option, "sigmoid");
+    }
+  }
+  if (result.second <= 0)
+    fail(ErrorCode::invalid_model, "the objective ", name, " needs a sigmoid above 0");
+  return result;
+}
+
+
+inline std::string write_objective(const Forest& forest) {
+  const Link link = forest.link;
+  const std::size_t outputs = forest.outputs();
+  if (const auto read = forest.attributes.find("lightgbm_objective");
+      read != forest.attributes.end() && read->second.find_first_of("=\r\n") == std::string::npos &&
+      read_objective(read->second) == std::pair{link, forest.link_scale}) {
+    return read->second;
+  }
+  if (link == Link::sigmoid && outputs == 1) return concat("binary sigmoid:", forest.link_scale);
+  if (link == Link::sigmoid || link == Link::one_against_all) {
+    return concat("multiclassova num_class:", outputs, " sigmoid:", forest.link_scale);
+  }
+  if (forest.link_scale == 1) {
+    if (link == Link::softmax) return concat("multiclass num_class:", outputs);
+    if (link == Link::identity) return outputs == 1 ? "regression" : "custom";
+    if (link == Link::signed_square && outputs == 1) return "regression sqrt";
+    if (link == Link::exp && outputs == 1) return "poisson";
+    if (link == Link::softplus && outputs == 1) return "cross_entropy_lambda";
+  }
+  fail(ErrorCode::invalid_model, "LightGBM has no objective for the ", name(link), " link",
+       forest.link_scale == 1 ? "" : ", scaled,", " with ", outputs,
+       outputs == 1 ? " output" : " outputs");
+}
+
+/// LightGBM reads a value within `zero_limit` of zero as zero. This threshold sends such values
+/// where zero goes, and all others where `threshold` sends them.
+inline double with_zero_band(double threshold) {
+  if (threshold < -zero_limit || threshold >= zero_limit) return threshold;
+  return key_of(threshold) < 0 ? just_below(-zero_limit) : zero_limit;
+}
+
+}  // namespace spinney::detail::lightgbm

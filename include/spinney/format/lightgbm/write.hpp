@@ -1,0 +1,191 @@
+#pragma once
+
+// Writes LightGBM's text models. docs/formats.md gives the rules.
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "spinney/format/lightgbm/labels.hpp"
+#include "spinney/format/lightgbm/rules.hpp"
+
+namespace spinney::detail::lightgbm {
+
+template <class Items, class Value = std::identity>
+std::string list_line(std::string_view key, const Items& items, const Value& value = {}) {
+  std::string line = concat(key, "=");
+  for (const auto& item : items) {
+    append_text(line, std::invoke(value, item));
+    line += ' ';
+  }
+  if (!items.empty()) line.pop_back();
+  return line + '\n';
+}
+
+inline void check_writable(const Forest& forest, std::size_t t) {
+  for (const Node& node : forest.trees[t].nodes) {
+    const auto refuse = [&](const auto&... why) {
+      fail(ErrorCode::invalid_model, "LightGBM cannot express tree ", t, ": a node on ",
+           describe_column(forest.schema, node.feature), why...);
+    };
+    if (node.categorical && node.missing_left)
+      refuse(" sends missing values with its listed categories");
+    // A smaller threshold than any float stands for zero itself.
+    const double size = std::abs(node.threshold);
+    if (!node.categorical && size >= 0x1p-149 && size < zero_limit) {
+      refuse(" has the threshold ", node.threshold, ", and it reads so small a value as zero");
+    }
+  }
+}
+
+inline std::string write_tree(const Tree& tree, std::size_t index) {
+  std::vector<double> thresholds;
+  std::vector<std::size_t> bounds{0};
+  std::vector<std::uint32_t> words;
+  for (const Node& node : tree.nodes) {
+    thresholds.push_back(node.categorical ? static_cast<double>(bounds.size() - 1)
+                                          : with_zero_band(node.threshold));
+    if (!node.categorical) continue;
+    const auto codes = tree.left_categories(node);
+    words.resize(words.size() + (codes.empty() ? 0 : codes.back() / 32) + 1);
+    for (const std::int32_t code : codes) words[bounds.back() + code / 32] |= 1U << code % 32;
+    bounds.push_back(words.size());
+  }
+  const auto decision_type = [](const Node& n) {
+    return static_cast<int>(n.missing) << 2 | (n.missing_left ? 2 : 0) | (n.categorical ? 1 : 0);
+  };
+  const auto count = [](const Leaf& leaf) {
+    return std::min<std::uint64_t>(leaf.rows, std::numeric_limits<std::int32_t>::max());
+  };
+  const auto& nodes = tree.nodes;
+  return concat(
+      "Tree=", index, "\nnum_leaves=", tree.leaves.size(), "\nnum_cat=", bounds.size() - 1, "\n",
+      list_line("split_feature", nodes, &Node::feature),
+      list_line("split_gain", nodes, &Node::gain), list_line("threshold", thresholds),
+      list_line("decision_type", nodes, decision_type), list_line("left_child", nodes, &Node::left),
+      list_line("right_child", nodes, &Node::right),
+      list_line("leaf_value", tree.leaves, &Leaf::value),
+      list_line("leaf_weight", tree.leaves, &Leaf::hessian),
+      list_line("leaf_count", tree.leaves, count),
+      list_line("internal_value", nodes, [](const Node& n) { return n.unsplit.value; }),
+      list_line("internal_weight", nodes, [](const Node& n) { return n.unsplit.hessian; }),
+      list_line("internal_count", nodes, [&](const Node& n) { return count(n.unsplit); }),
+      words.empty() ? "" : list_line("cat_boundaries", bounds) + list_line("cat_threshold", words),
+      "is_linear=0\nshrinkage=1\n\n\n");
+}
+
+/// LightGBM takes one tree for each output in turn, and has no start scores outside its trees.
+inline std::vector<std::string> write_trees(const Forest& forest) {
+  if (forest.averaged && forest.parallel_trees > 1) {
+    fail(ErrorCode::invalid_model, "LightGBM cannot average rounds of parallel trees");
+  }
+  std::vector<std::string> blocks;
+  const std::size_t outputs = forest.outputs();
+  const std::size_t parallel = forest.parallel_trees;
+  for (std::size_t i = 0; i < forest.trees.size(); ++i) {
+    const std::size_t within = i % forest.trees_per_round();
+    const std::size_t t = i - within + within % outputs * parallel + within / outputs;
+    check_writable(forest, t);
+    blocks.push_back(write_tree(forest.trees[t], i));
+  }
+  for (std::size_t k = 0; k < outputs && forest.trees.empty(); ++k) {
+    blocks.push_back(write_tree({.leaves = {{forest.start_scores[k]}}}, k));
+  }
+  return blocks;
+}
+
+/// LightGBM gives the ranges of the training data here; a forest knows only those of its splits.
+inline std::vector<std::string> feature_infos(const Forest& forest) {
+  const std::vector<Feature>& features = forest.schema.features;
+  std::vector<std::set<double>> seen(features.size());
+  for (const Tree& tree : forest.trees) {
+    for (const Node& node : tree.nodes) {
+      if (node.categorical != features[node.feature].categorical) continue;
+      const auto codes = tree.left_categories(node);
+      seen[node.feature].insert(codes.begin(), codes.end());
+      if (!node.categorical) seen[node.feature].insert(with_zero_band(node.threshold));
+    }
+  }
+  std::vector<std::string> infos(features.size(), "none");
+  for (std::size_t j = 0; j < features.size(); ++j) {
+    if (features[j].categorical) {
+      infos[j] = "-1";
+      for (const double code : seen[j]) infos[j] += concat(":", static_cast<std::int32_t>(code));
+    } else if (!seen[j].empty()) {
+      infos[j] = concat("[", *seen[j].begin(), ":", *seen[j].rbegin(), "]");
+    }
+  }
+  return infos;
+}
+
+inline std::string importance_lines(const Forest& forest, const std::vector<std::string>& names) {
+  std::vector<std::pair<std::size_t, std::size_t>> splits(names.size());
+  for (std::size_t j = 0; j < names.size(); ++j) splits[j].second = j;
+  for (const Tree& tree : forest.trees) {
+    for (const Node& node : tree.nodes) splits[node.feature].first += node.gain > 0 ? 1 : 0;
+  }
+  std::stable_sort(splits.begin(), splits.end(), [](auto a, auto b) { return a.first > b.first; });
+  std::string lines;
+  for (const auto& [count, j] : splits)
+    lines += count > 0 ? concat(names[j], "=", count, "\n") : "";
+  return lines;
+}
+
+/// What LightGBM has no place for: lines of our own for the header, and the pandas line's value.
+inline std::pair<std::string, std::string> label_lines(const Forest& forest,
+                                                       const std::vector<std::string>& plain) {
+  const std::vector<Feature>& features = forest.schema.features;
+  std::vector<std::string> names;
+  std::vector<std::string> labels;
+  LabelLists lists;
+  for (const Feature& feature : features) {
+    names.push_back(feature.name);
+    labels.insert(labels.end(), feature.categories.begin(), feature.categories.end());
+    if (!feature.categories.empty()) lists.push_back(feature.categories);
+  }
+  std::string lines = list_line("spinney_start_scores", forest.start_scores);
+  const bool unnamed = std::ranges::all_of(names, &std::string::empty);
+  if (!unnamed && (names != plain || names[0] == "Column_0")) {
+    lines += concat("spinney_feature_names=", escape_words(names), "\n");
+  }
+  if (!forest.schema.class_labels.empty()) {
+    lines += concat("spinney_class_labels=", escape_words(forest.schema.class_labels), "\n");
+  }
+  if (const auto read = forest.attributes.find("pandas_categorical");
+      read != forest.attributes.end()) {
+    return {lines, read->second.substr(0, read->second.find_first_of("\r\n"))};
+  }
+  if (lists.empty()) return {lines, "null"};
+  const auto label_count = [](const Feature& feature) { return feature.categories.size(); };
+  return {concat(lines, list_line("spinney_category_counts", features, label_count),
+                 "spinney_categories=", escape_words(labels), "\n"),
+          write_label_lists(lists)};
+}
+
+inline std::string write(const Forest& forest) {
+  const std::string objective = write_objective(forest);
+  const std::vector<std::string> blocks = write_trees(forest);
+  const std::vector<std::string> names = plain_names(forest.schema.features);
+  const auto [own_lines, pandas] = label_lines(forest, names);
+  std::string text = concat(
+      "tree\nversion=v4\nnum_class=", forest.outputs(),
+      "\nnum_tree_per_iteration=", forest.outputs(),
+      "\nlabel_index=0\nmax_feature_idx=", names.size() - 1, "\n",
+      objective == "custom" ? "" : concat("objective=", objective, "\n"),
+      forest.averaged ? "average_output\n" : "", list_line("feature_names", names),
+      list_line("feature_infos", feature_infos(forest)), own_lines,
+      list_line("tree_sizes", blocks, [](const std::string& block) { return block.size(); }), "\n");
+  for (const std::string& block : blocks) text += block;
+  text += concat("end of trees\n\nfeature_importances:\n", importance_lines(forest, names),
+                 "\npandas_categorical:", pandas, "\n");
+  return text;
+}
+
+}  // namespace spinney::detail::lightgbm

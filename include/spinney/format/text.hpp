@@ -1,0 +1,87 @@
+#pragma once
+
+// Words and numbers in model files. Nothing here depends on a locale.
+
+#include <charconv>
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <system_error>
+#include <vector>
+
+#include "spinney/core/error.hpp"
+
+namespace spinney::detail {
+
+inline std::string_view without_byte_order_mark(std::string_view text) {
+  return text.substr(text.starts_with("\xef\xbb\xbf") ? 3 : 0);
+}
+
+/// Removes the text up to the next `separator` and the separator, and returns that text.
+inline std::string_view take_until(std::string_view& text, char separator) {
+  const std::string_view part = text.substr(0, text.find(separator));
+  text.remove_prefix(std::min(text.size(), part.size() + 1));
+  return part;
+}
+
+inline std::string_view take_line(std::string_view& text) {
+  std::string_view line = take_until(text, '\n');
+  while (line.ends_with('\r')) line.remove_suffix(1);
+  return line;
+}
+
+/// A run of separators counts as one.
+inline std::vector<std::string_view> words_of(std::string_view text, char separator = ' ') {
+  std::vector<std::string_view> words;
+  while (!text.empty()) {
+    const std::string_view word = take_until(text, separator);
+    if (!word.empty()) words.push_back(word);
+  }
+  return words;
+}
+
+/// Text from a file, for a message: shortened, and with no control characters.
+inline std::string excerpt(std::string_view text) {
+  std::string shown(text.substr(0, 40));
+  for (char& c : shown) c = static_cast<unsigned char>(c) < ' ' ? '?' : c;
+  return concat("\"", shown, text.size() > shown.size() ? "...\"" : "\"");
+}
+
+/// Calls `keep(number)` for each number of a list that is called `name`.
+template <class Number, class Keep>
+void for_each_number(std::string_view list, std::string_view name, const Keep& keep,
+                     char separator = ' ') {
+  const char* const end = list.data() + list.size();
+  for (const char* at = list.data(); at != end;) {
+    if (*at == separator || *at == ' ') {
+      ++at;
+      continue;
+    }
+    Number number{};
+    const auto [next, error] = std::from_chars(at, end, number);
+    if (error != std::errc{} || (next != end && *next != separator && *next != ' ')) {
+      std::string_view rest(at, static_cast<std::size_t>(end - at));
+      fail(ErrorCode::invalid_model, name, " holds ", excerpt(take_until(rest, separator)),
+           ", which is not a number in its range");
+    }
+    keep(number);
+    at = next;
+  }
+}
+
+template <class Number>
+std::vector<Number> numbers_in(std::string_view list, std::string_view name, char separator = ' ') {
+  std::vector<Number> numbers;
+  for_each_number<Number>(
+      list, name, [&](Number n) { numbers.push_back(n); }, separator);
+  return numbers;
+}
+
+template <class Number>
+Number number_in(std::string_view text, std::string_view name) {
+  const std::vector<Number> numbers = numbers_in<Number>(text, name);
+  if (numbers.size() != 1) fail(ErrorCode::invalid_model, name, " must be one number");
+  return numbers[0];
+}
+
+}  // namespace spinney::detail

@@ -1,0 +1,146 @@
+#pragma once
+
+// Reads XGBoost's JSON and UBJSON models. docs/formats.md gives the rules.
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "spinney/format/xgboost/objective.hpp"
+#include "spinney/format/xgboost/read_tree.hpp"
+#include "spinney/tree/forest.hpp"
+
+namespace spinney::detail::xgboost {
+
+/// One feature's labels: whole numbers, or strings as bytes with offsets.
+inline std::vector<std::string> read_labels(const Json& encoding) {
+  const std::vector<std::int64_t> values = integers(encoding, "values");
+  std::vector<std::string> labels;
+  if (find(encoding, "offsets") == nullptr) {
+    for (const std::int64_t value : values) labels.push_back(concat(value));
+    return labels;
+  }
+  const std::vector<std::int64_t> offsets = integers(encoding, "offsets");
+  for (std::size_t i = 1; i < offsets.size(); ++i) {
+    if (offsets[i - 1] < 0 || offsets[i] < offsets[i - 1] || offsets[i] > std::ssize(values)) {
+      fail(ErrorCode::invalid_model, "the labels of the categories are out of range");
+    }
+    std::string& label = labels.emplace_back();
+    for (std::int64_t b = offsets[i - 1]; b < offsets[i]; ++b)
+      label += static_cast<char>(values[b]);
+  }
+  return labels;
+}
+
+inline Schema read_schema(const Json& learner, const Json& model) {
+  const std::size_t count = parameter(member(learner, "learner_model_param"), "num_feature", 0);
+  if (count > max_features) fail(ErrorCode::invalid_model, "there are over 16777216 features");
+  Schema schema{std::vector<Feature>(count)};
+  const auto for_each = [&](const Json& owner, const char* key, const auto& set) {
+    const Json::array_t& list = items(owner, key);
+    if (!list.empty() && list.size() != count) {
+      fail(ErrorCode::invalid_model, key, " has ", list.size(), " items for ", count, " features");
+    }
+    for (std::size_t j = 0; j < list.size(); ++j) set(schema.features[j], list[j]);
+  };
+  for_each(learner, "feature_names",
+           [](Feature& f, const Json& j) { f.name = text_of(j, "a name"); });
+  for_each(learner, "feature_types", [](Feature& f, const Json& j) { f.categorical = j == "c"; });
+  if (const Json* cats = find(model, "cats")) {
+    for_each(*cats, "enc", [](Feature& f, const Json& j) { f.categories = read_labels(j); });
+  }
+  return schema;
+}
+
+inline void read_outputs(const Json& learner, const Version& version, Forest& forest) {
+  const Json& parameters = member(learner, "learner_model_param");
+  const std::size_t outputs = std::max({parameter(parameters, "num_class", 0),
+                                        parameter(parameters, "num_target", 1), std::size_t{1}});
+  if (outputs > max_outputs) fail(ErrorCode::invalid_model, "there are over 131072 outputs");
+  std::string_view list = text_of(member(parameters, "base_score"), "base_score");
+  if (list.starts_with('[') && list.ends_with(']')) list = list.substr(1, list.size() - 2);
+  std::vector<float> base = numbers_in<float>(list, "base_score", ',');
+  if (base.size() == 1) base.assign(outputs, float{base[0]});
+  if (base.size() != outputs) {
+    fail(ErrorCode::invalid_model, "base_score has ", base.size(), " numbers for ", outputs,
+         " outputs");
+  }
+  const std::string& objective =
+      text_of(member(member(learner, "objective"), "name"), "the objective");
+  forest.link = link_of(objective, version, outputs);
+  forest.start_scores = start_scores(objective, forest.link, version, base);
+  forest.attributes["xgboost_objective"] = objective;
+}
+
+/// The earliest files do not state the parallel trees, but the trees' outputs can show them.
+inline void read_rounds(const Json& model, Forest& forest) {
+  const std::vector<std::int64_t> outputs = integers(model, "tree_info");
+  const auto first_run = std::ranges::find(outputs, 1) - outputs.begin();
+  const std::size_t parallel = parameter(member(model, "gbtree_model_param"), "num_parallel_tree",
+                                         first_run == std::ssize(outputs) ? 1 : first_run);
+  bool regular =
+      parallel > 0 && parallel <= UINT32_MAX && outputs.size() == items(model, "trees").size();
+  forest.parallel_trees = static_cast<std::uint32_t>(parallel);
+  for (std::size_t t = 0; regular && t < outputs.size(); ++t) {
+    regular = static_cast<std::size_t>(outputs[t]) == forest.output_of(t);
+  }
+  const std::vector<std::int64_t> starts = integers(model, "iteration_indptr");
+  for (std::size_t round = 0; regular && round < starts.size(); ++round) {
+    regular = static_cast<std::size_t>(starts[round]) == round * forest.trees_per_round();
+  }
+  if (!regular) {
+    fail(ErrorCode::invalid_model,
+         "rounds of unequal sizes are not supported: tree_info does not "
+         "give each output num_parallel_tree trees in turn");
+  }
+}
+
+inline Forest read(std::string_view bytes) {
+  constexpr auto code = ErrorCode::invalid_model;
+  const Json document = parse(bytes);
+  if (find(document, "Config") != nullptr) {
+    fail(code, "XGBoost's memory snapshots are not supported; use its save_model");
+  }
+  if (find(document, "tree_info") != nullptr) {
+    fail(code, "this looks like LightGBM's dump_model, which cannot be loaded; use its save_model");
+  }
+  const Json& learner = member(document, "learner");
+  const Json& booster = member(learner, "gradient_booster");
+  const std::string& kind = text_of(member(booster, "name"), "the booster's name");
+  if (kind != "gbtree" && kind != "dart")
+    fail(code, "the booster ", excerpt(kind), " is not supported");
+  const Json& model = member(kind == "dart" ? member(booster, "gbtree") : booster, "model");
+  const Json::array_t& trees = items(model, "trees");
+  for (const Json& tree : trees) {
+    if (parameter(member(tree, "tree_param"), "size_leaf_vector", 1) > 1) {
+      fail(code, "vector leaves (multi_output_tree) are not supported");
+    }
+  }
+
+  Forest forest{.schema = read_schema(learner, model), .absent_is_missing = true};
+  if (const Json* notes = find(learner, "attributes"); notes != nullptr && notes->is_object()) {
+    for (const auto& [key, note] : notes->items())
+      forest.attributes[key] = text_of(note, "an attribute");
+  }
+  read_outputs(learner, integers(document, "version"), forest);
+  read_rounds(model, forest);
+  std::vector<float> weights = floats(find(model, "weight_drop") ? model : booster, "weight_drop");
+  if (weights.empty()) weights.resize(trees.size(), 1);
+  if (weights.size() != trees.size())
+    fail(code, "weight_drop does not have a weight for each tree");
+  for (std::size_t t = 0; t < trees.size(); ++t) {
+    const bool is_first = t < forest.trees_per_round() && t % forest.parallel_trees == 0;
+    const double start = is_first ? forest.start_scores[forest.output_of(t)] : 0;
+    try {
+      forest.trees.push_back(TreeReader(trees[t]).read(weights[t], start));
+    } catch (const Error& error) {
+      fail(code, "tree ", t, ": ", error.what());
+    }
+  }
+  return forest;
+}
+
+}  // namespace spinney::detail::xgboost

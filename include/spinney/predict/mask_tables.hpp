@@ -1,0 +1,237 @@
+#pragma once
+
+// Builds the tables that mask_engine.hpp describes.
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <numeric>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "spinney/predict/ranked_forest.hpp"
+
+namespace spinney::detail {
+
+struct alignas(64) Tile {
+  static constexpr std::size_t bits = 512;
+  std::array<std::uint64_t, 8> words;
+};
+
+/// Where the trees go among the tiles, and how large that makes the tables.
+struct Tiling {
+  /// Of each tree. It starts at a whole byte and lies within one tile.
+  std::vector<std::size_t> first_bit = {};
+  std::size_t tiles = 0;
+  /// Of an axis and a tile that has nodes on it.
+  std::size_t pairs = 0;
+  std::size_t entries = 0;
+  std::size_t most_masks = 0;
+
+  /// Nothing if a tree is too large for a tile.
+  static std::optional<Tiling> of(const RankedForest& ranked) {
+    struct Seen {
+      std::size_t tiles = 0;
+      std::size_t unused_ranks = 0;
+    };
+    Tiling tiling;
+    std::vector<Seen> seen(ranked.axes.all.size());
+    std::size_t bit = 0;
+    for (std::size_t t = 0; t < ranked.forest().trees.size(); ++t) {
+      const std::size_t leaves = ranked.nodes_of(t).size() + 1;
+      if (leaves > Tile::bits) return {};
+      if (bit % Tile::bits + leaves > Tile::bits) bit = round_up(bit, Tile::bits);
+      tiling.first_bit.push_back(bit);
+      bit += round_up(leaves, 8);
+      tiling.tiles = ceil_div(bit, Tile::bits);
+      for (const RankedNode& node : ranked.nodes_of(t)) {
+        Seen& axis = seen[node.axis];
+        if (axis.tiles != tiling.tiles) {
+          const std::size_t ranks = ranked.axes.all[node.axis].ranks();
+          axis = {tiling.tiles, ranks - 1};
+          ++tiling.pairs;
+          ++tiling.most_masks;
+          tiling.entries += ranks;
+        }
+        const std::size_t masks = std::min<std::size_t>(node.edge_count, axis.unused_ranks);
+        axis.unused_ranks -= masks;
+        tiling.most_masks += masks;
+      }
+    }
+    return tiling;
+  }
+};
+
+class MaskTables {
+ public:
+  /// A row works on this many tiles at a time, which fit on the stack.
+  static constexpr std::size_t slab_tiles = 128;
+
+  struct Slab {
+    Range trees;
+    std::size_t tiles;
+    std::size_t most_leaves;
+    std::size_t first_bit;
+    /// Of one list for each axis.
+    std::size_t first_list;
+  };
+
+  /// Rank r has one entry for each of `tiles`, from first + r * tiles on.
+  struct List {
+    std::uint32_t first;
+    std::uint32_t tiles;
+  };
+
+  static std::size_t bytes_for(const Tiling& tiling, std::size_t axes) {
+    return tiling.most_masks * sizeof(Tile) + tiling.entries * sizeof(std::uint32_t) +
+           tiling.tiles * Tile::bits * sizeof(double) +
+           ceil_div(tiling.tiles, slab_tiles) * axes * sizeof(List);
+  }
+
+  MaskTables(const RankedForest& ranked, const Tiling& tiling) : values(tiling.tiles * Tile::bits) {
+    masks.reserve(tiling.most_masks);
+    entries.reserve(tiling.entries);
+    for (const Axis& axis : ranked.axes.all) {
+      usual_rank.push_back(
+          static_cast<std::uint32_t>(axis.rank_of(ranked.forest().absent_value())));
+    }
+    constexpr std::size_t slab_bits = slab_tiles * Tile::bits;
+    std::vector<Strike> strikes;
+    for (std::size_t first = 0, t = 0; first < tiling.tiles; first += slab_tiles) {
+      Slab slab{
+          {t, t}, std::min(slab_tiles, tiling.tiles - first), 0, first * Tile::bits, lists.size()};
+      strikes.clear();
+      for (; t < tiling.first_bit.size() && tiling.first_bit[t] < slab.first_bit + slab_bits; ++t) {
+        first_byte.push_back(static_cast<std::uint16_t>(tiling.first_bit[t] % slab_bits / 8));
+        slab.most_leaves = std::max(slab.most_leaves, ranked.nodes_of(t).size() + 1);
+        lay_out_tree(ranked, t, slab.first_bit, strikes);
+      }
+      slab.trees.end = t;
+      slabs.push_back(slab);
+      add_lists(ranked, strikes);
+    }
+    lists.push_back({});  // so that a forest with no axes has an address for them
+  }
+
+  std::vector<Slab> slabs;
+  std::vector<List> lists;
+  /// mask * slab_tiles + tile
+  std::vector<std::uint32_t> entries;
+  std::vector<Tile> masks;
+  /// Of each axis: the rank of an absent value, at which nothing is struck.
+  std::vector<std::uint32_t> usual_rank;
+  /// Of each tree, within its slab.
+  std::vector<std::uint16_t> first_byte;
+  /// Of each leaf, by its bit.
+  std::vector<double> values;
+
+ private:
+  /// A node, and the bits of its usual child's leaves within the slab.
+  struct Strike {
+    const RankedNode* node;
+    std::uint16_t first_bit;
+    std::uint16_t bit_count;
+    bool usually_moves;
+
+    [[nodiscard]] std::uint32_t tile() const { return first_bit / Tile::bits; }
+  };
+
+  void lay_out_tree(const RankedForest& ranked, std::size_t t, std::size_t slab_bit,
+                    std::vector<Strike>& strikes) {
+    const Tree& tree = ranked.forest().trees[t];
+    std::array<std::uint16_t, Tile::bits> leaves_below;
+    const auto size_of = [&](std::int32_t at) { return is_leaf(at) ? 1 : leaves_below[at]; };
+    for (std::size_t n = tree.nodes.size(); n-- > 0;) {
+      leaves_below[n] =
+          static_cast<std::uint16_t>(size_of(tree.nodes[n].left) + size_of(tree.nodes[n].right));
+    }
+    std::array<std::uint16_t, Tile::bits> first_bit;
+    const auto place = [&](std::int32_t at, int bit) {
+      if (is_leaf(at)) {
+        values[slab_bit + bit] = tree.leaves[~at].value;
+      } else {
+        first_bit[at] = static_cast<std::uint16_t>(bit);
+      }
+    };
+    place(tree.root(), 8 * first_byte[t]);
+    for (std::size_t n = 0; n < tree.nodes.size(); ++n) {
+      const RankedNode& node = ranked.nodes_of(t)[n];
+      const bool moves = count_below(ranked.edges_of(node), usual_rank[node.axis]) % 2 == 1;
+      const std::array children{stayed_at(tree.nodes[n]), moved_to(tree.nodes[n])};
+      const auto count = static_cast<std::uint16_t>(size_of(children[moves ? 1 : 0]));
+      place(children[moves ? 1 : 0], first_bit[n]);
+      place(children[moves ? 0 : 1], first_bit[n] + count);
+      strikes.push_back({&node, first_bit[n], count, moves});
+    }
+  }
+
+  void add_lists(const RankedForest& ranked, std::span<const Strike> by_tile) {
+    std::vector<std::size_t> ends(ranked.axes.all.size() + 1);
+    for (const Strike& strike : by_tile) ++ends[strike.node->axis + 1];
+    std::partial_sum(ends.begin(), ends.end(), ends.begin());
+    std::vector<Strike> by_axis(by_tile.size());
+    for (const Strike& strike : by_tile) by_axis[ends[strike.node->axis]++] = strike;
+
+    std::vector<std::span<const Strike>> tiles;
+    std::vector<std::uint32_t> mask_of;
+    for (std::size_t axis = 0, at = 0; axis < ranked.axes.all.size(); ++axis) {
+      tiles.clear();
+      for (std::size_t first = at; at < ends[axis]; first = at) {
+        while (at < ends[axis] && by_axis[at].tile() == by_axis[first].tile()) ++at;
+        tiles.emplace_back(&by_axis[first], at - first);
+      }
+      const std::size_t first = entries.size();
+      const std::size_t ranks = ranked.axes.all[axis].ranks();
+      lists.push_back(
+          {static_cast<std::uint32_t>(first), static_cast<std::uint32_t>(tiles.size())});
+      entries.resize(first + ranks * tiles.size());
+      for (std::size_t i = 0; i < tiles.size(); ++i) {
+        mask_of.assign(ranks, 0);
+        add_masks(ranked, tiles[i], mask_of);
+        const std::uint32_t tile = tiles[i][0].tile();
+        for (std::size_t rank = 0; rank < ranks; ++rank) {
+          entries[first + rank * tiles.size() + i] =
+              mask_of[rank] * std::uint32_t{slab_tiles} + tile;
+        }
+      }
+    }
+  }
+
+  /// For the nodes of one axis and tile. Ranks with none of their edges between them share a mask.
+  void add_masks(const RankedForest& ranked, std::span<const Strike> strikes,
+                 std::span<std::uint32_t> mask_of) {
+    for (const Strike& strike : strikes) {
+      for (const std::uint32_t edge : ranked.edges_of(*strike.node)) mask_of[edge + 1] = 1;
+    }
+    mask_of[0] = static_cast<std::uint32_t>(masks.size());
+    std::partial_sum(mask_of.begin(), mask_of.end(), mask_of.begin());
+    Tile all_standing;
+    all_standing.words.fill(~std::uint64_t{0});
+    masks.resize(mask_of.back() + 1, all_standing);
+
+    for (const Strike& strike : strikes) {
+      const auto edges = ranked.edges_of(*strike.node);
+      for (std::size_t e = strike.usually_moves ? 0 : 1; e <= edges.size(); e += 2) {
+        const std::size_t first = mask_of[e == 0 ? 0 : edges[e - 1] + 1];
+        const std::size_t last = e == edges.size() ? mask_of.back() : mask_of[edges[e]];
+        clear_bits({&masks[first], last + 1 - first}, strike.first_bit % Tile::bits,
+                   strike.bit_count);
+      }
+    }
+  }
+
+  static void clear_bits(std::span<Tile> tiles, std::size_t bit, std::size_t count) {
+    while (count > 0) {
+      const std::size_t here = std::min(count, 64 - bit % 64);
+      const std::uint64_t kept = ~(~std::uint64_t{0} >> (64 - here) << bit % 64);
+      for (Tile& tile : tiles) tile.words[bit / 64] &= kept;
+      bit += here;
+      count -= here;
+    }
+  }
+};
+
+}  // namespace spinney::detail

@@ -1,0 +1,180 @@
+#pragma once
+
+// The form of a forest that the fast engines start from.
+//
+// A forest cuts each feature at only a few places, so all that matters of a value is its rank: the
+// number of cuts below it. Category c is the stretch between cuts at the two ends of the values
+// that read as c. A missing value is given a place among the others. Then every node, of whatever
+// kind, is a list of the ranks at which its answer changes.
+
+#include <algorithm>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "spinney/core/key.hpp"
+#include "spinney/tree/forest.hpp"
+
+namespace spinney::detail {
+
+/// A feature, under one rule for missing values.
+struct Axis {
+  std::uint32_t feature = 0;
+  bool zero_is_missing = false;
+  /// A missing value counts as the lowest of all (-1), as 0, or as the highest (1).
+  std::int8_t missing_place = 0;
+  /// Keys of doubles, rising.
+  std::vector<std::int64_t> cuts = {};
+
+  [[nodiscard]] std::size_t ranks() const { return cuts.size() + 1; }
+
+  template <class Real>
+  [[nodiscard]] Key<Real> missing_key() const {
+    return missing_place * highest_key<Real>;
+  }
+
+  /// The magnitude of a key that is not missing is above this, and at most that of infinity.
+  template <class Real>
+  [[nodiscard]] Key<Real> missing_magnitude() const {
+    return zero_is_missing ? key_of<Real>(zero_limit) : -1;
+  }
+
+  [[nodiscard]] std::size_t rank_of(double x) const {
+    const std::int64_t key = key_of(x);
+    const std::int64_t magnitude = std::bit_cast<std::int64_t>(x) & highest_key<double>;
+    const bool present =
+        (magnitude > missing_magnitude<double>()) & (magnitude <= infinity_key<double>);
+    const std::int64_t missing = missing_key<double>();
+    return count_below<std::int64_t>(cuts, missing ^ ((key ^ missing) & -std::int64_t{present}));
+  }
+};
+
+/// The axes that a forest uses, in order of feature.
+struct Axes {
+  std::vector<Axis> all;
+  /// Feature j has the axes from first[j] up to first[j + 1].
+  std::vector<std::uint32_t> first;
+};
+
+/// A row moves to the node's `moved_to` child if its rank is above an odd number of the edges.
+struct RankedNode {
+  std::uint32_t axis;
+  std::uint32_t edge_count;
+  std::size_t first_edge;
+};
+
+inline std::int32_t moved_to(const Node& node) { return node.categorical ? node.left : node.right; }
+inline std::int32_t stayed_at(const Node& node) {
+  return node.categorical ? node.right : node.left;
+}
+
+class RankedForest {
+ public:
+  explicit RankedForest(const Forest& forest) : forest_(&forest) {
+    std::vector<std::uint8_t> rules_used(forest.schema.features.size());
+    first_node_.push_back(0);
+    for (const Tree& tree : forest.trees) {
+      for (const Node& node : tree.nodes) rules_used[node.feature] |= 1U << rule_of(node);
+      first_node_.push_back(first_node_.back() + tree.nodes.size());
+    }
+    make_axes(rules_used);
+
+    std::vector<std::int64_t> keys;
+    keys.reserve(first_node_.back());
+    nodes_.reserve(first_node_.back());
+    for (const Tree& tree : forest.trees) {
+      for (const Node& node : tree.nodes) {
+        const std::size_t first = keys.size();
+        append_cuts(tree, node, keys);
+        const unsigned earlier_rules = rules_used[node.feature] & ((1U << rule_of(node)) - 1);
+        nodes_.push_back({axes.first[node.feature] + std::popcount(earlier_rules),
+                          static_cast<std::uint32_t>(keys.size() - first), first});
+      }
+    }
+    rank_cuts(keys);
+  }
+
+  [[nodiscard]] const Forest& forest() const { return *forest_; }
+  [[nodiscard]] std::size_t node_count() const { return nodes_.size(); }
+  [[nodiscard]] std::span<const RankedNode> nodes_of(std::size_t tree) const {
+    return {nodes_.data() + first_node_[tree], nodes_.data() + first_node_[tree + 1]};
+  }
+  /// Rising.
+  [[nodiscard]] std::span<const std::uint32_t> edges_of(const RankedNode& node) const {
+    return {edges_.data() + node.first_edge, node.edge_count};
+  }
+
+  Axes axes;
+
+ private:
+  /// 3 zero_is_missing + missing_place + 1
+  static unsigned rule_of(const Node& node) {
+    if (node.categorical) return 2;
+    if (node.missing == Missing::none) return 1;
+    return (node.missing == Missing::zero ? 3 : 0) + (node.missing_left ? 0 : 2);
+  }
+
+  void make_axes(std::span<const std::uint8_t> rules_used) {
+    axes.first.reserve(rules_used.size() + 1);
+    axes.first.push_back(0);
+    for (std::uint32_t feature = 0; feature < rules_used.size(); ++feature) {
+      for (int rule = 0; rules_used[feature] >> rule != 0; ++rule) {
+        if ((rules_used[feature] >> rule & 1) == 0) continue;
+        axes.all.push_back({feature, rule >= 3, static_cast<std::int8_t>(rule % 3 - 1)});
+      }
+      axes.first.push_back(static_cast<std::uint32_t>(axes.all.size()));
+    }
+  }
+
+  static void append_cuts(const Tree& tree, const Node& node, std::vector<std::int64_t>& keys) {
+    if (!node.categorical) return keys.push_back(key_of(node.threshold));
+    const std::size_t first = keys.size();
+    const auto change_at = [&](double cut) {
+      if (keys.size() > first && keys.back() == key_of(cut)) return keys.pop_back();
+      keys.push_back(key_of(cut));
+    };
+    for (const double code : tree.left_categories(node)) {
+      change_at(greatest_below_code(node, code));
+      change_at(greatest_below_code(node, code + 1));
+    }
+    if (node.missing_left) change_at(math::infinity);
+  }
+
+  /// Most keys repeat an earlier one, so only the new ones are sorted, a batch at a time.
+  void rank_cuts(std::span<const std::int64_t> keys) {
+    std::vector<std::vector<std::int64_t>> fresh(axes.all.size());
+    const auto merge = [&](std::size_t axis) {
+      std::vector<std::int64_t>& cuts = axes.all[axis].cuts;
+      cuts.insert(cuts.end(), fresh[axis].begin(), fresh[axis].end());
+      fresh[axis].clear();
+      std::sort(cuts.begin(), cuts.end());
+      cuts.erase(std::unique(cuts.begin(), cuts.end()), cuts.end());
+    };
+    for (const RankedNode& node : nodes_) {
+      const std::span<const std::int64_t> cuts = axes.all[node.axis].cuts;
+      for (const std::int64_t key : keys.subspan(node.first_edge, node.edge_count)) {
+        const std::size_t at = count_below(cuts, key);
+        if (at == cuts.size() || cuts[at] != key) fresh[node.axis].push_back(key);
+      }
+      if (fresh[node.axis].size() > 4 * cuts.size() + 128) merge(node.axis);
+    }
+    for (std::size_t axis = 0; axis < fresh.size(); ++axis) merge(axis);
+
+    edges_.reserve(keys.size());
+    for (const RankedNode& node : nodes_) {
+      for (const std::int64_t key : keys.subspan(node.first_edge, node.edge_count)) {
+        const std::size_t at = count_below<std::int64_t>(axes.all[node.axis].cuts, key);
+        edges_.push_back(static_cast<std::uint32_t>(at));
+      }
+    }
+  }
+
+  const Forest* forest_;
+  std::vector<std::size_t> first_node_;
+  std::vector<RankedNode> nodes_;
+  std::vector<std::uint32_t> edges_;
+};
+
+}  // namespace spinney::detail

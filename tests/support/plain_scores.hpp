@@ -1,0 +1,43 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <spinney/tree/forest.hpp>
+
+#include "support/random.hpp"
+
+namespace test {
+
+using namespace spinney;
+
+template <class Real>
+using RowsOf = Eigen::Matrix<Real, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+
+/// Raw scores from the plain walk.
+template <class Matrix>
+Eigen::MatrixXd plain_scores(const Forest& forest, const Matrix& X, std::size_t rounds) {
+  Eigen::MatrixXd scores = Eigen::MatrixXd::Zero(X.rows(), static_cast<int>(forest.outputs()));
+  for (std::size_t t = 0; t < rounds * forest.trees_per_round(); ++t) {
+    const Tree& tree = forest.trees[t];
+    const auto k = static_cast<int>(forest.output_of(t));
+    for (int i = 0; i < X.rows(); ++i) scores(i, k) += tree.leaves[tree.leaf_of(X.row(i))].value;
+  }
+  return scores;
+}
+
+/// Values at, beside, between and beyond the thresholds and categories of `random_tree`.
+inline RowsOf<double> probes(int rows, int features = 5, int values = 8) {
+  Random random(rows);
+  RowsOf<double> X(rows, features);
+  for (double& x : X.reshaped()) {
+    x = random.below(2 * values) / 2.0 - 2;
+    if (random.chance(0.2))
+      x *= 1 + random.one_of({-0x1p-53, 0x1p-52, -0x1p-25, -0x1p-24, 0x1p-23});
+    if (random.chance(0.8)) continue;
+    x = random.one_of({0.0, -0.0, 0x1p-120, -0x1p-120, -0x1p-150, double{zero_limit}, 2e-35,
+                       math::nan, -math::nan, math::infinity, -math::infinity, 0x1p40, 1e300,
+                       -1e300});
+  }
+  return X;
+}
+
+}  // namespace test
