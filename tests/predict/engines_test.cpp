@@ -75,9 +75,9 @@ void check_row_engines(const Forest& forest, const RowsOf<Real>& X) {
       expected.push_back(tree.leaves[tree.leaf_of(X.row(i))].value);
     }
     const auto check = [&](const auto& row) {
-      REQUIRE((walk.add_values(row, trees, Collect{}).values == expected));
-      for (const Isa isa : masks ? supported_isas() : std::vector<Isa>{}) {
-        REQUIRE((masks->add_values(row, trees, isa, Collect{}).values == expected));
+      for (const Isa isa : supported_isas()) {
+        REQUIRE((walk.add_values(row, trees, isa, Collect{}).values == expected));
+        if (masks) REQUIRE((masks->add_values(row, trees, isa, Collect{}).values == expected));
       }
     };
     check(detail::StridedRow<Real>{&X(i, 0), 1});

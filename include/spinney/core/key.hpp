@@ -56,7 +56,7 @@ inline double greatest_rounding_below(float limit) {
 
 /// How many of `sorted` are less than `value`, with no branch on the value.
 template <class T>
-std::size_t count_below(std::span<const T> sorted, T value) {
+[[gnu::always_inline]] inline std::size_t count_below(std::span<const T> sorted, T value) {
   if (sorted.empty()) return 0;
   std::size_t first = 0;
   for (std::size_t size = sorted.size(); size > 1; size -= size / 2) {

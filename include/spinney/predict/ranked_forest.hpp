@@ -142,33 +142,41 @@ class RankedForest {
     if (node.missing_left) change_at(math::infinity);
   }
 
-  /// Most keys repeat an earlier one, so only the new ones are sorted, a batch at a time.
+  /// Most cuts repeat an earlier one. A small cache finds those, and only the rest are sorted.
   void rank_cuts(std::span<const std::int64_t> keys) {
-    std::vector<std::vector<std::int64_t>> fresh(axes.all.size());
-    const auto merge = [&](std::size_t axis) {
-      std::vector<std::int64_t>& cuts = axes.all[axis].cuts;
-      cuts.insert(cuts.end(), fresh[axis].begin(), fresh[axis].end());
-      fresh[axis].clear();
-      std::sort(cuts.begin(), cuts.end());
-      cuts.erase(std::unique(cuts.begin(), cuts.end()), cuts.end());
+    struct Cut {
+      std::int64_t key = 0;
+      std::uint32_t axis = ~std::uint32_t{0};
+      std::uint32_t id = 0;
     };
-    for (const RankedNode& node : nodes_) {
-      const std::span<const std::int64_t> cuts = axes.all[node.axis].cuts;
-      for (const std::int64_t key : keys.subspan(node.first_edge, node.edge_count)) {
-        const std::size_t at = count_below(cuts, key);
-        if (at == cuts.size() || cuts[at] != key) fresh[node.axis].push_back(key);
-      }
-      if (fresh[node.axis].size() > 4 * cuts.size() + 128) merge(node.axis);
-    }
-    for (std::size_t axis = 0; axis < fresh.size(); ++axis) merge(axis);
-
+    const int cache_bits = std::clamp(static_cast<int>(std::bit_width(keys.size())), 1, 13);
+    std::vector<Cut> cache(std::size_t{1} << cache_bits);
+    std::vector<std::vector<Cut>> by_axis(axes.all.size());
+    std::uint32_t ids = 0;
     edges_.reserve(keys.size());
     for (const RankedNode& node : nodes_) {
       for (const std::int64_t key : keys.subspan(node.first_edge, node.edge_count)) {
-        const std::size_t at = count_below<std::int64_t>(axes.all[node.axis].cuts, key);
-        edges_.push_back(static_cast<std::uint32_t>(at));
+        const auto bits = static_cast<std::uint64_t>(key);
+        Cut& cut =
+            cache[((bits ^ bits >> 32) + node.axis) * 0x9e3779b97f4a7c15 >> (64 - cache_bits)];
+        if (cut.key != key || cut.axis != node.axis) {
+          cut = {key, node.axis, ids++};
+          by_axis[node.axis].push_back(cut);
+        }
+        edges_.push_back(cut.id);
       }
     }
+
+    std::vector<std::uint32_t> rank_of(ids);
+    for (std::size_t axis = 0; axis < by_axis.size(); ++axis) {
+      std::ranges::sort(by_axis[axis], {}, &Cut::key);
+      std::vector<std::int64_t>& cuts = axes.all[axis].cuts;
+      for (const Cut& cut : by_axis[axis]) {
+        if (cuts.empty() || cuts.back() != cut.key) cuts.push_back(cut.key);
+        rank_of[cut.id] = static_cast<std::uint32_t>(cuts.size() - 1);
+      }
+    }
+    for (std::uint32_t& edge : edges_) edge = rank_of[edge];
   }
 
   const Forest* forest_;

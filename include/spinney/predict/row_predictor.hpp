@@ -1,10 +1,10 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <optional>
 #include <span>
-#include <vector>
 
 #include "spinney/predict/mask_engine.hpp"
 #include "spinney/predict/walk_engine.hpp"
@@ -16,15 +16,15 @@ class RowPredictor {
  public:
   /// The forest and `axes` must outlive this.
   RowPredictor(const RankedForest& ranked, const Axes& axes) : forest_(&ranked.forest()) {
-    // The costs are rough counts of cycles.
+    // The costs are rough nanoseconds.
     const double walk = walk_cost(*forest_);
     const auto axis_count = static_cast<double>(axes.all.size());
     const std::optional<Tiling> tiling = Tiling::of(ranked);
     const std::size_t bytes = tiling ? MaskTables::bytes_for(*tiling, axes.all.size()) : 0;
     double masks = math::infinity;
     if (tiling && bytes <= std::min(max_mask_bytes, (1 << 20) + 256 * ranked.node_count())) {
-      const double a_mask = bytes < (1 << 20) ? 2 : bytes < (8 << 20) ? 3 : 5;
-      masks = 20 * axis_count + a_mask * static_cast<double>(tiling->pairs);
+      const double a_mask = bytes < (1 << 20) ? 2 : 3;
+      masks = 8 * axis_count + a_mask * static_cast<double>(tiling->pairs);
       constexpr double entries_in_a_sparse_row = 64;
       if (masks * std::min(1.0, entries_in_a_sparse_row / (axis_count + 1)) <= walk) {
         masks_.emplace(ranked, axes, *tiling);
@@ -70,25 +70,16 @@ class RowPredictor {
   Add add_values(const Values& row, std::size_t trees, Isa isa, Add add) const {
     constexpr bool is_sparse = requires { row.entries; };
     if (masks_ && (is_sparse || !walk_)) return masks_->add_values(row, trees, isa, add);
-    return walk_->add_values(row, trees, add);
+    return walk_->add_values(row, trees, isa, add);
   }
 
-  /// Trees that are walked abreast all wait for the longest path, which is near a tree's depth.
+  /// A typical row goes a level deeper than it would in a balanced tree.
   static double walk_cost(const Forest& forest) {
     double cost = 0;
-    std::vector<int> depths;
     for (const Tree& tree : forest.trees) {
-      depths.assign(tree.nodes.size() + 1, 1);
-      double irregular = 0;
-      for (std::size_t n = 0; n < tree.nodes.size(); ++n) {
-        const Node& node = tree.nodes[n];
-        for (const std::int32_t child : {node.left, node.right}) {
-          depths[is_leaf(child) ? tree.nodes.size() : child] = depths[n] + 1;
-        }
-        irregular += WalkEngine::is_irregular(node) ? 1 : 0;
-      }
-      const double a_step = 3 + 40 * irregular / static_cast<double>(tree.leaves.size());
-      cost += a_step * *std::max_element(depths.begin(), depths.end());
+      const auto irregular = std::ranges::count_if(tree.nodes, WalkEngine::is_irregular);
+      const double share = static_cast<double>(irregular) / static_cast<double>(tree.leaves.size());
+      cost += (4 + 25 * share) * static_cast<double>(1 + std::bit_width(tree.nodes.size()));
     }
     return cost;
   }

@@ -68,9 +68,12 @@ inline void check_forest(const Forest& forest) {
   const std::size_t labels = forest.schema.class_labels.size();
   require(labels == 0 || forest.classes() == 0 || labels == forest.classes(),
           "the wrong number of class labels");
+  std::size_t leaves = 0;
   for (std::size_t t = 0; t < forest.trees.size(); ++t) {
     check_tree(forest.trees[t], t, forest.schema.features.size());
+    leaves += forest.trees[t].leaves.size();
   }
+  require(leaves <= max_model_leaves, "more than 2147483647 leaves");
 }
 
 }  // namespace spinney::detail

@@ -63,6 +63,7 @@ namespace detail {
 /// The stated limits on any model. They keep a small, false file from claiming much memory.
 inline constexpr std::size_t max_features = std::size_t{1} << 24;
 inline constexpr std::size_t max_outputs = std::size_t{1} << 17;
+inline constexpr std::size_t max_model_leaves = (std::size_t{1} << 31) - 1;
 
 }  // namespace detail
 }  // namespace spinney

@@ -56,7 +56,6 @@ inline std::pair<Link, double> read_objective(std::string_view options) {
   return result;
 }
 
-
 inline std::string write_objective(const Forest& forest) {
   const Link link = forest.link;
   const std::size_t outputs = forest.outputs();
