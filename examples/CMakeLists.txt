@@ -11,7 +11,7 @@ target_include_directories(spinney_csv SYSTEM PRIVATE ${LIBCSV_INCLUDE_DIR})
 target_compile_definitions(spinney_csv PUBLIC SPINNEY_EXAMPLE_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 target_link_libraries(spinney_csv PUBLIC spinney::spinney PRIVATE ZLIB::ZLIB ${LIBCSV_LIBRARY})
 
-add_executable(spinney_program 
+add_executable(spinney_program
   cli/convert.cpp cli/main.cpp cli/model_files.cpp cli/predict.cpp cli/train.cpp)
 set_target_properties(spinney_program PROPERTIES OUTPUT_NAME spinney)
 target_link_libraries(spinney_program PRIVATE spinney_csv CLI11::CLI11 nlohmann_json::nlohmann_json)

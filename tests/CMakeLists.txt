@@ -17,7 +17,7 @@ set(training_tests
   boost/bad_input_test.cpp boost/booster_test.cpp boost/categories_test.cpp
   boost/degenerate_test.cpp boost/memory_test.cpp boost/same_bits_test.cpp
   boost/sampling_test.cpp boost/train_test.cpp boost/worked_examples_test.cpp
-   format/stored_model_test.cpp)
+  format/stored_model_test.cpp)
 set_source_files_properties(${part_tests} PROPERTIES UNITY_GROUP parts)
 set_source_files_properties(${training_tests} PROPERTIES UNITY_GROUP training)
 
