@@ -14,14 +14,14 @@ inline void label_vectors(std::span<const Move> moves, const CodeSet* sets,
 #pragma GCC unroll 8
       for (std::size_t v = 0; v < abreast; ++v) {
         const Bytes member = is_in(set, load<Bytes>(column + v * sizeof(Bytes)));
-        labels[v] = (member != 0) & (labels[v] == from) ? to : labels[v];
+        labels[v] = ((member != 0) & (labels[v] == from)) ? to : labels[v];
       }
     } else {
       const auto cut = bits_as<SignedBytes>(Bytes{} + move.cut);
 #pragma GCC unroll 8
       for (std::size_t v = 0; v < abreast; ++v) {
         const auto ranks = load<SignedBytes>(column + v * sizeof(Bytes));
-        labels[v] = (ranks > cut) & (labels[v] == from) ? to : labels[v];
+        labels[v] = ((ranks > cut) & (labels[v] == from)) ? to : labels[v];
       }
     }
   }
