@@ -12,13 +12,15 @@ target_compile_definitions(spinney_csv PUBLIC SPINNEY_EXAMPLE_DATA="${CMAKE_CURR
 target_link_libraries(spinney_csv PUBLIC spinney::spinney PRIVATE ZLIB::ZLIB ${LIBCSV_LIBRARY})
 
 add_executable(spinney_program
-  cli/convert.cpp cli/main.cpp cli/model_files.cpp cli/predict.cpp cli/train.cpp)
+  cli/convert.cpp cli/main.cpp cli/model_files.cpp cli/predict.cpp cli/report.cpp cli/shap.cpp
+  cli/train.cpp)
 set_target_properties(spinney_program PROPERTIES OUTPUT_NAME spinney)
 target_link_libraries(spinney_program PRIVATE spinney_csv CLI11::CLI11 nlohmann_json::nlohmann_json)
 
-foreach(example iris dogs_and_cats custom_loss serve)
+foreach(example iris dogs_and_cats titanic noise_importance custom_loss serve)
   add_executable(${example} ${example}.cpp)
   target_link_libraries(${example} PRIVATE spinney::spinney)
 endforeach()
 target_link_libraries(iris PRIVATE spinney_csv)
+target_link_libraries(titanic PRIVATE spinney_csv)
 target_link_libraries(serve PRIVATE spinney_csv nlohmann_json::nlohmann_json)

@@ -1,9 +1,10 @@
 // A loss of your own: Poisson regression, for counts.
 
 #include <cstdio>
-#include <exception>
 #include <random>
 #include <spinney/spinney.hpp>
+
+#include "run_example.hpp"
 
 namespace {
 
@@ -55,11 +56,4 @@ void run() {
 
 }  // namespace
 
-int main() {
-  try {
-    run();
-  } catch (const std::exception& error) {
-    std::fprintf(stderr, "%s\n", error.what());
-    return 1;
-  }
-}
+int main() { return run_example(run); }

@@ -2,8 +2,9 @@
 
 #include <cmath>
 #include <cstdio>
-#include <exception>
 #include <spinney/spinney.hpp>
+
+#include "run_example.hpp"
 
 namespace {
 
@@ -53,11 +54,4 @@ void run() {
 
 }  // namespace
 
-int main() {
-  try {
-    run();
-  } catch (const std::exception& error) {
-    std::fprintf(stderr, "%s\n", error.what());
-    return 1;
-  }
-}
+int main() { return run_example(run); }

@@ -25,7 +25,8 @@ struct TrainArguments {
   CsvOptions csv;
 };
 
-struct PredictArguments {
+/// For the commands that apply a model to a file.
+struct ScoreArguments {
   std::string model;
   std::string file;
   std::vector<std::string> ignore;
@@ -33,6 +34,14 @@ struct PredictArguments {
   bool raw = false;
   int threads = 0;
   CsvOptions csv;
+};
+
+struct ReportArguments : ScoreArguments {
+  std::string out;
+  std::string label;
+  std::string weight;
+  std::string train;
+  std::optional<double> l2;
 };
 
 struct ConvertArguments {
@@ -43,7 +52,9 @@ struct ConvertArguments {
 };
 
 void train(const TrainArguments& arguments);
-void predict(const PredictArguments& arguments);
+void predict(const ScoreArguments& arguments);
+void shap(const ScoreArguments& arguments);
+void report(const ReportArguments& arguments);
 void convert(const ConvertArguments& arguments);
 
 }  // namespace cli

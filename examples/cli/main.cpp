@@ -53,16 +53,38 @@ void add_train(CLI::App& app, cli::TrainArguments& a) {
   command.callback([&a] { cli::train(a); });
 }
 
-void add_predict(CLI::App& app, cli::PredictArguments& a) {
-  CLI::App& command = *app.add_subcommand("predict", "Print a model's predictions as CSV");
+CLI::App& add_scoring(CLI::App& app, const char* name, const char* meaning,
+                      cli::ScoreArguments& a) {
+  CLI::App& command = *app.add_subcommand(name, meaning);
   command.add_option("MODEL", a.model, any_model)->required();
   command.add_option("FILE", a.file, "CSV with the model's features among its columns")->required();
   command.add_option("--rounds", a.rounds, "Use only the first rounds");
   add_columns(command, "--ignore", a.ignore,
               "For a model with no feature names: a column to leave out");
-  command.add_flag("--raw", a.raw, "Scores before the link, not probabilities");
   add_reading_flags(command, a.csv, a.threads);
+  return command;
+}
+
+void add_predict(CLI::App& app, cli::ScoreArguments& a) {
+  CLI::App& command = add_scoring(app, "predict", "Print a model's predictions as CSV", a);
+  command.add_flag("--raw", a.raw, "Scores before the link, not probabilities");
   command.callback([&a] { cli::predict(a); });
+}
+
+void add_shap(CLI::App& app, cli::ScoreArguments& a) {
+  add_scoring(app, "shap", "Print each row's SHAP values as CSV", a).callback([&a] {
+    cli::shap(a);
+  });
+}
+
+void add_report(CLI::App& app, cli::ReportArguments& a) {
+  CLI::App& command = add_scoring(app, "report", "Explain a model in one HTML page", a);
+  command.add_option("--out", a.out, "Where to save the page")->required();
+  command.add_option("--label", a.label, "The column of labels, if the model does not name it");
+  command.add_option("--weight", a.weight, "The column of row weights");
+  command.add_option("--train", a.train, "The training file, for a second learning curve");
+  command.add_option("--l2", a.l2, "The L2 penalty in training, if the model does not state it");
+  command.callback([&a] { cli::report(a); });
 }
 
 void add_convert(CLI::App& app, cli::ConvertArguments& a) {
@@ -81,10 +103,13 @@ int run(int argc, char** argv) {
   app.option_defaults()->always_capture_default();
   app.require_subcommand(1);
   cli::TrainArguments train;
-  cli::PredictArguments predict;
+  cli::ScoreArguments score;
+  cli::ReportArguments report;
   cli::ConvertArguments convert;
   add_train(app, train);
-  add_predict(app, predict);
+  add_predict(app, score);
+  add_shap(app, score);
+  add_report(app, report);
   add_convert(app, convert);
   CLI11_PARSE(app, argc, argv);
   if (!std::cout.flush()) throw cli::Refusal("cannot write to standard output");

@@ -1,13 +1,12 @@
 #include <algorithm>
 #include <chrono>
-
 #include <iomanip>
 #include <iostream>
 #include <optional>
 #include <spinney/spinney.hpp>
 
-#include "cli/columns.hpp"
 #include "cli/commands.hpp"
+#include "cli/labelled.hpp"
 #include "cli/model_files.hpp"
 #include "cli/progress_bar.hpp"
 
@@ -21,19 +20,6 @@ struct Task {
   std::string loss;
   std::vector<std::string> classes;
 };
-
-struct Rows {
-  Eigen::MatrixXd X;
-  std::vector<double> labels;
-  std::vector<double> weights;
-};
-
-CsvFile open_labelled(const std::string& path, const CsvOptions& options) {
-  CsvFile file(path, options);
-  file.drop_empty_rows();
-  if (file.rows() == 0) throw Refusal(path + " has a header but no rows");
-  return file;
-}
 
 Task choose_task(const CsvFile& file, const TrainArguments& arguments) {
   if (arguments.loss == "l2") return {"l2", {}};
@@ -69,13 +55,6 @@ spinney::Schema infer_schema(const CsvFile& file, const Task& task,
   if (std::ranges::count(file.header(), "") > 0)
     std::cerr << "Columns with no name are left out.\n";
   return {infer_features(file, skipped, arguments.categorical), task.classes};
-}
-
-Rows read_rows(const CsvFile& file, const spinney::Schema& schema, const std::string& label,
-               const std::string& weight) {
-  return {read_features(file, schema.features),
-          read_labels(file, file.column_named(label), schema.class_labels),
-          weight.empty() ? std::vector<double>{} : read_weights(file, file.column_named(weight))};
 }
 
 /// The test file needs no weights; if it has the column, they count.
@@ -145,13 +124,16 @@ void train(const TrainArguments& arguments) {
   }};
   if (!test.labels.empty())
     monitor.validation = data.with_rows(test.X, test.labels, test.weights, execution);
-  const spinney::Model model = fit_task(task, data, arguments.options, monitor, execution).model;
+  spinney::Forest forest =
+      fit_task(task, data, arguments.options, monitor, execution).model.forest();
   bar.close();
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
   const int threads = arguments.threads > 0 ? arguments.threads : spinney::available_threads();
   std::cerr << "Trained in " << std::setprecision(3) << elapsed.count()
             << " s (threads: " << threads << ", kernels: " << name(spinney::best_isa()) << ").\n";
 
+  forest.attributes["label"] = arguments.label;
+  const spinney::Model model(std::move(forest));
   model.save(arguments.out);
   std::cerr << "Saved " << arguments.out << ".\n";
   std::cout << "loss: " << task.loss << "\ntraining rows: " << data.rows()

@@ -130,13 +130,13 @@ class Model {
   /// `predict` for one row, with no lock, allocation or thread. `out` has one place per output.
   void predict_row(std::span<const double> row, std::span<double> out,
                    const PredictOptions& options = {}) const {
-    check_features(row.size());
+    detail::check_columns(schema(), row.size());
     score_row(detail::StridedRow<double>{row.data(), 1}, out, options);
   }
 
   void predict_row(std::span<const float> row, std::span<double> out,
                    const PredictOptions& options = {}) const {
-    check_features(row.size());
+    detail::check_columns(schema(), row.size());
     score_row(detail::StridedRow<float>{row.data(), 1}, out, options);
   }
 
@@ -213,13 +213,6 @@ class Model {
     return {static_cast<std::size_t>(wanted), options.raw};
   }
 
-  void check_features(std::size_t count) const {
-    if (count != schema().features.size()) {
-      detail::fail(ErrorCode::invalid_data, "the model has ", features(),
-                   " features, but the input has ", count);
-    }
-  }
-
   template <class Values>
   void score_row(const Values& row, std::span<double> out, const PredictOptions& options) const {
     if (out.size() != forest().outputs()) {
@@ -231,7 +224,7 @@ class Model {
 
   template <class Derived, class Use>
   void with_workers(const Eigen::EigenBase<Derived>& X, Execution execution, const Use& use) const {
-    check_features(static_cast<std::size_t>(X.cols()));
+    detail::check_columns(schema(), static_cast<std::size_t>(X.cols()));
     constexpr std::size_t walks_worth_a_thread = 400'000;
     const std::size_t walks = static_cast<std::size_t>(X.rows()) * trees().size();
     if (execution.threads == 0 && walks < walks_worth_a_thread) execution.threads = 1;

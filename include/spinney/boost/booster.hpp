@@ -97,6 +97,9 @@ class Booster {
           scores(data, forest.outputs(), workers),
           gradients(data.rows(), forest.outputs(), workers),
           teams(detail::form_teams(scores.data(), forest.outputs(), options, execution, workers)) {
+      forest.attributes = {{"loss", objective.name},
+                           {"learning_rate", detail::concat(options.learning_rate)},
+                           {"l2", detail::concat(options.tree.l2)}};
       const std::size_t labels = forest.schema.class_labels.size();
       if (labels != 0 && forest.classes() != 0 && labels != forest.classes()) {
         detail::fail(ErrorCode::invalid_option, "option class_labels has ", labels,

@@ -3,7 +3,7 @@
 #include <span>
 #include <string_view>
 
-#include "spinney/loss/concepts.hpp"
+#include "spinney/loss/defaults.hpp"
 #include "spinney/metric/metric.hpp"
 
 namespace spinney::detail {
@@ -18,11 +18,7 @@ struct MeanLoss {
   L loss;
 
   [[nodiscard]] double of_row(std::span<const double> scores, double label) const {
-    if constexpr (ScalarLoss<L>) {
-      return loss.value(scores[0], label);
-    } else {
-      return loss.value(scores, label);
-    }
+    return value_of(loss, scores, label);
   }
 
   [[nodiscard]] double finish(double mean) const { return mean; }

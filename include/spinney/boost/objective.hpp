@@ -82,6 +82,7 @@ void check_labels(const L& loss, const Dataset& data, std::string_view which) {
 
 /// A loss, bound to a dataset's labels.
 struct Objective {
+  std::string name;
   Link link;
   std::vector<double> start_scores;
   std::function<void(const Chunk&)> derive;
@@ -94,7 +95,7 @@ Objective make_objective(const L& loss, const Dataset& data) {
   check_option(outputs >= 1, "the loss's outputs", "at least 1", outputs);
   check_labels(loss, data, "training");
   Objective objective{
-      link_of(loss), start_scores_of(loss, data.targets()),
+      name_of(loss), link_of(loss), start_scores_of(loss, data.targets()),
       [loss](const Chunk& chunk) { derive_chunk(loss, chunk); },
       [loss](const Dataset& other, std::string_view which) { check_labels(loss, other, which); }};
   const std::vector<double>& starts = objective.start_scores;

@@ -5,7 +5,13 @@
 namespace spinney::detail {
 
 /// What a stream of random numbers is for, so that no two uses share one.
-enum class Purpose : std::uint64_t { bin_sample = 1, row_sample = 2, threshold_sample = 3 };
+enum class Purpose : std::uint64_t {
+  bin_sample = 1,
+  row_sample = 2,
+  threshold_sample = 3,
+  shuffle = 4,
+  report_sample = 5
+};
 
 /// A bijection in which each input bit flips about half of the output bits (SplitMix64's).
 constexpr std::uint64_t scramble(std::uint64_t x) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <numeric>
+#include <vector>
 
 namespace spinney::detail {
 
@@ -28,6 +30,12 @@ constexpr Range nth_block(std::size_t index, std::size_t block_size, std::size_t
 /// Share `index` of [0, total), cut into `shares` nearly equal parts.
 constexpr Range nth_share(std::size_t index, std::size_t shares, std::size_t total) {
   return {total * index / shares, total * (index + 1) / shares};
+}
+
+inline std::vector<Row> rows_in(Range range) {
+  std::vector<Row> rows(range.size());
+  std::iota(rows.begin(), rows.end(), static_cast<Row>(range.begin));
+  return rows;
 }
 
 }  // namespace spinney::detail

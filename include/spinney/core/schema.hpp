@@ -39,5 +39,12 @@ inline std::string describe_column(const Schema& schema, std::size_t column) {
   return name.empty() ? concat("column ", column) : concat("column ", column, " (", name, ")");
 }
 
+inline void check_columns(const Schema& schema, std::size_t count) {
+  if (count != schema.features.size()) {
+    fail(ErrorCode::invalid_data, "the model has ", schema.features.size(),
+         " features, but the input has ", count);
+  }
+}
+
 }  // namespace detail
 }  // namespace spinney

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "spinney/grow/add_split.hpp"
 #include "spinney/grow/histogram_pool.hpp"
 #include "spinney/grow/leaf_search.hpp"
 
@@ -137,31 +138,9 @@ class Grower {
   void add_node(std::size_t left, std::size_t right) {
     const Growing& leaf = leaves_[left];
     const Split& split = leaf.best.split;
-    const FeatureBins& bins = data_->bins()[leaf.best.feature];
-    Node node{.feature = static_cast<std::int32_t>(leaf.best.feature),
-              .left = ~static_cast<std::int32_t>(left),
-              .right = ~static_cast<std::int32_t>(right),
-              .categorical = bins.categorical,
-              .missing = bins.has_missing ? Missing::nan : Missing::none,
-              .gain = split.gain,
-              .unsplit = tree_.leaves[left]};
-    if (bins.categorical) {
-      node.first_category = static_cast<std::uint32_t>(tree_.categories.size());
-      node.category_count = static_cast<std::uint32_t>(split.left_bins.size());
-      for (const int bin : split.left_bins) tree_.categories.push_back(bins.codes[bin]);
-    } else {
-      const auto bin = static_cast<std::size_t>(split.last_left_bin);
-      node.threshold = bin < bins.edges.size() ? bins.edges[bin] : math::infinity;
-      node.missing_left = split.missing_left;
-    }
-    if (leaf.parent >= 0) {
-      Node& parent = tree_.nodes[leaf.parent];
-      (parent.left == node.left ? parent.left : parent.right) =
-          static_cast<std::int32_t>(tree_.nodes.size());
-    }
-    tree_.nodes.push_back(node);
+    add_split(tree_, left, leaf.parent, leaf.best.feature, data_->bins()[leaf.best.feature], split);
     tree_.leaves[left] = make_leaf(split.left, split.left_value);
-    tree_.leaves.push_back(make_leaf(split.right, split.right_value));
+    tree_.leaves[right] = make_leaf(split.right, split.right_value);
   }
 
   /// Only the smaller child's rows are read: the larger's histogram is the parent's minus that.

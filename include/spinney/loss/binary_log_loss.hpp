@@ -11,6 +11,7 @@ namespace spinney {
 /// Two classes, 0 and 1. With p = sigmoid(F), L = -y ln p - (1 - y) ln(1 - p),
 /// so g = p - y and h = p (1 - p).
 struct BinaryLogLoss {
+  [[nodiscard]] std::string name() const { return "binary_log_loss"; }
   [[nodiscard]] Link link() const { return Link::sigmoid; }
 
   [[nodiscard]] double value(double score, double label) const {

@@ -9,6 +9,7 @@
 //   start_scores(const Targets&) const    a double, or a vector of one per output; 0 by default
 //   bool accepts(double label) const      false makes the label an error that names the row
 //   std::string label_rule() const        for that error: "the label must be <rule>"
+//   std::string name() const              noted in the model; "custom" by default
 //   metric() const                        the default validation metric; else the mean of `value`
 
 #include <concepts>

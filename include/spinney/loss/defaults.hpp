@@ -2,6 +2,7 @@
 
 // The optional members of a loss, with their defaults.
 
+#include <span>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,24 @@ int outputs_of(const L& loss) {
     return loss.outputs();
   } else {
     return 1;
+  }
+}
+
+template <Loss L>
+double value_of(const L& loss, std::span<const double> scores, double label) {
+  if constexpr (ScalarLoss<L>) {
+    return loss.value(scores[0], label);
+  } else {
+    return loss.value(scores, label);
+  }
+}
+
+template <Loss L>
+std::string name_of(const L& loss) {
+  if constexpr (requires { std::string(loss.name()); }) {
+    return std::string(loss.name());
+  } else {
+    return "custom";
   }
 }
 

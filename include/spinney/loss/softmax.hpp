@@ -25,6 +25,7 @@ class Softmax {
     hessian_factor_ = classes / (classes - 1.0);
   }
 
+  [[nodiscard]] std::string name() const { return "softmax"; }
   [[nodiscard]] int outputs() const { return classes_; }
   [[nodiscard]] Link link() const { return Link::softmax; }
 

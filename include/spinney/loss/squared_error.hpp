@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cstddef>
+#include <string>
 
 #include "spinney/loss/concepts.hpp"
 #include "spinney/metric/rmse.hpp"
@@ -9,6 +9,8 @@ namespace spinney {
 
 /// Regression. L = (F - y)^2 / 2, so g = F - y and h = 1.
 struct SquaredError {
+  [[nodiscard]] std::string name() const { return "squared_error"; }
+
   [[nodiscard]] double value(double score, double label) const {
     return math::product(0.5, math::product(score - label, score - label));
   }

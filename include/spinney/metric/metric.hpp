@@ -49,7 +49,9 @@ class Metric {
  public:
   template <class M>
   requires RowMetric<M> || WholeMetric<M> Metric(const M& metric)
-      : name_(metric.name), higher_is_better_(metric.higher_is_better) {
+      : name_(metric.name),
+        higher_is_better_(metric.higher_is_better),
+        is_mean_over_rows_(RowMetric<M>) {
     evaluate_ = [metric](const Predictions& p, const Targets& targets,
                          [[maybe_unused]] detail::Workers& workers) -> double {
       if constexpr (RowMetric<M>) {
@@ -67,6 +69,7 @@ class Metric {
 
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] bool higher_is_better() const { return higher_is_better_; }
+  [[nodiscard]] bool is_mean_over_rows() const { return is_mean_over_rows_; }
   [[nodiscard]] bool reads_raw_scores() const { return reads_raw_scores_; }
 
   /// Throws unless the metric is defined for this label, which stands in `row` of the input.
@@ -85,6 +88,7 @@ class Metric {
  private:
   std::string name_;
   bool higher_is_better_;
+  bool is_mean_over_rows_;
   bool reads_raw_scores_ = false;
   std::function<double(const Predictions&, const Targets&, detail::Workers&)> evaluate_;
   std::function<bool(double, int)> accepts_;

@@ -42,7 +42,7 @@ inline void check_tree(const Tree& tree, std::size_t index, std::size_t features
     require(!node.float_codes || codes.empty() || codes.back() <= max_category_code,
             "a category that a float cannot hold");
     for (const std::int32_t child : {node.left, node.right}) {
-      const std::size_t slot = is_leaf(child) ? nodes + ~child : child;
+      const std::size_t slot = tree.slot_of(child);
       require(slot > i && slot < (is_leaf(child) ? has_parent.size() : nodes) && !has_parent[slot],
               "a child that is out of range or shared");
       has_parent[slot] = true;

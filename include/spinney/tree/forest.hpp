@@ -31,7 +31,7 @@ struct Forest {
   double link_scale = 1;
   /// Whether an entry that sparse input leaves out is missing, rather than 0.
   bool absent_is_missing = false;
-  /// Notes from the model's file, such as XGBoost's best_iteration. Prediction ignores them.
+  /// Notes, such as the loss's name or XGBoost's best_iteration. Prediction ignores them.
   std::map<std::string, std::string> attributes = {};
 
   bool operator==(const Forest&) const = default;

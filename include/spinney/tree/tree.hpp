@@ -83,6 +83,12 @@ struct Tree {
 
   [[nodiscard]] std::int32_t root() const { return nodes.empty() ? ~0 : 0; }
 
+  /// A number for each node and leaf: the nodes come first.
+  [[nodiscard]] std::size_t slot_of(std::int32_t child) const {
+    return is_leaf(child) ? nodes.size() + static_cast<std::size_t>(~child)
+                          : static_cast<std::size_t>(child);
+  }
+
   /// The leaf, or what the node would be as one.
   [[nodiscard]] const Leaf& as_leaf(std::int32_t child) const {
     return is_leaf(child) ? leaves[~child] : nodes[child].unsplit;

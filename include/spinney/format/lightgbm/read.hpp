@@ -213,6 +213,9 @@ inline void read_trailer(std::string_view text, const Section& header, Forest& f
     std::string_view line = take_line(text);
     const std::string_view key = take_until(line, ':');
     if (key == "pandas_categorical") pandas = line;
+    if (key == "[lambda_l2") {
+      forest.attributes["l2"] = concat(number_in<double>(take_until(line, ']'), "lambda_l2"));
+    }
     // A categorical feature that training dropped shows only here.
     if (key == "[categorical_feature" &&
         line.find_first_not_of(" ,0123456789") + 1 == line.size()) {

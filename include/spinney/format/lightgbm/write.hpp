@@ -138,6 +138,14 @@ inline std::string importance_lines(const Forest& forest, const std::vector<std:
   return lines;
 }
 
+/// The one parameter that the gain audit needs.
+inline std::string parameter_lines(const Forest& forest) {
+  const auto l2 = forest.attributes.find("l2");
+  if (l2 == forest.attributes.end()) return "";
+  return concat("\nparameters:\n[lambda_l2: ", number_in<double>(l2->second, "l2"),
+                "]\n\nend of parameters\n");
+}
+
 /// What LightGBM has no place for: lines of our own for the header, and the pandas line's value.
 inline std::pair<std::string, std::string> label_lines(const Forest& forest,
                                                        const std::vector<std::string>& plain) {
@@ -184,7 +192,7 @@ inline std::string write(const Forest& forest) {
       list_line("tree_sizes", blocks, [](const std::string& block) { return block.size(); }), "\n");
   for (const std::string& block : blocks) text += block;
   text += concat("end of trees\n\nfeature_importances:\n", importance_lines(forest, names),
-                 "\npandas_categorical:", pandas, "\n");
+                 parameter_lines(forest), "\npandas_categorical:", pandas, "\n");
   return text;
 }
 

@@ -1,0 +1,40 @@
+#include <algorithm>
+#include <spinney/explain/shap.hpp>
+#include <string>
+
+#include "cli/columns.hpp"
+#include "cli/commands.hpp"
+#include "cli/model_files.hpp"
+#include "cli/print_csv.hpp"
+
+namespace cli {
+
+void shap(const ScoreArguments& arguments) {
+  spinney::Model model = load_model(arguments.model);
+  if (arguments.rounds) model = model.first_rounds(*arguments.rounds);
+  const auto& features = model.schema().features;
+  const Eigen::MatrixXd X =
+      read_features(CsvFile(arguments.file, arguments.csv), features, arguments.ignore);
+
+  std::vector<std::string> header;
+  for (int k = 0; k < model.outputs(); ++k) {
+    const std::string output = model.outputs() == 1 ? "" : "_" + output_label(model, k);
+    for (std::size_t j = 0; j < features.size(); ++j) {
+      const std::string& name = features[j].name;
+      header.push_back("shap" + output + "_" + (name.empty() ? "f" + std::to_string(j) : name));
+    }
+    header.push_back("base" + output);
+  }
+
+  // The values can be far larger than the input, so they are printed in batches.
+  const Eigen::Index batch = std::max<Eigen::Index>(256, (1 << 24) / std::ssize(header));
+  for (Eigen::Index first = 0; first == 0 || first < X.rows(); first += batch) {
+    const Eigen::MatrixXd values =
+        spinney::shap_values(model, X.middleRows(first, std::min(batch, X.rows() - first)),
+                             {.threads = arguments.threads});
+    if (first == 0) print_header(header);
+    print_rows(values);
+  }
+}
+
+}  // namespace cli

@@ -1,0 +1,100 @@
+#pragma once
+
+// What a gain audit finds. docs/gain.md walks through it.
+
+#include <cstddef>
+#include <vector>
+
+#include "spinney/grow/leaf_solver.hpp"
+
+namespace spinney {
+
+/// Why gain is not the fall in loss. Taken from the gain in this order, they leave the true fall.
+struct GainCauses {
+  /// Gain omits the 1/2 of the quadratic estimate.
+  double half = 0;
+  /// It assumes the full step, which the learning rate and l2 cut short.
+  double shrinkage = 0;
+  /// It is a sum over the training rows, and these rows are more or fewer.
+  double data_size = 0;
+  /// These rows pull another way than the training rows did: the split fitted noise.
+  double other_rows = 0;
+  /// A tree's root moves all scores, and no gain claims that.
+  double root_steps = 0;
+  /// The loss is not quadratic.
+  double approximation = 0;
+  /// Each of a round's trees is measured from the same start.
+  double overlap = 0;
+
+  [[nodiscard]] double sum() const {
+    return half + shrinkage + data_size + other_rows + root_steps + approximation + overlap;
+  }
+};
+
+/// Of a split, or summed over splits and roots. A fall is of the summed loss, and negative if the
+/// loss rose. gain - causes.sum() = fall_together.
+struct GainAccount {
+  /// As the model stores it.
+  double gain = 0;
+  /// The same formula, on these rows' G and H.
+  double gain_here = 0;
+  /// gain_here / 2 - gamma
+  double textbook_gain = 0;
+  /// The fall in G w + H w^2 / 2 on these rows, for the steps w that the model takes.
+  double estimate = 0;
+  /// The true fall if the round's other trees stay out.
+  double fall_alone = 0;
+  /// The true fall with them.
+  double fall_together = 0;
+  GainCauses causes = {};
+
+  void add(const GainAccount& other) {
+    for (const auto field :
+         {&GainAccount::gain, &GainAccount::gain_here, &GainAccount::textbook_gain,
+          &GainAccount::estimate, &GainAccount::fall_alone, &GainAccount::fall_together}) {
+      this->*field += other.*field;
+    }
+    for (const auto field : {&GainCauses::half, &GainCauses::shrinkage, &GainCauses::data_size,
+                             &GainCauses::other_rows, &GainCauses::root_steps,
+                             &GainCauses::approximation, &GainCauses::overlap}) {
+      causes.*field += other.causes.*field;
+    }
+  }
+};
+
+/// A split moves its rows from the node's own value to its children's.
+struct SplitAudit : GainAccount {
+  int feature = 0;
+  /// G, H and rows, here.
+  Sums left = {};
+  Sums right = {};
+};
+
+/// The root's account and the splits', summed.
+struct TreeAudit : GainAccount {
+  int output = 0;
+  double learning_rate = 0;
+  Sums sums = {};
+  GainAccount root = {};
+  /// In the order of the tree's nodes.
+  std::vector<SplitAudit> splits = {};
+};
+
+struct RoundAudit : GainAccount {
+  /// Summed over its trees, but with each row counted once.
+  Sums sums = {};
+  double loss_after = 0;
+};
+
+struct GainAudit : GainAccount {
+  std::size_t features = 0;
+  std::size_t outputs = 0;
+  double l2 = 0;
+  /// Summed over the rows, with their weights.
+  double start_loss = 0;
+  double final_loss = 0;
+  std::vector<TreeAudit> trees = {};
+  std::vector<RoundAudit> rounds = {};
+};
+
+}  // namespace spinney

@@ -1,0 +1,192 @@
+#pragma once
+
+// The audit's pass over the rows: it replays the rounds, and tallies what each step down a tree
+// did.
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "spinney/explain/audit/row_loss.hpp"
+#include "spinney/explain/rows.hpp"
+#include "spinney/grow/leaf_solver.hpp"
+
+namespace spinney::detail {
+
+/// Of the rows that reach one node or leaf. Their scores move from its parent's value to its own.
+struct SlotTally {
+  Sums sums = {};
+  double fall = 0;
+  /// The part of `fall` that is lost when the round's trees act together.
+  double overlap = 0;
+
+  void add(const SlotTally& other) {
+    sums += other.sums;
+    fall += other.fall;
+    overlap += other.overlap;
+  }
+};
+
+struct Tally {
+  /// Tree by tree, and within a tree by `Tree::slot_of`.
+  std::vector<SlotTally> slots;
+  /// The summed loss after 0, 1, 2... rounds.
+  std::vector<double> losses;
+};
+
+/// A forest as steps from its start scores.
+class Replay {
+ public:
+  explicit Replay(const Forest& from) : forest(from), start_scores(from.start_scores) {
+    for (const Tree& tree : forest.trees) {
+      first_slot.push_back(slots);
+      slots += tree.nodes.size() + tree.leaves.size();
+    }
+    // LightGBM's files hold the start score only as the value of the first tree's root.
+    const bool hidden = forest.attributes.contains("lightgbm_objective") &&
+                        std::ranges::all_of(start_scores, [](double s) { return s == 0; });
+    for (std::size_t k = 0; hidden && k < std::min(forest.outputs(), forest.trees.size()); ++k) {
+      start_scores[k] = forest.trees[k].as_leaf(forest.trees[k].root()).value;
+    }
+  }
+
+  /// How far tree `t` moves the rows that end at `child`.
+  [[nodiscard]] double step(std::size_t t, std::int32_t child) const {
+    const bool holds_start = t < forest.trees_per_round() && t % forest.parallel_trees == 0;
+    const double value = forest.trees[t].as_leaf(child).value;
+    return holds_start ? math::sum(value, -start_scores[forest.output_of(t)]) : value;
+  }
+
+  const Forest& forest;
+  std::vector<double> start_scores;
+  std::vector<std::size_t> first_slot;
+  std::size_t slots = 0;
+};
+
+/// One worker's tally of one block of rows.
+class BlockTally {
+ public:
+  BlockTally(const Replay& replay, const RowLoss& loss)
+      : replay_(&replay), loss_(&loss), derivatives_(loss.outputs) {}
+
+  Tally tally;
+
+  void count(const LabelledRows& data, Range rows) {
+    const Forest& forest = replay_->forest;
+    const Targets targets = data.targets();
+    block_.read(data.X, rows_in(rows), forest);
+    tally.slots.assign(replay_->slots, {});
+    tally.losses.assign(forest.rounds() + 1, 0);
+    scores_.clear();
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      scores_.insert(scores_.end(), replay_->start_scores.begin(), replay_->start_scores.end());
+    }
+    row_losses_.resize(rows.size());
+    for (std::size_t done = 0; done <= forest.rounds(); ++done) {
+      for (std::size_t i = 0; i < rows.size(); ++i) {
+        const double weight = targets.weight(rows.begin + i);
+        if (weight == 0) continue;
+        const double label = targets.labels[rows.begin + i];
+        const auto scores = std::span(scores_).subspan(i * loss_->outputs, loss_->outputs);
+        if (done == 0) row_losses_[i] = loss_->value(scores, label);
+        if (done > 0) play_round(done - 1, i, scores, label, weight);
+        tally.losses[done] += math::product(weight, row_losses_[i]);
+      }
+    }
+  }
+
+ private:
+  void play_round(std::size_t round, std::size_t row, std::span<double> scores, double label,
+                  double weight) {
+    walk(round, row);
+    loss_->derivatives(scores, label, derivatives_);
+    loss_->try_each(scores, label, trials_);
+    double alone = 0;
+    double size = 0;
+    for (std::size_t tree = 0, first = 0; tree < path_ends_.size(); first = path_ends_[tree++]) {
+      const Trial& leaf = trials_[path_ends_[tree] - 1];
+      scores[leaf.output] += leaf.step;
+      alone = math::sum(alone, leaf.fall);
+      for (std::size_t i = path_ends_[tree] - 1; i > first; --i)
+        trials_[i].fall -= trials_[i - 1].fall;
+    }
+    for (const Trial& trial : trials_) size = math::sum(size, std::abs(trial.fall));
+    const double before = std::exchange(row_losses_[row], loss_->value(scores, label));
+    const double overlap =
+        path_ends_.size() == 1 ? 0 : math::sum(alone, -math::sum(before, -row_losses_[row]));
+
+    // A row's overlap is shared among its steps in proportion to the size of their falls.
+    const double hessian_weight = math::product(weight, loss_->hessian_factor);
+    for (std::size_t i = 0; i < trials_.size(); ++i) {
+      const auto [g, h] = derivatives_[trials_[i].output];
+      const double share = size > 0 ? math::quotient(std::abs(trials_[i].fall), size)
+                                    : math::quotient(1, static_cast<double>(trials_.size()));
+      tally.slots[slots_[i]].add({{math::product(weight, g), math::product(hessian_weight, h), 1},
+                                  math::product(weight, trials_[i].fall),
+                                  math::product(weight, math::product(overlap, share))});
+    }
+  }
+
+  /// A trial for every node and leaf on the row's way through the round's trees.
+  void walk(std::size_t round, std::size_t row) {
+    const Forest& forest = replay_->forest;
+    trials_.clear();
+    slots_.clear();
+    path_ends_.clear();
+    const std::size_t first = round * forest.trees_per_round();
+    for (std::size_t t = first; t < first + forest.trees_per_round(); ++t) {
+      const Tree& tree = forest.trees[t];
+      const std::size_t output = forest.output_of(t);
+      for (std::int32_t at = tree.root();;) {
+        trials_.push_back({output, replay_->step(t, at)});
+        slots_.push_back(replay_->first_slot[t] + tree.slot_of(at));
+        if (is_leaf(at)) break;
+        const Node& node = tree.nodes[at];
+        at = tree.goes_left(node, block_.column(node.feature)[row]) ? node.left : node.right;
+      }
+      path_ends_.push_back(trials_.size());
+    }
+  }
+
+  const Replay* replay_;
+  const RowLoss* loss_;
+  RowBlock block_;
+  std::vector<double> scores_;  // by row, then by output
+  std::vector<double> row_losses_;
+  std::vector<Derivatives> derivatives_;
+  std::vector<Trial> trials_;
+  std::vector<std::size_t> slots_;      // of each trial
+  std::vector<std::size_t> path_ends_;  // in `trials_`, for each tree
+};
+
+/// Blocks are tallied a wave at a time and added in order, so threads change no bit.
+inline Tally tally_rows(const Replay& replay, const RowLoss& loss, const LabelledRows& data,
+                        Workers& workers) {
+  const std::size_t block_size = RowBlock::rows_for(data.X);
+  const std::size_t blocks = ceil_div(data.X.rows(), block_size);
+  std::vector<BlockTally> wave(std::min(workers.count(), blocks), BlockTally(replay, loss));
+  Tally total{std::vector<SlotTally>(replay.slots),
+              std::vector<double>(replay.forest.rounds() + 1)};
+  for (std::size_t first = 0; first < blocks; first += wave.size()) {
+    const std::span busy(wave.data(), std::min(wave.size(), blocks - first));
+    workers.run(busy.size(), [&](std::size_t b, std::size_t) {
+      busy[b].count(data, nth_block(first + b, block_size, data.X.rows()));
+    });
+    workers.run_blocks(replay.slots, 1 << 12, [&](Range slots, std::size_t) {
+      for (const BlockTally& block : busy) {
+        for (std::size_t s = slots.begin; s < slots.end; ++s)
+          total.slots[s].add(block.tally.slots[s]);
+      }
+    });
+    for (const BlockTally& block : busy) {
+      for (std::size_t r = 0; r < total.losses.size(); ++r)
+        total.losses[r] += block.tally.losses[r];
+    }
+  }
+  return total;
+}
+
+}  // namespace spinney::detail

@@ -1,0 +1,121 @@
+#pragma once
+
+// A model's parts in words, for every kind of picture.
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+#include "spinney/format/text.hpp"
+#include "spinney/tree/forest.hpp"
+
+namespace spinney {
+namespace detail {
+
+/// On one line, in valid UTF-8, and cut to `most` characters.
+inline std::string printable(std::string_view text, std::size_t most = 80) {
+  std::string shown;
+  for (std::size_t count = 0; !text.empty(); ++count) {
+    const auto lead = static_cast<unsigned char>(text[0]);
+    const std::string_view one = text.substr(0, lead < 0xc0   ? 1
+                                                : lead < 0xe0 ? 2
+                                                : lead < 0xf0 ? 3
+                                                              : 4);
+    const bool valid = is_utf8(one);
+    if (count + 1 == most && one.size() < text.size()) return shown + "…";
+    const bool control = lead < ' ' || lead == 0x7f || (one >= "\u0080" && one < "\u00a0");
+    shown += !valid ? "\ufffd" : control ? " " : one;
+    text.remove_prefix(valid ? one.size() : 1);
+  }
+  return shown;
+}
+
+/// To `digits` significant digits, but with all of those before the point, up to 15.
+inline std::string number_text(double x, int digits = 4) {
+  int whole = 0;
+  for (double rest = std::abs(x) + 0.5; rest >= 1 && whole < 16; rest /= 10) ++whole;
+  std::array<char, 32> text{};
+  return {text.data(),
+          std::to_chars(text.data(), text.data() + text.size(), x == 0 ? 0 : x,
+                        std::chars_format::general, whole < 16 ? std::max(digits, whole) : digits)
+              .ptr};
+}
+
+inline std::string feature_text(const Schema& schema, std::size_t feature) {
+  const std::string& name = schema.features[feature].name;
+  return name.empty() ? concat("f", feature) : printable(name);
+}
+
+inline std::string category_text(const Feature& feature, double code) {
+  const bool labelled = code >= 0 && code < static_cast<double>(feature.categories.size());
+  return labelled ? printable(feature.categories[static_cast<std::size_t>(code)]) : concat(code);
+}
+
+inline std::string class_text(const Schema& schema, std::size_t k) {
+  return k < schema.class_labels.size() ? printable(schema.class_labels[k]) : concat("class ", k);
+}
+
+/// A binary model's one output scores its second class.
+inline std::string output_text(const Forest& forest, std::size_t output) {
+  if (forest.classes() > 0) return class_text(forest.schema, forest.outputs() == 1 ? 1 : output);
+  return forest.outputs() == 1 ? "prediction" : concat("output ", output);
+}
+
+/// What a node asks of its feature, such as "<= 6.5 or missing". It lists at most `most`
+/// categories.
+inline std::string condition_text(const Schema& schema, const Tree& tree, const Node& node,
+                                  std::size_t most = 32) {
+  const bool missing_left =
+      node.missing_left && (node.categorical || node.missing != Missing::none);
+  if (node.categorical) {
+    const auto codes = tree.left_categories(node);
+    std::string list;
+    for (std::size_t i = 0; i < std::min(codes.size(), most); ++i) {
+      list += concat(i > 0 ? ", " : "", category_text(schema.features[node.feature], codes[i]));
+    }
+    if (codes.size() > most) list += concat(" and ", codes.size() - most, " more");
+    return concat(codes.size() == 1 ? "is " + list : "in {" + list + "}",
+                  missing_left ? " or missing" : "");
+  }
+  const bool zeros = node.missing == Missing::zero;
+  if (node.threshold >= 1e300 && node.missing != Missing::none && !missing_left) {
+    return zeros ? "is not 0 or missing" : "is not missing";
+  }
+  // One digit after the point keeps a threshold between large whole numbers apart from them.
+  const int digits =
+      std::max(7, static_cast<int>(number_text(std::abs(node.threshold), 1).size()) + 1);
+  return concat("<= ", number_text(node.threshold, std::min(digits, 17)),
+                missing_left                   ? (zeros ? " or 0 or missing" : " or missing")
+                : zeros && node.threshold >= 0 ? " but not 0"
+                                               : "");
+}
+
+/// Its rows, or its H in a model that has no counts.
+inline std::string cover_text(const Leaf& leaf) {
+  if (leaf.rows == 0) return concat("H ", number_text(leaf.hessian));
+  return concat(leaf.rows, leaf.rows == 1 ? " row" : " rows");
+}
+
+inline std::string tree_title(const Forest& forest, std::size_t tree) {
+  if (tree >= forest.trees.size()) {
+    fail(ErrorCode::invalid_option, "there is no tree ", tree, ": the model has ",
+         forest.trees.size());
+  }
+  return concat("tree ", tree,
+                forest.outputs() > 1 ? ": " + output_text(forest, forest.output_of(tree)) : "");
+}
+
+}  // namespace detail
+
+/// The question that sends a row left at a node, such as "Sex is female".
+inline std::string question_text(const Schema& schema, const Tree& tree, std::size_t node) {
+  const Node& asked = tree.nodes.at(node);
+  return detail::feature_text(schema, asked.feature) + " " +
+         detail::condition_text(schema, tree, asked);
+}
+
+}  // namespace spinney

@@ -1,0 +1,102 @@
+#pragma once
+
+// Importances that are sums over splits. All but the realised one describe the training rows, and
+// so favour features with many values, which offer more chances to fit noise.
+
+#include <cstddef>
+#include <vector>
+
+#include "spinney/explain/audit/account.hpp"
+#include "spinney/model.hpp"
+
+namespace spinney {
+
+struct Importance {
+  /// By feature.
+  std::vector<double> overall = {};
+  /// By output, which is by class if there are more than two, and then by feature.
+  std::vector<std::vector<double>> by_output = {};
+  /// Of a realised importance: the fall from trees with no split.
+  double no_feature = 0;
+};
+
+namespace detail {
+
+inline Importance zero_importance(std::size_t features, std::size_t outputs) {
+  const std::vector<double> zeros(features);
+  return {zeros, std::vector(outputs, zeros)};
+}
+
+inline void credit(Importance& importance, std::size_t feature, std::size_t output, double amount) {
+  importance.overall[feature] += amount;
+  importance.by_output[output][feature] += amount;
+}
+
+template <class Amount>
+Importance sum_over_splits(const Forest& forest, const Amount& amount) {
+  Importance importance = zero_importance(forest.schema.features.size(), forest.outputs());
+  for (std::size_t t = 0; t < forest.trees.size(); ++t) {
+    for (const Node& node : forest.trees[t].nodes) {
+      credit(importance, node.feature, forest.output_of(t), amount(node));
+    }
+  }
+  return importance;
+}
+
+inline Importance per_split(Importance totals, const Importance& splits) {
+  const auto divide = [](std::vector<double>& sums, const std::vector<double>& counts) {
+    for (std::size_t j = 0; j < sums.size(); ++j) sums[j] /= std::max(counts[j], 1.0);
+  };
+  divide(totals.overall, splits.overall);
+  for (std::size_t k = 0; k < totals.by_output.size(); ++k) {
+    divide(totals.by_output[k], splits.by_output[k]);
+  }
+  return totals;
+}
+
+}  // namespace detail
+
+/// LightGBM's "split" and XGBoost's "weight".
+inline Importance split_count_importance(const Model& model) {
+  return detail::sum_over_splits(model.forest(), [](const Node&) { return 1.0; });
+}
+
+/// LightGBM's "gain" and XGBoost's "total_gain".
+inline Importance total_gain_importance(const Model& model) {
+  return detail::sum_over_splits(model.forest(), [](const Node& node) { return node.gain; });
+}
+
+/// XGBoost's "gain".
+inline Importance mean_gain_importance(const Model& model) {
+  return detail::per_split(total_gain_importance(model), split_count_importance(model));
+}
+
+/// The H of the rows that were split: XGBoost's "total_cover".
+inline Importance total_cover_importance(const Model& model) {
+  return detail::sum_over_splits(model.forest(),
+                                 [](const Node& node) { return node.unsplit.hessian; });
+}
+
+/// XGBoost's "cover".
+inline Importance mean_cover_importance(const Model& model) {
+  return detail::per_split(total_cover_importance(model), split_count_importance(model));
+}
+
+/// The true fall in loss on the audit's rows, which it sums to. A root's step counts for the
+/// tree's first split.
+inline Importance realised_importance(const GainAudit& audit) {
+  Importance importance = detail::zero_importance(audit.features, audit.outputs);
+  for (const TreeAudit& tree : audit.trees) {
+    if (tree.splits.empty()) {
+      importance.no_feature += tree.fall_together;
+      continue;
+    }
+    detail::credit(importance, tree.splits[0].feature, tree.output, tree.root.fall_together);
+    for (const SplitAudit& split : tree.splits) {
+      detail::credit(importance, split.feature, tree.output, split.fall_together);
+    }
+  }
+  return importance;
+}
+
+}  // namespace spinney

@@ -1,0 +1,79 @@
+#pragma once
+
+// Partial dependence (Friedman 2001): the mean prediction if every row had one value of a feature.
+
+#include <Eigen/Core>
+#include <algorithm>
+#include <cstddef>
+#include <map>
+#include <vector>
+
+#include "spinney/explain/rows.hpp"
+
+namespace spinney {
+
+struct DependenceOptions {
+  /// The most values to try: evenly spaced quantiles, or the commonest categories.
+  int points = 20;
+  /// Scores from before the link.
+  bool raw = false;
+};
+
+struct PartialDependence {
+  /// Rising. Empty if the rows have no finite value.
+  std::vector<double> values = {};
+  /// By output, and then by value.
+  std::vector<std::vector<double>> means = {};
+};
+
+namespace detail {
+
+inline std::vector<double> values_to_try(std::vector<double> column, bool categorical,
+                                         std::size_t most) {
+  std::erase_if(column, [](double x) { return !math::is_finite(x); });
+  std::map<double, std::size_t> counts;
+  for (const double x : column) ++counts[x];
+  std::vector<double> values;
+  values.reserve(counts.size());
+  for (const auto& [value, count] : counts) values.push_back(value);
+  if (values.size() <= most) return values;
+  if (categorical) {
+    std::ranges::stable_sort(values, [&](double a, double b) { return counts[a] > counts[b]; });
+    values.resize(most);
+    std::ranges::sort(values);
+    return values;
+  }
+  std::ranges::sort(column);
+  values.resize(most);
+  for (std::size_t i = 0; i < most; ++i)
+    values[i] = column[(2 * i + 1) * column.size() / (2 * most)];
+  values.erase(std::unique(values.begin(), values.end()), values.end());
+  return values;
+}
+
+}  // namespace detail
+
+inline PartialDependence partial_dependence(const Model& model, const MatrixView& X, int feature,
+                                            const DependenceOptions& options = {},
+                                            const Execution& execution = {}) {
+  detail::check_option(feature >= 0 && feature < model.features(), "feature",
+                       detail::concat("from 0 to ", model.features() - 1), feature);
+  detail::check_option(options.points >= 1, "points", "at least 1", options.points);
+  detail::WhatIf what_if(model, X, execution);
+  PartialDependence result{
+      detail::values_to_try(X.column(feature, model.forest().absent_value()),
+                            model.schema().features[feature].categorical, options.points),
+      std::vector<std::vector<double>>(model.outputs())};
+  for (const double value : result.values) {
+    const Eigen::MatrixXd p =
+        what_if.predict({.raw = options.raw}, feature, std::vector(X.rows(), value));
+    for (int k = 0; k < model.outputs(); ++k) {
+      double total = 0;
+      for (Eigen::Index row = 0; row < p.rows(); ++row) total = math::sum(total, p(row, k));
+      result.means[k].push_back(math::quotient(total, static_cast<double>(p.rows())));
+    }
+  }
+  return result;
+}
+
+}  // namespace spinney

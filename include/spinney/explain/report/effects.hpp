@@ -1,0 +1,132 @@
+#pragma once
+
+// How the features act: the report's SHAP summary and partial dependence.
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "spinney/explain/importance.hpp"
+#include "spinney/explain/partial_dependence.hpp"
+#include "spinney/explain/report/plot.hpp"
+#include "spinney/explain/report/subject.hpp"
+
+namespace spinney::detail::report {
+
+/// For each row, the fifth of the column that its value lies in; 5 if it has no place in an order.
+inline std::vector<std::size_t> fifths_of(const Subject& s, std::size_t feature) {
+  const auto column = s.sample.col(static_cast<Eigen::Index>(feature));
+  std::vector<double> sorted(column.begin(), column.end());
+  std::erase_if(sorted, math::is_nan);
+  std::ranges::sort(sorted);
+  std::vector<std::size_t> fifths(column.size(), 5);
+  for (Eigen::Index i = 0; i < column.size(); ++i) {
+    if (math::is_nan(column[i]) || s.forest().schema.features[feature].categorical) continue;
+    const auto [first, last] = std::equal_range(sorted.begin(), sorted.end(), column[i]);
+    // The least and the greatest value get the end colours, however common they are.
+    fifths[i] = first == sorted.begin() ? 0
+                : last == sorted.end()
+                    ? 4
+                    : 5 * (first - sorted.begin() + (last - first) / 2) / sorted.size();
+  }
+  return fifths;
+}
+
+/// A dot for each row and feature. Dots that would cover one another spread up and down.
+inline Html swarm(const Subject& s, std::size_t output) {
+  const Eigen::Index features = s.model.features();
+  const auto shap = s.shap.middleCols(static_cast<Eigen::Index>(output) * (features + 1), features);
+  const Eigen::RowVectorXd sizes = shap.cwiseAbs().colwise().mean();
+  std::vector<std::size_t> shown = top({sizes.begin(), sizes.end()}, 12);
+  std::erase_if(shown, [&](std::size_t j) { return sizes.data()[j] == 0; });
+  constexpr double pitch = 30;
+  const double bottom = pitch * static_cast<double>(shown.size());
+  const Scale x({shap.minCoeff(), 0, shap.maxCoeff()}, 170, 890);
+
+  Html content = x_axis(x, 0, bottom);
+  std::array<Html, 6> dots;
+  double y = pitch / 2;
+  for (const std::size_t j : shown) {
+    content += label(160, y + 4, printable(feature_text(s.forest().schema, j), 22), "end");
+    const auto values = shap.col(static_cast<Eigen::Index>(j));
+    const std::vector<std::size_t> fifths = fifths_of(s, j);
+    std::map<long, int> piles;
+    int tallest = 1;
+    for (const double value : values)
+      tallest = std::max(tallest, ++piles[std::lround(x(value) / 4)]);
+    const double spacing = std::min(1.6, (pitch / 2 - 4) / tallest);
+    for (Eigen::Index i = 0; i < values.size(); ++i) {
+      const int place = --piles[std::lround(x(values[i]) / 4)];
+      const double offset = spacing * (place % 2 == 0 ? place : -place - 1);
+      dots[fifths[i]] += html("M", std::lround(x(values[i])), " ", std::lround(y + offset), "h0");
+    }
+    y += pitch;
+  }
+  for (std::size_t v = 0; v < dots.size(); ++v) {
+    content += html("<g class=swarm><path class=v", v, " d='", dots[v], "'/></g>");
+  }
+  const std::string title = "Effect on the raw score: " + output_text(s.forest(), output);
+  return figure(title, html("<div class=scroll>", svg(900, bottom + 22, title, content), "</div>"));
+}
+
+inline Html shap_summary(const Subject& s) {
+  if (s.shap.size() == 0) return {};
+  std::vector<Tab> all;
+  for (std::size_t k = 0; k < std::min(s.forest().outputs(), most_classes); ++k) {
+    all.push_back({output_text(s.forest(), k), swarm(s, k)});
+  }
+  return html(
+      note(concat("A dot is one of ", s.sample.rows(),
+                  " rows, placed by how much the feature "
+                  "moved its score, and coloured by the feature's value.")),
+      tabs("shap", all),
+      "<div class=legend><span><i class=v0></i>low</span><span><i class=v2></i>middle</span>"
+      "<span><i class=v4></i>high</span><span><i class=v5></i>missing, or a category</span></div>");
+}
+
+inline Html dependence_plot(const Subject& s, std::size_t feature) {
+  const Feature& about = s.forest().schema.features[feature];
+  const PartialDependence found =
+      partial_dependence(s.model, s.sample, static_cast<int>(feature),
+                         {.points = about.categorical ? 12 : 24}, s.execution);
+  if (found.values.empty()) return {};
+  Plot plot{feature_text(s.forest().schema, feature), ""};
+  std::vector<double> places = found.values;
+  for (std::size_t i = 0; i < places.size() && about.categorical; ++i) {
+    plot.categories.push_back(category_text(about, found.values[i]));
+    places[i] = static_cast<double>(i);
+  }
+  std::vector<double> swings;
+  swings.reserve(found.means.size());
+  for (const auto& means : found.means)
+    swings.push_back(std::ranges::max(means) - std::ranges::min(means));
+  std::vector<std::size_t> outputs = top(swings, 5);
+  std::ranges::sort(outputs);
+  for (const std::size_t k : outputs) {
+    plot.series.push_back(
+        {swings.size() > 1 ? output_text(s.forest(), k) : "", places, found.means[k]});
+  }
+  return draw(plot, 350);
+}
+
+inline Html dependence(const Subject& s) {
+  const std::vector<double> sizes =
+      s.shap.size() > 0 ? s.shap_sizes : total_gain_importance(s.model).overall;
+  Html charts;
+  for (const std::size_t j : top(sizes, 6)) {
+    if (sizes[j] > 0) charts += dependence_plot(s, j);
+  }
+  if (charts.source.empty()) return {};
+  const bool binary = s.forest().classes() > 0 && s.model.outputs() == 1;
+  return html(
+      note(concat(
+          "The mean ", binary ? "probability of " + output_text(s.forest(), 0) : "prediction",
+          " if each of ", s.sample.rows(), " rows had one value of the feature.",
+          s.model.outputs() > 5 ? " Each chart has the five outputs that change most." : "")),
+      "<div class=row>", charts, "</div>");
+}
+
+}  // namespace spinney::detail::report

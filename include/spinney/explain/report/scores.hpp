@@ -1,0 +1,122 @@
+#pragma once
+
+// How well the model does: the headline figures, the learning curves and the confusion matrix.
+
+#include <algorithm>
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "spinney/explain/permutation.hpp"
+#include "spinney/explain/report/plot.hpp"
+#include "spinney/explain/report/subject.hpp"
+#include "spinney/metric/accuracy.hpp"
+#include "spinney/metric/confusion.hpp"
+
+namespace spinney::detail::report {
+
+inline std::vector<Metric> metrics_of(const Subject& s) {
+  if (!s.can_score()) return {};
+  std::vector<Metric> metrics{usual_metric(s.model, s.rows.targets())};
+  if (labels_are_classes(s.model, s.rows.targets())) metrics.emplace_back(Accuracy{});
+  return metrics;
+}
+
+inline Html facts(const Subject& s) {
+  Html tiles;
+  const auto add = [&](const std::string& value, const std::string& name) {
+    tiles += html("<div><b>", value, "</b>", name, "</div>");
+  };
+  add(concat(s.rows.X.rows()), "rows");
+  add(concat(s.model.features()), "features");
+  if (s.forest().classes() > 0) add(concat(s.forest().classes()), "classes");
+  add(concat(s.model.rounds()), "rounds");
+  add(concat(s.model.trees().size()), "trees");
+  const Eigen::MatrixXd p = WhatIf(s.model, s.rows.X, s.execution).predict({});
+  for (const Metric& metric : metrics_of(s)) {
+    add(number_text(evaluate(metric, p, s.rows.labels, s.rows.weights)), metric.name());
+  }
+  return html("<div class=facts>", tiles, "</div>");
+}
+
+/// At most 41 numbers of rounds, closer together at the start, where curves bend most.
+inline std::vector<int> rounds_to_plot(int rounds) {
+  std::vector<int> chosen{0};
+  for (int i = 1; i <= 40 && chosen.back() < rounds; ++i) {
+    chosen.push_back(
+        std::max(chosen.back() + 1, static_cast<int>(std::int64_t{rounds} * i * i / 1600)));
+  }
+  return chosen;
+}
+
+inline Html learning_curves(const Subject& s) {
+  const std::vector<Metric> metrics = metrics_of(s);
+  if (metrics.empty()) return {};
+  std::vector<Plot> plots;
+  plots.reserve(metrics.size());
+  for (const Metric& metric : metrics) plots.push_back({metric.name(), "rounds", {}, true});
+  const auto add_curves = [&](const std::string& name, const LabelledRows& rows) {
+    for (Plot& plot : plots) plot.series.push_back({name, {}, {}});
+    WhatIf what_if(s.model, rows.X, s.execution);
+    for (const int rounds : rounds_to_plot(s.model.rounds())) {
+      // LightGBM's files do not have the start scores on their own.
+      if (rounds == 0 && s.forest().attributes.contains("lightgbm_objective")) continue;
+      const Eigen::MatrixXd p = what_if.predict({rounds});
+      for (std::size_t m = 0; m < metrics.size(); ++m) {
+        plots[m].series.back().x.push_back(rounds);
+        plots[m].series.back().y.push_back(evaluate(metrics[m], p, rows.labels, rows.weights));
+      }
+    }
+  };
+  add_curves("these rows", s.rows);
+  if (s.options.training) add_curves("training rows", *s.options.training);
+  Html charts;
+  for (const Plot& plot : plots) charts += draw(plot);
+  return html(note("What the model scores with only its first rounds."), "<div class=row>", charts,
+              "</div>");
+}
+
+inline Html confusion_matrix(const Subject& s) {
+  if (!s.has_labels() || !labels_are_classes(s.model, s.rows.targets())) return {};
+  const Eigen::MatrixXd p = WhatIf(s.model, s.rows.X, s.execution).predict({});
+  std::vector<int> predicted(s.rows.X.rows());
+  for (Eigen::Index i = 0; i < p.rows(); ++i) {
+    const Eigen::VectorXd row = p.row(i);
+    predicted[i] = likeliest_class({row.data(), static_cast<std::size_t>(row.size())});
+  }
+  const Confusion confusion(static_cast<int>(s.forest().classes()), s.rows.labels, predicted,
+                            s.rows.weights);
+  std::vector<double> mistakes(confusion.classes());
+  for (int k = 0; k < confusion.classes(); ++k)
+    mistakes[k] = confusion.support(k) - confusion(k, k);
+  std::vector<std::size_t> shown = top(mistakes, most_classes);
+  std::ranges::sort(shown);
+
+  const auto name = [&](std::size_t k) { return class_text(s.forest().schema, k); };
+  Html header = html("<th>true \\ predicted</th>");
+  Html body;
+  for (const std::size_t row : shown) {
+    const auto k = static_cast<int>(row);
+    header += narrow_heading(name(row), shown.size() > 8);
+    body += html("<tr><th>", printable(name(row), 24), "</th>");
+    for (const std::size_t column : shown) {
+      const double weight = confusion(k, static_cast<int>(column));
+      const double share = weight > 0 ? weight / confusion.support(k) : 0;
+      body += heat_cell(row == column ? share : -share, weight > 0 ? number_text(weight, 3) : "",
+                        concat(name(row), " taken for ", name(column)));
+    }
+    for (const double figure : {confusion.precision(k), confusion.recall(k), confusion.f1(k)}) {
+      body += html("<td>", number_text(100 * figure, 3), "%</td>");
+    }
+    body += html("</tr>");
+  }
+  return html(
+      note(concat(
+          "Accuracy ", number_text(confusion.accuracy()), ", macro F1 ",
+          number_text(confusion.macro_f1()), ", weighted F1 ", number_text(confusion.weighted_f1()),
+          ". Shading is the share of the true class.",
+          shown.size() < mistakes.size() ? " These are the classes with the most mistakes." : "")),
+      table(html(header, "<th>precision</th><th>recall</th><th>F1</th>"), body, "heat"));
+}
+
+}  // namespace spinney::detail::report

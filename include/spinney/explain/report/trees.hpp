@@ -1,0 +1,99 @@
+#pragma once
+
+// The report's drawings of the first trees.
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "spinney/explain/draw_tree.hpp"
+#include "spinney/explain/report/plot.hpp"
+#include "spinney/explain/report/subject.hpp"
+
+namespace spinney::detail::report {
+
+inline constexpr double box_width = 126;
+inline constexpr double box_height = 54;
+
+/// `shade` is the value's distance from the root's, from -1 to 1.
+inline Html tree_box(const Schema& schema, const Tree& tree, const Drawn& drawn, double x, double y,
+                     double shade) {
+  const auto rectangle = [&](const Html& attributes) {
+    return html("<rect x=", x - box_width / 2, " y=", y, " width=", box_width,
+                " height=", box_height, " rx=7 ", attributes, " />");
+  };
+  Html box =
+      html("<g><title>", headline(schema, tree, drawn), "</title>", rectangle(html("class=box")));
+  if (drawn.is_open) {
+    const Node& node = tree.nodes[drawn.at];
+    box += label(x, y + 17, printable(feature_text(schema, node.feature), 16), "mid strong");
+    box += label(x, y + 32, printable(condition_text(schema, tree, node), 18));
+    box += label(x, y + 47, "gain " + number_text(node.gain), "mid dim");
+  } else {
+    box += rectangle(
+        html("class=", shade < 0 ? "down" : "up", " opacity=", 40 * std::abs(shade), "%"));
+    box += label(x, y + 17, number_text(tree.as_leaf(drawn.at).value), "mid strong");
+    box += label(x, y + 32, cover_text(tree.as_leaf(drawn.at)));
+    box += label(x, y + 47, is_leaf(drawn.at) ? "leaf" : "split further", "mid dim");
+  }
+  return html(box, "</g>");
+}
+
+/// The first three levels. Ends stand side by side, and a node midway above its children.
+inline Html tree_picture(const Forest& forest, std::size_t index) {
+  const Tree& tree = forest.trees[index];
+  const std::vector<Drawn> order = drawing_order(tree, 3);
+  const auto change = [&](const Drawn& d) {
+    return tree.as_leaf(d.at).value - tree.as_leaf(tree.root()).value;
+  };
+  const auto y_of = [](const Drawn& drawn) { return 2 + 92.0 * drawn.depth; };
+  std::vector<double> x(order.size());
+  double width = 0;
+  double height = 0;
+  double greatest = 1e-300;
+  for (std::size_t i = 0; i < order.size(); ++i) {
+    if (order[i].is_open) continue;
+    x[i] = width + box_width / 2 + 4;
+    width += box_width + 8;
+    height = std::max(height, y_of(order[i]) + box_height + 2);
+    greatest = std::max(greatest, std::abs(change(order[i])));
+  }
+  for (std::size_t i = order.size() - 1; i > 0; --i) x[order[i].parent] += x[i] / 2;
+
+  const double margin = std::max(0.0, 860 - width) / 2;
+  Html content;
+  for (std::size_t i = 0; i < order.size(); ++i) {
+    const Drawn& drawn = order[i];
+    const double y = y_of(drawn);
+    content += tree_box(forest.schema, tree, drawn, margin + x[i], y, change(drawn) / greatest);
+    if (i == 0) continue;
+    content += html("<path class=zero d='M", margin + x[drawn.parent], " ", y - 38, "v16H",
+                    margin + x[i], "v22'/>",
+                    label(margin + x[i] + (drawn.is_yes ? -5 : 5), y - 7,
+                          drawn.is_yes ? "yes" : "no", drawn.is_yes ? "end dim" : "dim"));
+  }
+  return html("<div class=scroll>",
+              svg(width + 2 * margin, height, tree_title(forest, index), content), "</div>");
+}
+
+inline Html first_trees(const Subject& s) {
+  const Forest& forest = s.forest();
+  const std::size_t wanted = std::clamp<std::size_t>(forest.trees_per_round(), 6, most_classes);
+  std::vector<Tab> all;
+  for (std::size_t t = 0; t < std::min(wanted, forest.trees.size()); ++t) {
+    const std::string title = tree_title(forest, t);
+    all.push_back({wanted > 6 && forest.parallel_trees == 1 ? output_text(forest, t) : title,
+                   html(figure(title, tree_picture(forest, t)),
+                        "<details><summary>As text, to depth 10</summary><pre>",
+                        tree_text(s.model, t, {.max_depth = 10}), "</pre></details>")});
+  }
+  if (all.empty()) return {};
+  return html(
+      note("Blue ends score above the root, and red ones below. An output's first tree includes "
+           "its start score."),
+      tabs("tree", all));
+}
+
+}  // namespace spinney::detail::report

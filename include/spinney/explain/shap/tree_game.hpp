@@ -1,0 +1,144 @@
+#pragma once
+
+// A tree as a game among its features, and that game's Shapley values as an integral.
+//
+// Take one leaf, of value v. For each feature j on its path, let z_j be the share of the cover that
+// passes the path's questions on j, and o_j be 1 if the row passes them and otherwise 0. Knowing
+// the features S is worth v times the product of o_j over S and z_j over the rest. With q_j(t) =
+// z_j (1 - t) + o_j t and r_j = (o_j - z_j) / q_j, that game has (Owen 1972)
+//
+//     value of j             the integral over (0, 1) of  v (product of all q) r_j
+//     interaction of i, j    half the integral of         v (product of all q) r_i r_j
+//
+// These are polynomials, which quadrature integrates exactly. The product has no negative factor,
+// so depth costs no precision. Going down to a child changes only one q and one r, so one pass down
+// the tree and one pass up serve all leaves. XGBoost also computes SHAP values by quadrature.
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "spinney/core/error.hpp"
+#include "spinney/explain/shap/quadrature.hpp"
+#include "spinney/tree/tree.hpp"
+
+namespace spinney::detail {
+
+/// One side of a node: 0 is the left.
+struct Branch {
+  /// -1 for none.
+  std::int32_t node = -1;
+  std::int32_t side = 0;
+};
+
+struct GameNode {
+  Branch parent = {};
+  /// The nearest branch above that asks about the same feature.
+  Branch last_asked = {};
+  /// z on arriving.
+  double cover = 1;
+  /// For each side: its `Tree::slot_of`, its share of the node's cover, and its value if it is a
+  /// leaf or else 1.
+  std::array<std::uint32_t, 2> slots = {};
+  std::array<double, 2> shares = {};
+  std::array<double, 2> values = {};
+};
+
+/// What taking each side of a node does at one t, for a row that takes it too, for one that parts
+/// from it here, and for one that failed an earlier question on the feature.
+struct GameStep {
+  /// The product of q is multiplied by these.
+  std::array<double, 2> taken;
+  std::array<double, 2> parted;
+  std::array<double, 2> failed;
+  /// r changes by these, and not at all after a failure.
+  std::array<double, 2> taken_change;
+  double parted_change;
+};
+
+inline GameStep step_at(const GameNode& node, const QuadraturePoint& point) {
+  using math::product, math::quotient, math::sum;
+  const double over_q = quotient(1, sum(product(node.cover, point.u), point.t));
+  const double r = product(sum(1, -node.cover), over_q);
+  GameStep step{};
+  step.parted_change = sum(quotient(-1, point.u), -r);
+  for (std::size_t side = 0; side < 2; ++side) {
+    const double z = product(node.cover, node.shares[side]);
+    const double parted_q = product(z, point.u);
+    const double taken_q = sum(parted_q, point.t);
+    const double scale = product(over_q, node.values[side]);
+    step.taken[side] = product(taken_q, scale);
+    step.parted[side] = product(parted_q, scale);
+    step.failed[side] = product(node.shares[side], node.values[side]);
+    step.taken_change[side] = sum(quotient(sum(1, -z), taken_q), -r);
+  }
+  return step;
+}
+
+struct TreeGame {
+  std::vector<GameNode> nodes;
+  /// The mean leaf, by cover.
+  double expected_value = 0;
+  /// The most distinct features on any path.
+  std::size_t players = 0;
+};
+
+/// By slot: the training rows, as for LightGBM, or where a tree has no counts the hessians, as for
+/// XGBoost.
+inline std::vector<double> covers_of(const Tree& tree, std::size_t index) {
+  const bool counted = std::ranges::any_of(tree.leaves, [](const Leaf& l) { return l.rows > 0; });
+  std::vector<double> covers(tree.nodes.size());
+  for (const Leaf& leaf : tree.leaves) {
+    covers.push_back(counted ? static_cast<double>(leaf.rows) : leaf.hessian);
+  }
+  for (std::size_t n = tree.nodes.size(); n-- > 0;) {
+    const Node& node = tree.nodes[n];
+    covers[n] = math::sum(covers[tree.slot_of(node.left)], covers[tree.slot_of(node.right)]);
+  }
+  if (!tree.nodes.empty() &&
+      (!math::is_finite(covers[0]) || covers[0] == 0 || std::ranges::min(covers) < 0)) {
+    fail(ErrorCode::invalid_model, "tree ", index,
+         " has neither row counts nor usable hessians, which SHAP values need");
+  }
+  return covers;
+}
+
+/// The sides of a node with no cover count equally.
+inline TreeGame game_of(const Tree& tree, std::size_t index) {
+  const std::vector<double> covers = covers_of(tree, index);
+  TreeGame game{std::vector<GameNode>(tree.nodes.size())};
+  std::vector<std::size_t> players(tree.nodes.size());
+  for (std::int32_t n = 0; n < std::ssize(tree.nodes); ++n) {
+    GameNode& node = game.nodes[n];
+    Branch above = node.parent;
+    while (above.node >= 0 && tree.nodes[above.node].feature != tree.nodes[n].feature) {
+      above = game.nodes[above.node].parent;
+    }
+    node.last_asked = above;
+    if (above.node >= 0) {
+      const GameNode& asked = game.nodes[above.node];
+      node.cover = math::product(asked.cover, asked.shares[above.side]);
+    }
+    players[n] = (n == 0 ? 0 : players[node.parent.node]) + (above.node < 0 ? 1 : 0);
+    game.players = std::max(game.players, players[n]);
+    for (const std::int32_t side : {0, 1}) {
+      const std::int32_t child = side == 0 ? tree.nodes[n].left : tree.nodes[n].right;
+      node.slots[side] = static_cast<std::uint32_t>(tree.slot_of(child));
+      node.shares[side] = covers[n] > 0 ? math::quotient(covers[node.slots[side]], covers[n]) : 0.5;
+      node.values[side] = is_leaf(child) ? tree.leaves[~child].value : 1;
+      if (!is_leaf(child)) game.nodes[child].parent = {n, side};
+    }
+  }
+  for (std::size_t leaf = 0; leaf < tree.leaves.size(); ++leaf) {
+    const double share =
+        tree.nodes.empty() ? 1 : math::quotient(covers[tree.nodes.size() + leaf], covers[0]);
+    game.expected_value =
+        math::sum(game.expected_value, math::product(share, tree.leaves[leaf].value));
+  }
+  return game;
+}
+
+}  // namespace spinney::detail
