@@ -45,17 +45,16 @@ std::shared_ptr<void> make_dataset(const Rows& rows, const std::string& paramete
 }
 
 void predict(BoosterHandle booster, const Rows& rows, int rounds, const char* parameters,
-             double* out) {
+             double* out, int kind = C_API_PREDICT_NORMAL) {
   const auto& S = rows.sparse;
   std::int64_t size = 0;
-  check(rows.is_sparse()
-            ? LGBM_BoosterPredictForCSR(booster, S.outerIndexPtr(), C_API_DTYPE_INT32,
-                                        S.innerIndexPtr(), S.valuePtr(), C_API_DTYPE_FLOAT32,
-                                        S.rows() + 1, S.nonZeros(), S.cols(), C_API_PREDICT_NORMAL,
-                                        0, rounds, parameters, &size, out)
-            : LGBM_BoosterPredictForMat(booster, rows.dense.data(), C_API_DTYPE_FLOAT32,
-                                        rows.rows(), rows.features(), 1, C_API_PREDICT_NORMAL, 0,
-                                        rounds, parameters, &size, out));
+  check(rows.is_sparse() ? LGBM_BoosterPredictForCSR(
+                               booster, S.outerIndexPtr(), C_API_DTYPE_INT32, S.innerIndexPtr(),
+                               S.valuePtr(), C_API_DTYPE_FLOAT32, S.rows() + 1, S.nonZeros(),
+                               S.cols(), kind, 0, rounds, parameters, &size, out)
+                         : LGBM_BoosterPredictForMat(
+                               booster, rows.dense.data(), C_API_DTYPE_FLOAT32, rows.rows(),
+                               rows.features(), 1, kind, 0, rounds, parameters, &size, out));
 }
 
 std::string save(BoosterHandle booster) {
@@ -127,7 +126,11 @@ Server lightgbm_server(const std::string& model) {
   return {[booster](const Rows& rows, double* out) {
             predict(booster.get(), rows, -1, "num_threads=1", out);
           },
-          [booster](const Rows& rows) { return fast_call(booster.get(), rows); }};
+          [booster](const Rows& rows) { return fast_call(booster.get(), rows); },
+          [booster](const Rows& rows, int threads, double* out) {
+            const std::string parameters = "num_threads=" + std::to_string(threads);
+            predict(booster.get(), rows, -1, parameters.c_str(), out, C_API_PREDICT_CONTRIB);
+          }};
 }
 
 }  // namespace bench

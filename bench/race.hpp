@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cstddef>
+#include <functional>
 #include <thread>
 #include <vector>
 
@@ -33,6 +34,23 @@ inline double seconds_since(std::chrono::steady_clock::time_point start) {
 inline double median(std::vector<double> values) {
   std::sort(values.begin(), values.end());
   return (values[values.size() / 2] + values[(values.size() - 1) / 2]) / 2;
+}
+
+/// The median seconds of each action, taking turns for about `seconds` in all.
+inline std::vector<double> in_turns(double seconds,
+                                    const std::vector<std::function<void()>>& actions) {
+  std::vector<std::vector<double>> times(actions.size());
+  for (const auto begin = std::chrono::steady_clock::now();
+       times[0].size() < 3 || seconds_since(begin) < seconds;) {
+    for (std::size_t i = 0; i < actions.size(); ++i) {
+      const auto start = std::chrono::steady_clock::now();
+      actions[i]();
+      times[i].push_back(seconds_since(start));
+    }
+  }
+  std::vector<double> medians(times.size());
+  std::transform(times.begin(), times.end(), medians.begin(), median);
+  return medians;
 }
 
 /// In each of the state's iterations every entry trains once, or, if that is over quickly, they go

@@ -8,14 +8,15 @@
 
 namespace bench {
 
-/// A library with a model loaded, on one thread. Both calls write rows x outputs by row.
+/// A library with a model loaded, which predicts on one thread. Its calls write by row.
 struct Server {
   std::function<void(const Rows&, double* out)> batch;
   /// Prepares for these rows' kind, and returns the call for one of them.
   std::function<std::function<void(int row, double* out)>(const Rows&)> single = {};
+  std::function<void(const Rows&, int threads, double* out)> shap = {};
 };
 
-Server spinney_server(const std::string& model, spinney::Isa isa);
+Server spinney_server(const std::string& bytes, spinney::Isa isa);
 Server lightgbm_server(const std::string& model);
 Server xgboost_server(const std::string& model);
 

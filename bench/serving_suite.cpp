@@ -15,32 +15,6 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-/// The median seconds of each action, taking turns for about `seconds` in all.
-std::vector<double> in_turns(double seconds, const std::vector<std::function<void()>>& actions) {
-  std::vector<std::vector<double>> times(actions.size());
-  for (const auto begin = Clock::now(); times[0].size() < 3 || seconds_since(begin) < seconds;) {
-    for (std::size_t i = 0; i < actions.size(); ++i) {
-      const auto start = Clock::now();
-      actions[i]();
-      times[i].push_back(seconds_since(start));
-    }
-  }
-  std::vector<double> medians(times.size());
-  std::transform(times.begin(), times.end(), medians.begin(), median);
-  return medians;
-}
-
-/// Microseconds: a peer's, and spinney's on the peer's model.
-struct Pair {
-  double peer = 0;
-  double ours = 0;
-
-  [[nodiscard]] double ratio() const { return peer / ours; }
-  [[nodiscard]] std::string text(int decimals) const {
-    return fixed(peer, decimals) + " / " + fixed(ours, decimals);
-  }
-};
-
 Pair time_batches(const Server& peer, const Server& ours, const Workload& workload,
                   double seconds) {
   const Rows& rows = workload.test;

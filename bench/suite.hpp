@@ -35,6 +35,7 @@ Table memory_suite(const Settings& settings);
 Table growth_suite(const Settings& settings);
 Table threads_suite(const Settings& settings);
 Table serving_suite(const Settings& settings);
+Table shap_suite(const Settings& settings);
 
 inline void add_benchmark(const std::string& name, int iterations,
                           const std::function<void(benchmark::State&)>& body) {
@@ -64,5 +65,16 @@ inline std::string fixed(double value, int decimals, const char* unit = "") {
 }
 
 inline std::string loss_text(double loss) { return fixed(loss, loss < 10 ? 4 : 1); }
+
+/// Microseconds: a peer's, and spinney's on the peer's model.
+struct Pair {
+  double peer = 0;
+  double ours = 0;
+
+  [[nodiscard]] double ratio() const { return peer / ours; }
+  [[nodiscard]] std::string text(int decimals) const {
+    return fixed(peer, decimals) + " / " + fixed(ours, decimals);
+  }
+};
 
 }  // namespace bench

@@ -131,6 +131,28 @@ void predict_in_place(BoosterHandle booster, const Rows& rows, double* out) {
   std::copy_n(result, shape[0] * shape[1], out);
 }
 
+/// It has no call for these that works in place.
+void predict_shap(BoosterHandle booster, const Rows& rows, int threads, double* out) {
+  check(XGBoosterSetParam(booster, "nthread", std::to_string(threads).c_str()));
+  DMatrixHandle handle = nullptr;
+  const char* missing = R"({"missing":NaN})";
+  if (rows.is_sparse()) {
+    const auto [starts, columns, values] = sparse_arrays(rows);
+    check(XGDMatrixCreateFromCSR(starts.c_str(), columns.c_str(), values.c_str(), rows.features(),
+                                 missing, &handle));
+  } else {
+    check(XGDMatrixCreateFromDense(dense_array(rows).c_str(), missing, &handle));
+  }
+  const std::shared_ptr<void> matrix(handle, XGDMatrixFree);
+  const char* config =
+      R"({"type":2,"training":false,"strict_shape":true,"iteration_begin":0,"iteration_end":0})";
+  const bst_ulong* shape = nullptr;
+  bst_ulong dimensions = 0;
+  const float* result = nullptr;
+  check(XGBoosterPredictFromDMatrix(booster, handle, config, &shape, &dimensions, &result));
+  std::copy_n(result, shape[0] * shape[1] * shape[2], out);
+}
+
 Trained train(const Workload& workload, int rounds, int threads) {
   const std::shared_ptr<void> data = make_matrix(workload, workload.train, threads, nullptr);
   DMatrixHandle matrix = data.get();
@@ -172,7 +194,11 @@ Server xgboost_server(const std::string& model) {
   const std::shared_ptr<void> booster(handle, XGBoosterFree);
   check(XGBoosterLoadModelFromBuffer(handle, model.data(), model.size()));
   check(XGBoosterSetParam(handle, "nthread", "1"));
-  return {[booster](const Rows& rows, double* out) { predict_in_place(booster.get(), rows, out); }};
+  return {[booster](const Rows& rows, double* out) { predict_in_place(booster.get(), rows, out); },
+          {},
+          [booster](const Rows& rows, int threads, double* out) {
+            predict_shap(booster.get(), rows, threads, out);
+          }};
 }
 
 }  // namespace bench

@@ -1,7 +1,7 @@
 find_package(Catch2 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
-# Each file that trains compiles the whole library, so the tests are joined into two.
+# Each file that trains compiles the whole library, so the tests are joined into three.
 set(part_tests
   core/cpu_test.cpp core/math_test.cpp core/workers_test.cpp
   loss/loss_test.cpp metric/metric_test.cpp
@@ -18,6 +18,11 @@ set(training_tests
   boost/degenerate_test.cpp boost/memory_test.cpp boost/same_bits_test.cpp
   boost/sampling_test.cpp boost/train_test.cpp boost/worked_examples_test.cpp
   format/stored_model_test.cpp)
+set(explain_tests
+  explain/audit_test.cpp explain/concurrent_test.cpp explain/importance_test.cpp
+  explain/impurity_test.cpp explain/pictures_test.cpp explain/shap_test.cpp
+  peers/stored_explanations_test.cpp)
+set_source_files_properties(${explain_tests} PROPERTIES UNITY_GROUP explaining)
 set_source_files_properties(${part_tests} PROPERTIES UNITY_GROUP parts)
 set_source_files_properties(${training_tests} PROPERTIES UNITY_GROUP training)
 
@@ -29,16 +34,17 @@ target_compile_options(test_support PRIVATE -O0)  # Catch2 itself compiles far s
 target_link_libraries(test_support PUBLIC spinney::spinney
   $<IF:$<VERSION_LESS:${Catch2_VERSION},3>,Catch2::Catch2,Catch2::Catch2WithMain>)
 
-add_executable(spinney_tests ${training_tests} ${part_tests})
+add_executable(spinney_tests ${explain_tests} ${training_tests} ${part_tests})
 target_compile_definitions(spinney_tests PRIVATE SPINNEY_PROGRAM="$<TARGET_FILE:spinney_program>")
 target_link_libraries(spinney_tests PRIVATE test_support spinney_csv nlohmann_json::nlohmann_json)
 add_dependencies(spinney_tests spinney_program)
 
-add_executable(spinney_thread_tests EXCLUDE_FROM_ALL boost/same_bits_test.cpp predict/model_test.cpp)
+add_executable(spinney_thread_tests EXCLUDE_FROM_ALL
+  boost/same_bits_test.cpp explain/concurrent_test.cpp predict/model_test.cpp)
 target_link_libraries(spinney_thread_tests PRIVATE test_support)
 
 set_target_properties(spinney_tests spinney_thread_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 
-foreach(folder core loss metric data grow boost predict format peers examples)
+foreach(folder core loss metric data grow boost predict format explain peers examples)
   add_test(NAME ${folder} COMMAND spinney_tests [${folder}] --warn NoAssertions)
 endforeach()

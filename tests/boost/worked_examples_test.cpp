@@ -3,33 +3,10 @@
 #include <array>
 #include <vector>
 
-#include "cli/columns.hpp"
 #include "support/catch.hpp"
-#include "support/tables.hpp"
+#include "support/examples.hpp"
 
 namespace test {
-namespace {
-
-struct Iris {
-  cli::CsvFile train_file{SPINNEY_EXAMPLE_DATA "/iris_train.csv"};
-  cli::CsvFile test_file{SPINNEY_EXAMPLE_DATA "/iris_test.csv"};
-  Schema schema{cli::infer_features(train_file, std::array<std::string, 1>{"species"}),
-                cli::infer_classes(train_file, 4)};
-  Eigen::MatrixXd test_X = cli::read_features(test_file, schema.features);
-  std::vector<double> test_y = cli::read_labels(test_file, 4, schema.class_labels);
-
-  [[nodiscard]] Fit fit(int min_rows_per_bin = 3) const {
-    DatasetOptions options = cli::dataset_options(schema);
-    options.min_rows_per_bin = min_rows_per_bin;
-    const Dataset data(cli::read_features(train_file, schema.features),
-                       cli::read_labels(train_file, 4, schema.class_labels), options);
-    return train(
-        data, Softmax{3}, {.rounds = 2, .learning_rate = 1, .tree = {.max_leaves = 2, .l2 = 0}},
-        {.validation = data.with_rows(test_X, test_y), .metrics = {LogLoss{}, Accuracy{}}});
-  }
-};
-
-}  // namespace
 
 TEST_CASE("iris: the start scores and the six trees", "[boost]") {
   struct Stump {
@@ -77,22 +54,14 @@ TEST_CASE("iris: the test scores", "[boost]") {
 
   std::array<double, 3> first{};
   fit.model.predict_row(std::array{6.1, 2.8, 4.7, 1.2}, first);
-  const Eigen::VectorXi guesses = fit.model.predict_class(iris.test_X);
-  Eigen::Matrix3d confusion = Eigen::Matrix3d::Zero();
-  for (int i = 0; i < guesses.size(); ++i)
-    ++confusion(static_cast<int>(iris.test_y[i]), guesses[i]);
-  const Eigen::Array3d support = confusion.rowwise().sum();
-  const Eigen::Array3d precision =
-      confusion.diagonal().array() / confusion.colwise().sum().transpose().array();
-  const Eigen::Array3d recall = confusion.diagonal().array() / support;
-  const Eigen::Array3d f1 = 2 * precision * recall / (precision + recall);
+  const Confusion confusion(3, iris.held_out.labels, fit.model.predict_class(iris.held_out.X));
   for (int k = 0; k < 3; ++k) {
     CHECK(first[k] == to_decimals(std::array{0.058272, 0.869997, 0.071730}[k], 6));
-    CHECK(precision[k] == to_decimals(std::array{1.0, 0.894737, 0.894737}[k], 6));
-    CHECK(recall[k] == to_decimals(std::array{0.956522, 0.894737, 0.944444}[k], 6));
+    CHECK(confusion.precision(k) == to_decimals(std::array{1.0, 0.894737, 0.894737}[k], 6));
+    CHECK(confusion.recall(k) == to_decimals(std::array{0.956522, 0.894737, 0.944444}[k], 6));
   }
-  CHECK(f1.mean() == to_decimals(0.930478, 6));
-  CHECK((f1 * support).sum() / 60 == to_decimals(0.933824, 6));
+  CHECK(confusion.macro_f1() == to_decimals(0.930478, 6));
+  CHECK(confusion.weighted_f1() == to_decimals(0.933824, 6));
 }
 
 TEST_CASE("iris: with one row a bin", "[boost]") {

@@ -3,7 +3,7 @@
 
 #include "cli/columns.hpp"
 #include "examples/program.hpp"
-#include "support/models.hpp"
+#include "support/stored.hpp"
 
 namespace test {
 
@@ -28,6 +28,33 @@ TEST_CASE("the program trains the iris example and predicts with full precision"
   };
   CHECK((printed("", "p_") == model.predict(X)));
   CHECK((printed(" --raw", "score_") == model.predict(X, {.raw = true})));
+}
+
+TEST_CASE("the program prints SHAP values and writes reports, for any model", "[examples]") {
+  const TemporaryFolder folder;
+  const std::string rows = " \"$DATA/iris_test.csv\"";
+  REQUIRE(
+      run_program(folder, "train" + rows + " --label species --out model --min-rows 5").succeeded);
+  const Outcome explained = run_program(folder, "shap model" + rows);
+  CHECK(explained.out.starts_with("shap_setosa_sepal_length,shap_setosa_sepal_width,"));
+  check_contains(explained.out, {"shap_virginica_petal_width,base_virginica\n"});
+  const Eigen::MatrixXd values = columns_of(cli::CsvFile(folder / "out"), "");
+  REQUIRE(run_program(folder, "predict model --raw" + rows).succeeded);
+  CHECK(worst_error(values.rightCols(5).rowwise().sum(),
+                    columns_of(cli::CsvFile(folder / "out"), "score_virginica")) < 1e-13);
+
+  REQUIRE(run_program(folder, "convert model --to lightgbm --out model.txt").succeeded);
+  for (const std::string model : {"model", "model.txt"}) {
+    REQUIRE(run_program(folder, ("report --out page " + model).append(rows)).succeeded);
+    check_contains(read_file(folder / "page"), {"id=audit", "id=confusion", "versicolor"});
+  }
+  folder.write("more.csv",
+               "id,sepal_length,sepal_width,petal_length,petal_width,kind\n1,5,3,1,0,setosa\n");
+  check_contains(run_program(folder, "report model more.csv --out page").errors,
+                 {"no labels", "Saved"});
+  check_contains(run_program(folder, "report model.txt more.csv --out page").errors, {"--label"});
+  CHECK(run_program(folder, "report model.txt more.csv --out page --label kind").succeeded);
+  check_contains(run_program(folder, "report model more.csv --out more.csv").errors, {"overwrite"});
 }
 
 TEST_CASE("the letter data reaches LightGBM's test loss", "[examples]") {

@@ -4,6 +4,7 @@ Usage: make_models.py lightgbm|xgboost [NAME...]
 
 Each model NAME-LIBRARY-VERSION in models/ gets a .csv.gz of rows, raw scores, outputs and leaves.
 For every split, some rows reach it with the values at and around its threshold or its categories.
+A few of the rows also go into a .shap.csv.gz, and all the training rows into training.csv.gz.
 Of XGBoost's older releases, only the models that the format changed for are stored.
 """
 
@@ -81,6 +82,10 @@ def probe_rows(x, leaves, trees, infinities):
         for value in dict.fromkeys(repr(float(v)) for v in values):
             rows.append(np.where(np.arange(len(row)) == feature, float(value), row))
     return np.array(rows)
+
+
+def few_of(rows):
+    return np.vstack([rows[:6], rows[10 :: len(rows) // 10]])
 
 
 def write_predictions(path, **blocks):
@@ -180,6 +185,8 @@ def make_lightgbm(name, label, parameters):
         early=model.predict(x, num_iteration=2),
         leaf=model.predict(x, pred_leaf=True),
     )
+    x = few_of(x)
+    write_predictions(f"{path}.shap", x=x, shap=model.predict(x, pred_contrib=True))
 
 
 def xgboost_splits(tree):
@@ -274,6 +281,10 @@ def make_xgboost(name, label, parameters):
         **early,
         leaf=predict(x, pred_leaf=True),
     )
+    if version >= (3, 4):
+        x = few_of(x)
+        shap, pair = predict(x, pred_contribs=True), predict(x, pred_interactions=True)
+        write_predictions(f"{path}.shap", x=x, shap=shap, pair=pair)
 
 
 def main(library, *names):
@@ -281,6 +292,8 @@ def main(library, *names):
         "lightgbm": (lightgbm_cases(), make_lightgbm),
         "xgboost": (xgboost_cases(), make_xgboost),
     }[library]
+    x, labels = make_table()
+    write_predictions(FOLDER / "training", x=x, **labels)
     for name in names or cases:
         with np.errstate(all="ignore"):
             make(name, *cases[name])

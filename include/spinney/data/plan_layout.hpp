@@ -80,12 +80,12 @@ class LayoutPlanner {
   [[nodiscard]] std::vector<Features> share_columns(const Features& features) const {
     std::vector<Features> columns;
     std::array<Features, 257> by_size;
-    for (auto feature = features.rbegin(); feature != features.rend(); ++feature) {
-      const std::size_t size = bins_[*feature].size();
+    for (std::size_t i = features.size(); i-- > 0;) {
+      const std::size_t size = bins_[features[i]].size();
       if (size > 1 && 2 * size <= shared_codes_) {
-        by_size[size].push_back(*feature);
+        by_size[size].push_back(features[i]);
       } else {
-        columns.push_back({*feature});
+        columns.push_back({features[i]});
       }
     }
     std::reverse(columns.begin(), columns.end());

@@ -75,8 +75,8 @@ class Grower {
   }
 
   [[nodiscard]] Leaf make_leaf(const Sums& sums, double step) const {
-    // Adding 0 turns -0 into 0.
-    return {math::sum(math::product(step, learning_rate_), 0), sums.hessian,
+    // Adding 0 turns -0 into 0. It is hidden, since -ffast-math would drop it.
+    return {math::sum(math::product(step, learning_rate_), portable::rounded(0.0)), sums.hessian,
             static_cast<std::uint64_t>(sums.rows)};
   }
 

@@ -48,8 +48,8 @@ class TreeReader {
     reached_.resize(lefts_.size());
     const auto add = [&](std::int64_t id) { return reach(id, weight, start); };
     add(0);
-    for (std::size_t n = 0; n < ids_.size(); ++n) {
-      const std::int64_t id = ids_[n];
+    while (tree_.nodes.size() < ids_.size()) {
+      const std::int64_t id = ids_[tree_.nodes.size()];
       Node node = types_[id] == 0 ? numeric_node(id) : categorical_node(id);
       require(features_[id] >= 0 && features_[id] <= INT32_MAX, "an unknown feature");
       node.feature = static_cast<std::int32_t>(features_[id]);

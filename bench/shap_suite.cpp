@@ -1,0 +1,61 @@
+// SHAP values. Each peer trains a model, and spinney explains that same model beside it.
+
+#include <algorithm>
+#include <spinney/explain/shap.hpp>
+#include <spinney/xgboost.hpp>
+#include <stdexcept>
+
+#include "race.hpp"
+#include "server.hpp"
+#include "suite.hpp"
+
+namespace bench {
+namespace {
+
+Rows first_rows(const Rows& rows, int count) {
+  count = std::min(count, rows.rows());
+  Rows first{{}, {}, std::vector<float>(count)};
+  if (rows.is_sparse()) {
+    first.sparse = rows.sparse.topRows(count);
+  } else {
+    first.dense = rows.dense.topRows(count);
+  }
+  return first;
+}
+
+Pair time_shap(const Server& peer, const std::string& bytes, const Rows& rows,
+               const Settings& settings) {
+  const spinney::Model model = spinney::load_any_model(std::as_bytes(std::span(bytes)));
+  RowMajorMatrixXd theirs(rows.rows(), model.outputs() * (model.features() + 1));
+  Eigen::MatrixXd ours;
+  const auto explain = [&](const auto& X) { return shap_values(model, X, settings.execution()); };
+  const auto times =
+      in_turns(0.5 * settings.repeats, {[&] { peer.shap(rows, settings.threads, theirs.data()); },
+                                        [&] { ours = with_matrix(rows, explain); }});
+  if (!ours.isApprox(theirs, 1e-5)) throw std::runtime_error("the SHAP values differ");
+  return {1e6 * times[0] / rows.rows(), 1e6 * times[1] / rows.rows()};
+}
+
+}  // namespace
+
+Table shap_suite(const Settings& settings) {
+  const auto lightgbm = lightgbm_contenders(settings.threads);
+  const auto xgboost = xgboost_contenders(settings.threads);
+  if (lightgbm.empty() || xgboost.empty()) throw std::runtime_error("this suite needs both peers");
+  Table table{{"Model", "µs a row: LightGBM / spinney", "Ratio", "XGBoost / spinney", "Ratio"}};
+  run_on_workloads(settings, workload_names(),
+                   [&](auto& state, auto& name, const Workload& workload) {
+                     const Rows rows = first_rows(workload.test, 512);
+                     const std::string text = lightgbm[0].train(workload, workload.rounds).save();
+                     const std::string ubjson = xgboost[0].train(workload, workload.rounds).save();
+                     const Pair first = time_shap(lightgbm_server(text), text, rows, settings);
+                     const Pair second = time_shap(xgboost_server(ubjson), ubjson, rows, settings);
+                     while (state.KeepRunning())
+                       state.SetIterationTime(1e-6 * first.ours * rows.rows());
+                     table.push_back({name, first.text(1), fixed(first.ratio(), 1, "x"),
+                                      second.text(1), fixed(second.ratio(), 1, "x")});
+                   });
+  return table;
+}
+
+}  // namespace bench
