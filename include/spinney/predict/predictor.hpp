@@ -24,7 +24,7 @@ struct Request {
 /// The predictions for some consecutive rows.
 struct BlockScores {
   /// Off a power of two, so that one row's outputs do not share a cache set.
-  static constexpr std::size_t stride = sweep_rows + row_padding;
+  static constexpr std::size_t stride = ranked_rows + row_padding;
 
   Range rows;
   double* values;
@@ -57,8 +57,8 @@ class Predictor {
   /// Calls `keep(scores)` for each block of rows, in parallel.
   template <class Table, class Keep>
   void predict(const Table& table, Request request, Workers& workers, const Keep& keep) const {
-    std::vector<Scratch> scratch(std::min(workers.count(), ceil_div(table.rows, sweep_rows)));
-    workers.run_blocks(table.rows, sweep_rows, [&](Range rows, std::size_t worker) {
+    std::vector<Scratch> scratch(std::min(workers.count(), ceil_div(table.rows, ranked_rows)));
+    workers.run_blocks(table.rows, ranked_rows, [&](Range rows, std::size_t worker) {
       Buffer<double>& values = scratch[worker].scores;
       if (values.size() == 0) values = Buffer<double>(forest_->outputs() * BlockScores::stride);
       const BlockScores scores{rows, values.data()};
@@ -79,8 +79,8 @@ class Predictor {
   /// Writes the leaves of the first `trees` to `out`: table.rows for each tree in turn.
   template <class Table>
   void find_leaves(const Table& table, std::size_t trees, Workers& workers, int* out) const {
-    std::vector<Scratch> scratch(std::min(workers.count(), ceil_div(table.rows, sweep_rows)));
-    workers.run_blocks(table.rows, sweep_rows, [&](Range rows, std::size_t worker) {
+    std::vector<Scratch> scratch(std::min(workers.count(), ceil_div(table.rows, ranked_rows)));
+    workers.run_blocks(table.rows, ranked_rows, [&](Range rows, std::size_t worker) {
       const std::uint8_t* block = rank(table, rows, workers.isa(), scratch[worker]);
       for (std::size_t t = 0; t < trees; ++t) {
         const std::span leaves(out + t * table.rows + rows.begin, rows.size());
@@ -108,7 +108,7 @@ class Predictor {
   template <class Table>
   const std::uint8_t* rank(const Table& table, Range rows, Isa isa, Scratch& scratch) const {
     if (scratch.block.data() == nullptr) {
-      scratch.block = Buffer<std::uint8_t>(columns_.count() * sweep_rows);
+      scratch.block = Buffer<std::uint8_t>(columns_.count() * ranked_rows);
       std::memset(scratch.block.data(), 0, scratch.block.size());  // sweeps read past the last row
     }
     columns_.fill(table, rows, isa, scratch.block.data());

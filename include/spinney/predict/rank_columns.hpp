@@ -19,8 +19,8 @@
 
 namespace spinney::detail {
 
-/// The rows that are predicted together. Column c of a block starts at c * sweep_rows.
-inline constexpr std::size_t sweep_rows = 512;
+/// The rows that are predicted together. Column c of a block starts at c * ranked_rows.
+inline constexpr std::size_t ranked_rows = 512;
 
 /// Ranks are stored less 128, since AVX2 compares only signed bytes.
 constexpr std::uint8_t rank_byte(std::size_t rank) { return static_cast<std::uint8_t>(rank ^ 128); }
@@ -68,7 +68,7 @@ class RankColumns {
 
   template <class Real>
   void fill(const DenseTable<Real>& table, Range rows, Isa isa, std::uint8_t* block) const {
-    alignas(64) std::array<Real, sweep_rows> values{};
+    alignas(64) std::array<Real, ranked_rows> values{};
     const Axis* gathered = nullptr;
     for (const Strip& strip : strips_) {
       const Axis& axis = *strip.axis;
@@ -79,22 +79,22 @@ class RankColumns {
       const StripSearch<Real> search{&std::get<Tree<Real>>(trees_)[strip.tree], strip.tree_size,
                                      axis.missing_magnitude<Real>(), axis.missing_key<Real>()};
       SPINNEY_KERNEL(isa, rank_values<Real>)(search, values.data(), rows.size(), block);
-      block += sweep_rows;
+      block += ranked_rows;
     }
   }
 
   template <class Real, class Index>
   void fill(const SparseTable<Real, Index>& table, Range rows, Isa, std::uint8_t* block) const {
     for (std::size_t c = 0; c < count(); ++c) {
-      std::memset(block + c * sweep_rows, strips_[c].absent, sweep_rows);
+      std::memset(block + c * ranked_rows, strips_[c].absent, ranked_rows);
     }
-    std::array<Row, sweep_rows> wanted{};
+    std::array<Row, ranked_rows> wanted{};
     std::iota(wanted.begin(), wanted.end(), static_cast<Row>(rows.begin));
     const auto set_entry = [&](std::size_t i, std::size_t feature, double x) {
       for (std::size_t a = axes_->first[feature]; a < axes_->first[feature + 1]; ++a) {
         const std::size_t rank = axes_->all[a].rank_of(x);
         for (std::size_t c = first_column_[a]; c < first_column_[a + 1]; ++c) {
-          block[c * sweep_rows + i] = strips_[c].byte_of(rank);
+          block[c * ranked_rows + i] = strips_[c].byte_of(rank);
         }
       }
     };

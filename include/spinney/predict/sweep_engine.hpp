@@ -59,7 +59,7 @@ class SweepEngine {
       return SPINNEY_KERNEL(isa, add_by_label)(values, sweep(program, block, rows, isa).data(),
                                                rows, scores);
     }
-    std::array<std::int32_t, sweep_rows> found;
+    std::array<std::int32_t, ranked_rows> found;
     find_leaves(tree, block, rows, isa, found.data());
     const Leaf* leaves = forest_->trees[tree].leaves.data();
     for (std::size_t i = 0; i < rows; ++i) scores[i] += leaves[found[i]].value;
@@ -77,7 +77,7 @@ class SweepEngine {
  private:
   static constexpr std::size_t max_swept_nodes = 255;
   static constexpr std::size_t value_padding = 16;
-  using Labels = std::array<std::uint8_t, sweep_rows>;
+  using Labels = std::array<std::uint8_t, ranked_rows>;
 
   struct Program {
     Range moves;
@@ -105,7 +105,7 @@ class SweepEngine {
 
   /// All unfinished rows take one step in turn, so that no branch depends on a row.
   void walk_on(const std::uint8_t* block, std::size_t rows, std::int32_t* at) const {
-    std::array<std::uint16_t, sweep_rows> unfinished;
+    std::array<std::uint16_t, ranked_rows> unfinished;
     std::size_t count = 0;
     for (std::size_t i = 0; i < rows; ++i) {
       unfinished[count] = static_cast<std::uint16_t>(i);
@@ -115,7 +115,7 @@ class SweepEngine {
       std::size_t kept = 0;
       for (const std::uint16_t i : std::span(unfinished).first(count)) {
         const Step& step = steps_[at[i]];
-        const std::uint8_t byte = block[step.column * sweep_rows + i];
+        const std::uint8_t byte = block[step.column * ranked_rows + i];
         const bool moves = step.test > 255 ? step_sets_[step.test - 256].contains(byte)
                                            : (byte ^ rank_byte(0)) > static_cast<int>(step.test);
         at[i] = step.next[moves ? 1 : 0];

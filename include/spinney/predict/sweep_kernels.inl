@@ -6,7 +6,7 @@ inline void label_vectors(std::span<const Move> moves, const CodeSet* sets,
                           const std::uint8_t* block, std::uint8_t* out) {
   std::array<Bytes, abreast> labels{};
   for (const Move& move : moves) {
-    const std::uint8_t* column = block + move.column * sweep_rows;
+    const std::uint8_t* column = block + move.column * ranked_rows;
     const Bytes from = Bytes{} + move.from;
     const Bytes to = Bytes{} + move.to;
     if (move.by_set) {
