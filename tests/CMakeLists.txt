@@ -37,6 +37,7 @@ target_link_libraries(test_support PUBLIC spinney::spinney
 add_executable(spinney_tests ${explain_tests} ${training_tests} ${part_tests})
 target_compile_definitions(spinney_tests PRIVATE SPINNEY_PROGRAM="$<TARGET_FILE:spinney_program>")
 target_link_libraries(spinney_tests PRIVATE test_support spinney_csv nlohmann_json::nlohmann_json)
+target_compile_options(spinney_tests PRIVATE $<$<CONFIG:>:-O1>)  # compiling takes longer than running
 add_dependencies(spinney_tests spinney_program)
 
 add_executable(spinney_thread_tests EXCLUDE_FROM_ALL

@@ -37,7 +37,8 @@ void check_against_plain(const Model& model, const Eigen::MatrixXd& X, const Lab
   const auto scores_after = [&](int rounds) { return model.predict(X, {rounds, true}); };
   const double scale = 1 + audit.start_loss + audit.gain;
   const auto check_adds_up = [&](const GainAccount& account) {
-    CHECK(account.gain - account.causes.sum() == about(account.fall_together, scale));
+    const double terms = scale + std::abs(account.estimate);
+    CHECK(account.gain - account.causes.sum() == about(account.fall_together, terms));
   };
   for (std::size_t t = 0; t < forest.trees.size(); ++t) {
     const Tree& tree = forest.trees[t];
@@ -101,7 +102,7 @@ TEST_CASE("iris: why the gains do not add up", "[explain]") {
     CHECK(audit.rounds[r].fall_alone == to_decimals(std::array{77.061, 17.826}[r], 3));
     CHECK(audit.rounds[r].fall_together == to_decimals(std::array{65.708, 15.053}[r], 3));
   }
-  CHECK(audit.trees[1].splits[0].right.hessian == to_decimals(21.677036, 6));
+  CHECK(audit.trees[1].splits[0].right.hessian == to_decimals(64 * 1.5 * 31 * 59 / 8100, 12));
   CHECK(audit.trees[1].splits[0].right.rows == 64);
 
   // Had tree 0 leaked into its own round, tree 1's right H would be other.

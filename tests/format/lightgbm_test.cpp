@@ -79,7 +79,7 @@ TEST_CASE("a model survives LightGBM's format, whatever its names and the locale
   CHECK(loaded.forest().start_scores == forest.start_scores);
   CHECK((loaded.predict(probes(300)) == model.predict(probes(300))));
   CHECK(lightgbm_text(loaded) == text);
-  CHECK(detail::lightgbm::is_utf8(text));
+  CHECK(detail::is_utf8(text));
 
   const std::string xgboost = read_file(peer_models + "dart-xgboost-3.4.2.json");
   const Model from_json = model_from(xgboost);
