@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <map>
+#include <set>
 #include <vector>
 
 #include "spinney/explain/rows.hpp"
@@ -43,12 +44,15 @@ inline std::vector<double> values_to_try(std::vector<double> column, bool catego
     std::ranges::sort(values);
     return values;
   }
+  // Where ties merge quantiles, those of the distinct values take up the spare places.
   std::ranges::sort(column);
-  values.resize(most);
-  for (std::size_t i = 0; i < most; ++i)
-    values[i] = column[(2 * i + 1) * column.size() / (2 * most)];
-  values.erase(std::unique(values.begin(), values.end()), values.end());
-  return values;
+  std::set<double> chosen;
+  for (const std::vector<double>* sorted : {&column, &values}) {
+    const std::size_t spare = most - chosen.size();
+    for (std::size_t i = 0; i < spare; ++i)
+      chosen.insert((*sorted)[(2 * i + 1) * sorted->size() / (2 * spare)]);
+  }
+  return {chosen.begin(), chosen.end()};
 }
 
 }  // namespace detail

@@ -47,7 +47,8 @@ inline Html swarm(const Subject& s, std::size_t output) {
   const Scale x({shap.minCoeff(), 0, shap.maxCoeff()}, 170, 890);
 
   Html content = x_axis(x, 0, bottom);
-  std::array<Html, 6> dots;
+  // The six colours are laid in eight layers, so that none hides the others.
+  std::array<Html, 48> dots;
   double y = pitch / 2;
   for (const std::size_t j : shown) {
     content += label(160, y + 4, printable(feature_text(s.forest().schema, j), 22), "end");
@@ -61,12 +62,14 @@ inline Html swarm(const Subject& s, std::size_t output) {
     for (Eigen::Index i = 0; i < values.size(); ++i) {
       const int place = --piles[std::lround(x(values[i]) / 4)];
       const double offset = spacing * (place % 2 == 0 ? place : -place - 1);
-      dots[fifths[i]] += html("M", std::lround(x(values[i])), " ", std::lround(y + offset), "h0");
+      dots[i % 8 * 6 + fifths[i]] +=
+          html("M", std::lround(x(values[i])), " ", std::lround(y + offset), "h0");
     }
     y += pitch;
   }
   for (std::size_t v = 0; v < dots.size(); ++v) {
-    content += html("<g class=swarm><path class=v", v, " d='", dots[v], "'/></g>");
+    if (dots[v].source.empty()) continue;
+    content += html("<path class='swarm v", v % 6, "' d='", dots[v], "'/>");
   }
   const std::string title = "Effect on the raw score: " + output_text(s.forest(), output);
   return figure(title, html("<div class=scroll>", svg(900, bottom + 22, title, content), "</div>"));

@@ -6,6 +6,7 @@
 #include <array>
 #include <cmath>
 #include <cstddef>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -76,6 +77,22 @@ inline Html falls_by_round(const GainAudit& audit) {
   return draw(plot);
 }
 
+inline Html harm_by_round(const GainAudit& audit) {
+  const std::size_t trees = audit.trees.size() / std::max<std::size_t>(1, audit.rounds.size());
+  Series shares;
+  for (std::size_t r = 0; r < audit.rounds.size(); ++r) {
+    double splits = 0;
+    double harmful = 0;
+    for (const TreeAudit& tree : std::span(audit.trees).subspan(r * trees, trees)) {
+      for (const SplitAudit& split : tree.splits) harmful += split.fall_together < 0 ? 1 : 0;
+      splits += static_cast<double>(tree.splits.size());
+    }
+    shares.x.push_back(static_cast<double>(r + 1));
+    shares.y.push_back(100 * harmful / std::max(1.0, splits));
+  }
+  return draw({"Percent of splits that raised the loss", "round", {shares}, true});
+}
+
 /// The splits that did the most good, and those that did the most harm.
 inline Html notable_splits(const Subject& s) {
   std::vector<std::pair<std::size_t, std::size_t>> places;
@@ -119,8 +136,8 @@ inline Html gain_audit(const Subject& s) {
                           "rows went from ",
                           number_text(audit.start_loss), " to ", number_text(audit.final_loss),
                           ". The difference has these causes.")),
-              waterfall(audit), "<div class=row>", falls_by_round(audit), "</div>",
-              notable_splits(s));
+              waterfall(audit), "<div class=row>", falls_by_round(audit), harm_by_round(audit),
+              "</div>", notable_splits(s));
 }
 
 }  // namespace spinney::detail::report

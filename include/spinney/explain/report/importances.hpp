@@ -73,7 +73,8 @@ inline Html importance_by_class(const Forest& forest, const std::vector<std::siz
     }
     body += html("</tr>");
   }
-  return figure("Percent of each class's " + name, table(header, body, "heat"));
+  return figure("Percent of each class's " + name,
+                table(header, body, shown > 8 ? "heat" : "heat roomy"));
 }
 
 inline Html importances(const Subject& s) {

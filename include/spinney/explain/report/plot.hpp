@@ -132,7 +132,7 @@ inline Html draw(const Plot& plot, double width = 500) {
     content += rule(52, y(tick), width - 10, y(tick), tick == 0 ? "zero" : "grid");
     content += label(46, y(tick) + 4, number_text(tick, 10), "end dim");
   }
-  for (std::size_t s = 0; s < plot.series.size(); ++s) {
+  for (std::size_t s = plot.series.size(); s-- > 0;) {  // the first on top
     const Series& series = plot.series[s];
     Html line;
     Html dots;

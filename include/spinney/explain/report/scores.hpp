@@ -116,7 +116,8 @@ inline Html confusion_matrix(const Subject& s) {
           number_text(confusion.macro_f1()), ", weighted F1 ", number_text(confusion.weighted_f1()),
           ". Shading is the share of the true class.",
           shown.size() < mistakes.size() ? " These are the classes with the most mistakes." : "")),
-      table(html(header, "<th>precision</th><th>recall</th><th>F1</th>"), body, "heat"));
+      table(html(header, "<th>precision</th><th>recall</th><th>F1</th>"), body,
+            shown.size() > 8 ? "heat" : "heat roomy"));
 }
 
 }  // namespace spinney::detail::report

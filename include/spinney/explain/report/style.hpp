@@ -40,6 +40,7 @@ td.fall div { height: 16px; min-width: 1px; background: var(--c); border-radius:
 .heat td[title] { min-width: 28px; padding: 3px 2px; text-align: center; border: 1px solid var(--line);
   background: color-mix(in srgb, var(--c) var(--a), transparent) }
 .heat th, .heat td { padding: 3px 6px } .heat thead th:not(:first-child) { text-align: center }
+.roomy { font-size: 14px } .roomy th, .roomy td, .roomy td[title] { min-width: 72px; padding: 8px 10px }
 .heat .deep { color: #fff }
 .upright { writing-mode: vertical-rl; rotate: 180deg }
 .tabs { display: flex; flex-wrap: wrap; gap: 4px; position: relative }
@@ -57,7 +58,7 @@ text { fill: var(--ink) } .dim { fill: var(--dim); font-size: 11px } .strong { f
 .mid { text-anchor: middle } .end { text-anchor: end }
 path { fill: none; stroke: currentColor; stroke-linecap: round; stroke-linejoin: round }
 .grid { color: var(--line) } .zero { color: var(--dim); opacity: .6 }
-.line { stroke-width: 2 } .dots { stroke-width: 7 } .swarm path { stroke-width: 4.5; opacity: .8 }
+.line { stroke-width: 2 } .dots { stroke-width: 7 } .swarm { stroke-width: 4.5; opacity: .8 }
 rect.box { fill: var(--card); stroke: var(--dim) }
 rect.up { fill: var(--good) } rect.down { fill: var(--bad) }
 .legend { display: flex; flex-wrap: wrap; justify-content: center; gap: 0 14px; font-size: 13px }
