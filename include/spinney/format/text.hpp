@@ -68,8 +68,8 @@ inline std::string excerpt(std::string_view text) {
 
 /// Calls `keep(number)` for each number of a list that is called `name`.
 template <class Number, class Keep>
-void for_each_number(std::string_view list, std::string_view name, const Keep& keep,
-                     char separator = ' ') {
+[[gnu::flatten]] void for_each_number(std::string_view list, std::string_view name,
+                                      const Keep& keep, char separator = ' ') {
   const char* const end = list.data() + list.size();
   for (const char* at = list.data(); at != end;) {
     if (*at == separator || *at == ' ') {

@@ -212,26 +212,34 @@ class MaskTables {
     all_standing.words.fill(~std::uint64_t{0});
     masks.resize(mask_of.back() + 1, all_standing);
 
+    const std::span added = std::span(masks).subspan(mask_of[0]);
     for (const Strike& strike : strikes) {
-      const auto edges = ranked.edges_of(*strike.node);
-      for (std::size_t e = strike.usually_moves ? 0 : 1; e <= edges.size(); e += 2) {
-        const std::size_t first = mask_of[e == 0 ? 0 : edges[e - 1] + 1];
-        const std::size_t last = e == edges.size() ? mask_of.back() : mask_of[edges[e]];
-        clear_bits({&masks[first], last + 1 - first}, strike.first_bit % Tile::bits,
-                   strike.bit_count);
+      flips_.assign(added.size(), 0);
+      flips_[0] = strike.usually_moves ? -1 : 0;
+      for (const std::uint32_t edge : ranked.edges_of(*strike.node)) {
+        flips_[mask_of[edge + 1] - mask_of[0]] = -1;
       }
+      clear_bits(added, flips_, strike.first_bit % Tile::bits, strike.bit_count);
     }
   }
 
-  static void clear_bits(std::span<Tile> tiles, std::size_t bit, std::size_t count) {
+  /// In the tiles that have an odd number of `flips`, each -1 or 0, at or before them.
+  static void clear_bits(std::span<Tile> tiles, std::span<const std::int8_t> flips, std::size_t bit,
+                         std::size_t count) {
     while (count > 0) {
       const std::size_t here = std::min(count, 64 - bit % 64);
-      const std::uint64_t kept = ~(~std::uint64_t{0} >> (64 - here) << bit % 64);
-      for (Tile& tile : tiles) tile.words[bit / 64] &= kept;
+      const std::uint64_t bits = ~std::uint64_t{0} >> (64 - here) << bit % 64;
+      std::uint64_t struck = 0;
+      for (std::size_t i = 0; i < tiles.size(); ++i) {
+        struck ^= bits & static_cast<std::uint64_t>(flips[i]);
+        tiles[i].words[bit / 64] &= ~struck;
+      }
       bit += here;
       count -= here;
     }
   }
+
+  std::vector<std::int8_t> flips_;
 };
 
 }  // namespace spinney::detail

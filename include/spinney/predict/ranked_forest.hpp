@@ -130,16 +130,18 @@ class RankedForest {
 
   static void append_cuts(const Tree& tree, const Node& node, std::vector<std::int64_t>& keys) {
     if (!node.categorical) return keys.push_back(key_of(node.threshold));
-    const std::size_t first = keys.size();
-    const auto change_at = [&](double cut) {
-      if (keys.size() > first && keys.back() == key_of(cut)) return keys.pop_back();
-      keys.push_back(key_of(cut));
-    };
-    for (const double code : tree.left_categories(node)) {
-      change_at(greatest_below_code(node, code));
-      change_at(greatest_below_code(node, code + 1));
+    std::size_t end = keys.size();
+    keys.resize(end + 2 * std::size_t{node.category_count});
+    std::int64_t next_code = -1;
+    for (const std::int64_t code : tree.left_categories(node)) {
+      // A code that continues a run only moves the run's upper cut.
+      keys[end] = key_of(greatest_below_code(node, static_cast<double>(code)));
+      end += 2 * static_cast<std::size_t>(code != next_code);
+      next_code = code + 1;
+      keys[end - 1] = key_of(greatest_below_code(node, static_cast<double>(next_code)));
     }
-    if (node.missing_left) change_at(math::infinity);
+    keys.resize(end);
+    if (node.missing_left) keys.push_back(key_of(math::infinity));
   }
 
   /// Most cuts repeat an earlier one. A small cache finds those, and only the rest are sorted.
