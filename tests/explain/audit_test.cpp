@@ -37,8 +37,13 @@ void check_against_plain(const Model& model, const Eigen::MatrixXd& X, const Lab
   const auto scores_after = [&](int rounds) { return model.predict(X, {rounds, true}); };
   const double scale = 1 + audit.start_loss + audit.gain;
   const auto check_adds_up = [&](const GainAccount& account) {
-    const double terms = scale + std::abs(account.estimate);
-    CHECK(account.gain - account.causes.sum() == about(account.fall_together, terms));
+    // Extreme leaves make huge causes that cancel, and their sum is only as fine as their last
+    // bits.
+    const GainCauses& causes = account.causes;
+    const double last_bits = 0x1p-50 * (std::abs(causes.shrinkage) + std::abs(causes.data_size) +
+                                        std::abs(causes.other_rows));
+    CHECK(std::abs(account.gain - causes.sum() - account.fall_together) <=
+          1e-11 * (scale + std::abs(account.estimate)) + last_bits);
   };
   for (std::size_t t = 0; t < forest.trees.size(); ++t) {
     const Tree& tree = forest.trees[t];

@@ -9,7 +9,6 @@
 #include <string>
 #include <vector>
 
-#include "spinney/explain/importance.hpp"
 #include "spinney/explain/partial_dependence.hpp"
 #include "spinney/explain/report/plot.hpp"
 #include "spinney/explain/report/subject.hpp"
@@ -76,7 +75,6 @@ inline Html swarm(const Subject& s, std::size_t output) {
 }
 
 inline Html shap_summary(const Subject& s) {
-  if (s.shap.size() == 0) return {};
   std::vector<Tab> all;
   for (std::size_t k = 0; k < std::min(s.forest().outputs(), most_classes); ++k) {
     all.push_back({output_text(s.forest(), k), swarm(s, k)});
@@ -116,11 +114,9 @@ inline Html dependence_plot(const Subject& s, std::size_t feature) {
 }
 
 inline Html dependence(const Subject& s) {
-  const std::vector<double> sizes =
-      s.shap.size() > 0 ? s.shap_sizes : total_gain_importance(s.model).overall;
   Html charts;
-  for (const std::size_t j : top(sizes, 6)) {
-    if (sizes[j] > 0) charts += dependence_plot(s, j);
+  for (const std::size_t j : top(s.shap_sizes, 6)) {
+    if (s.shap_sizes[j] > 0) charts += dependence_plot(s, j);
   }
   if (charts.source.empty()) return {};
   const bool binary = s.forest().classes() > 0 && s.model.outputs() == 1;

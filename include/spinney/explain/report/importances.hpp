@@ -89,7 +89,7 @@ inline Html importances(const Subject& s) {
     method = concat(" Shuffling is repeated five times, on ",
                     counted(sample.labels.size(), "row", "rows"), ".");
   }
-  if (s.shap.size() > 0) columns.push_back({"mean |SHAP|", s.shap_sizes});
+  columns.push_back({"mean |SHAP|", s.shap_sizes});
   columns.push_back({"total gain", gain.overall});
   columns.push_back({"mean gain", mean_gain_importance(s.model).overall});
   columns.push_back({"splits", split_count_importance(s.model).overall});
