@@ -51,6 +51,12 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_options($<$<CONFIG:>:-O2> -Wall -Wextra -Wpedantic -Wshadow
   $<$<BOOL:${SPINNEY_WERROR}>:-Werror>)
 
+# Compiles some of a target's files as one, since most of each file's time goes on the same headers.
+function(spinney_join target group)
+  set_source_files_properties(${ARGN} PROPERTIES UNITY_GROUP ${group})
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+endfunction()
+
 add_subdirectory(examples)
 if(SPINNEY_TESTS)
   enable_testing()

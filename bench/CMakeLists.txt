@@ -9,10 +9,12 @@ target_link_libraries(bench_data PUBLIC spinney_csv benchmark::benchmark PRIVATE
 add_executable(bench_kernels kernels.cpp)
 target_link_libraries(bench_kernels PRIVATE bench_data)
 
-add_executable(bench_workloads
-  main.cpp spinney_contender.cpp spinney_server.cpp lightgbm_contender.cpp xgboost_contender.cpp
-  growth_suite.cpp memory_suite.cpp sampling_suite.cpp serving_suite.cpp shap_suite.cpp
-  speed_suite.cpp threads_suite.cpp)
+set(suites
+  growth_suite.cpp memory_suite.cpp sampling_suite.cpp serving_suite.cpp speed_suite.cpp
+  threads_suite.cpp)
+add_executable(bench_workloads main.cpp ${suites} shap_suite.cpp
+  spinney_contender.cpp spinney_server.cpp lightgbm_contender.cpp xgboost_contender.cpp)
+spinney_join(bench_workloads suites main.cpp ${suites})
 target_link_libraries(bench_workloads PRIVATE bench_data CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 set(SPINNEY_PEERS "${PROJECT_BINARY_DIR}/peers" CACHE PATH "A prefix with LightGBM and XGBoost")

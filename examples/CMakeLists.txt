@@ -6,6 +6,7 @@ find_library(LIBCSV_LIBRARY csv REQUIRED)
 
 # The tests and the benchmarks read their data with this too.
 add_library(spinney_csv STATIC cli/cells.cpp cli/columns.cpp cli/csv.cpp cli/match_columns.cpp)
+set_target_properties(spinney_csv PROPERTIES UNITY_BUILD ON)
 target_include_directories(spinney_csv PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(spinney_csv SYSTEM PRIVATE ${LIBCSV_INCLUDE_DIR})
 target_compile_definitions(spinney_csv PUBLIC SPINNEY_EXAMPLE_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
@@ -15,6 +16,8 @@ add_executable(spinney_program
   cli/convert.cpp cli/main.cpp cli/model_files.cpp cli/predict.cpp cli/report.cpp cli/shap.cpp
   cli/train.cpp)
 set_target_properties(spinney_program PROPERTIES OUTPUT_NAME spinney)
+spinney_join(spinney_program scoring
+  cli/convert.cpp cli/model_files.cpp cli/predict.cpp cli/report.cpp cli/shap.cpp)
 target_link_libraries(spinney_program PRIVATE spinney_csv CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 foreach(example iris dogs_and_cats titanic noise_importance custom_loss serve)

@@ -1,7 +1,6 @@
 find_package(Catch2 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
-# Each file that trains compiles the whole library, so the tests are joined into three.
 set(part_tests
   core/cpu_test.cpp core/math_test.cpp core/workers_test.cpp
   loss/loss_test.cpp metric/metric_test.cpp
@@ -22,9 +21,6 @@ set(explain_tests
   explain/audit_test.cpp explain/concurrent_test.cpp explain/importance_test.cpp
   explain/impurity_test.cpp explain/pictures_test.cpp explain/shap_test.cpp
   peers/stored_explanations_test.cpp)
-set_source_files_properties(${explain_tests} PROPERTIES UNITY_GROUP explaining)
-set_source_files_properties(${part_tests} PROPERTIES UNITY_GROUP parts)
-set_source_files_properties(${training_tests} PROPERTIES UNITY_GROUP training)
 
 add_library(test_support OBJECT support/heap.cpp support/main.cpp)
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
@@ -35,6 +31,9 @@ target_link_libraries(test_support PUBLIC spinney::spinney
   $<IF:$<VERSION_LESS:${Catch2_VERSION},3>,Catch2::Catch2,Catch2::Catch2WithMain>)
 
 add_executable(spinney_tests ${explain_tests} ${training_tests} ${part_tests})
+spinney_join(spinney_tests explaining ${explain_tests})
+spinney_join(spinney_tests training ${training_tests})
+spinney_join(spinney_tests parts ${part_tests})
 target_compile_definitions(spinney_tests PRIVATE SPINNEY_PROGRAM="$<TARGET_FILE:spinney_program>")
 target_link_libraries(spinney_tests PRIVATE test_support spinney_csv nlohmann_json::nlohmann_json)
 target_compile_options(spinney_tests PRIVATE $<$<CONFIG:>:-O1>)  # compiling takes longer than running
@@ -43,8 +42,7 @@ add_dependencies(spinney_tests spinney_program)
 add_executable(spinney_thread_tests EXCLUDE_FROM_ALL
   boost/same_bits_test.cpp explain/concurrent_test.cpp predict/model_test.cpp)
 target_link_libraries(spinney_thread_tests PRIVATE test_support)
-
-set_target_properties(spinney_tests spinney_thread_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+set_target_properties(spinney_thread_tests PROPERTIES UNITY_BUILD ON)
 
 foreach(folder core loss metric data grow boost predict format explain peers examples)
   add_test(NAME ${folder} COMMAND spinney_tests [${folder}] --warn NoAssertions)

@@ -26,22 +26,24 @@ struct Derivatives {
   double hessian = 0;
 };
 
+// Copying is asked last: a class built from any loss would otherwise ask whether it is one itself.
+
 /// One score a row.
 template <class L>
-concept ScalarLoss = std::copy_constructible<L> &&
-    requires(const L loss, double score, double label) {
+concept ScalarLoss = requires(const L loss, double score, double label) {
   { loss.value(score, label) } -> std::convertible_to<double>;
   { loss.derivatives(score, label) } -> std::same_as<Derivatives>;
+  requires std::copy_constructible<L>;
 };
 
 /// `outputs()` scores a row, and as many trees a round.
 template <class L>
-concept VectorLoss = std::copy_constructible<L> &&
-    requires(const L loss, std::span<const double> scores, double label,
-             std::span<Derivatives> out) {
+concept VectorLoss = requires(const L loss, std::span<const double> scores, double label,
+                              std::span<Derivatives> out) {
   { loss.outputs() } -> std::convertible_to<int>;
   { loss.value(scores, label) } -> std::convertible_to<double>;
   loss.derivatives(scores, label, out);
+  requires std::copy_constructible<L>;
 };
 
 template <class L>

@@ -31,8 +31,8 @@ template <class M>
 concept NamedMetric = requires(const M& metric) {
   std::string(metric.name);
   { metric.higher_is_better } -> std::convertible_to<bool>;
-}
-&&std::copy_constructible<M>;
+  requires std::copy_constructible<M>;
+};
 
 /// `finish` of the weighted mean of `of_row`. Rows are evaluated in parallel.
 template <class M>
