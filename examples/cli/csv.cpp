@@ -128,8 +128,9 @@ class CsvParser {
     } else if (given == 0) {
       if (columns == 1) blank_lines_.push_back(row_line_);  // an empty cell, if more rows follow
     } else if (cells_.size() != columns) {
+      const bool may_be_title = file_.rows() == 0 || columns == 1;
       refuse(std::to_string(given) + " cells, but the header has " + std::to_string(columns) +
-             (file_.rows() == 0 ? "; if a title stands above the header, use --skip-lines" : ""));
+             (may_be_title ? "; if a title stands above the header, use --skip-lines" : ""));
     } else {
       for (const std::size_t line : std::exchange(blank_lines_, {})) add_row({""}, line);
       add_row(cells_, row_line_);

@@ -59,6 +59,8 @@ TEST_CASE("what is ambiguous or broken is refused with its line and cause", "[ex
   check_refused("", {"is empty"});
   check_refused("x,y\n1,0\n2\n", {"line 3", "1 cells", "header has 2"});
   check_refused("Sales\nx,y\n1,0\n", {"line 2", "--skip-lines"});
+  check_refused("Sales,\n,\nx,y\n1,0\n", {"line 3", "--skip-lines"});
+  check_refused("# Sales\n# 2024\nx,y\n1,0\n", {"line 3", "--skip-lines"});
   check_refused("x,y\n1,0\n1.5abc,1\n2,0\n", {"line 3", "\"x\"", "1.5abc"});
   check_refused("x;y\n1,5;0\n2,5;1\n", {"line 2", "--decimal-comma"});
   check_refused("x,y\n\"1,200.50\",0\n$3,1\n", {"line 2", "not a plain number"});
