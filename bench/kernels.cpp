@@ -139,6 +139,7 @@ int main(int argc, char** argv) try {
     if (is_supported(isa)) register_kernels(inputs, isa);
   }
   benchmark::RunSpecifiedBenchmarks();
+  return 0;
 } catch (const std::exception& error) {
   std::cerr << "bench: " << error.what() << '\n';
   return 1;
