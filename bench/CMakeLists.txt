@@ -3,7 +3,8 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(ZLIB REQUIRED)
 
-add_library(bench_data STATIC generate.cpp load.cpp)
+add_library(bench_data STATIC generate.cpp load.cpp real_tables.cpp)
+set_target_properties(bench_data PROPERTIES UNITY_BUILD ON)
 target_link_libraries(bench_data PUBLIC spinney_csv benchmark::benchmark PRIVATE ZLIB::ZLIB)
 
 add_executable(bench_kernels kernels.cpp)
@@ -12,9 +13,11 @@ target_link_libraries(bench_kernels PRIVATE bench_data)
 set(suites
   growth_suite.cpp memory_suite.cpp sampling_suite.cpp serving_suite.cpp speed_suite.cpp
   threads_suite.cpp)
-add_executable(bench_workloads main.cpp ${suites} shap_suite.cpp
+add_executable(bench_workloads main.cpp ${suites} accuracy_suite.cpp shap_suite.cpp
   spinney_contender.cpp spinney_server.cpp lightgbm_contender.cpp xgboost_contender.cpp)
 spinney_join(bench_workloads suites main.cpp ${suites})
+spinney_join(bench_workloads training accuracy_suite.cpp spinney_contender.cpp)
+spinney_join(bench_workloads serving shap_suite.cpp spinney_server.cpp)
 target_link_libraries(bench_workloads PRIVATE bench_data CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 set(SPINNEY_PEERS "${PROJECT_BINARY_DIR}/peers" CACHE PATH "A prefix with LightGBM and XGBoost")

@@ -27,7 +27,7 @@ struct Contender {
 Contender spinney_contender(const std::string& name, const spinney::Execution& execution,
                             double sampling_rate = 1);
 
-/// `parameters` are added to the common ones. Empty if the library was not found.
+/// `parameters` take the place of the common ones. Empty if the library was not found.
 std::vector<Contender> lightgbm_contenders(int threads, const std::string& name = "LightGBM",
                                            const std::string& parameters = "");
 std::vector<Contender> xgboost_contenders(int threads);

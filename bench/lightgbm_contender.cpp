@@ -4,6 +4,7 @@
 #ifdef SPINNEY_HAVE_LIGHTGBM
 #include <LightGBM/c_api.h>
 
+#include <cmath>
 #include <cstdint>
 #include <memory>
 #include <stdexcept>
@@ -40,7 +41,14 @@ std::shared_ptr<void> make_dataset(const Rows& rows, const std::string& paramete
             : LGBM_DatasetCreateFromMat(rows.dense.data(), C_API_DTYPE_FLOAT32, rows.rows(),
                                         rows.features(), 1, parameters.c_str(), nullptr, &data));
   std::shared_ptr<void> owner(data, LGBM_DatasetFree);
-  check(LGBM_DatasetSetField(data, "label", rows.labels.data(), rows.rows(), C_API_DTYPE_FLOAT32));
+  const auto set = [data](const char* field, const auto& values, int type) {
+    if (values.empty()) return;
+    check(LGBM_DatasetSetField(data, field, values.data(), static_cast<int>(values.size()), type));
+  };
+  set("label", rows.labels, C_API_DTYPE_FLOAT32);
+  set("weight", rows.weights, C_API_DTYPE_FLOAT32);
+  set("init_score", rows.offsets, C_API_DTYPE_FLOAT64);
+  set("group", rows.group_sizes, C_API_DTYPE_INT32);
   return owner;
 }
 
@@ -88,13 +96,19 @@ std::function<void(int, double*)> fast_call(BoosterHandle booster, const Rows& r
 }
 
 Trained train(const Workload& workload, int rounds, const std::string& mode) {
-  const std::string parameters = parameters_of(workload) + " " + mode;
+  const std::string parameters = mode + " " + parameters_of(workload);  // the first of a key counts
   const std::shared_ptr<void> data = make_dataset(workload.train, parameters);
   BoosterHandle handle = nullptr;
   check(LGBM_BoosterCreate(data.get(), parameters.c_str(), &handle));
   const std::shared_ptr<void> booster(handle, [data](void* own) { LGBM_BoosterFree(own); });
   int finished = 0;
-  for (int round = 0; round < rounds; ++round) check(LGBM_BoosterUpdateOneIter(handle, &finished));
+  for (int round = 0; round < rounds; ++round) {
+    if (workload.decay != 1) {
+      const double rate = 0.1 * std::pow(workload.decay, round);
+      check(LGBM_BoosterResetParameter(handle, ("learning_rate=" + std::to_string(rate)).c_str()));
+    }
+    check(LGBM_BoosterUpdateOneIter(handle, &finished));
+  }
   const auto predict_test = [booster, &workload](int first_rounds) -> Eigen::MatrixXd {
     RowMajorMatrixXd out(workload.test.rows(), workload.outputs());
     predict(booster.get(), workload.test, first_rounds, "", out.data());

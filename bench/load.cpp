@@ -1,5 +1,6 @@
 #include <zlib.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <cstdlib>
 #include <filesystem>
@@ -8,33 +9,10 @@
 #include <memory>
 #include <stdexcept>
 
-#include "cli/columns.hpp"
-#include "workload.hpp"
+#include "real_tables.hpp"
 
 namespace bench {
 namespace {
-
-/// NAME_train.csv.gz and NAME_test.csv.gz.
-Workload load_csv(const std::string& stem, const std::string& label_name) {
-  const cli::CsvFile train(stem + "_train.csv.gz");
-  const std::size_t label = train.column_named(label_name);
-  const auto features = cli::infer_features(train, {&label_name, 1});
-  const bool regression = label_name == "price";
-  const auto classes = regression ? std::vector<std::string>{} : cli::infer_classes(train, label);
-  const auto rows_of = [&](const cli::CsvFile& file) {
-    const std::vector<double> labels = cli::read_labels(file, label, classes);
-    return Rows{
-        cli::read_features(file, features).cast<float>(), {}, {labels.begin(), labels.end()}};
-  };
-  Workload workload{rows_of(train),
-                    rows_of(cli::CsvFile(stem + "_test.csv.gz")),
-                    static_cast<int>(classes.size()),
-                    {}};
-  for (std::size_t j = 0; j < features.size(); ++j) {
-    if (features[j].categorical) workload.categorical.push_back(static_cast<int>(j));
-  }
-  return workload;
-}
 
 std::vector<float> read_idx(const std::string& path, std::size_t header, std::size_t count) {
   const std::unique_ptr<gzFile_s, int (*)(gzFile)> in(gzopen(path.c_str(), "rb"), gzclose);
@@ -68,7 +46,7 @@ const std::vector<std::string>& workload_names() {
 }
 
 std::optional<Workload> load_workload(const std::string& name) {
-  if (name == "letter") return load_csv(SPINNEY_EXAMPLE_DATA "/letter", "letter");
+  if (name == "letter") return load_table(SPINNEY_EXAMPLE_DATA "/letter", "letter", true);
   if (name == "sparse") return generate_sparse(200'000, 5'000);
   if (name == "dense31" || name == "dense255") {
     Workload workload = generate_dense(1'000'000, 28);
@@ -93,7 +71,7 @@ std::optional<Workload> load_workload(const std::string& name) {
   if (folder == nullptr) return skip(name, "SPINNEY_DATA is not set");
   const std::map<std::string, std::string> labels{
       {"adult", "income"}, {"diamonds", "price"}, {"flights", "late"}};
-  return load_csv(std::string(folder) + "/" + name, labels.at(name));
+  return load_table(std::string(folder) + "/" + name, labels.at(name), name != "diamonds");
 }
 
 }  // namespace bench

@@ -27,7 +27,7 @@ Contender spinney_contender(const std::string& name, const spinney::Execution& e
             const spinney::Model model = fit(workload,
                                              {.rounds = rounds,
                                               .tree = {.max_leaves = workload.leaves},
-                                              .sampling = {.rate = sampling_rate}},
+                                              .sampling = {.rows = sampling_rate}},
                                              execution);
             return {[model, &workload](int first_rounds) {
               return with_matrix(workload.test,

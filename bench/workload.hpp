@@ -13,6 +13,10 @@ struct Rows {
   Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor> dense;
   Eigen::SparseMatrix<float, Eigen::RowMajor> sparse;
   std::vector<float> labels;
+  /// These may be empty.
+  std::vector<float> weights = {};
+  std::vector<double> offsets = {};
+  std::vector<int> group_sizes = {};
 
   [[nodiscard]] bool is_sparse() const { return dense.size() == 0; }
   [[nodiscard]] int rows() const { return static_cast<int>(labels.size()); }
@@ -34,6 +38,8 @@ struct Workload {
   std::vector<int> categorical;
   int rounds = 100;
   int leaves = 31;
+  /// For LightGBM: the factor on the learning rate after each round.
+  double decay = 1;
 
   [[nodiscard]] int outputs() const { return classes > 2 ? classes : 1; }
 };

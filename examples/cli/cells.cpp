@@ -7,16 +7,16 @@
 
 namespace cli {
 
-bool is_missing(std::string_view cell) { return cell.empty() || cell == "NA"; }
+bool is_missing(std::string_view cell) {
+  constexpr std::array<std::string_view, 10> marks{"NA",   "?",    "N/A", "n/a", "#N/A",
+                                                   "NULL", "null", "\\N", "nan", "NaN"};
+  return cell.empty() || (cell.size() <= 4 && std::ranges::find(marks, cell) != marks.end());
+}
 
 std::optional<double> parse_number(std::string_view cell, bool decimal_comma) {
   while (cell.starts_with(' ')) cell.remove_prefix(1);
   while (cell.ends_with(' ')) cell.remove_suffix(1);
-  constexpr std::array<std::string_view, 8> no_number{"N/A",  "n/a",  "#N/A", "NULL",
-                                                      "null", "None", "?",    "\\N"};
-  if (is_missing(cell) || std::ranges::find(no_number, cell) != no_number.end()) {
-    return std::numeric_limits<double>::quiet_NaN();
-  }
+  if (is_missing(cell) || cell == "None") return std::numeric_limits<double>::quiet_NaN();
   std::string with_point;
   if (decimal_comma) {
     if (cell.find('.') != std::string_view::npos) return {};

@@ -8,7 +8,7 @@
 
 namespace cli {
 
-/// Empty or NA, in a column of any kind.
+/// Empty, or a mark such as NA or ?, in a column of any kind.
 bool is_missing(std::string_view cell);
 
 /// The cell's number, `inf` included; NaN if it is missing; nothing if it is text.

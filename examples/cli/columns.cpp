@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <map>
 #include <optional>
 #include <set>
 #include <string_view>
@@ -11,6 +10,7 @@
 
 #include "cli/cells.hpp"
 #include "cli/match_columns.hpp"
+#include "spinney/core/row_groups.hpp"
 
 namespace cli {
 namespace {
@@ -19,19 +19,9 @@ std::optional<double> number_at(const CsvFile& file, std::size_t row, std::size_
   return parse_number(file.cell(row, column), file.decimal_comma());
 }
 
-[[noreturn]] void refuse_text(const CsvFile& file, std::size_t row, std::size_t column,
-                              const std::string& remedy = "") {
-  const std::string_view cell = file.cell(row, column);
-  const bool has_comma = !file.decimal_comma() && parse_number(cell, true);
-  file.refuse(row, column,
-              in_quotes(cell) + " is not a plain number" +
-                  (has_comma ? "; if its comma is a decimal mark, use --decimal-comma" : "") +
-                  remedy);
-}
-
 double require_number(const CsvFile& file, std::size_t row, std::size_t column) {
   const std::optional<double> number = number_at(file, row, column);
-  if (!number) refuse_text(file, row, column);
+  if (!number) refuse_text(file, row, column, "");
   return *number;
 }
 
@@ -42,14 +32,6 @@ double require_finite(const CsvFile& file, std::size_t row, std::size_t column) 
   return number;
 }
 
-std::vector<std::string> distinct_texts(const CsvFile& file, std::size_t column) {
-  std::set<std::string_view> texts;
-  for (std::size_t row = 0; row < file.rows(); ++row) {
-    if (!is_missing(file.cell(row, column))) texts.insert(file.cell(row, column));
-  }
-  return {texts.begin(), texts.end()};
-}
-
 std::unordered_map<std::string_view, double> positions_of(std::span<const std::string> texts) {
   std::unordered_map<std::string_view, double> positions;
   for (const std::string& text : texts)
@@ -57,7 +39,18 @@ std::unordered_map<std::string_view, double> positions_of(std::span<const std::s
   return positions;
 }
 
-/// A label that is a number also matches that number written another way, as 3.0 for 3.
+}  // namespace
+
+void refuse_text(const CsvFile& file, std::size_t row, std::size_t column,
+                 const std::string& remedy) {
+  const std::string_view cell = file.cell(row, column);
+  const bool has_comma = !file.decimal_comma() && parse_number(cell, true);
+  file.refuse(row, column,
+              in_quotes(cell) + " is not a plain number" +
+                  (has_comma ? "; if its comma is a decimal mark, use --decimal-comma" : "") +
+                  remedy);
+}
+
 void read_codes(const CsvFile& file, std::size_t column, std::span<const std::string> labels,
                 double* codes) {
   const auto by_text = positions_of(labels);
@@ -77,52 +70,6 @@ void read_codes(const CsvFile& file, std::size_t column, std::span<const std::st
   }
 }
 
-}  // namespace
-
-bool holds_numbers(const CsvFile& file, std::size_t column, const std::string& remedy) {
-  std::size_t numbers = 0;
-  std::size_t texts = 0;
-  std::size_t first_text = 0;
-  bool all_formatted = true;
-  std::set<std::string_view> some_texts;
-  for (std::size_t row = 0; row < file.rows(); ++row) {
-    if (const auto number = number_at(file, row, column)) {
-      numbers += std::isnan(*number) ? 0 : 1;
-      continue;
-    }
-    if (texts++ == 0) first_text = row;
-    all_formatted = all_formatted && is_formatted_number(file.cell(row, column));
-    if (some_texts.size() <= 3) some_texts.insert(file.cell(row, column));
-  }
-  if (texts == 0) return true;
-  const bool strays = numbers > 9 * texts || (numbers >= texts && some_texts.size() <= 3);
-  if (strays || all_formatted) refuse_text(file, first_text, column, remedy);
-  return false;
-}
-
-std::vector<spinney::Feature> infer_features(const CsvFile& file,
-                                             std::span<const std::string> skipped,
-                                             std::span<const std::string> categorical) {
-  std::set<std::size_t> not_features;
-  for (const std::string& name : skipped) not_features.insert(file.column_named(name));
-  std::set<std::size_t> forced;
-  for (const std::string& name : categorical) forced.insert(file.column_named(name));
-
-  std::vector<spinney::Feature> features;
-  for (std::size_t column = 0; column < file.header().size(); ++column) {
-    const std::string& name = file.header()[column];
-    if (name.empty() || not_features.contains(file.column_named(name))) continue;
-    if (forced.contains(column) ||
-        !holds_numbers(file, column,
-                       "; if the column holds categories, name it in --categorical")) {
-      features.push_back({name, true, distinct_texts(file, column)});
-    } else {
-      features.push_back({name});
-    }
-  }
-  return features;
-}
-
 Eigen::MatrixXd read_features(const CsvFile& file, std::span<const spinney::Feature> features,
                               std::span<const std::string> ignored) {
   const std::vector<std::size_t> columns = match_columns(file, features, ignored);
@@ -140,25 +87,8 @@ Eigen::MatrixXd read_features(const CsvFile& file, std::span<const spinney::Feat
 
 spinney::DatasetOptions dataset_options(const spinney::Schema& schema) {
   spinney::DatasetOptions options{.class_labels = schema.class_labels};
-  for (const spinney::Feature& feature : schema.features) {
-    const auto column = static_cast<int>(options.feature_names.size());
-    if (feature.categorical) options.categories[column] = feature.categories;
-    options.feature_names.push_back(feature.name);
-  }
+  spinney::detail::describe_features(schema, options);
   return options;
-}
-
-std::vector<std::string> infer_classes(const CsvFile& file, std::size_t column) {
-  std::vector<std::string> texts = distinct_texts(file, column);
-  std::set<double> numbers;
-  for (const std::string& text : texts) {
-    const std::optional<double> number = parse_number(text, file.decimal_comma());
-    if (!number) return texts;
-    if (!std::isnan(*number)) numbers.insert(*number + 0.0);  // -0 is 0
-  }
-  texts.clear();
-  for (const double number : numbers) texts.push_back(to_text(number));
-  return texts;
 }
 
 std::vector<double> read_labels(const CsvFile& file, std::size_t column,
@@ -181,13 +111,38 @@ std::vector<double> read_labels(const CsvFile& file, std::size_t column,
   return labels;
 }
 
+std::vector<double> read_numbers(const CsvFile& file, std::size_t column) {
+  std::vector<double> numbers(file.rows());
+  for (std::size_t row = 0; row < file.rows(); ++row) numbers[row] = require_finite(file, row, column);
+  return numbers;
+}
+
 std::vector<double> read_weights(const CsvFile& file, std::size_t column) {
-  std::vector<double> weights(file.rows());
+  std::vector<double> weights = read_numbers(file, column);
   for (std::size_t row = 0; row < file.rows(); ++row) {
-    weights[row] = require_finite(file, row, column);
     if (weights[row] < 0) file.refuse(row, column, "the weight is negative");
   }
   return weights;
+}
+
+std::vector<std::string_view> read_ids(const CsvFile& file, std::size_t column) {
+  std::vector<std::string_view> ids(file.rows());
+  for (std::size_t row = 0; row < file.rows(); ++row) {
+    ids[row] = file.cell(row, column);
+    if (is_missing(ids[row])) file.refuse(row, column, "the group is missing");
+  }
+  return ids;
+}
+
+std::vector<std::size_t> read_group_sizes(const CsvFile& file, std::size_t column) {
+  const std::vector<std::string_view> ids = read_ids(file, column);
+  std::set<std::string_view> seen;
+  for (std::size_t row = 0; row < ids.size(); ++row) {
+    if ((row > 0 && ids[row] == ids[row - 1]) || seen.insert(ids[row]).second) continue;
+    file.refuse(row, column,
+                in_quotes(ids[row]) + " comes back after other groups; sort the rows by group");
+  }
+  return spinney::group_sizes(ids);
 }
 
 }  // namespace cli

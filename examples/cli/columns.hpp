@@ -1,6 +1,6 @@
 #pragma once
 
-// From a CSV file's columns to features, labels and weights.
+// From a CSV file's columns to features, labels, weights and groups.
 
 #include <Eigen/Core>
 #include <cstddef>
@@ -13,11 +13,14 @@
 
 namespace cli {
 
-/// Every named column but those in `skipped` is a feature. It is categorical, with its categories
-/// in byte order, if it holds text or is named in `categorical`.
-std::vector<spinney::Feature> infer_features(const CsvFile& file,
-                                             std::span<const std::string> skipped,
-                                             std::span<const std::string> categorical = {});
+/// Throws that the cell is not a number. `remedy` ends the message.
+[[noreturn]] void refuse_text(const CsvFile& file, std::size_t row, std::size_t column,
+                              const std::string& remedy);
+
+/// Each cell's place in `labels`, or NaN. A label that is a number also matches that number written
+/// another way, as 3.0 for 3.
+void read_codes(const CsvFile& file, std::size_t column, std::span<const std::string> labels,
+                double* codes);
 
 /// Rows x features, from the columns that `match_columns` finds. An unknown category becomes NaN.
 Eigen::MatrixXd read_features(const CsvFile& file, std::span<const spinney::Feature> features,
@@ -26,16 +29,15 @@ Eigen::MatrixXd read_features(const CsvFile& file, std::span<const spinney::Feat
 /// The options that give a dataset these features and classes.
 spinney::DatasetOptions dataset_options(const spinney::Schema& schema);
 
-/// Whether the column is one of numbers. Numbers with a few stray words are refused, not guessed.
-bool holds_numbers(const CsvFile& file, std::size_t column, const std::string& remedy);
-
-/// A column's distinct labels: by value if they are all numbers, and otherwise by bytes.
-std::vector<std::string> infer_classes(const CsvFile& file, std::size_t column);
-
 /// Each row's index in `classes`; with no classes, its number.
 std::vector<double> read_labels(const CsvFile& file, std::size_t column,
                                 std::span<const std::string> classes);
 
+/// None may be missing or infinite.
+std::vector<double> read_numbers(const CsvFile& file, std::size_t column);
 std::vector<double> read_weights(const CsvFile& file, std::size_t column);
+
+std::vector<std::string_view> read_ids(const CsvFile& file, std::size_t column);
+std::vector<std::size_t> read_group_sizes(const CsvFile& file, std::size_t column);
 
 }  // namespace cli

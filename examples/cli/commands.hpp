@@ -4,36 +4,74 @@
 #include <string>
 #include <vector>
 
-#include "cli/csv.hpp"
+#include "cli/reading_options.hpp"
 #include "spinney/boost/options.hpp"
 
 namespace cli {
 
-struct TrainArguments {
-  std::string file;
-  std::string label;
-  std::string out;
-  std::string test;
-  std::string weight;
+struct LossArguments {
   /// Empty to choose from the labels.
-  std::string loss;
+  std::string name;
+  std::optional<double> quantile;
+  std::optional<double> huber_delta;
+  std::optional<double> tweedie_power;
+  std::optional<int> rank_top;
+  bool linear_relevance = false;
+  std::vector<std::string> metrics;
+};
+
+/// For the commands that train. Columns and classes are given by name.
+struct LearnArguments {
+  std::string file;
+  ReadingOptions reading;
+  std::vector<std::string> labels;
+  std::string weight;
+  std::vector<std::string> offsets;
+  std::string group;
   std::vector<std::string> categorical;
   std::vector<std::string> ignore;
+  LossArguments loss;
   spinney::TrainOptions options;
+  std::optional<double> decay;
+  std::vector<std::string> increasing;
+  std::vector<std::string> decreasing;
+  std::vector<std::string> interactions;
+  std::vector<std::string> class_weights;
   int max_bins = 255;
+  int min_rows_per_bin = 3;
+  bool absent_is_missing = false;
+  std::string start_from;
   int threads = 0;
-  CsvOptions csv;
+};
+
+struct TrainArguments : LearnArguments {
+  std::string out;
+  std::vector<std::string> tests;
+  std::string checkpoint;
+  int checkpoint_every = 10;
+};
+
+struct CvArguments : LearnArguments {
+  int folds = 5;
+  std::optional<bool> stratify;
+  std::string fold_group;
+  std::string fold_column;
 };
 
 /// For the commands that apply a model to a file.
 struct ScoreArguments {
   std::string model;
   std::string file;
+  ReadingOptions reading;
   std::vector<std::string> ignore;
   std::optional<int> rounds;
-  bool raw = false;
   int threads = 0;
-  CsvOptions csv;
+};
+
+struct PredictArguments : ScoreArguments {
+  bool raw = false;
+  std::vector<std::string> offsets;
+  bool no_offset = false;
 };
 
 struct ReportArguments : ScoreArguments {
@@ -52,7 +90,8 @@ struct ConvertArguments {
 };
 
 void train(const TrainArguments& arguments);
-void predict(const ScoreArguments& arguments);
+void cross_validate(const CvArguments& arguments);
+void predict(const PredictArguments& arguments);
 void shap(const ScoreArguments& arguments);
 void report(const ReportArguments& arguments);
 void convert(const ConvertArguments& arguments);

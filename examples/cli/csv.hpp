@@ -1,43 +1,54 @@
 #pragma once
 
 #include <cstddef>
-#include <stdexcept>
+#include <functional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "cli/refusal.hpp"
+
 namespace cli {
 
-/// A file or a flag that the program cannot use.
-class Refusal : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
-
 struct CsvOptions {
-  /// 0 takes the comma, semicolon or tab that the header has most of.
+  /// 0 takes the comma, semicolon or tab that the first line has most of.
   char delimiter = 0;
   /// Lines before the header.
   std::size_t skip_lines = 0;
   bool decimal_comma = false;
+  /// Without one, the columns are named 0, 1, 2 and so on.
+  bool has_header = true;
 };
 
-/// The cells of a CSV file with a header, plain or gzipped.
+/// The cells of a CSV file, or of some of its rows.
 class CsvFile {
  public:
   static constexpr std::size_t max_cell_bytes = std::size_t{1} << 20;
   static constexpr std::size_t max_columns = std::size_t{1} << 20;
 
-  explicit CsvFile(std::string path, const CsvOptions& options = {});
+  /// Reads all of a file, plain or gzipped.
+  explicit CsvFile(const std::string& path, const CsvOptions& options = {});
+  /// With no rows yet.
+  CsvFile(std::string path, std::vector<std::string> header, const CsvOptions& options);
 
   [[nodiscard]] const std::string& path() const { return path_; }
   [[nodiscard]] const std::vector<std::string>& header() const { return header_; }
   [[nodiscard]] std::size_t rows() const { return lines_.size(); }
-  [[nodiscard]] bool decimal_comma() const { return decimal_comma_; }
+  [[nodiscard]] bool decimal_comma() const { return options_.decimal_comma; }
   [[nodiscard]] std::string_view cell(std::size_t row, std::size_t column) const;
+  [[nodiscard]] std::size_t line_of(std::size_t row) const { return lines_[row]; }
+  [[nodiscard]] bool has_column(std::string_view name) const;
 
   /// Refuses a name that the header lacks or has twice.
   [[nodiscard]] std::size_t column_named(std::string_view name) const;
+
+  /// Refuses a header of numbers, unless they just count the columns.
+  void check_has_header() const;
+
+  /// `cells` has one for each column.
+  void add_row(std::span<const std::string> cells, std::size_t line);
+  void clear_rows();
 
   /// Spreadsheets leave rows of empty cells under a table.
   void drop_empty_rows();
@@ -46,10 +57,10 @@ class CsvFile {
   [[noreturn]] void refuse(std::size_t row, std::size_t column, const std::string& problem) const;
 
  private:
-  friend class CsvParser;
+  [[nodiscard]] std::span<const std::size_t> columns_named(std::string_view name) const;
 
   std::string path_;
-  bool decimal_comma_;
+  CsvOptions options_;
   std::vector<std::string> header_;
   std::vector<std::size_t> columns_by_name_;
   std::string text_;                  // all cells, end to end
@@ -57,8 +68,10 @@ class CsvFile {
   std::vector<std::size_t> lines_;    // where each row starts, from 1
 };
 
-/// `text` in quotes for a message: shortened, and with no control characters.
-std::string in_quotes(std::string_view text);
+/// Calls `use` with each `part_rows` rows of a file in turn, and then with the rest, if any are
+/// left or not. At 0 there is one part.
+void read_csv_parts(const std::string& path, const CsvOptions& options, std::size_t part_rows,
+                    const std::function<void(CsvFile&)>& use);
 
 /// `text` as one CSV cell.
 std::string csv_cell(std::string_view text);

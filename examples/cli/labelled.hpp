@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cli/columns.hpp"
+#include "cli/infer.hpp"
 
 namespace cli {
 
@@ -14,13 +15,6 @@ struct Rows {
   std::vector<double> labels;
   std::vector<double> weights;
 };
-
-inline CsvFile open_labelled(const std::string& path, const CsvOptions& options) {
-  CsvFile file(path, options);
-  file.drop_empty_rows();
-  if (file.rows() == 0) throw Refusal(path + " has a header but no rows");
-  return file;
-}
 
 /// `label` and `weight` name columns, or are empty.
 inline Rows read_rows(const CsvFile& file, const spinney::Schema& schema, const std::string& label,

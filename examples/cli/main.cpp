@@ -1,73 +1,57 @@
-// The spinney program: its flags, and how it reports a refusal.
+// The spinney program: its commands, and how it reports a refusal.
 
 #include <CLI/CLI.hpp>
 #include <exception>
 #include <iostream>
 #include <new>
 
-#include "cli/commands.hpp"
+#include "cli/flags.hpp"
 
 namespace {
 
 const std::string any_model = "A spinney, LightGBM or XGBoost model";
 
-void add_columns(CLI::App& command, const std::string& flag, std::vector<std::string>& names,
-                 const std::string& meaning) {
-  command.add_option(flag, names, meaning + "; repeatable")
-      ->allow_extra_args(false)
-      ->default_str("");
-}
-
-void add_reading_flags(CLI::App& command, cli::CsvOptions& csv, int& threads) {
-  command.add_option("--threads", threads, "0 for all cores");
-  command
-      .add_option("--delimiter", csv.delimiter, "By default, the header's comma, semicolon or tab")
-      ->default_str("");
-  command.add_option("--skip-lines", csv.skip_lines, "Lines above the header")
-      ->check(CLI::NonNegativeNumber);
-  command.add_flag("--decimal-comma", csv.decimal_comma, "Numbers are written as 1,5");
-}
-
 void add_train(CLI::App& app, cli::TrainArguments& a) {
-  CLI::App& command = *app.add_subcommand("train", "Train a model on a CSV file");
-  command.add_option("FILE", a.file, "CSV with a header, plain or gzipped")->required();
-  command.add_option("--label", a.label, "The column to predict")->required();
-  command.add_option("--out", a.out, "Where to save the model")->required();
-  command.add_option("--test", a.test, "A CSV file to score");
-  command.add_option("--loss", a.loss, "By default, chosen from the labels")
-      ->check(CLI::IsMember({"binary", "softmax", "l2"}));
-  command.add_option("--rounds", a.options.rounds, "Each adds a tree for each output");
-  command.add_option("--leaves", a.options.tree.max_leaves, "The most leaves in a tree");
-  command.add_option("--learning-rate", a.options.learning_rate, "Scales each tree");
-  command.add_option("--l2", a.options.tree.l2, "The L2 penalty on leaf values");
-  command.add_option("--min-rows", a.options.tree.min_rows, "The fewest rows in a leaf");
-  command.add_option("--bins", a.max_bins, "The most bins for a feature");
-  command.add_option("--sample", a.options.sampling.rate, "The share of rows drawn for each tree");
-  command.add_option("--seed", a.options.sampling.seed, "For --sample");
-  command.add_option("--patience", a.options.early_stopping.patience,
-                     "Stop after this many rounds without a better test loss");
-  command.add_option("--weight", a.weight, "The column of row weights");
-  add_columns(command, "--categorical", a.categorical, "A column to read as categories");
-  add_columns(command, "--ignore", a.ignore, "A column to leave out");
-  add_reading_flags(command, a.csv, a.threads);
+  CLI::App& command = *app.add_subcommand("train", "Train a model");
+  add_train_flags(command, a);
+  command.footer("Example: spinney train sales.csv --label price --test new.csv --out sales.spinney");
   command.callback([&a] { cli::train(a); });
+}
+
+void add_cv(CLI::App& app, cli::CvArguments& a) {
+  CLI::App& command = *app.add_subcommand("cv", "Measure settings by cross-validation");
+  const cli::FlagGroup group{command, "Folds"};
+  CLI::Option* count = group.value("--folds", a.folds, "N", "How many");
+  CLI::Option* stratify = group.flag("--stratify,!--no-stratify", a.stratify,
+                                     "Spread each label evenly; the default for classes");
+  CLI::Option* by_group =
+      group.value("--fold-group", a.fold_group, "COLUMN", "Rows with one value stay in one fold")
+          ->excludes(stratify);
+  group.value("--fold-column", a.fold_column, "COLUMN", "Each row's fold; -1 is never held out")
+      ->excludes(count, stratify, by_group);
+  add_learning_flags(command, a);
+  command.footer("Example: spinney cv sales.csv --label price --rounds 2000 --patience 50");
+  command.callback([&a] { cli::cross_validate(a); });
 }
 
 CLI::App& add_scoring(CLI::App& app, const char* name, const char* meaning,
                       cli::ScoreArguments& a) {
   CLI::App& command = *app.add_subcommand(name, meaning);
   command.add_option("MODEL", a.model, any_model)->required();
-  command.add_option("FILE", a.file, "CSV with the model's features among its columns")->required();
-  command.add_option("--rounds", a.rounds, "Use only the first rounds");
-  add_columns(command, "--ignore", a.ignore,
-              "For a model with no feature names: a column to leave out");
-  add_reading_flags(command, a.csv, a.threads);
+  command.add_option("FILE", a.file, "CSV, TSV or LibSVM, with the model's features")->required();
+  const cli::FlagGroup group{command, "Options"};
+  group.value("--rounds", a.rounds, "N", "Use only the first rounds");
+  group.list("--ignore", a.ignore, "COLUMN", "For a model with no feature names: leave it out");
+  add_reading_flags(command, a.reading, a.threads);
   return command;
 }
 
-void add_predict(CLI::App& app, cli::ScoreArguments& a) {
+void add_predict(CLI::App& app, cli::PredictArguments& a) {
   CLI::App& command = add_scoring(app, "predict", "Print a model's predictions as CSV", a);
   command.add_flag("--raw", a.raw, "Scores before the link, not probabilities");
+  const cli::FlagGroup group{command, "Options"};
+  group.list("--offset", a.offsets, "COLUMN", "Added to the scores; by default, as in training")
+      ->excludes(group.flag("--no-offset", a.no_offset, "Leave out the offsets of training"));
   command.callback([&a] { cli::predict(a); });
 }
 
@@ -99,16 +83,20 @@ void add_convert(CLI::App& app, cli::ConvertArguments& a) {
 }
 
 int run(int argc, char** argv) {
-  CLI::App app("Gradient-boosted trees on CSV files", "spinney");
+  CLI::App app("Gradient-boosted trees on CSV and LibSVM files", "spinney");
   app.option_defaults()->always_capture_default();
+  app.get_formatter()->column_width(34);
   app.require_subcommand(1);
   cli::TrainArguments train;
-  cli::ScoreArguments score;
+  cli::CvArguments cv;
+  cli::PredictArguments predict;
+  cli::ScoreArguments shap;
   cli::ReportArguments report;
   cli::ConvertArguments convert;
   add_train(app, train);
-  add_predict(app, score);
-  add_shap(app, score);
+  add_cv(app, cv);
+  add_predict(app, predict);
+  add_shap(app, shap);
   add_report(app, report);
   add_convert(app, convert);
   CLI11_PARSE(app, argc, argv);

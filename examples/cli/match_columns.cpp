@@ -4,8 +4,6 @@
 #include <map>
 #include <set>
 
-#include "cli/cells.hpp"
-
 namespace cli {
 namespace {
 
@@ -24,14 +22,7 @@ std::vector<std::size_t> in_order(const CsvFile& file, std::size_t count,
     throw Refusal(rule + " has " + std::to_string(columns.size()) +
                   (columns.size() > count ? "; leave the others out with --ignore" : ""));
   }
-  bool all_numbers = true;
-  bool counts_up = true;  // as pandas names columns
-  for (std::size_t j = 0; j < count; ++j) {
-    const std::string& name = file.header()[columns[j]];
-    all_numbers = all_numbers && parse_number(name, file.decimal_comma());
-    counts_up = counts_up && name == std::to_string(j);
-  }
-  if (all_numbers && !counts_up) throw Refusal(rule + " starts with numbers; it needs a header");
+  file.check_has_header();
   return columns;
 }
 

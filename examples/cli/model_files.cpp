@@ -27,7 +27,7 @@ spinney::Model load_model(const std::string& path) {
   return model;
 }
 
-void check_destination(const std::string& out, std::initializer_list<std::string> inputs) {
+void check_destination(const std::string& out, const std::vector<std::string>& inputs) {
   namespace fs = std::filesystem;
   if (!fs::is_directory(fs::absolute(out).parent_path())) {
     throw Refusal("cannot write " + out + ": its folder does not exist");
@@ -35,7 +35,7 @@ void check_destination(const std::string& out, std::initializer_list<std::string
   if (fs::is_directory(out)) throw Refusal("cannot write " + out + ": it is a folder");
   for (const std::string& input : inputs) {
     if (std::error_code ignored; fs::equivalent(out, input, ignored)) {
-      throw Refusal("--out would overwrite " + input);
+      throw Refusal("writing " + out + " would overwrite " + input);
     }
   }
 }

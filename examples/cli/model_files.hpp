@@ -1,8 +1,8 @@
 #pragma once
 
-#include <initializer_list>
 #include <spinney/model.hpp>
 #include <string>
+#include <vector>
 
 namespace cli {
 
@@ -10,6 +10,6 @@ namespace cli {
 spinney::Model load_model(const std::string& path);
 
 /// Finds out before the work, not after it, that its result has nowhere to go.
-void check_destination(const std::string& out, std::initializer_list<std::string> inputs);
+void check_destination(const std::string& out, const std::vector<std::string>& inputs);
 
 }  // namespace cli

@@ -5,26 +5,27 @@
 #include <iostream>
 #include <string>
 
-#include "spinney/boost/train.hpp"
+#include "spinney/boost/history.hpp"
 
 namespace cli {
 
 /// Draws on standard error: in place on a terminal, and a line for each tenth in a log.
 class ProgressBar {
  public:
-  void show(const spinney::Progress& progress) {
+  /// The first curve's last value follows the bar.
+  void show(long done, long wanted, std::span<const spinney::Curve> history = {}) {
     const long steps = on_terminal_ ? 200 : 10;
-    const long step = steps * progress.rounds_done / progress.rounds_wanted;
+    const long step = steps * done / wanted;
     if (step == shown_step_) return;
     shown_step_ = step;
     constexpr std::size_t width = 30;
-    std::string bar(width * progress.rounds_done / progress.rounds_wanted, '#');
+    std::string bar(width * done / wanted, '#');
     bar.resize(width, '.');
-    std::cerr << (on_terminal_ ? "\r\033[K[" : "[") << bar << "] " << progress.rounds_done << '/'
-              << progress.rounds_wanted;
-    if (!progress.history.empty()) {
-      std::cerr << "  test " << progress.history[0].name << ' '
-                << progress.history[0].values.back();
+    std::cerr << (on_terminal_ ? "\r\033[K[" : "[") << bar << "] " << done << '/'
+              << wanted;
+    if (!history.empty()) {
+      std::cerr << "  test " << history[0].name << ' '
+                << history[0].values.back();
     }
     if (!on_terminal_) std::cerr << '\n';
   }

@@ -6,7 +6,8 @@
 #include <string>
 
 #include "cli/commands.hpp"
-#include "cli/labelled.hpp"
+#include "cli/columns.hpp"
+#include "cli/data_file.hpp"
 #include "cli/match_columns.hpp"
 #include "cli/model_files.hpp"
 
@@ -14,9 +15,11 @@ namespace cli {
 namespace {
 
 /// The column that the model was trained on, or else the file's one column that is not a feature.
-std::string find_label(const CsvFile& file, const spinney::Model& model,
+std::string find_label(const DataFile& data, const spinney::Model& model,
                        const ReportArguments& arguments) {
+  const CsvFile& file = data.notes();
   if (!arguments.label.empty()) return arguments.label;
+  if (data.is_libsvm()) return file.cell(0, 0).empty() ? "" : "label";
   const auto& notes = model.forest().attributes;
   if (const auto noted = notes.find("label"); noted != notes.end()) {
     return std::ranges::count(file.header(), noted->second) > 0 ? noted->second : "";
@@ -59,20 +62,45 @@ spinney::Model with_class_labels(const spinney::Model& model, const CsvFile& fil
   return spinney::Model(std::move(forest));
 }
 
+struct ReportRows {
+  Matrix X;
+  std::vector<double> labels;
+  std::vector<double> weights;
+
+  ReportRows(const DataFile& file, const spinney::Schema& schema, const std::string& label,
+             const ReportArguments& arguments) {
+    const CsvFile& notes = file.notes();
+    std::vector<std::string> ignored = arguments.ignore;
+    const auto take = [&](const std::string& name) {
+      if (!file.is_libsvm()) ignored.push_back(name);
+      return notes.column_named(name);
+    };
+    if (!label.empty()) labels = read_labels(notes, take(label), schema.class_labels);
+    if (!arguments.weight.empty()) weights = read_weights(notes, take(arguments.weight));
+    file.read(schema.features, ignored, [this](Matrix whole) { X = std::move(whole); });
+  }
+
+  [[nodiscard]] spinney::LabelledRows view() const {
+    return {std::visit([](const auto& own) { return spinney::MatrixView(own); }, X), labels, weights};
+  }
+};
+
 }  // namespace
 
 void report(const ReportArguments& arguments) {
   check_destination(arguments.out, {arguments.model, arguments.file, arguments.train});
   spinney::Model model = load_model(arguments.model);
   if (arguments.rounds) model = model.first_rounds(*arguments.rounds);
-  const CsvFile file = open_labelled(arguments.file, arguments.csv);
+  if (model.forest().attributes.contains("offsets")) {
+    std::cerr << "The model was trained with offsets, and its scores here leave them out.\n";
+  }
+  ReadingOptions reading = arguments.reading;
+  reading.batch_rows = 0;  // the report needs all the rows at once
+  const DataFile file(arguments.file, reading, {}, true);
   const std::string label = find_label(file, model, arguments);
   if (label.empty()) std::cerr << arguments.file << " has no labels, so nothing is scored.\n";
-  model = with_class_labels(model, file, label);
-  const auto rows_of = [&](const CsvFile& from) {
-    return read_rows(from, model.schema(), label, arguments.weight, arguments.ignore);
-  };
-  const Rows rows = rows_of(file);
+  model = with_class_labels(model, file.notes(), label);
+  const ReportRows rows(file, model.schema(), label, arguments);
 
   const auto name_of = [](const std::string& path) {
     return std::filesystem::path(path).filename().string();
@@ -80,14 +108,14 @@ void report(const ReportArguments& arguments) {
   spinney::ReportOptions options{
       .title = name_of(arguments.model) + " on " + name_of(arguments.file),
       .audit = {.l2 = arguments.l2}};
-  Rows training;
+  std::optional<ReportRows> training;
   if (!arguments.train.empty()) {
-    training = rows_of(open_labelled(arguments.train, arguments.csv));
-    options.training = spinney::LabelledRows{training.X, training.labels, training.weights};
+    training.emplace(DataFile(arguments.train, reading, {}, true), model.schema(), label, arguments);
+    options.training = training->view();
   }
   spinney::detail::replace_file(
-      arguments.out, spinney::html_report(model, {rows.X, rows.labels, rows.weights}, options,
-                                          {.threads = arguments.threads}));
+      arguments.out,
+      spinney::html_report(model, rows.view(), options, {.threads = arguments.threads}));
   std::cerr << "Saved " << arguments.out << ".\n";
 }
 

@@ -1,8 +1,9 @@
 #include <algorithm>
 #include <spinney/explain/shap.hpp>
 #include <string>
+#include <utility>
 
-#include "cli/columns.hpp"
+#include "cli/data_file.hpp"
 #include "cli/commands.hpp"
 #include "cli/model_files.hpp"
 #include "cli/print_csv.hpp"
@@ -13,8 +14,7 @@ void shap(const ScoreArguments& arguments) {
   spinney::Model model = load_model(arguments.model);
   if (arguments.rounds) model = model.first_rounds(*arguments.rounds);
   const auto& features = model.schema().features;
-  const Eigen::MatrixXd X =
-      read_features(CsvFile(arguments.file, arguments.csv), features, arguments.ignore);
+  const DataFile file(arguments.file, arguments.reading, {}, false);
 
   std::vector<std::string> header;
   for (int k = 0; k < model.outputs(); ++k) {
@@ -28,13 +28,15 @@ void shap(const ScoreArguments& arguments) {
 
   // The values can be far larger than the input, so they are printed in batches.
   const Eigen::Index batch = std::max<Eigen::Index>(256, (1 << 24) / std::ssize(header));
-  for (Eigen::Index first = 0; first == 0 || first < X.rows(); first += batch) {
-    const Eigen::MatrixXd values =
-        spinney::shap_values(model, X.middleRows(first, std::min(batch, X.rows() - first)),
-                             {.threads = arguments.threads});
-    if (first == 0) print_header(header);
-    print_rows(values);
-  }
+  const auto print_values = [&]<class Table>(const Table& X) {
+    for (Eigen::Index first = 0; first == 0 || first < X.rows(); first += batch) {
+      const Table rows = X.middleRows(first, std::min(batch, X.rows() - first));
+      const Eigen::MatrixXd values = shap_values(model, rows, {.threads = arguments.threads});
+      print_header(std::exchange(header, {}));
+      print_rows(values);
+    }
+  };
+  file.read(features, arguments.ignore, [&](const Matrix& part) { std::visit(print_values, part); });
 }
 
 }  // namespace cli

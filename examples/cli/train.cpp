@@ -1,146 +1,129 @@
 #include <algorithm>
 #include <chrono>
+#include <filesystem>
 #include <iomanip>
 #include <iostream>
-#include <optional>
-#include <spinney/spinney.hpp>
+#include <spinney/boost/train.hpp>
 
-#include "cli/commands.hpp"
-#include "cli/labelled.hpp"
+#include "cli/job.hpp"
+#include "cli/loss_names.hpp"
 #include "cli/model_files.hpp"
+#include "cli/offsets.hpp"
 #include "cli/progress_bar.hpp"
+#include "cli/scores.hpp"
 
 namespace cli {
 namespace {
 
-/// More distinct labels than this are a number or an identifier, not classes.
-constexpr std::size_t max_classes = 10'000;
-
-struct Task {
-  std::string loss;
-  std::vector<std::string> classes;
+struct TestFile {
+  DataFile file;
+  Answers answers;
 };
 
-Task choose_task(const CsvFile& file, const TrainArguments& arguments) {
-  if (arguments.loss == "l2") return {"l2", {}};
-  const std::size_t column = file.column_named(arguments.label);
-  Task task{arguments.loss, infer_classes(file, column)};
-  const std::size_t count = task.classes.size();
-  if (task.loss.empty()) {
-    const bool numbers =
-        holds_numbers(file, column, "; if the labels are classes, use --loss softmax");
-    if (numbers && count != 2) {
-      std::cerr << "The labels are numbers, so this is a regression; --loss softmax would make "
-                   "them classes.\n";
-      return {"l2", {}};
-    }
-    task.loss = count == 2 ? "binary" : "softmax";
-  }
-  const std::size_t most = task.loss == "binary" ? 2 : max_classes;
-  if (count < 2 || count > most) {
-    throw Refusal("column " + in_quotes(arguments.label) + " has " + std::to_string(count) +
-                  " distinct labels, but the " + task.loss + " loss takes 2" +
-                  (most > 2 ? " to " + std::to_string(most) : ""));
-  }
-  return task;
-}
-
-spinney::Schema infer_schema(const CsvFile& file, const Task& task,
-                             const TrainArguments& arguments) {
-  if (arguments.weight == arguments.label)
-    throw Refusal("--weight and --label name the same column");
-  std::vector<std::string> skipped = arguments.ignore;
-  skipped.push_back(arguments.label);
-  if (!arguments.weight.empty()) skipped.push_back(arguments.weight);
-  if (std::ranges::count(file.header(), "") > 0)
-    std::cerr << "Columns with no name are left out.\n";
-  return {infer_features(file, skipped, arguments.categorical), task.classes};
-}
-
-/// The test file needs no weights; if it has the column, they count.
-Rows read_test_rows(const spinney::Schema& schema, const TrainArguments& arguments) {
-  const CsvFile file = open_labelled(arguments.test, arguments.csv);
-  const bool weighted = std::ranges::count(file.header(), arguments.weight) > 0;
-  return read_rows(file, schema, arguments.label, weighted ? arguments.weight : "");
-}
-
-void print_test_summary(const spinney::Model& model, const Rows& test,
-                        const spinney::Execution& execution) {
-  std::vector<spinney::Metric> metrics{spinney::Rmse{}};
-  if (model.link() != spinney::Link::identity) metrics = {spinney::LogLoss{}, spinney::Accuracy{}};
-  const auto has_class = [&](double label) {
-    for (std::size_t row = 0; row < test.labels.size(); ++row) {
-      if (test.labels[row] == label && (test.weights.empty() || test.weights[row] > 0)) return true;
-    }
-    return false;
-  };
-  if (model.link() == spinney::Link::sigmoid && has_class(0) && has_class(1)) {
-    metrics.emplace_back(spinney::Auc{});
-  }
-  const Eigen::MatrixXd predictions = model.predict(test.X, {}, execution);
-  std::cout << "test rows: " << test.labels.size() << '\n';
-  for (const spinney::Metric& metric : metrics) {
-    std::cout << "test " << metric.name() << ": "
-              << spinney::evaluate(metric, predictions, test.labels, test.weights) << '\n';
+void check_paths(const TrainArguments& arguments) {
+  std::vector<std::string> kept = arguments.tests;
+  kept.push_back(arguments.file);
+  check_destination(arguments.out, kept);
+  if (arguments.checkpoint.empty()) return;
+  kept.push_back(arguments.start_from);
+  check_destination(arguments.checkpoint, kept);
+  using std::filesystem::absolute, std::filesystem::weakly_canonical;
+  if (weakly_canonical(absolute(arguments.checkpoint)) == weakly_canonical(absolute(arguments.out))) {
+    throw Refusal("--checkpoint and --out name the same file");
   }
 }
 
-spinney::Fit fit_task(const Task& task, const spinney::Dataset& data,
-                      const spinney::TrainOptions& options, const spinney::Monitor& monitor,
-                      const spinney::Execution& execution) {
-  const auto fit_with = [&](const auto& loss) {
-    return spinney::train(data, loss, options, monitor, execution);
-  };
-  if (task.loss == "l2") return fit_with(spinney::SquaredError{});
-  if (task.loss == "binary") return fit_with(spinney::BinaryLogLoss{});
-  return fit_with(spinney::Softmax{static_cast<int>(task.classes.size())});
+bool has_both_classes(const Answers& answers) {
+  std::array<bool, 2> seen{};
+  for (Eigen::Index row = 0; row < answers.labels.rows(); ++row) {
+    if (answers.weights.empty() || answers.weights[row] > 0) seen.at(answers.labels(row, 0) > 0) = true;
+  }
+  return seen[0] && seen[1];
+}
+
+/// Unless the flags name the metrics, a classifier gets the usual ones too.
+std::vector<spinney::Metric> summary_metrics(const Task& task, const Answers& answers) {
+  std::vector<spinney::Metric> metrics = task.metrics;
+  if (!task.chosen.metrics.empty() || task.classes.empty()) return metrics;
+  metrics.push_back(make_metric("accuracy", task.chosen));
+  if (task.chosen.name == "binary" && has_both_classes(answers)) {
+    metrics.push_back(make_metric("auc", task.chosen));
+  }
+  return metrics;
+}
+
+void print_summary(const Job& job, const spinney::Model& model, const TestFile& test,
+                   const std::string& title) {
+  const Answers& answers = test.answers;
+  const Eigen::MatrixXd scores = score_file(model, test.file, job.arguments().ignore,
+                                            answers.offsets, job.arguments().threads);
+  const Eigen::MatrixXd predictions = model.apply_link(scores);
+  std::cout << title << " rows: " << scores.rows() << '\n';
+  for (const spinney::Metric& metric : summary_metrics(job.task(), answers)) {
+    std::cout << title << ' ' << metric.name() << ": "
+              << spinney::evaluate(metric, metric.reads_raw_scores() ? scores : predictions,
+                                   answers.labels, answers.weights, answers.group_sizes)
+              << '\n';
+  }
+}
+
+/// With the names of the columns that other commands will look for.
+spinney::Model with_notes(const spinney::Model& model, const LearnArguments& arguments) {
+  spinney::Forest forest = model.forest();
+  forest.attributes["label"] = arguments.labels[0];
+  for (std::size_t k = 0; k < arguments.offsets.size(); ++k) {
+    forest.attributes[offset_note(k)] = arguments.offsets[k];
+  }
+  return spinney::Model(std::move(forest));
 }
 
 }  // namespace
 
 void train(const TrainArguments& arguments) {
-  check_destination(arguments.out, {arguments.file, arguments.test});
-  if (arguments.options.early_stopping.patience > 0 && arguments.test.empty()) {
-    throw Refusal("--patience needs --test");
+  check_paths(arguments);
+  if (arguments.tests.empty()) {
+    if (arguments.options.early_stopping.patience > 0) throw Refusal("--patience needs --test");
+    if (!arguments.loss.metrics.empty()) throw Refusal("--metric needs --test");
   }
-  std::optional<CsvFile> file = open_labelled(arguments.file, arguments.csv);
-  const Task task = choose_task(*file, arguments);
-  const spinney::Schema schema = infer_schema(*file, task, arguments);
-  const Rows rows = read_rows(*file, schema, arguments.label, arguments.weight);
-  file.reset();
-  const Rows test = arguments.test.empty() ? Rows{} : read_test_rows(schema, arguments);
-
-  const auto start = std::chrono::steady_clock::now();
-  const spinney::Execution execution{.threads = arguments.threads};
-  spinney::DatasetOptions options = dataset_options(schema);
-  options.weights = rows.weights;
-  options.max_bins = arguments.max_bins;
-  const spinney::Dataset data(rows.X, rows.labels, options, execution);
-
+  Job job(arguments);
+  const spinney::Dataset data = job.take_dataset();
   ProgressBar bar;
-  spinney::Monitor monitor{.keep_going = [&bar](const spinney::Progress& progress) {
-    bar.show(progress);
-    return true;
-  }};
-  if (!test.labels.empty())
-    monitor.validation = data.with_rows(test.X, test.labels, test.weights, execution);
-  spinney::Forest forest =
-      fit_task(task, data, arguments.options, monitor, execution).model.forest();
+  spinney::Monitor monitor{.keep_going =
+                               [&bar](const spinney::Progress& progress) {
+                                 bar.show(progress.rounds_done, progress.rounds_wanted,
+                                          progress.history);
+                                 return true;
+                               },
+                           .checkpoint = {arguments.checkpoint, arguments.checkpoint_every}};
+  std::vector<TestFile> tests;
+  for (const std::string& path : arguments.tests) {
+    TestFile& test = tests.emplace_back(TestFile{job.open(path), {}});
+    const auto& [labels, weights, offsets, sizes] = test.answers = job.answers_in(test.file);
+    monitor.validation.push_back(data.with_rows(job.batches_of(test.file), labels,
+                                                {weights, offsets, sizes}, job.execution()));
+    monitor.metrics = job.task().metrics;
+  }
+
+  if (std::filesystem::exists(arguments.checkpoint)) {
+    std::cerr << "Resuming from " << arguments.checkpoint << ".\n";
+  }
+  const auto start = std::chrono::steady_clock::now();
+  const spinney::Fit fit =
+      spinney::train(data, job.task().loss, job.options(), monitor, job.execution());
   bar.close();
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
   const int threads = arguments.threads > 0 ? arguments.threads : spinney::available_threads();
   std::cerr << "Trained in " << std::setprecision(3) << elapsed.count()
             << " s (threads: " << threads << ", kernels: " << name(spinney::best_isa()) << ").\n";
 
-  forest.attributes["label"] = arguments.label;
-  const spinney::Model model(std::move(forest));
+  const spinney::Model model = with_notes(fit.model, job.arguments());
   model.save(arguments.out);
   std::cerr << "Saved " << arguments.out << ".\n";
-  std::cout << "loss: " << task.loss << "\ntraining rows: " << data.rows()
-            << "\nfeatures: " << model.features() << '\n';
-  if (!task.classes.empty()) std::cout << "classes: " << task.classes.size() << '\n';
+  job.describe(data);
   std::cout << "rounds: " << model.rounds() << '\n';
-  if (!test.labels.empty()) print_test_summary(model, test, execution);
+  for (std::size_t t = 0; t < tests.size(); ++t) {
+    print_summary(job, model, tests[t], t == 0 ? "test" : "test " + std::to_string(t + 1));
+  }
 }
 
 }  // namespace cli

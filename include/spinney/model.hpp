@@ -95,6 +95,25 @@ class Model {
     });
   }
 
+  /// Predictions from raw scores, rows x outputs. For a model that was trained with offsets, add
+  /// the rows' offsets to its raw scores, and then call this.
+  [[nodiscard]] Eigen::MatrixXd apply_link(Eigen::MatrixXd scores) const {
+    if (scores.cols() != outputs()) {
+      detail::fail(ErrorCode::invalid_data, "the model has ", outputs(),
+                   " outputs, but the scores have ", scores.cols());
+    }
+    std::vector<double> row(forest().outputs());
+    const auto rows = static_cast<std::size_t>(scores.rows());
+    for (double* first = scores.data(); first != scores.data() + rows; ++first) {
+      for (std::size_t k = 0; k < row.size(); ++k) {
+        row[k] = forest().link_input(first[k * rows], state_->rounds);
+      }
+      spinney::apply_link(link(), row);
+      for (std::size_t k = 0; k < row.size(); ++k) first[k * rows] = row[k];
+    }
+    return scores;
+  }
+
   /// The likeliest class of each row, as an index into the schema's class labels.
   template <class Derived>
   [[nodiscard]] Eigen::VectorXi predict_class(const Eigen::EigenBase<Derived>& X,

@@ -89,8 +89,8 @@ TEST_CASE("a bad option is refused by name", "[boost]") {
   check("tree.l1", {.tree = {.l1 = math::nan}});
   check("tree.max_step", {.tree = {.max_step = -1}});
   check("tree.categorical.smoothing", {.tree = {.categorical = {.smoothing = -1}}});
-  check("sampling.rate", {.sampling = {.rate = 0}});
-  check("sampling.rate", {.sampling = {.rate = 1.5}});
+  check("sampling.rows", {.sampling = {.rows = 0}});
+  check("sampling.rows", {.sampling = {.rows = 1.5}});
   check("early_stopping needs a validation set", {.early_stopping = {.patience = 3}});
   check("max_bins", {}, {.max_bins = 1});
   check("max_bins", {}, {.max_bins = 65536});

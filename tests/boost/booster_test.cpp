@@ -42,7 +42,7 @@ TEST_CASE("the booster's scores are the model's predictions, bit for bit", "[boo
   const Table table = table_of_every_storage(1, 3000);
   const double rate = GENERATE(1.0, 0.3);
   Booster booster(Dataset(table.X, table.classes(4), table.options), Softmax{4},
-                  {.sampling = {.rate = rate}});
+                  {.sampling = {.rows = rate}});
   for (int round = 0; round < 4; ++round, booster.step()) {
     CHECK(booster.rounds() == round);
     CHECK((booster.scores() == booster.model().predict(table.X, {.raw = true})));

@@ -86,7 +86,7 @@ TEST_CASE("any failed allocation in a step can be caught, on any thread, and los
   const Table table = table_of_every_storage(2, 2100);
   const Dataset data(table.X, table.classes(3), table.options);
   const TrainOptions options{
-      .rounds = 2, .tree = {.max_leaves = 5}, .sampling = {.rate = GENERATE(1.0, 0.5)}};
+      .rounds = 2, .tree = {.max_leaves = 5}, .sampling = {.rows = GENERATE(1.0, 0.5)}};
   const Execution execution{.threads = GENERATE(1, 2, 7)};
   const Forest expected = forest_of(data, Softmax{3}, options);
   int failures = 0;

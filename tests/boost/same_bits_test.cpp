@@ -21,7 +21,7 @@ std::pair<std::vector<std::byte>, std::vector<double>> outcome(const Table& tabl
                                                                double rate,
                                                                const Execution& execution) {
   const Dataset data(table.X, table.classes(classes), table.options, execution);
-  const TrainOptions options{.rounds = 3, .sampling = {.rate = rate, .seed = 9}};
+  const TrainOptions options{.rounds = 3, .sampling = {.rows = rate, .seed = 9}};
   const Fit fit = classes == 2
                       ? train(data, BinaryLogLoss{}, options, {.validation = data}, execution)
                       : train(data, Softmax{classes}, options, {.validation = data}, execution);

@@ -24,7 +24,7 @@ TEST_CASE("sampling draws about its share, stands for all rows and learns as wel
   const Monitor monitor{.validation = data.with_rows(table.X.bottomRows(10'000), y.tail(10'000))};
   const Fit whole = train(data, BinaryLogLoss{}, {.rounds = 40}, monitor);
   const Fit sampled =
-      train(data, BinaryLogLoss{}, {.rounds = 40, .sampling = {.rate = 0.2}}, monitor);
+      train(data, BinaryLogLoss{}, {.rounds = 40, .sampling = {.rows = 0.2}}, monitor);
   for (const Tree& tree : sampled.model.trees()) {
     CHECK(static_cast<double>(tree.nodes[0].unsplit.rows) == Approx(6000).epsilon(0.1));
   }
@@ -46,7 +46,7 @@ TEST_CASE("the seed matters only with sampling on", "[boost]") {
 TEST_CASE("an unlucky sample, even an empty one, does not end training", "[boost]") {
   const Eigen::VectorXd x = Eigen::Vector2d{0, 1}.replicate(10, 1);
   const Model model = train(Dataset(x, x), SquaredError{},
-                            {.rounds = 400, .tree = {.min_rows = 1}, .sampling = {.rate = 0.1}})
+                            {.rounds = 400, .tree = {.min_rows = 1}, .sampling = {.rows = 0.1}})
                           .model;
   CHECK(std::ranges::any_of(model.trees(),
                             [](const Tree& tree) { return tree.leaves[0].rows == 0; }));

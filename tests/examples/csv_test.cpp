@@ -2,6 +2,7 @@
 #include <string>
 
 #include "cli/columns.hpp"
+#include "cli/infer.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"
 

@@ -17,7 +17,7 @@ inline Model reference_model(const Execution& execution = {}) {
   const TrainOptions options{.rounds = 8,
                              .learning_rate = 0.3,
                              .tree = {.max_leaves = 9, .l1 = 0.1, .max_step = 1.3},
-                             .sampling = {.rate = 0.7}};
+                             .sampling = {.rows = 0.7}};
   return train(Dataset(table.X, table.classes(3), table.options, execution), Softmax{3}, options,
                execution)
       .model;

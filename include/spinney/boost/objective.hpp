@@ -1,113 +1,114 @@
 #pragma once
 
-// Where the loss's type ends. Its derivatives are inlined into loops over a chunk of rows here,
-// and everything after this is compiled once.
-
 #include <algorithm>
 #include <cstddef>
-#include <functional>
 #include <span>
-#include <string>
+#include <string_view>
+#include <utility>
 #include <vector>
 
+#include "spinney/boost/options.hpp"
 #include "spinney/data/dataset.hpp"
-#include "spinney/loss/defaults.hpp"
+#include "spinney/loss/any_loss.hpp"
 
 namespace spinney::detail {
 
-/// Some consecutive rows. Output k of row i has its score at scores[k * score_stride + i].
-struct Chunk {
-  const double* scores;
-  std::size_t score_stride;
-  std::span<const double> labels;
-  Isa isa;
-  /// Room for outputs x `stride` of each.
-  double* scratch;
-  Derivatives* out;
-  std::size_t stride;
-};
-
-/// out[i] = derive(inputs[i], labels[i]), in groups whose fixed size lets -O2 vectorise them.
-template <class Derive>
-void derive_rows(const double* __restrict inputs, const double* __restrict labels, std::size_t rows,
-                 Derivatives* __restrict out, const Derive derive) {
-  constexpr std::size_t group = 16;
-  std::size_t first = 0;
-  for (; first + group <= rows; first += group) {
-    for (std::size_t i = 0; i < group; ++i)
-      out[first + i] = derive(inputs[first + i], labels[first + i]);
-  }
-  for (; first < rows; ++first) out[first] = derive(inputs[first], labels[first]);
-}
-
-template <Loss L>
-void derive_chunk(const L& loss, const Chunk& chunk) {
-  const std::size_t rows = chunk.labels.size();
-  const auto outputs = static_cast<std::size_t>(outputs_of(loss));
-  if constexpr (LinkedLoss<L>) {
-    apply_link_to_rows(loss.link(), chunk.isa, chunk.scores, chunk.score_stride, outputs, rows,
-                       chunk.scratch, chunk.stride);
-    for (std::size_t k = 0; k < outputs; ++k) {
-      derive_rows(chunk.scratch + k * chunk.stride, chunk.labels.data(), rows,
-                  chunk.out + k * chunk.stride,
-                  [&loss, output = static_cast<int>(k)](double p, double y) {
-                    return loss.derivatives_at(p, y, output);
-                  });
+/// What training makes least: a loss on a dataset's labels, under its weights and the classes'.
+class Objective {
+ public:
+  Objective(AnyLoss loss, Dataset data, const ClassOptions& classes)
+      : loss_(std::move(loss)), data_(std::move(data)) {
+    check_rows(data_, "training");
+    const std::size_t labels = data_.schema().class_labels.size();
+    if (labels != 0 && count_classes() != 0 && labels != count_classes()) {
+      fail(ErrorCode::invalid_option, "option class_labels has ", labels,
+           " labels, but the loss has ", count_classes(), " classes");
     }
-  } else if constexpr (ScalarLoss<L>) {
-    derive_rows(chunk.scores, chunk.labels.data(), rows, chunk.out,
-                [&loss](double score, double y) { return loss.derivatives(score, y); });
-  } else {
-    std::vector<Derivatives> row(outputs);
-    for (std::size_t i = 0; i < rows; ++i) {
-      for (std::size_t k = 0; k < outputs; ++k)
-        chunk.scratch[k] = chunk.scores[k * chunk.score_stride + i];
-      loss.derivatives(std::span<const double>(chunk.scratch, outputs), chunk.labels[i],
-                       std::span(row));
-      for (std::size_t k = 0; k < outputs; ++k) chunk.out[k * chunk.stride + i] = row[k];
+    if (classes.balanced || !classes.weights.empty()) weigh_classes(classes);
+  }
+
+  [[nodiscard]] const AnyLoss& loss() const { return loss_; }
+  [[nodiscard]] std::size_t outputs() const { return static_cast<std::size_t>(loss_.outputs()); }
+
+  [[nodiscard]] Targets targets() const {
+    Targets targets = data_.targets();
+    if (!weights_.empty()) targets.weights = weights_;
+    return targets;
+  }
+
+  /// Offsets are the caller's own start.
+  [[nodiscard]] std::vector<double> start_scores() const {
+    if (!data_.facts().offsets.empty()) return std::vector<double>(outputs());
+    std::vector<double> starts = loss_.start_scores(targets());
+    if (starts.size() != outputs()) {
+      fail(ErrorCode::invalid_option, "the loss gives ", starts.size(), " start scores for ",
+           outputs(), " outputs");
+    }
+    if (!std::all_of(starts.begin(), starts.end(), math::is_finite)) {
+      fail(ErrorCode::not_finite,
+           "the start score is not finite: the labels or weights are too large");
+    }
+    return starts;
+  }
+
+  /// `which` names the dataset in the error.
+  void check_rows(const Dataset& data, std::string_view which) const {
+    const auto refuse = [which](const auto&... why) { fail(ErrorCode::invalid_data, which, why...); };
+    const Targets given = data.targets();
+    if (given.columns != static_cast<std::size_t>(loss_.targets())) {
+      refuse(" rows have ", given.columns, " labels each, but the loss takes ", loss_.targets(),
+             "; MultiTarget takes a matrix of rows x targets");
+    }
+    if (loss_.is_for_groups() && given.groups() == 0) refuse(" rows need group_sizes for ranking");
+    const std::size_t offsets = data.facts().offsets.size() / data.rows();
+    if (offsets > 1 && offsets != outputs()) {
+      refuse(" rows have ", offsets, " offsets each, but the loss has ", outputs(), " outputs");
+    }
+    if (offsets == 0 && !data_.facts().offsets.empty()) {
+      refuse(" rows need offsets, since the training rows have them");
+    }
+    if (const std::size_t i = loss_.count_accepted(given.labels); i < given.labels.size()) {
+      refuse(" row ", data.input_row(i % data.rows()), ": the label must be ", loss_.label_rule(),
+             ", not ", given.labels[i]);
     }
   }
-}
 
-/// `which` names the dataset in the error.
-template <Loss L>
-void check_labels(const L& loss, const Dataset& data, std::string_view which) {
-  const std::span<const double> labels = data.targets().labels;
-  for (std::size_t row = 0; row < labels.size(); ++row) {
-    if (accepts_label(loss, labels[row])) continue;
-    fail(ErrorCode::invalid_data, which, " row ", data.input_row(row), ": the label must be ",
-         label_rule_of(loss), ", not ", labels[row]);
+ private:
+  [[nodiscard]] std::size_t count_classes() const { return classes_of(loss_.link(), outputs()); }
+
+  /// Balancing gives a class with the share s the weight 1 / (s K), for the K classes that occur.
+  void weigh_classes(const ClassOptions& options) {
+    const std::size_t classes = count_classes();
+    if (classes == 0) fail(ErrorCode::invalid_option, "option classes needs a loss with classes");
+    std::vector<double> factors = options.weights;
+    if (factors.empty()) factors.assign(classes, 1);
+    if (factors.size() != classes) {
+      fail(ErrorCode::invalid_option, "option classes.weights has ", factors.size(),
+           " weights for ", classes, " classes");
+    }
+    const Targets given = data_.targets();
+    for (std::size_t row = 0; row < given.rows(); ++row) {
+      if (is_class(given.labels[row], static_cast<int>(classes))) continue;
+      fail(ErrorCode::invalid_data, "training row ", data_.input_row(row),
+           ": option classes needs a label that is a class, not ", given.labels[row]);
+    }
+    if (options.balanced) {
+      const std::vector<double> shares = given.class_shares(static_cast<int>(classes));
+      const auto present =
+          static_cast<double>(std::ranges::count_if(shares, [](double s) { return s > 0; }));
+      for (std::size_t k = 0; k < classes; ++k) {
+        if (shares[k] > 0) factors[k] = math::quotient(factors[k], shares[k] * present);
+      }
+    }
+    weights_.resize(given.rows());
+    for (std::size_t row = 0; row < given.rows(); ++row) {
+      weights_[row] = given.weight(row) * factors[static_cast<std::size_t>(given.labels[row])];
+    }
   }
-}
 
-/// A loss, bound to a dataset's labels.
-struct Objective {
-  std::string name;
-  Link link;
-  std::vector<double> start_scores;
-  std::function<void(const Chunk&)> derive;
-  std::function<void(const Dataset&, std::string_view)> check_labels;
+  AnyLoss loss_;
+  Dataset data_;
+  std::vector<double> weights_;  // empty if they are the dataset's
 };
-
-template <Loss L>
-Objective make_objective(const L& loss, const Dataset& data) {
-  const int outputs = outputs_of(loss);
-  check_option(outputs >= 1, "the loss's outputs", "at least 1", outputs);
-  check_labels(loss, data, "training");
-  Objective objective{
-      name_of(loss), link_of(loss), start_scores_of(loss, data.targets()),
-      [loss](const Chunk& chunk) { derive_chunk(loss, chunk); },
-      [loss](const Dataset& other, std::string_view which) { check_labels(loss, other, which); }};
-  const std::vector<double>& starts = objective.start_scores;
-  if (starts.size() != static_cast<std::size_t>(outputs)) {
-    fail(ErrorCode::invalid_option, "the loss gives ", starts.size(), " start scores for ", outputs,
-         " outputs");
-  }
-  if (!std::all_of(starts.begin(), starts.end(), math::is_finite)) {
-    fail(ErrorCode::not_finite,
-         "the start score is not finite: the labels or weights are too large");
-  }
-  return objective;
-}
 
 }  // namespace spinney::detail

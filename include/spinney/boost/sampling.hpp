@@ -1,8 +1,8 @@
 #pragma once
 
-// Minimal-variance sampling (Ibragimov and Gusev 2019).
+// Drawing a tree's rows: uniformly, or by minimal-variance sampling (Ibragimov and Gusev 2019).
 //
-// A row is kept with probability p = min(1, s / mu), where s = sqrt(g^2 + (c h)^2), and then
+// In that, a row is kept with probability p = min(1, s / mu), where s = sqrt(g^2 + (c h)^2), and then
 // weighs 1 / p. Of all unbiased samples of its size, this estimates a split's gain with the least
 // variance. The threshold mu sets the size, and c stands for a typical leaf value.
 
@@ -46,7 +46,14 @@ class Sampler {
   /// How to draw the rows of tree number `tree`; nothing if all of them should be used.
   std::optional<RowDraw> plan(std::span<const RowGradient> rows, const Magnitudes& total,
                               std::uint64_t tree) {
-    if (options_.rate == 1 || total.gradient == 0) return {};
+    if (options_.rows == 1) return {};
+    const std::uint64_t key = RandomStream(options_.seed, Purpose::row_sample, tree)[0];
+    RowDraw draw{0, 0, static_cast<std::uint32_t>(key), static_cast<std::uint32_t>(key >> 32)};
+    if (options_.method == RowSampling::uniform) {
+      draw.even_odds = static_cast<float>(std::max(options_.rows, 0x1p-30));
+      return draw;
+    }
+    if (total.gradient == 0) return {};
     const double c = total.hessian > 0 ? math::product(0.3, total.gradient / total.hessian) : 0;
     // A few thousand rows fix the threshold well enough, at a cost that does not grow.
     importances_.resize(std::min<std::size_t>(rows.size(), 2048));
@@ -57,18 +64,18 @@ class Sampler {
       importances_[i] = std::sqrt(math::product(row.gradient, row.gradient) + math::product(h, h));
     }
     const double mu = sampling_threshold(
-        importances_, math::product(options_.rate, static_cast<double>(importances_.size())));
+        importances_, math::product(options_.rows, static_cast<double>(importances_.size())));
     // Outside these limits, the scales or the reweighted gradients might not fit a float.
     const auto is_moderate = [](double x) { return x > 1e-30 && x < 1e30; };
     if (!is_moderate(mu) || (c > 0 && !is_moderate(mu / c))) return {};
-    const std::uint64_t key = RandomStream(options_.seed, Purpose::row_sample, tree)[0];
-    return RowDraw{static_cast<float>(math::quotient(1, mu)),
-                   static_cast<float>(math::quotient(c, mu)), static_cast<std::uint32_t>(key),
-                   static_cast<std::uint32_t>(key >> 32)};
+    draw.gradient_scale = static_cast<float>(math::quotient(1, mu));
+    draw.hessian_scale = static_cast<float>(math::quotient(c, mu));
+    return draw;
   }
 
   /// Reweighting raises no |g| above mu and no h above mu / c, unless it was there already.
   static Magnitudes bound_after(const RowDraw& draw, const Magnitudes& total, std::size_t kept) {
+    if (draw.even_odds > 0) return total;
     const auto rows = static_cast<double>(kept);
     return {
         total.gradient + math::quotient(rows, draw.gradient_scale),

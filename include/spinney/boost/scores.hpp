@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <optional>
 #include <utility>
+#include <vector>
 
 #include "spinney/grow/router.hpp"
 #include "spinney/tree/forest.hpp"
@@ -14,7 +15,8 @@ namespace spinney::detail {
 /// a row's outputs out of one cache set.
 constexpr std::size_t output_stride(std::size_t rows) { return round_up(rows, 16) + row_padding; }
 
-/// A dataset's raw scores under a growing forest, with the bits that the model would give.
+/// A dataset's raw scores under a growing forest, with the bits that the model would give,
+/// and with the rows' offsets.
 class Scores {
  public:
   Scores(Dataset data, std::size_t outputs, Workers& workers)
@@ -38,17 +40,12 @@ class Scores {
 
   void catch_up(const Forest& forest) {
     if (rounds_ == forest.rounds()) return;
-    const std::size_t done = rounds_.value_or(0);
+    const std::optional<Model>& start = data_.binning().start;
+    const std::size_t earlier = start ? start->forest().rounds() : 0;
+    const std::size_t done = rounds_.value_or(earlier);
     mark_stale();
+    if (done == earlier) reset(forest);
     const std::size_t outputs = forest.outputs();
-    if (done == 0) {
-      workers_->run_blocks(stride_, 1 << 14, [&](Range rows, std::size_t) {
-        for (std::size_t k = 0; k < outputs; ++k) {
-          const double start = forest.trees.empty() ? forest.start_scores[k] : 0;
-          std::fill_n(of_output(k) + rows.begin, rows.size(), start);
-        }
-      });
-    }
     for (std::size_t t = done * outputs; t < forest.trees.size(); ++t) {
       router_.add_leaf_values(data_, forest.trees[t], of_output(t % outputs));
     }
@@ -56,6 +53,26 @@ class Scores {
   }
 
  private:
+  /// To the scores before the first tree that is grown on these bins.
+  void reset(const Forest& forest) {
+    const RowFacts& facts = data_.facts();
+    const std::size_t rows = data_.rows();
+    workers_->run_blocks(stride_, 1 << 14, [&](Range block, std::size_t) {
+      for (std::size_t k = 0; k < forest.outputs(); ++k) {
+        double* scores = of_output(k);
+        const double start = forest.trees.empty() ? forest.start_scores[k] : 0;
+        std::fill_n(scores + block.begin, block.size(), start);
+        for (const std::vector<double>* terms : {&facts.earlier_scores, &facts.offsets}) {
+          if (terms->empty()) continue;
+          const double* term = terms->data() + k * rows % terms->size();  // one column serves all
+          for (std::size_t row = block.begin; row < std::min(rows, block.end); ++row) {
+            scores[row] += term[row];
+          }
+        }
+      }
+    });
+  }
+
   Dataset data_;
   Workers* workers_;
   Router router_;

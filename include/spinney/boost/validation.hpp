@@ -19,10 +19,7 @@ class Validation {
         scores_(data, outputs, workers),
         predictions_(outputs * scores_.stride()) {
     for (const Metric& metric : metrics_) {
-      for (std::size_t row = 0; row < data.rows(); ++row) {
-        metric.check_label(data.targets().labels[row], static_cast<int>(outputs),
-                           data.input_row(row));
-      }
+      metric.check(data.targets(), outputs, [&](std::size_t row) { return data.input_row(row); });
     }
   }
 

@@ -74,6 +74,12 @@ inline int likeliest_class(std::span<const double> probabilities) {
 
 namespace detail {
 
+/// 0 unless the link scores classes.
+inline std::size_t classes_of(Link link, std::size_t outputs) {
+  if (link == Link::softmax || link == Link::one_against_all) return outputs;
+  return (link == Link::sigmoid || link == Link::step) && outputs == 1 ? 2 : 0;
+}
+
 /// The rows that the widest vector holds. Arrays of scores are padded to a multiple of it.
 inline constexpr std::size_t row_padding = 8;
 
@@ -97,6 +103,8 @@ inline void apply_link_to_rows(Link link, Isa isa, const double* scores, std::si
   for (std::size_t k = 0; k < outputs; ++k, scores += score_stride, out += out_stride) {
     if (link == Link::sigmoid || link == Link::one_against_all) {
       SPINNEY_KERNEL(isa, sigmoid_rows)(scores, rows, out);
+    } else if (link == Link::exp) {
+      SPINNEY_KERNEL(isa, exp_rows)(scores, rows, out);
     } else {
       std::memmove(out, scores, rows * sizeof(double));
       apply_link(link, {out, rows});

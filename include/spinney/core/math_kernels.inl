@@ -44,6 +44,15 @@ inline void sigmoid_rows(const double* scores, std::size_t rows, double* out) {
   }
 }
 
+inline void exp_rows(const double* scores, std::size_t rows, double* out) {
+  const Doubles limit = rounded(Doubles{} + 709.0);
+  const auto infinity = bits_as<Doubles>(Uint64s{} + (0x7ffULL << 52));
+  for (std::size_t i = 0; i < rows; i += lanes) {
+    const auto x = load<Doubles>(scores + i);
+    store(out + i, x > limit ? infinity : exp_lanes(x));
+  }
+}
+
 /// Class k of row i is at scores[k * score_stride + i] and out[k * out_stride + i].
 inline void softmax_rows(const double* scores, std::size_t score_stride, std::size_t classes,
                          std::size_t rows, double* out, std::size_t out_stride) {

@@ -10,7 +10,10 @@ enum class Purpose : std::uint64_t {
   row_sample = 2,
   threshold_sample = 3,
   shuffle = 4,
-  report_sample = 5
+  report_sample = 5,
+  tree_features = 6,
+  node_features = 7,
+  folds = 8
 };
 
 /// A bijection in which each input bit flips about half of the output bits (SplitMix64's).

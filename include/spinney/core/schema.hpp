@@ -39,6 +39,12 @@ inline std::string describe_column(const Schema& schema, std::size_t column) {
   return name.empty() ? concat("column ", column) : concat("column ", column, " (", name, ")");
 }
 
+inline std::size_t checked_column(int column, std::size_t columns, std::string_view option) {
+  if (static_cast<std::size_t>(column) < columns) return static_cast<std::size_t>(column);
+  fail(ErrorCode::invalid_option, "option ", option, " names column ", column,
+       ", but the columns run from 0 to ", columns - 1);
+}
+
 inline void check_columns(const Schema& schema, std::size_t count) {
   if (count != schema.features.size()) {
     fail(ErrorCode::invalid_data, "the model has ", schema.features.size(),

@@ -2,31 +2,75 @@
 
 #include <cstddef>
 #include <span>
+#include <vector>
 
 #include "spinney/core/error.hpp"
-#include "spinney/core/math.hpp"
+#include "spinney/core/exact_sum.hpp"
+#include "spinney/core/quantile.hpp"
 #include "spinney/core/range.hpp"
 
 namespace spinney {
 
-/// A view of the rows' labels and weights.
+/// A view of the rows' labels, weights and groups. Its summaries do not depend on the rows' order.
 struct Targets {
+  /// Rows x `columns`, stored column by column.
   std::span<const double> labels = {};
   /// Empty when every weight is 1.
   std::span<const double> weights = {};
+  /// For ranking: group g is the rows from group_starts[g] up to group_starts[g + 1].
+  std::span<const std::size_t> group_starts = {};
+  /// The labels that a row has.
+  std::size_t columns = 1;
 
-  [[nodiscard]] std::size_t rows() const { return labels.size(); }
+  [[nodiscard]] std::size_t rows() const { return labels.size() / columns; }
   [[nodiscard]] double weight(std::size_t row) const { return weights.empty() ? 1 : weights[row]; }
+  [[nodiscard]] std::size_t groups() const {
+    return group_starts.empty() ? 0 : group_starts.size() - 1;
+  }
 
-  /// The weighted mean, summed in row order.
-  [[nodiscard]] double mean_label() const {
-    double total = 0;
-    double total_weight = 0;
-    for (std::size_t row = 0; row < rows(); ++row) {
-      total = math::sum(total, math::product(weight(row), labels[row]));
-      total_weight = math::sum(total_weight, weight(row));
+  /// With one of the columns of labels.
+  [[nodiscard]] Targets column(std::size_t index) const {
+    return {labels.subspan(index * rows(), rows()), weights, group_starts};
+  }
+
+  [[nodiscard]] double total_weight() const {
+    if (weights.empty()) return static_cast<double>(rows());
+    detail::ExactSum total;
+    for (const double weight : weights) total.add(weight);
+    return total.value();
+  }
+
+  /// The weighted mean of `term(label)`.
+  template <class Term>
+  [[nodiscard]] double mean(const Term& term) const {
+    detail::ExactSum total;
+    for (std::size_t row = 0, end = rows(); row < end; ++row) {
+      total.add(weight(row) * term(labels[row]));
     }
-    return total / total_weight;
+    return math::quotient(total.value(), total_weight());
+  }
+
+  [[nodiscard]] double mean_label() const {
+    return mean([](double label) { return label; });
+  }
+
+  /// The label that `level` of the weight lies below.
+  [[nodiscard]] double quantile(double level) const {
+    std::vector<detail::WeightedValue> items(rows());
+    for (std::size_t row = 0; row < items.size(); ++row) items[row] = {labels[row], weight(row)};
+    return detail::weighted_quantile(items, level);
+  }
+
+  /// Each class's share of the weight, for labels from 0 to `classes` - 1.
+  [[nodiscard]] std::vector<double> class_shares(int classes) const {
+    std::vector<detail::ExactSum> sums(static_cast<std::size_t>(classes));
+    for (std::size_t row = 0, end = rows(); row < end; ++row) {
+      sums[static_cast<std::size_t>(labels[row])].add(weight(row));
+    }
+    const double total = total_weight();
+    std::vector<double> shares(sums.size());
+    for (std::size_t k = 0; k < sums.size(); ++k) shares[k] = math::quotient(sums[k].value(), total);
+    return shares;
   }
 };
 
@@ -37,6 +81,18 @@ inline bool is_class(double label, int classes) {
   return label >= 0 && label < classes && label == static_cast<int>(label);
 }
 
+inline Range rows_of_group(const Targets& targets, std::size_t group) {
+  return {targets.group_starts[group], targets.group_starts[group + 1]};
+}
+
+/// `values` has a column for each `rows` of them, and `what` names one.
+inline void check_finite(std::span<const double> values, std::size_t rows, std::string_view what) {
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (math::is_finite(values[i])) continue;
+    fail(ErrorCode::invalid_data, "row ", i % rows, ": ", what, " ", values[i], " is not finite");
+  }
+}
+
 inline void check_targets(const Targets& targets, std::size_t rows) {
   constexpr auto code = ErrorCode::invalid_data;
   if (rows == 0) fail(code, "the data has no rows");
@@ -45,14 +101,11 @@ inline void check_targets(const Targets& targets, std::size_t rows) {
   if (!targets.weights.empty() && targets.weights.size() != rows) {
     fail(code, "there are ", rows, " rows but ", targets.weights.size(), " weights");
   }
-  for (std::size_t row = 0; row < rows; ++row) {
-    const double label = targets.labels[row];
-    if (!math::is_finite(label)) fail(code, "row ", row, ": label ", label, " is not finite");
-  }
+  check_finite(targets.labels, rows, "label");
+  check_finite(targets.weights, rows, "weight");
   bool any_weight = targets.weights.empty();
   for (std::size_t row = 0; row < targets.weights.size(); ++row) {
     const double weight = targets.weights[row];
-    if (!math::is_finite(weight)) fail(code, "row ", row, ": weight ", weight, " is not finite");
     if (weight < 0) fail(code, "row ", row, ": weight ", weight, " is negative");
     any_weight |= weight > 0;
   }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
@@ -19,90 +20,100 @@ namespace spinney::detail {
 
 class Encoder {
  public:
+  /// `absent` is the value of the entries that sparse input leaves out.
   Encoder(const Schema& schema, std::span<const FeatureBins> bins, const KeptRows& kept,
-          Workers& workers)
-      : schema_(schema), bins_(bins), kept_(kept), workers_(workers) {}
+          double absent, bool may_be_sparse, Workers& workers)
+      : schema_(schema),
+        bins_(bins),
+        kept_(kept),
+        absent_(absent),
+        workers_(workers),
+        writer_(LayoutPlanner(bins, kept.size(), may_be_sparse ? absent : std::optional<double>())
+                    .take(),
+                kept.size()) {}
 
+  /// The next rows of the input, from row `first`.
   template <class Scalar>
-  BinStore encode(const DenseTable<Scalar>& table) {
-    std::vector<BinLookup> lookups(table.columns);
-    workers_.run_blocks(table.columns, 64, [&](Range features, std::size_t) {
-      for (std::size_t j = features.begin; j < features.end; ++j)
-        lookups[j] = BinLookup(bins_[j], workers_.isa());
+  void add(const DenseTable<Scalar>& table, std::size_t first) {
+    if (lookups_.empty()) make_lookups();
+    const Layout& layout = writer_.layout();
+    write({first, first + table.rows}, 1024, [&](Block& block, std::span<const Row> rows) {
+      block.start_in([](const Slot&) { return 0U; });
+      std::vector<double> values(round_up(rows.size(), BinLookup::padding));
+      std::vector<std::uint32_t> bins(values.size());
+      for (std::size_t j = 0; j < table.columns; ++j) {
+        table.read_column(j, rows, values.data());
+        if (bins_[j].categorical) check_codes({values.data(), rows.size()}, first, rows, j);
+        if (layout.slot_of_feature[j] == Layout::no_slot) continue;
+        lookups_[j].find(values.data(), rows.size(), bins.data());
+        block.fill(layout.slots[layout.slot_of_feature[j]], {bins.data(), rows.size()});
+      }
     });
-    return write_blocks(
-        false, 1024,
-        [&](Block& block, const Layout& layout, Range rows, std::span<const Row> input_rows) {
-          block.open(rows, [](const Slot&) { return 0U; });
-          const std::size_t count = rows.size();
-          std::vector<double> values(round_up(count, BinLookup::padding));
-          std::vector<std::uint32_t> bins(values.size());
-          for (std::size_t j = 0; j < table.columns; ++j) {
-            table.read_column(j, input_rows, values.data());
-            if (bins_[j].categorical) check_codes({values.data(), count}, input_rows, j);
-            if (layout.slot_of_feature[j] == Layout::no_slot) continue;
-            lookups[j].find(values.data(), count, bins.data());
-            block.fill(layout.slots[layout.slot_of_feature[j]], {bins.data(), count});
-          }
-        });
   }
 
   template <class Scalar, class Index>
-  BinStore encode(const SparseTable<Scalar, Index>& table) {
-    std::vector<NearZero> near_zero(table.columns);
-    std::transform(bins_.begin(), bins_.end(), near_zero.begin(), NearZero::of);
-    return write_blocks(
-        true, table.rows_per_visit(),
-        [&](Block& block, const Layout& layout, Range rows, std::span<const Row> input_rows) {
-          block.open(rows, [&](const Slot& slot) { return near_zero[slot.feature].bin; });
-          table.for_each_entry(input_rows, [&](std::size_t i, std::size_t j, double x) {
-            const NearZero& zero = near_zero[j];
-            std::uint32_t bin = zero.bin + 1;
-            if (math::is_nan(x) || x <= zero.edge || x > zero.next_edge) {
-              if (bins_[j].categorical) check_codes({&x, 1}, input_rows.subspan(i, 1), j);
-              bin = bins_[j].bin_of(x);
-            }
-            if (layout.slot_of_feature[j] == Layout::no_slot) return;
-            block.move(layout.slots[layout.slot_of_feature[j]], i, zero.bin, bin);
-          });
-        });
+  void add(const SparseTable<Scalar, Index>& table, std::size_t first) {
+    for (std::size_t j = absent_bins_.size(); j < bins_.size(); ++j) {
+      absent_bins_.push_back(AbsentBin::of(bins_[j], absent_));
+    }
+    const Layout& layout = writer_.layout();
+    const auto write_block = [&](Block& block, std::span<const Row> rows) {
+      block.start_in([&](const Slot& slot) { return absent_bins_[slot.feature].bin; });
+      table.for_each_entry(rows, [&](std::size_t i, std::size_t j, double x) {
+        const AbsentBin& absent = absent_bins_[j];
+        std::uint32_t bin = absent.bin + 1;
+        if (math::is_nan(x) || x <= absent.edge || x > absent.next_edge) {
+          if (bins_[j].categorical) check_codes({&x, 1}, first, rows.subspan(i, 1), j);
+          bin = bins_[j].bin_of(x);
+        }
+        if (layout.slot_of_feature[j] == Layout::no_slot) return;
+        block.move(layout.slots[layout.slot_of_feature[j]], i, absent.bin, bin);
+      });
+    };
+    write({first, first + table.rows}, table.rows_per_visit(), write_block);
   }
+
+  BinStore finish() && { return std::move(writer_).finish(workers_); }
 
  private:
   using Block = StoreWriter::Block;
 
-  /// The bin of 0, and the edges of the next, which holds most entries of counts and indicators.
-  struct NearZero {
+  /// The bin of absent entries, and the edges of the next, which holds most entries of counts and
+  /// indicators.
+  struct AbsentBin {
     std::uint32_t bin = 0;
     double edge = 0;
     double next_edge = 0;
 
-    static NearZero of(const FeatureBins& bins) {
-      const std::uint32_t bin = bins.bin_of(0);
+    static AbsentBin of(const FeatureBins& bins, double absent) {
+      const std::uint32_t bin = bins.bin_of(absent);
       const std::size_t edges = bins.edges.size();
       if (bin >= edges) return {bin};
       return {bin, bins.edges[bin], bin + 1 < edges ? bins.edges[bin + 1] : math::infinity};
     }
   };
 
-  template <class WriteBlock>
-  BinStore write_blocks(bool sparse_input, std::size_t block_rows, const WriteBlock& write_block) {
-    const std::size_t rows = kept_.size();
-    StoreWriter writer(LayoutPlanner(bins_, rows, sparse_input).take(), rows, block_rows);
-    {
-      std::vector<Block> blocks(workers_.count(), Block(writer));
-      workers_.run_blocks(rows, block_rows, [&](Range range, std::size_t worker) {
-        std::vector<Row> input_rows(range.size());
-        for (std::size_t i = 0; i < range.size(); ++i)
-          input_rows[i] = kept_.input_row(range.begin + i);
-        write_block(blocks[worker], writer.layout(), range, input_rows);
-        blocks[worker].close();
-      });
-    }
-    return std::move(writer).finish(workers_);
+  void make_lookups() {
+    lookups_.resize(bins_.size());
+    workers_.run_blocks(bins_.size(), 64, [&](Range features, std::size_t) {
+      for (std::size_t j = features.begin; j < features.end; ++j)
+        lookups_[j] = BinLookup(bins_[j], workers_.isa());
+    });
   }
 
-  void check_codes(std::span<const double> codes, std::span<const Row> rows,
+  /// Calls `write_block(block, rows)` for the kept rows of `input`, counted from its first.
+  template <class WriteBlock>
+  void write(Range input, std::size_t block_rows, const WriteBlock& write_block) {
+    writer_.write(kept_.within(input), block_rows, workers_, [&](Block& block, Range range) {
+      std::vector<Row> rows(range.size());
+      for (std::size_t i = 0; i < rows.size(); ++i) {
+        rows[i] = kept_.input_row(range.begin + i) - static_cast<Row>(input.begin);
+      }
+      write_block(block, rows);
+    });
+  }
+
+  void check_codes(std::span<const double> codes, std::size_t first, std::span<const Row> rows,
                    std::size_t column) const {
     const std::size_t labels = schema_.features[column].categories.size();
     const auto last = labels == 0 || labels > max_category_code
@@ -110,7 +121,7 @@ class Encoder {
                           : static_cast<std::int32_t>(labels - 1);
     for (std::size_t i = 0; i < codes.size(); ++i) {
       if (math::is_nan(codes[i]) || is_category_code(codes[i], last)) continue;
-      fail(ErrorCode::invalid_data, "row ", rows[i], ", ", describe_column(schema_, column),
+      fail(ErrorCode::invalid_data, "row ", first + rows[i], ", ", describe_column(schema_, column),
            ": category ", codes[i], " must be a whole number from 0 to ", last,
            ", or NaN if it is missing or unknown");
     }
@@ -119,7 +130,11 @@ class Encoder {
   const Schema& schema_;
   std::span<const FeatureBins> bins_;
   const KeptRows& kept_;
+  double absent_;
   Workers& workers_;
+  StoreWriter writer_;
+  std::vector<BinLookup> lookups_;
+  std::vector<AbsentBin> absent_bins_;
 };
 
 }  // namespace spinney::detail

@@ -5,37 +5,61 @@
 #include <span>
 #include <vector>
 
+#include "spinney/core/error.hpp"
 #include "spinney/core/range.hpp"
 
 namespace spinney::detail {
 
-/// The input rows that a dataset keeps: those of positive weight.
+/// The input rows that a dataset keeps.
 class KeptRows {
  public:
-  KeptRows() = default;
-  KeptRows(std::size_t input_rows, std::span<const double> weights) : size_(input_rows) {
-    if (std::find(weights.begin(), weights.end(), 0.0) == weights.end()) return;
-    for (Row row = 0; row < input_rows; ++row) {
-      if (weights[row] > 0) input_rows_.push_back(row);
-    }
-    size_ = input_rows_.size();
-  }
+  /// All of them.
+  explicit KeptRows(std::size_t input_size = 0) : input_size_(input_size) {}
 
-  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] std::size_t input_size() const { return input_size_; }
+  [[nodiscard]] std::size_t size() const {
+    return input_rows_.empty() ? input_size_ : input_rows_.size();
+  }
 
   [[nodiscard]] Row input_row(std::size_t row) const {
     return input_rows_.empty() ? static_cast<Row>(row) : input_rows_[row];
   }
 
-  /// Drops the other rows from a list with one value for each input row.
-  void filter(std::vector<double>& values) const {
-    if (input_rows_.empty() || values.empty()) return;
-    for (std::size_t row = 0; row < size_; ++row) values[row] = values[input_rows_[row]];
-    values.resize(size_);
+  /// The kept rows that lie within a range of the input.
+  [[nodiscard]] Range within(Range input) const {
+    if (input_rows_.empty()) return input;
+    const auto before = [this](std::size_t row) {
+      return static_cast<std::size_t>(std::ranges::lower_bound(input_rows_, row) -
+                                      input_rows_.begin());
+    };
+    return {before(input.begin), before(input.end)};
+  }
+
+  /// The kept rows among some input rows, in rising order and once each.
+  [[nodiscard]] std::vector<Row> find(std::span<const std::size_t> input_rows) const {
+    std::vector<bool> wanted(input_size_);
+    for (const std::size_t row : input_rows) {
+      if (row >= input_size_) {
+        fail(ErrorCode::invalid_data, "there is no row ", row, " among the ", input_size_);
+      }
+      wanted[row] = true;
+    }
+    std::vector<Row> rows = rows_in({0, size()});
+    std::erase_if(rows, [&](Row row) { return !wanted[input_row(row)]; });
+    if (rows.empty()) fail(ErrorCode::invalid_data, "the subset has no rows of positive weight");
+    return rows;
+  }
+
+  /// `rows` rise, and there is at least one.
+  [[nodiscard]] KeptRows subset(std::span<const Row> rows) const {
+    KeptRows part(input_size_);
+    part.input_rows_.reserve(rows.size());
+    for (const Row row : rows) part.input_rows_.push_back(input_row(row));
+    return part;
   }
 
  private:
-  std::size_t size_ = 0;
+  std::size_t input_size_;
   std::vector<Row> input_rows_;  // empty when all are kept
 };
 

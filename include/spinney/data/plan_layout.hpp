@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
@@ -17,10 +18,10 @@ namespace spinney::detail {
 
 class LayoutPlanner {
  public:
-  /// Sparse input can list a feature only if the absent zeros are its common bin.
-  LayoutPlanner(std::span<const FeatureBins> bins, std::size_t rows, bool sparse_input)
+  /// Input that may be sparse can list a feature only if its `absent` value is in the common bin.
+  LayoutPlanner(std::span<const FeatureBins> bins, std::size_t rows, std::optional<double> absent)
       : bins_(bins), shared_codes_(std::min<std::size_t>(256, rows / 32)) {
-    auto [dense, listed] = choose_storage(sparse_input);
+    auto [dense, listed] = choose_storage(absent);
     // A leaf's total is read from its histogram, so one feature stays even if none can be split.
     if (dense.empty() && listed.empty()) dense.push_back(0);
 
@@ -47,14 +48,14 @@ class LayoutPlanner {
 
   /// The features to store in columns, and those to list. Each takes its cheaper form, unless too
   /// few do to repay visiting every row once more.
-  [[nodiscard]] std::pair<Features, Features> choose_storage(bool sparse_input) const {
+  [[nodiscard]] std::pair<Features, Features> choose_storage(std::optional<double> absent) const {
     std::vector<double> saving(bins_.size());  // by listing
     double saved = 0;
     double lost = 0;
     for (std::size_t j = 0; j < bins_.size(); ++j) {
       const FeatureBins& bins = bins_[j];
       if (bins.size() < 2) continue;
-      const bool can_list = !sparse_input || bins.common_bin == bins.bin_of(0);
+      const bool can_list = !absent || bins.common_bin == bins.bin_of(*absent);
       saving[j] =
           can_list ? column_share(bins) - listed_cost * bins.uncommon_share : -row_columns_cost;
       (saving[j] > 0 ? saved : lost) += std::abs(saving[j]);

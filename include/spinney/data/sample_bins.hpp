@@ -29,7 +29,7 @@ inline std::vector<Row> bin_sample(const KeptRows& kept, BinLimits limits, Worke
   return rows;
 }
 
-/// Calls `use(feature, values, absent_zeros, worker)` for each feature, in parallel.
+/// Calls `use(feature, values, absent_rows, worker)` for each feature, in parallel.
 template <class Scalar, class Use>
 void for_each_sampled_column(const DenseTable<Scalar>& table, std::span<const Row> rows,
                              Workers& workers, const Use& use) {
@@ -75,13 +75,13 @@ void for_each_sampled_column(const SparseTable<Scalar, Index>& table, std::span<
 
 template <class Table>
 std::vector<FeatureBins> sample_bins(const Table& table, const KeptRows& kept, const Schema& schema,
-                                     BinLimits limits, Workers& workers) {
+                                     BinLimits limits, double absent_value, Workers& workers) {
   std::vector<FeatureBins> bins(table.columns);
   std::vector<ValueCounter> counters(workers.count());
   for_each_sampled_column(
       table, bin_sample(kept, limits, workers), workers,
-      [&](std::size_t feature, auto values, std::size_t zeros, std::size_t worker) {
-        bins[feature] = choose_bins(counters[worker].count(values, zeros),
+      [&](std::size_t feature, auto values, std::size_t absent, std::size_t worker) {
+        bins[feature] = choose_bins(counters[worker].count(values, absent, absent_value),
                                     schema.features[feature].categorical, limits);
       });
   return bins;

@@ -20,17 +20,21 @@ class StoreWriter {
    public:
     explicit Block(StoreWriter& writer) : writer_(&writer), entries_(layout().panels.size()) {}
 
+    void open(std::size_t index) {
+      index_ = index;
+      rows_ = writer_->blocks_[index];
+    }
+
     /// Starts every stored row of a slot in `first_bin(slot)`.
     template <class FirstBin>
-    void open(Range rows, const FirstBin& first_bin) {
-      rows_ = rows;
+    void start_in(const FirstBin& first_bin) {
       for (const Column& column : layout().columns) {
         unsigned code = 0;
         for (std::size_t s = column.slots.begin; s < column.slots.end; ++s) {
           code += first_bin(layout().slots[s]) * layout().slots[s].radix;
         }
         with_column(layout().slots[column.slots.begin],
-                    [&](auto* codes) { std::fill_n(codes, rows.size(), code); });
+                    [&](auto* codes) { std::fill_n(codes, rows_.size(), code); });
       }
     }
 
@@ -61,6 +65,20 @@ class StoreWriter {
         size += bins[i] != common ? 1 : 0;
       }
       entries.resize(size);
+    }
+
+    /// Fills the block with `rows` of a store that has the same layout.
+    void copy(const BinStore& source, std::span<const Row> rows) {
+      for (std::size_t p = 0; p < layout().panels.size(); ++p) {
+        if (layout().panels[p].storage == Storage::lists) {
+          std::visit([&](const auto& lists) { copy_lists(p, lists, rows); },
+                     source.lists(p).cells_of_row);
+          continue;
+        }
+        source.with_codes(p, [&](const auto& from) {
+          writer_->store_.with_codes(p, [&](const auto& to) { copy_codes(from, to, rows); });
+        });
+      }
     }
 
     void close() {
@@ -105,6 +123,26 @@ class StoreWriter {
       for (; first < count; ++first) codes[first] += bins[first] * radix;
     }
 
+    template <class From, class To>
+    void copy_codes(const Codes<From>& from, const Codes<To>& to, std::span<const Row> rows) const {
+      for (std::size_t c = 0; c < to.columns; ++c) {
+        To* out = to.column(c) + rows_.begin;
+        for (const From* column = from.column(c); const Row row : rows) {
+          *out++ = static_cast<To>(column[row]);
+        }
+      }
+    }
+
+    template <class Cell>
+    void copy_lists(std::size_t panel, const Groups<Cell>& lists, std::span<const Row> rows) {
+      const std::uint32_t padding = writer_->padding_cell(panel);
+      for (Row i = 0; i < rows.size(); ++i) {
+        for (const Cell cell : lists[rows[i]]) {
+          if (cell != padding) entries_[panel].push_back({i, cell});
+        }
+      }
+    }
+
     template <class Code>
     void copy_to_rows(const Codes<Code> codes) const {
       constexpr std::size_t rows_in_cache = 256;
@@ -122,8 +160,7 @@ class StoreWriter {
 
     void sort_entries_by_row(std::size_t panel) {
       std::vector<Entry>& entries = entries_[panel];
-      Groups<std::uint32_t>& sorted =
-          writer_->block_lists_[panel][rows_.begin / writer_->block_rows_];
+      Groups<std::uint32_t>& sorted = writer_->block_lists_[panel][index_];
       std::vector<std::size_t> next(rows_.size());
       for (const Entry& entry : entries) ++next[entry.row];
       sorted.starts = Buffer<std::size_t>(rows_.size() + 1);
@@ -139,23 +176,35 @@ class StoreWriter {
     }
 
     StoreWriter* writer_;
+    std::size_t index_ = 0;
     Range rows_;
     std::vector<std::vector<Entry>> entries_;  // by panel
   };
 
-  StoreWriter(Layout layout, std::size_t rows, std::size_t block_rows)
-      : store_(std::move(layout), rows),
-        block_rows_(block_rows),
-        block_lists_(store_.layout().panels.size()) {
-    for (std::size_t p = 0; p < block_lists_.size(); ++p) {
-      if (store_.layout().panels[p].storage != Storage::lists) continue;
-      block_lists_[p].resize(ceil_div(rows, block_rows));
+  StoreWriter(Layout layout, std::size_t rows)
+      : store_(std::move(layout), rows), block_lists_(store_.layout().panels.size()) {}
+
+  /// Calls `write_block(block, its rows)` for the next `rows`, cut every `block_rows`.
+  template <class WriteBlock>
+  void write(Range rows, std::size_t block_rows, Workers& workers, const WriteBlock& write_block) {
+    const std::size_t first = blocks_.size();
+    for (std::size_t row = rows.begin; row < rows.end; row += block_rows) {
+      blocks_.push_back({row, std::min(rows.end, row + block_rows)});
     }
+    for (std::size_t p = 0; p < block_lists_.size(); ++p) {
+      if (layout().panels[p].storage == Storage::lists) block_lists_[p].resize(blocks_.size());
+    }
+    std::vector<Block> writers(workers.count(), Block(*this));
+    workers.run(blocks_.size() - first, [&](std::size_t task, std::size_t worker) {
+      writers[worker].open(first + task);
+      write_block(writers[worker], blocks_[first + task]);
+      writers[worker].close();
+    });
   }
 
   [[nodiscard]] const Layout& layout() const { return store_.layout(); }
 
-  /// Once every block is closed.
+  /// Once every row is written.
   BinStore finish(Workers& workers) && {
     for (std::size_t p = 0; p < block_lists_.size(); ++p) {
       if (block_lists_[p].empty()) continue;
@@ -179,8 +228,8 @@ class StoreWriter {
     Groups<Entry> cells_of_row{Buffer<std::size_t>(store_.rows() + 1),
                                Buffer<Entry>(offsets.back())};
     cells_of_row.starts[0] = 0;
-    workers.run_blocks(store_.rows(), block_rows_, [&](Range rows, std::size_t) {
-      const std::size_t b = rows.begin / block_rows_;
+    workers.run(blocks_.size(), [&](std::size_t b, std::size_t) {
+      const Range rows = blocks_[b];
       const Groups<std::uint32_t> block = std::move(blocks[b]);
       std::ranges::copy(block.values.span(), cells_of_row.values.data() + offsets[b]);
       for (std::size_t i = 1; i <= rows.size(); ++i) {
@@ -201,8 +250,17 @@ class StoreWriter {
   }
 
   BinStore store_;
-  std::size_t block_rows_;
+  std::vector<Range> blocks_;
   std::vector<std::vector<Groups<std::uint32_t>>> block_lists_;  // by panel, then by block
 };
+
+/// `rows` rise.
+inline BinStore copy_rows(const BinStore& source, std::span<const Row> rows, Workers& workers) {
+  StoreWriter writer(source.layout(), rows.size());
+  writer.write({0, rows.size()}, 4096, workers, [&](StoreWriter::Block& block, Range range) {
+    block.copy(source, rows.subspan(range.begin, range.size()));
+  });
+  return std::move(writer).finish(workers);
+}
 
 }  // namespace spinney::detail

@@ -29,9 +29,9 @@ struct ValueCounts {
 /// Counts few distinct values by hashing, and many by a radix sort. Reusable across columns.
 class alignas(64) ValueCounter {
  public:
-  /// `zeros` counts further rows that hold 0, such as a sparse column's absent entries.
+  /// `absent` counts further rows that hold `absent_value`, which is 0 or NaN.
   template <class Scalar>
-  const ValueCounts& count(std::span<const Scalar> column, std::size_t zeros) {
+  const ValueCounts& count(std::span<const Scalar> column, std::size_t absent, double absent_value = 0) {
     counts_.values.clear();
     counts_.missing = 0;
     if (column.size() < few_values || !count_by_hashing(column)) count_by_sorting(column);
@@ -41,11 +41,13 @@ class alignas(64) ValueCounter {
       counts_.missing = values.back().rows;
       values.pop_back();
     }
-    if (zeros > 0) {
+    if (math::is_nan(absent_value)) {
+      counts_.missing += absent;
+    } else if (absent > 0) {
       auto zero = std::partition_point(values.begin(), values.end(),
                                        [](const ValueCount& v) { return v.value < 0; });
       if (zero == values.end() || zero->value != 0) zero = values.insert(zero, ValueCount{});
-      zero->rows += zeros;
+      zero->rows += absent;
     }
     return counts_;
   }

@@ -176,6 +176,8 @@ inline std::string why_no_audit(const Forest& forest) {
   if (forest.averaged) return "the audit needs boosted trees, and a random forest's are averaged";
   if (forest.attributes.contains("grown_by"))
     return "the audit needs boosted trees, and this one was grown by impurity";
+  if (forest.attributes.contains("offsets"))
+    return "the audit replays the scores, and this model was trained with offsets that it lacks";
   return "";
 }
 
@@ -214,7 +216,7 @@ inline GainAudit run_audit(const Model& model, const LabelledRows& rows, const R
 }  // namespace detail
 
 /// Replays the model's rounds on `rows`, which may be the training rows or others.
-template <Loss L>
+template <PointLoss L>
 GainAudit audit_gain(const Model& model, const LabelledRows& rows, const L& loss,
                      const AuditOptions& options = {}, const Execution& execution = {}) {
   return detail::run_audit(model, rows, detail::RowLoss(loss), options, execution);

@@ -20,7 +20,9 @@ struct LabelledRows {
   Numbers labels = {};
   Numbers weights = {};
 
-  [[nodiscard]] Targets targets() const { return {labels.span(), weights.span()}; }
+  [[nodiscard]] Targets targets() const { 
+    return {labels.as_vector("labels"), weights.as_vector("weights")};
+  }
 };
 
 namespace detail {

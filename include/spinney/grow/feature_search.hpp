@@ -12,6 +12,15 @@
 
 namespace spinney::detail {
 
+/// What a leaf may be split on, and how.
+struct SplitRules {
+  /// By slot, 1 for the features that it may ask about; empty for all.
+  std::span<const std::uint8_t> allowed = {};
+  /// By feature; empty if none is constrained.
+  std::span<const Trend> trends = {};
+  StepLimits limits = {};
+};
+
 /// A leaf's best split so far.
 struct Candidate {
   Split split = {};
@@ -33,8 +42,9 @@ class FeatureSearch {
       : options_(options), isa_(isa), finder_(options) {}
 
   /// `needed_next` is as many cells as the slots have, which are fetched into cache meanwhile.
+  /// Of the rules, the caller applies `allowed`.
   void improve(Candidate& best, std::span<const Slot> slots, const Cell* histogram,
-               const FixedPoint& scale, const Cell* needed_next) {
+               const FixedPoint& scale, const Cell* needed_next, const SplitRules& rules = {}) {
     const Cell* first = histogram + slots[0].first_cell;
     Screen screen(options_, scale, std::accumulate(first, first + slots[0].bins, Cell{}));
     screen.prefetch_offset =
@@ -42,11 +52,11 @@ class FeatureSearch {
     if (bounds_.size() < slots.size()) bounds_.resize(slots.size());
     SPINNEY_KERNEL(isa_, screen_slots)(screen, slots, histogram, bounds_.data());
 
-    const double parent_score = finder_.solver().score(scale.to_sums(screen.total));
+    const double parent_score = finder_.leaf_score(scale.to_sums(screen.total), rules.limits);
     const auto search = [&](std::size_t s) {
-      const double needed = parent_score + std::max(best.split.gain, options_.min_gain);
-      if (bounds_[s] == 0 || bounds_[s] * Screen::slack < needed) return;
-      best.consider(find_exactly(slots[s], histogram, scale), slots[s].feature);
+      const double most = math::product(bounds_[s], Screen::slack) - parent_score;
+      if (bounds_[s] == 0 || most < std::max(best.split.gain, options_.min_gain)) return;
+      best.consider(find_exactly(slots[s], histogram, scale, rules), slots[s].feature);
     };
     // A numeric feature's bound is nearly its score, so the highest usually rules out the others.
     std::size_t top = 0;
@@ -60,14 +70,16 @@ class FeatureSearch {
   }
 
  private:
-  const Split& find_exactly(const Slot& slot, const Cell* histogram, FixedPoint scale) {
+  const Split& find_exactly(const Slot& slot, const Cell* histogram, FixedPoint scale,
+ const SplitRules& rules) {
     if (sums_.size() < slot.bins) sums_.resize(slot.bins);
     for (std::size_t b = 0; b < slot.bins; ++b)
       sums_[b] = scale.to_sums(histogram[slot.first_cell + b]);
     const auto values = std::span(sums_).first(slot.bins - (slot.has_missing ? 1 : 0));
     const Sums missing = slot.has_missing ? sums_[values.size()] : Sums{};
-    return slot.categorical ? finder_.categorical(values, missing)
-                            : finder_.numeric(values, missing);
+    if (slot.categorical) return finder_.categorical(values, missing, rules.limits);
+    const Trend trend = rules.trends.empty() ? Trend::any : rules.trends[slot.feature];
+    return finder_.numeric(values, missing, rules.limits, trend);
   }
 
   TreeOptions options_;

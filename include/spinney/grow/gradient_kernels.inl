@@ -39,6 +39,7 @@ inline std::size_t draw_rows(const RowDraw& draw, const RowGradient* gradients, 
   constexpr std::size_t width = 2 * lanes;
   constexpr auto all_lanes = std::make_index_sequence<width>{};
   const RowDraw d = draw;
+  const float even = rounded(d.even_odds * d.even_odds);
   Row* next = out;
   std::size_t row = rows.begin;
   for (; row + width <= rows.end; row += width) {
@@ -52,8 +53,9 @@ inline std::size_t draw_rows(const RowDraw& draw, const RowGradient* gradients, 
     x = (x ^ (x >> 15)) * 0x735a2d97U;
     const Floats u =
         rounded(__builtin_convertvector(bits_as<Int32s>((x >> 8) | 1), Floats) * 0x1p-24F);
-    next = store_selected(
-        next, numbers, negative_lanes(rounded(u * u) < rounded(rounded(g * g) + rounded(h * h))));
+    // One of the two terms is 0.
+    const Floats odds = rounded(rounded(g * g) + rounded(h * h)) + even;
+    next = store_selected(next, numbers, negative_lanes(rounded(u * u) < odds));
   }
   for (; row < rows.end; ++row) {
     if (d.keeps(static_cast<Row>(row), gradients[row])) *next++ = static_cast<Row>(row);

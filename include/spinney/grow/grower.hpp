@@ -10,12 +10,13 @@
 #include <vector>
 
 #include "spinney/grow/add_split.hpp"
+#include "spinney/grow/feature_choice.hpp"
 #include "spinney/grow/histogram_pool.hpp"
 #include "spinney/grow/leaf_search.hpp"
 
 namespace spinney::detail {
 
-/// Grows trees leaf by leaf, always splitting the leaf with the greatest gain.
+/// Grows trees leaf by leaf, splitting the leaf with the greatest gain, or the shallowest first.
 /// It keeps its memory between trees, so in steady state it allocates nothing.
 class Grower {
  public:
@@ -23,9 +24,12 @@ class Grower {
   static constexpr std::size_t min_histograms = 2;
 
   /// It holds at most `histograms`, and `data` and `workers` must outlive it.
-  Grower(const Dataset& data, const TreeOptions& options, std::size_t histograms, Workers& workers)
+  Grower(const Dataset& data, const TreeOptions& options, std::size_t histograms, Workers& workers,
+ const Constraints& constraints = {}, const FeatureSampling& sampling = {})
       : data_(&data),
         options_(options),
+ trends_(trends_of(constraints, data.schema())),
+ features_(data.store().layout(), constraints, sampling),
         partition_(data.rows(), workers),
         search_(data.store(), options, partials(histograms, workers), workers),
         pool_(data.store().layout().cells, histograms - partials(histograms, workers)) {}
@@ -33,10 +37,13 @@ class Grower {
   /// Reset it before each tree. Afterwards it holds the rows of each leaf.
   Partition& partition() { return partition_; }
 
-  /// Leaf values are the solver's steps times `learning_rate`. The tree lasts until the next call.
-  const Tree& grow(const RowGradient* gradients, const Magnitudes& bound, std::size_t root_rows,
-                   double learning_rate) {
-    gradients_ = {gradients, FixedPoint(bound, root_rows)};
+  [[nodiscard]] std::span<const Trend> trends() const { return trends_; }
+
+  /// Leaf values are the solver's steps times `learning_rate`. `index` is the tree's place in the
+  /// model, which decides its features. The tree lasts until the next call.
+  Tree& grow(const RowGradient* gradients, const Magnitudes& bound, std::size_t root_rows,
+                   double learning_rate, std::uint64_t index = 0) {
+    gradients_ = {gradients, FixedPoint(bound, root_rows), features_.start_tree(index)};
     learning_rate_ = learning_rate;
     start_root(root_rows);
     if (queue_.empty() && is_root_step_noise(bound)) tree_.leaves[0].value = 0;
@@ -57,6 +64,8 @@ class Grower {
     std::int32_t parent = -1;
     Cell* histogram = nullptr;
     Candidate best;
+    StepLimits limits;
+    FeatureChoice::Path path;
   };
 
   [[nodiscard]] std::size_t partials(std::size_t histograms, const Workers& workers) const {
@@ -88,13 +97,28 @@ class Grower {
     pool_.give_back_all();
     Growing& root = open_leaf(0, {}, 0, -1);
     root.histogram = pool_.take();
-    search_.run(partition_, 0, rows, gradients_, {root.histogram, &root.best});
-    const std::size_t bins = data_->store().layout().slots[0].bins;
-    root.sums =
-        gradients_.scale.to_sums(std::accumulate(root.histogram, root.histogram + bins, Cell{}));
+    root.limits = {};
+    features_.start_path(root.path);
+    // Smoothing needs the root's step before the search, and so before there is a histogram.
     const LeafSolver solver{options_.l2, options_.l1, options_.max_step};
+    if (options_.path_smoothing > 0) root.limits.parent = solver.value(sum_root_rows());
+    search_.run(partition_, 0, rows, gradients_, target(0));
+    const auto& wanted = gradients_.wanted;
+    const Slot& slot = data_->store().layout().slots[std::ranges::find(wanted, 1) - wanted.begin()];
+    const Cell* bins = root.histogram + slot.first_cell;
+    root.sums = gradients_.scale.to_sums(std::accumulate(bins, bins + slot.bins, Cell{}));
     tree_.leaves[0] = make_leaf(root.sums, solver.value(root.sums));
     enqueue(0);
+  }
+
+  [[nodiscard]] Sums sum_root_rows() const {
+    Cell total{};
+    for (std::size_t block = 0; block < partition_.blocks(); ++block) {
+      for (const Row row : partition_.rows(0, block)) {
+        total += gradients_.scale.to_cell(gradients_.rows[row]);
+      }
+    }
+    return gradients_.scale.to_sums(total);
   }
 
   /// A tree with no split moves every score alike, unless G is only the rounding of the gradients
@@ -128,11 +152,29 @@ class Grower {
     const int depth = leaves_[left].depth + 1;
     open_leaf(right, leaves_[left].best.split.right, depth, node);
     open_leaf(left, leaves_[left].best.split.left, depth, node);
+    pass_rules_down(leaves_[left], leaves_[right], tree_.nodes.back());
     const bool left_is_smaller = leaves_[left].sums.rows <= leaves_[right].sums.rows;
     search_children(left_is_smaller ? left : right, left_is_smaller ? right : left,
                     parent_histogram);
     enqueue(left);
     enqueue(right);
+  }
+
+  /// `left` still holds its parent's rules and split.
+  void pass_rules_down(Growing& left, Growing& right, const Node& node) {
+    std::tie(left.limits, right.limits) = left.limits.of_sides(
+        trend_at(node, trends_), left.best.split.left_value, left.best.split.right_value);
+    features_.extend_path(left.path, left.best.feature);
+    right.path.groups = left.path.groups;
+  }
+
+  SearchTarget target(std::size_t index) {
+    Growing& leaf = leaves_[index];
+    const bool is_root = leaf.parent < 0;
+    if (!is_root && !may_split(leaf)) return {leaf.histogram};
+    const bool is_newest = index + 1 == tree_.leaves.size();
+    const std::size_t number = 2 * tree_.nodes.size() + (is_newest ? 1 : 0);
+    return {leaf.histogram, &leaf.best, {features_.allowed(leaf.path, number), trends_, leaf.limits}};
   }
 
   void add_node(std::size_t left, std::size_t right) {
@@ -148,7 +190,7 @@ class Grower {
     Growing& large = leaves_[larger];
     if (may_split(large) && parent_histogram != nullptr) {
       large.histogram = parent_histogram;
-      search_from_rows(smaller, {large.histogram, &large.best});
+      search_from_rows(smaller, target(larger));
       return;
     }
     pool_.give_back(parent_histogram);
@@ -156,20 +198,22 @@ class Grower {
     if (may_split(large)) search_from_rows(larger, {});
   }
 
-  void search_from_rows(std::size_t index, SearchTarget sibling) {
+  void search_from_rows(std::size_t index, const SearchTarget& sibling) {
     // The leaves least likely to be split give up their histograms first.
     for (std::size_t i = 0; pool_.is_exhausted(); ++i)
       pool_.give_back(leaves_[queue_[i]].histogram);
     Growing& leaf = leaves_[index];
     leaf.histogram = pool_.take();
-    search_.run(partition_, index, leaf.sums.rows, gradients_,
-                {leaf.histogram, may_split(leaf) ? &leaf.best : nullptr}, sibling);
+    search_.run(partition_, index, leaf.sums.rows, gradients_, target(index), sibling);
   }
 
   /// Equal gains go to the lowest feature, and then to the lowest leaf.
   void enqueue(std::size_t index) {
     if (!leaves_[index].best.split) return pool_.give_back(leaves_[index].histogram);
     const auto is_worse = [this](std::size_t a, std::size_t b) {
+      if (options_.growth == Growth::depth_wise && leaves_[a].depth != leaves_[b].depth) {
+        return leaves_[a].depth > leaves_[b].depth;
+      }
       const Candidate& x = leaves_[a].best;
       const Candidate& y = leaves_[b].best;
       return std::tie(x.split.gain, y.feature, b) < std::tie(y.split.gain, x.feature, a);
@@ -188,6 +232,8 @@ class Grower {
 
   const Dataset* data_;
   TreeOptions options_;
+  std::vector<Trend> trends_;
+  FeatureChoice features_;
   Partition partition_;
   LeafSearch search_;
   HistogramPool pool_;

@@ -19,6 +19,9 @@ namespace spinney::detail {
 struct Gradients {
   const RowGradient* rows = nullptr;
   FixedPoint scale = {};
+  /// By slot, 1 for the features that the tree may use; empty for all. The cells of the others are
+  /// unspecified.
+  std::span<const std::uint8_t> wanted = {};
 };
 
 /// Cells between the tallies of byte columns. An odd number of cache lines, so that the columns'
@@ -53,6 +56,7 @@ class alignas(64) PanelBuilder {
     tally_stride_ =
         panel_->storage == Storage::bytes ? byte_tally_stride : round_up(panel_->codes, 8) + 4;
     const std::size_t needed = batch_rows + panel_->columns.size() * tally_stride_;
+    choose_columns();
     if (memory_.size() < needed) {
       memory_ = Buffer<Cell>(needed);
       std::fill_n(memory_.data(), needed, Cell{});
@@ -72,10 +76,15 @@ class alignas(64) PanelBuilder {
       return;
     }
     const Range span{rows.front(), rows.back() + std::size_t{1}};
+    const std::span<const std::uint32_t> chosen(chosen_.data(), chosen_count_);
     store_->with_codes(panel_index_, [&]<class Code>(const Codes<Code>& codes) {
+      if (chosen.empty()) return;
       if (span.size() == rows.size()) {
         SPINNEY_KERNEL(isa_, add_consecutive_rows<Code>)
-        (codes, gradients_, span, memory_.data(), tally(), tally_stride_);
+        (codes, chosen, gradients_, span, memory_.data(), tally(), tally_stride_);
+      } else if (4 * chosen.size() <= 3 * codes.columns) {
+        SPINNEY_KERNEL(isa_, add_to_chosen_columns<Code>)
+        (codes, chosen, gradients_, rows, tally(), tally_stride_);
       } else {
         SPINNEY_KERNEL(isa_, add_scattered_rows<Code>)
         (codes, gradients_, rows, tally(), tally_stride_);
@@ -103,6 +112,18 @@ class alignas(64) PanelBuilder {
  private:
   Cell* tally() { return memory_.data() + batch_rows; }
 
+  void choose_columns() {
+    chosen_count_ = 0;
+    for (std::uint32_t c = 0; c < panel_->columns.size(); ++c) {
+      const Range slots = store_->layout().columns[panel_->columns.begin + c].slots;
+      bool wanted = gradients_.wanted.empty();
+      for (std::size_t s = slots.begin; s < slots.end && !wanted; ++s) {
+        wanted = gradients_.wanted[s] != 0;
+      }
+      if (wanted) chosen_[chosen_count_++] = c;
+    }
+  }
+
   const BinStore* store_;
   Isa isa_;
   std::size_t panel_index_ = 0;
@@ -111,6 +132,8 @@ class alignas(64) PanelBuilder {
   Cell* histogram_ = nullptr;
   Cell total_ = {};
   std::size_t tally_stride_ = 0;
+  std::array<std::uint32_t, Layout::max_panel_columns> chosen_ = {};
+  std::size_t chosen_count_ = 0;
   Buffer<Cell> memory_;  // a batch of rows' cells, then the tallies
 };
 

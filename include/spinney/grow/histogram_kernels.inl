@@ -79,6 +79,24 @@ void add_scattered_rows(const Codes<Code>& codes, const Gradients& gradients,
   adders[(codes.columns - 1) % 8](codes, gradients, rows, tally, tally_stride);
 }
 
+/// The same for some of the columns, at the cost of one more load an update.
+template <class Code>
+void add_to_chosen_columns(const Codes<Code>& panel, std::span<const std::uint32_t> chosen,
+                           const Gradients& gradients, std::span<const Row> rows, Cell* tally,
+                           std::size_t tally_stride) {
+  const Codes<Code> codes = panel;
+  const CellMaker cell_of(gradients);
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    const Row later = rows[std::min(i + 24, rows.size() - 1)];
+    __builtin_prefetch(codes.by_row + later * codes.row_stride);
+    cell_of.prefetch(later);
+    const Cell cell = cell_of(rows[i]);
+    const Code* code = codes.by_row + rows[i] * codes.row_stride;
+#pragma GCC unroll 4
+    for (const std::size_t c : chosen) add_at(tally, c * tally_stride + code[c], cell);
+  }
+}
+
 template <std::size_t width, class Code, class Sum>
 void add_to_columns(const Code* codes, std::size_t column_stride, std::span<const Sum> cells,
                     Sum* tally, std::size_t tally_stride) {
@@ -94,25 +112,30 @@ void add_to_columns(const Code* codes, std::size_t column_stride, std::span<cons
   }
 }
 
-/// Consecutive rows: a few columns at a time, whose tallies stay in the first-level cache.
+/// Consecutive rows: a few neighbouring columns at a time, whose tallies stay in the first-level cache.
 /// `batch` has room for `batch_rows` cells.
 template <class Code>
-void add_consecutive_rows(const Codes<Code>& codes, const Gradients& gradients, Range rows,
-                          Cell* batch, Cell* tally, std::size_t tally_stride) {
+void add_consecutive_rows(const Codes<Code>& codes, std::span<const std::uint32_t> chosen,
+                          const Gradients& gradients, Range rows, Cell* batch, Cell* tally,
+                          std::size_t tally_stride) {
   constexpr std::array adders{add_to_columns<1, Code, Cell>, add_to_columns<2, Code, Cell>,
                               add_to_columns<3, Code, Cell>, add_to_columns<4, Code, Cell>,
                               add_to_columns<5, Code, Cell>, add_to_columns<6, Code, Cell>,
                               add_to_columns<7, Code, Cell>};
   const CellMaker cell_of(gradients);
-  const std::size_t groups = ceil_div(codes.columns, adders.size());
   for (std::size_t first = rows.begin; first < rows.end; first += batch_rows) {
     const std::size_t count = std::min(batch_rows, rows.end - first);
 #pragma GCC unroll 4
     for (std::size_t i = 0; i < count; ++i) batch[i] = cell_of(first + i);
-    for (std::size_t g = 0; g < groups; ++g) {
-      const Range group = nth_share(g, groups, codes.columns);
-      adders[group.size() - 1](codes.column(group.begin) + first, codes.column_stride,
-                               {batch, count}, tally + group.begin * tally_stride, tally_stride);
+    for (std::size_t begin = 0, end = 1; begin < chosen.size(); begin = end++) {
+      while (end < chosen.size() && chosen[end] == chosen[end - 1] + 1) ++end;
+      const std::size_t groups = ceil_div(end - begin, adders.size());
+      for (std::size_t g = 0; g < groups; ++g) {
+        const Range group = nth_share(g, groups, end - begin);
+        const std::size_t column = chosen[begin] + group.begin;
+        adders[group.size() - 1](codes.column(column) + first, codes.column_stride, {batch, count},
+                                 tally + column * tally_stride, tally_stride);
+      }
     }
   }
 }

@@ -17,6 +17,7 @@ namespace spinney::detail {
 struct SearchTarget {
   Cell* histogram = nullptr;
   Candidate* best = nullptr;
+  SplitRules rules = {};
 };
 
 /// Builds a leaf's histogram and finds its best split, and its sibling's, on all workers.
@@ -45,7 +46,7 @@ class LeafSearch {
   /// Fills `own.histogram` from the rows of `leaf`. If `sibling.histogram` is set, it holds the
   /// parent's on entry and the sibling's on return.
   void run(const Partition& partition, std::size_t leaf, std::size_t rows,
-           const Gradients& gradients, SearchTarget own, SearchTarget sibling = {}) {
+           const Gradients& gradients, const SearchTarget& own, const SearchTarget& sibling = {}) {
     ++searches_;
     const Job job{partition, leaf, gradients, {own, sibling}};
     const auto updates =
@@ -132,9 +133,16 @@ class LeafSearch {
       for (Candidate& best : tools.best) best.split.gain = 0;
     }
     const auto improve = [&](std::size_t t, const Cell* needed_next) {
-      if (job.targets[t].best == nullptr) return;
-      tools.search.improve(tools.best[t], slots, job.targets[t].histogram, job.gradients.scale,
-                           needed_next);
+      const auto& [histogram, best, rules] = job.targets[t];
+      // Each run of allowed slots in turn.
+      for (std::size_t begin = 0, end = 0; best != nullptr && begin < slots.size(); begin = end + 1) {
+        end = rules.allowed.empty() ? slots.size() : begin;
+        while (end < slots.size() && rules.allowed[slot_range.begin + end] != 0) ++end;
+        if (end == begin) continue;
+        tools.search.improve(tools.best[t], slots.subspan(begin, end - begin), histogram,
+                             job.gradients.scale, needed_next + (slots[begin].first_cell - first),
+                             rules);
+      }
     };
     const Cell* next_panel = own + cells;
     if (job.targets[1].histogram == nullptr) return improve(0, next_panel);

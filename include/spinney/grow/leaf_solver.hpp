@@ -55,6 +55,13 @@ struct LeafSolver {
                          math::product(2, std::abs(g)) - math::product(curvature, max_step));
   }
 
+  /// Twice the fall in loss at any w.
+  [[nodiscard]] double score_at(const Sums& sums, double w) const {
+    const double linear = math::sum(math::product(sums.gradient, w), math::product(l1, std::abs(w)));
+    const double curvature = math::sum(sums.hessian, l2);
+    return -math::sum(math::product(2, linear), math::product(curvature, math::product(w, w)));
+  }
+
   /// G_L^2/(H_L + l2) + G_R^2/(H_R + l2) - G^2/(H + l2). The textbook's gain is half of it.
   [[nodiscard]] double gain(const Sums& left, const Sums& right) const {
     return math::sum(score(left), score(right)) - score(left + right);

@@ -69,6 +69,16 @@ class Partition {
     workers_->run(blocks_, divide_block, workers_->count_for(leaf_rows, 256));
   }
 
+  /// Starts again with all rows, and puts them in the leaves of a tree that the grower numbered.
+  void follow(const Dataset& data, const Tree& tree) {
+    reset_to_all_rows();
+    Question question;
+    for (const Node& node : tree.nodes) {
+      question.ask(data, tree, node);
+      split(tree.leftmost_leaf(node.left), data.rows(), question);
+    }
+  }
+
   /// scores[row] += the value of the row's leaf.
   void add_leaf_values(const Tree& tree, double* scores) const {
     workers_->run(blocks_, [&](std::size_t block, std::size_t) {

@@ -39,8 +39,7 @@ class Router {
   };
 
   static std::uint8_t leftmost_leaf(const Tree& tree, std::int32_t at) {
-    while (!is_leaf(at)) at = tree.nodes[at].left;
-    return static_cast<std::uint8_t>(~at);
+    return static_cast<std::uint8_t>(tree.leftmost_leaf(at));
   }
 
   /// Sweeps cost in proportion to the nodes, and lists to the depth, but some 20 times as much.

@@ -16,20 +16,22 @@
 
 namespace spinney::detail {
 
-/// Keeps a row with probability p = min(1, sqrt((g * gradient_scale)^2 + (h * hessian_scale)^2)).
+/// Keeps a row with probability p = min(1, sqrt((g * gradient_scale)^2 + (h * hessian_scale)^2)),
+/// or with `even_odds` if that is set instead.
 /// Whether it does depends on the key and the row's number alone.
 struct RowDraw {
   float gradient_scale = 0;
   float hessian_scale = 0;
   std::uint32_t key_low = 0;
   std::uint32_t key_high = 0;
+  float even_odds = 0;
 
   /// p^2, before the cap at 1.
   [[nodiscard]] float squared_odds(const RowGradient& row) const {
     using portable::rounded;
     const float g = rounded(row.gradient * gradient_scale);
     const float h = rounded(row.hessian * hessian_scale);
-    return rounded(rounded(g * g) + rounded(h * h));
+    return std::max(rounded(even_odds * even_odds), rounded(rounded(g * g) + rounded(h * h)));
   }
 
   /// The plain twin of the kernel. u is uniform in (0, 1), from a 32-bit hash that vectorises.
@@ -55,11 +57,12 @@ inline Magnitudes narrow_gradients(Isa isa, const double* pairs, std::size_t row
   return SPINNEY_KERNEL(isa, narrow_gradients)(pairs, rows, out);
 }
 
-/// Writes the kept rows to `out` and returns their number. Their gradients are divided by p, which
-/// leaves every sum unbiased.
+/// Writes the kept rows to `out` and returns their number. Unless the odds are even, their
+/// gradients are divided by p, which leaves every sum unbiased.
 inline std::size_t draw_and_reweight(Isa isa, const RowDraw draw, RowGradient* gradients,
                                      Range rows, Row* out) {
   const std::size_t kept = SPINNEY_KERNEL(isa, draw_rows)(draw, gradients, rows, out);
+  if (draw.even_odds > 0) return kept;
   for (const Row row : std::span(out, kept)) {
     RowGradient& own = gradients[row];
     const double weight =

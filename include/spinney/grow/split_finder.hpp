@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <numeric>
@@ -9,6 +10,7 @@
 #include <vector>
 
 #include "spinney/grow/leaf_solver.hpp"
+#include "spinney/grow/step_limits.hpp"
 #include "spinney/grow/tree_options.hpp"
 
 namespace spinney {
@@ -42,10 +44,17 @@ class SplitFinder {
 
   [[nodiscard]] const LeafSolver& solver() const { return solver_; }
 
+  /// What a leaf scores unsplit. A split's gain is its sides' scores less this.
+  [[nodiscard]] double leaf_score(const Sums& total, const StepLimits& limits = {}) const {
+    if (options_.path_smoothing > 0) return solver_.score_at(total, limits.parent);
+    return limits.is_bounded() ? solve(solver_, total, limits, 0).score : solver_.score(total);
+  }
+
   /// `bins` are in order of value. Missing values are tried on each side, and alone on the right.
   /// Of equal gains, missing values on the left win, and then the highest threshold.
-  const Split& numeric(std::span<const Sums> bins, const Sums& missing = {}) {
-    Contest contest = start(bins, missing);
+  const Split& numeric(std::span<const Sums> bins, const Sums& missing = {},
+                       const StepLimits& limits = {}, Trend trend = Trend::any) {
+    Contest contest = start(bins, missing, limits, trend);
     const int count = static_cast<int>(bins.size());
     Sums right;
     for (int last = count - 2; last >= 0; --last) {
@@ -59,14 +68,16 @@ class SplitFinder {
       left += bins[last];
       // When only missing values go right, so does no value above those seen here.
       const bool all_present = left.rows + missing.rows == contest.total.rows;
+      if (all_present) contest.trend = Trend::any;
       if (contest.is_won_by(left)) cut_after(all_present ? count - 1 : last, false);
     }
     return finish(contest);
   }
 
   /// `bins` are the categories; `rest` holds missing values and categories with no bin.
-  const Split& categorical(std::span<const Sums> bins, const Sums& rest = {}) {
-    Contest contest = start(bins, rest);
+  const Split& categorical(std::span<const Sums> bins, const Sums& rest = {},
+                           const StepLimits& limits = {}) {
+    Contest contest = start(bins, rest, limits, Trend::any);
     if (static_cast<int>(bins.size()) < options_.categorical.max_one_against_rest) {
       one_against_rest(bins, contest);
     } else {
@@ -76,6 +87,26 @@ class SplitFinder {
   }
 
  private:
+  struct Step {
+    double value;
+    double score;
+  };
+
+  /// The solver's step, smoothed towards the parent's and then held within the limits.
+  static Step solve(const LeafSolver& solver, const Sums& sums, const StepLimits& limits,
+                    double smoothing) {
+    const double free = solver.value(sums);
+    double step = free;
+    if (smoothing > 0) {
+      const double borrowed = math::quotient(smoothing, smoothing + static_cast<double>(sums.rows));
+      step = math::sum(free, math::product(borrowed, math::sum(limits.parent, -free)));
+    }
+    step = std::clamp(step, limits.low, limits.high);
+    // Rounding must not lift a score above the free step's, which is what the screen bounds.
+    const double best = solver.score(sums);
+    return {step, step == free ? best : std::min(best, solver.score_at(sums, step))};
+  }
+
   /// The best left side so far.
   struct Contest {
     LeafSolver solver;
@@ -84,6 +115,11 @@ class SplitFinder {
     Sums total;
     double parent_score;
     double gain_to_beat;
+    StepLimits limits;
+    double smoothing;
+    Trend trend;
+    /// Whether the solver's steps stand as they are.
+    bool is_free;
     Sums winner = {};
 
     [[nodiscard]] bool can_be_leaf(const Sums& side) const {
@@ -93,29 +129,42 @@ class SplitFinder {
     [[gnu::always_inline]] bool is_won_by(const Sums& left) {
       const Sums right = total - left;
       if (!can_be_leaf(left) || !can_be_leaf(right)) return false;
-      const double gain = math::sum(solver.score(left), solver.score(right)) - parent_score;
+      double gain = math::sum(solver.score(left), solver.score(right)) - parent_score;
       if (gain <= gain_to_beat) return false;
+      if (!is_free && (gain = limited_gain(left, right)) <= gain_to_beat) return false;
       gain_to_beat = gain;
       winner = left;
       return true;
     }
+
+    [[nodiscard, gnu::noinline]] double limited_gain(const Sums& left, const Sums& right) const {
+      const Step low = solve(solver, left, limits, smoothing);
+      const Step high = solve(solver, right, limits, smoothing);
+      if (trend == Trend::increasing && low.value > high.value) return 0;
+      if (trend == Trend::decreasing && low.value < high.value) return 0;
+      return math::sum(low.score, high.score) - parent_score;
+    }
   };
 
-  Contest start(std::span<const Sums> bins, const Sums& missing) {
+  Contest start(std::span<const Sums> bins, const Sums& missing, const StepLimits& limits,
+                Trend trend) {
     best_.left_bins.clear();
     const Sums total = std::accumulate(bins.begin(), bins.end(), missing);
-    const double parent_score = solver_.score(total);
+    const double parent_score = leaf_score(total, limits);
     // A gain this far below the scores that it is the difference of is rounding error.
-    const double least_gain = std::max(options_.min_gain, math::product(parent_score, 1e-14));
-    return {solver_, options_.min_rows, options_.min_hessian, total, parent_score, least_gain};
+    const double noise = math::product(std::abs(parent_score), 1e-14);
+    const double smoothing = options_.path_smoothing;
+    return {solver_, options_.min_rows, options_.min_hessian, total, parent_score,
+            std::max(options_.min_gain, noise), limits, smoothing, trend,
+            trend == Trend::any && smoothing == 0 && !limits.is_bounded()};
   }
 
   const Split& finish(const Contest& contest) {
     best_.gain = contest.winner.rows > 0 ? contest.gain_to_beat : 0;
     best_.left = contest.winner;
     best_.right = contest.total - contest.winner;
-    best_.left_value = contest.solver.value(best_.left);
-    best_.right_value = contest.solver.value(best_.right);
+    best_.left_value = solve(contest.solver, best_.left, contest.limits, contest.smoothing).value;
+    best_.right_value = solve(contest.solver, best_.right, contest.limits, contest.smoothing).value;
     return best_;
   }
 

@@ -21,6 +21,12 @@ struct CategoricalOptions {
   double l2 = 10;
 };
 
+/// Which leaf is split next.
+enum class Growth {
+  leaf_wise,   ///< The one with the greatest gain.
+  depth_wise,  ///< The shallowest, and of those the one with the greatest gain.
+};
+
 struct TreeOptions {
   int max_leaves = 31;
   /// The most splits between the root and a leaf; 0 for no limit.
@@ -34,6 +40,9 @@ struct TreeOptions {
   double l1 = 0;
   /// The cap on a leaf's step, before the learning rate; 0 for none.
   double max_step = 0;
+  /// A side of n rows takes n / (n + path_smoothing) of its own step, and the rest of its parent's.
+  double path_smoothing = 0;
+  Growth growth = Growth::leaf_wise;
   CategoricalOptions categorical = {};
 };
 
@@ -54,6 +63,7 @@ inline void check(const TreeOptions& tree) {
   not_negative(tree.l2, "tree.l2");
   not_negative(tree.l1, "tree.l1");
   not_negative(tree.max_step, "tree.max_step");
+  not_negative(tree.path_smoothing, "tree.path_smoothing");
   at_least(tree.categorical.max_one_against_rest, 0, "tree.categorical.max_one_against_rest");
   at_least(tree.categorical.max_categories, 1, "tree.categorical.max_categories");
   at_least(tree.categorical.min_group_rows, 1, "tree.categorical.min_group_rows");

@@ -7,6 +7,14 @@
 #include "spinney/metric/log_loss.hpp"
 
 namespace spinney {
+namespace detail {
+
+inline double finite_logit(double rate) {
+  rate = std::clamp(rate, min_probability, 1 - min_probability);
+  return math::log(math::quotient(rate, 1 - rate));
+}
+
+}  // namespace detail
 
 /// Two classes, 0 and 1. With p = sigmoid(F), L = -y ln p - (1 - y) ln(1 - p),
 /// so g = p - y and h = p (1 - p).
@@ -28,8 +36,7 @@ struct BinaryLogLoss {
 
   /// The logit of the positive rate.
   [[nodiscard]] double start_scores(const Targets& targets) const {
-    const double rate = std::clamp(targets.mean_label(), min_probability, 1 - min_probability);
-    return math::log(rate / (1 - rate));
+    return detail::finite_logit(targets.mean_label());
   }
 
   [[nodiscard]] bool accepts(double label) const { return detail::is_class(label, 2); }

@@ -11,6 +11,8 @@
 //   std::string label_rule() const        for that error: "the label must be <rule>"
 //   std::string name() const              noted in the model; "custom" by default
 //   metric() const                        the default validation metric; else the mean of `value`
+//   double leaf_quantile() const          refits each leaf to this quantile of label - score
+//   double max_move() const               caps what one tree adds to a score
 
 #include <concepts>
 #include <span>
@@ -46,13 +48,26 @@ concept VectorLoss = requires(const L loss, std::span<const double> scores, doub
   requires std::copy_constructible<L>;
 };
 
+/// A loss that each row has by itself.
 template <class L>
-concept Loss = ScalarLoss<L> || VectorLoss<L>;
+concept PointLoss = ScalarLoss<L> || VectorLoss<L>;
+
+/// One score a row, and a loss for each group of rows, as in ranking. It must have a `metric`.
+template <class L>
+concept GroupLoss = requires(const L loss, std::span<const double> values,
+                             std::span<Derivatives> out) {
+  loss.group_derivatives(/*scores*/ values, /*labels*/ values, out);
+  loss.metric();
+  requires std::copy_constructible<L>;
+};
+
+template <class L>
+concept Loss = PointLoss<L> || GroupLoss<L>;
 
 /// A loss that also gives an output's derivatives from that output's prediction. The booster then
 /// applies the link to many rows at once, with its vector kernels.
 template <class L>
-concept LinkedLoss = Loss<L> &&
+concept LinkedLoss = PointLoss<L> &&
     requires(const L loss, double prediction, double label, int output) {
   { loss.link() } -> std::same_as<Link>;
   { loss.derivatives_at(prediction, label, output) } -> std::same_as<Derivatives>;

@@ -9,7 +9,7 @@ namespace spinney {
 /// The binary log loss for soft labels, anywhere from 0 to 1. Its g and h are the same.
 struct CrossEntropy : private BinaryLogLoss {
   using BinaryLogLoss::derivatives, BinaryLogLoss::derivatives_at, BinaryLogLoss::link,
-      BinaryLogLoss::start_scores;
+      BinaryLogLoss::metric, BinaryLogLoss::start_scores;
 
   [[nodiscard]] std::string name() const { return "cross_entropy"; }
 

@@ -20,12 +20,37 @@ int outputs_of(const L& loss) {
   }
 }
 
-template <Loss L>
+template <PointLoss L>
 double value_of(const L& loss, std::span<const double> scores, double label) {
   if constexpr (ScalarLoss<L>) {
     return loss.value(scores[0], label);
   } else {
     return loss.value(scores, label);
+  }
+}
+
+/// The mean of a loss's own value.
+template <PointLoss L>
+struct MeanLoss {
+  static constexpr std::string_view name = "loss";
+  static constexpr bool higher_is_better = false;
+  static constexpr bool reads_raw_scores = true;
+
+  L loss;
+
+  [[nodiscard]] double of_row(std::span<const double> scores, double label) const {
+    return value_of(loss, scores, label);
+  }
+
+  [[nodiscard]] double finish(double mean) const { return mean; }
+};
+
+template <Loss L>
+auto metric_of(const L& loss) {
+  if constexpr (requires { loss.metric(); }) {
+    return loss.metric();
+  } else {
+    return MeanLoss<L>{loss};
   }
 }
 

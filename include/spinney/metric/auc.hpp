@@ -1,50 +1,83 @@
 #pragma once
 
-#include <algorithm>
+// Areas under curves that a falling threshold traces, for one output and two classes.
+
 #include <cstddef>
+#include <span>
 #include <string_view>
-#include <utility>
-#include <vector>
 
 #include "spinney/core/error.hpp"
 #include "spinney/metric/concepts.hpp"
+#include "spinney/metric/ties.hpp"
 
 namespace spinney {
+namespace detail {
 
-/// The area under the ROC curve, for one output: the weighted share of (positive, negative) pairs
-/// in which the positive is ranked higher. A tie counts a half.
-struct Auc {
-  static constexpr std::string_view name = "AUC";
+/// The weights of the two classes.
+struct ClassWeights {
+  double positive = 0;
+  double negative = 0;
+};
+
+/// The sum of `area(tied, above)` over the thresholds. Leaves the classes' totals in `above`.
+template <class Area>
+double sum_over_thresholds(const Predictions& p, const Targets& targets, ClassWeights& above,
+                           const Area& area) {
+  double total = 0;
+  for_each_tie({p.data, p.rows}, [&](std::size_t, std::span<const std::size_t> rows) {
+    ClassWeights tied;
+    for (const std::size_t row : rows) {
+      double& own = targets.labels[row] == 1 ? tied.positive : tied.negative;
+      own = math::sum(own, targets.weight(row));
+    }
+    total = math::sum(total, area(tied, above));
+    above = {math::sum(above.positive, tied.positive), math::sum(above.negative, tied.negative)};
+  });
+  return total;
+}
+
+struct BinaryArea {
   static constexpr bool higher_is_better = true;
 
-  [[nodiscard]] double of_all(const Predictions& p, const Targets& targets) const {
-    std::vector<std::pair<double, std::size_t>> ranked(p.rows);
-    for (std::size_t row = 0; row < p.rows; ++row) ranked[row] = {p(row, 0), row};
-    std::sort(ranked.begin(), ranked.end());
+  [[nodiscard]] bool accepts(double label, int outputs) const {
+    return outputs == 1 && is_class(label, 2);
+  }
+};
 
-    double positives = 0;
-    double negatives = 0;
-    double won = 0;
-    for (std::size_t i = 0; i < p.rows;) {
-      double tied_positives = 0;
-      double tied_negatives = 0;
-      const double level = ranked[i].first;
-      do {
-        const std::size_t row = ranked[i].second;
-        (targets.labels[row] == 1 ? tied_positives : tied_negatives) += targets.weight(row);
-      } while (++i < p.rows && ranked[i].first == level);
-      won += math::product(tied_positives, negatives + math::product(0.5, tied_negatives));
-      positives += tied_positives;
-      negatives += tied_negatives;
-    }
-    if (positives == 0 || negatives == 0) {
+}  // namespace detail
+
+/// The area under the ROC curve: the weighted share of (positive, negative) pairs in which the
+/// positive is ranked higher. A tie counts a half.
+struct Auc : detail::BinaryArea {
+  static constexpr std::string_view name = "AUC";
+
+  [[nodiscard]] double of_all(const Predictions& p, const Targets& targets) const {
+    detail::ClassWeights all;
+    const double won = detail::sum_over_thresholds(p, targets, all, [](auto tied, auto above) {
+      return math::product(tied.negative, above.positive + math::product(0.5, tied.positive));
+    });
+    if (all.positive == 0 || all.negative == 0) {
       detail::fail(ErrorCode::invalid_data, "AUC needs rows of both classes");
     }
-    return won / (positives * negatives);
+    return math::quotient(won, all.positive * all.negative);
   }
+};
 
-  [[nodiscard]] bool accepts(double label, int outputs) const {
-    return outputs == 1 && detail::is_class(label, 2);
+/// The mean, over the positives, of the precision among the rows that score at least as high.
+struct AveragePrecision : detail::BinaryArea {
+  static constexpr std::string_view name = "average precision";
+
+  [[nodiscard]] double of_all(const Predictions& p, const Targets& targets) const {
+    detail::ClassWeights all;
+    const double total = detail::sum_over_thresholds(p, targets, all, [](auto tied, auto above) {
+      const double hits = math::sum(above.positive, tied.positive);
+      const double rows = math::sum(hits, math::sum(above.negative, tied.negative));
+      return hits == 0 ? 0 : math::product(tied.positive, math::quotient(hits, rows));
+    });
+    if (all.positive == 0) {
+      detail::fail(ErrorCode::invalid_data, "average precision needs a row of class 1");
+    }
+    return math::quotient(total, all.positive);
   }
 };
 

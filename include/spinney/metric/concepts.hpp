@@ -1,10 +1,13 @@
 #pragma once
 
-// A metric is a small value type with `name`, `higher_is_better` and one of the two forms below.
+// A metric is a small value type with `name`, `higher_is_better` and one of the three forms below.
 // It may also have:
 //
 //   bool accepts(double label, int outputs) const   false makes the label an error
 //   bool reads_raw_scores                           true to get scores from before the link
+//
+// With several targets, a metric sees one output and its labels at a time. A row metric is finished
+// from the mean over all of them, and the values of any other are averaged.
 
 #include <concepts>
 #include <cstddef>
@@ -25,6 +28,10 @@ struct Predictions {
   double operator()(std::size_t row, std::size_t output) const {
     return data[output * output_stride + row];
   }
+
+  [[nodiscard]] Predictions column(std::size_t output) const {
+    return {data + output * output_stride, rows, 1, output_stride};
+  }
 };
 
 template <class M>
@@ -42,10 +49,27 @@ concept RowMetric = NamedMetric<M> &&
   { metric.finish(x) } -> std::convertible_to<double>;
 };
 
+/// The weighted mean of `of_group`, for one output. A group weighs the mean of its rows' weights.
+template <class M>
+concept GroupMetric = NamedMetric<M> && requires(const M metric, std::span<const double> values) {
+  { metric.of_group(/*predictions*/ values, /*labels*/ values) } -> std::convertible_to<double>;
+};
+
 /// A metric that needs all rows at once.
 template <class M>
 concept WholeMetric = NamedMetric<M> && requires(const M metric, Predictions p, Targets targets) {
   { metric.of_all(p, targets) } -> std::convertible_to<double>;
 };
 
+namespace detail {
+
+/// What the plain means of an error in one output have in common.
+struct MeanError {
+  static constexpr bool higher_is_better = false;
+
+  [[nodiscard]] double finish(double mean) const { return mean; }
+  [[nodiscard]] bool accepts(double /*label*/, int outputs) const { return outputs == 1; }
+};
+
+}  // namespace detail
 }  // namespace spinney

@@ -16,8 +16,8 @@ class Confusion {
   Confusion(int classes, const Numbers& labels, const Numbers& predicted,
             const Numbers& weights = {}) {
     detail::check_option(classes >= 1, "classes", "at least 1", classes);
-    const Targets targets{labels.span(), weights.span()};
-    detail::check_targets(targets, predicted.span().size());
+    const Targets targets{labels.as_vector("labels"), weights.as_vector("weights")};
+    detail::check_targets(targets, predicted.as_vector("predicted classes").size());
     actual_.resize(classes);
     predicted_.resize(classes);
     for (std::size_t row = 0; row < targets.rows(); ++row) {

@@ -11,21 +11,23 @@ namespace spinney {
 /// The floor on a probability before its logarithm is taken.
 inline constexpr double min_probability = 1e-15;
 
-/// The mean of -ln p, where p is the probability given to the true class.
+/// The mean of -ln p, where p is the probability given to the true class. With one output, a label
+/// y between 0 and 1 counts as that much of class 1: -y ln p - (1 - y) ln(1 - p).
 struct LogLoss {
   static constexpr std::string_view name = "log loss";
   static constexpr bool higher_is_better = false;
 
   [[nodiscard]] double of_row(std::span<const double> p, double label) const {
-    const auto truth = static_cast<std::size_t>(label);
-    const double given = p.size() > 1 ? p[truth] : (truth == 1 ? p[0] : 1 - p[0]);
-    return -math::log(std::max(given, min_probability));
+    const auto surprise = [](double given) { return -math::log(std::max(given, min_probability)); };
+    if (p.size() > 1) return surprise(p[static_cast<std::size_t>(label)]);
+    if (label == 0 || label == 1) return surprise(label == 1 ? p[0] : 1 - p[0]);
+    return math::product(label, surprise(p[0])) + math::product(1 - label, surprise(1 - p[0]));
   }
 
   [[nodiscard]] double finish(double mean) const { return mean; }
 
   [[nodiscard]] bool accepts(double label, int outputs) const {
-    return detail::is_class(label, std::max(outputs, 2));
+    return outputs == 1 ? label >= 0 && label <= 1 : detail::is_class(label, outputs);
   }
 };
 

@@ -43,11 +43,14 @@ struct Forest {
     return tree / parallel_trees % outputs();
   }
 
-  /// 0 unless the link scores classes.
-  [[nodiscard]] std::size_t classes() const {
-    if (link == Link::softmax || link == Link::one_against_all) return outputs();
-    return (link == Link::sigmoid || link == Link::step) && outputs() == 1 ? 2 : 0;
+  /// The tree that comes `index`th when the outputs take one each in turn.
+  [[nodiscard]] std::size_t tree_in_turn(std::size_t index) const {
+    const std::size_t within = index % trees_per_round();
+    return index - within + within % outputs() * parallel_trees + within / outputs();
   }
+
+  /// 0 unless the link scores classes.
+  [[nodiscard]] std::size_t classes() const { return detail::classes_of(link, outputs()); }
 
   [[nodiscard]] double absent_value() const { return absent_is_missing ? math::nan : 0; }
 

@@ -94,6 +94,11 @@ struct Tree {
     return is_leaf(child) ? leaves[~child] : nodes[child].unsplit;
   }
 
+  [[nodiscard]] std::size_t leftmost_leaf(std::int32_t child) const {
+    while (!is_leaf(child)) child = nodes[child].left;
+    return static_cast<std::size_t>(~child);
+  }
+
   /// In rising order.
   [[nodiscard]] std::span<const std::int32_t> left_categories(const Node& node) const {
     return std::span(categories).subspan(node.first_category, node.category_count);

@@ -10,7 +10,9 @@
 #include "spinney/explain/audit/row_loss.hpp"
 #include "spinney/format/text.hpp"
 #include "spinney/loss/cross_entropy.hpp"
+#include "spinney/loss/huber.hpp"
 #include "spinney/loss/squared_error.hpp"
+#include "spinney/loss/tweedie.hpp"
 #include "spinney/tree/forest.hpp"
 
 namespace spinney::detail {
@@ -63,6 +65,11 @@ inline std::optional<RowLoss> loss_of(const Forest& forest) {
   if (is(Link::sigmoid, "binary_log_loss binary cross_entropy binary:logistic reg:logistic")) {
     return RowLoss(Stretched<CrossEntropy>{{}, forest.link_scale});
   }
+  if (name == "poisson" && forest.link == Link::exp) return RowLoss(Poisson{});
+  if (name == "gamma" && forest.link == Link::exp) return RowLoss(Gamma{});
+  if (words.empty() || !forest.attributes.contains("loss")) return {};
+  if (name == "tweedie") return RowLoss(Tweedie{number_in<double>(words, "the Tweedie power")});
+  if (name == "huber") return RowLoss(Huber{number_in<double>(words, "the Huber delta")});
   return {};
 }
 

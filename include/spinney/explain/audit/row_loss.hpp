@@ -21,7 +21,7 @@ struct Trial {
   double fall = 0;
 };
 
-template <Loss L>
+template <PointLoss L>
 void try_alone(const L& loss, std::span<double> scores, double label, std::span<Trial> trials) {
   const double before = value_of(loss, scores, label);
   for (Trial& trial : trials) {
@@ -60,7 +60,7 @@ inline void try_alone(const Softmax&, std::span<double> scores, double label,
 
 /// A loss of one row of weight 1.
 struct RowLoss {
-  template <Loss L>
+  template <PointLoss L>
   explicit RowLoss(const L& loss)
       : outputs(static_cast<std::size_t>(outputs_of(loss))),
         label_rule(label_rule_of(loss)),

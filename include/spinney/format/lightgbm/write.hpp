@@ -88,10 +88,8 @@ inline std::vector<std::string> write_trees(const Forest& forest) {
   }
   std::vector<std::string> blocks;
   const std::size_t outputs = forest.outputs();
-  const std::size_t parallel = forest.parallel_trees;
   for (std::size_t i = 0; i < forest.trees.size(); ++i) {
-    const std::size_t within = i % forest.trees_per_round();
-    const std::size_t t = i - within + within % outputs * parallel + within / outputs;
+    const std::size_t t = forest.tree_in_turn(i);
     check_writable(forest, t);
     blocks.push_back(write_tree(forest.trees[t], i));
   }

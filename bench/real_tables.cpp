@@ -1,0 +1,81 @@
+#include "real_tables.hpp"
+
+#include <spinney/core/random.hpp>
+
+#include "cli/columns.hpp"
+#include "cli/data_file.hpp"
+
+namespace bench {
+namespace {
+
+Workload load_files(const std::string& stem, const std::string& ending, const std::string& label,
+                    bool has_classes, const cli::ReadingOptions& options,
+                    const std::vector<std::string>& ignored = {}) {
+  const cli::DataFile train(stem + "_train" + ending, options, {label}, true);
+  const auto features = train.infer(ignored, {});
+  std::vector<std::string> classes;
+  if (has_classes) classes = cli::infer_classes(train.notes(), train.notes().column_named(label));
+  const auto rows_of = [&](const cli::DataFile& file) {
+    const auto labels = cli::read_labels(file.notes(), file.notes().column_named(label), classes);
+    Rows rows{{}, {}, {labels.begin(), labels.end()}};
+    file.read(features, ignored, [&](const cli::Matrix& X) {
+      rows.dense = std::visit([](const auto& own) { return Eigen::MatrixXd(own); }, X).cast<float>();
+    });
+    if (const auto beside = file.size_file()) {
+      const std::vector<std::size_t> sizes = cli::read_size_file(*beside);
+      rows.group_sizes.assign(sizes.begin(), sizes.end());
+    }
+    return rows;
+  };
+  Workload workload{rows_of(train),
+                    rows_of({stem + "_test" + ending, options, {label}, true}),
+                    static_cast<int>(classes.size()),
+                    {}};
+  for (std::size_t j = 0; j < features.size(); ++j) {
+    if (features[j].categorical) workload.categorical.push_back(static_cast<int>(j));
+  }
+  return workload;
+}
+
+}  // namespace
+
+Workload load_table(const std::string& stem, const std::string& label, bool has_classes,
+                    const std::vector<std::string>& ignored) {
+  return load_files(stem, ".csv.gz", label, has_classes, {}, ignored);
+}
+
+Workload load_headerless(const std::string& stem) {
+  return load_files(stem, ".tsv.gz", "0", true, {.csv = {.has_header = false}});
+}
+
+Workload load_ranking(const std::string& stem) {
+  return load_files(stem, ".svm.gz", "label", false, {});
+}
+
+Workload divided_again(const Workload& workload, std::uint64_t seed) {
+  Workload result = workload;
+  const int total = workload.train.rows() + workload.test.rows();
+  for (Rows* to : {&result.train, &result.test}) {
+    *to = {};
+    to->dense.resize(total, workload.train.features());
+  }
+  const spinney::detail::RandomStream random(seed, spinney::detail::Purpose::folds);
+  std::uint64_t unit = 0;
+  for (const Rows* from : {&workload.train, &workload.test}) {
+    const bool grouped = !from->group_sizes.empty();
+    for (int row = 0, group = 0; row < from->rows(); ++group) {
+      const int size = grouped ? from->group_sizes[group] : 1;
+      Rows& to = random[unit++] % 5 == 0 ? result.test : result.train;
+      to.dense.middleRows(to.rows(), size) = from->dense.middleRows(row, size);
+      to.labels.insert(to.labels.end(), from->labels.begin() + row, from->labels.begin() + row + size);
+      if (grouped) to.group_sizes.push_back(size);
+      row += size;
+    }
+  }
+  for (Rows* to : {&result.train, &result.test}) {
+    to->dense.conservativeResize(to->rows(), Eigen::NoChange);
+  }
+  return result;
+}
+
+}  // namespace bench

@@ -1,0 +1,26 @@
+#pragma once
+
+// Workloads from files of real data. A `stem` stands for STEM_train.* and STEM_test.*.
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "workload.hpp"
+
+namespace bench {
+
+/// From .csv.gz files. The `ignored` columns are no features.
+Workload load_table(const std::string& stem, const std::string& label, bool has_classes,
+                    const std::vector<std::string>& ignored = {});
+
+/// From .tsv.gz files with no header and a label of 0 or 1 first.
+Workload load_headerless(const std::string& stem);
+
+/// From .svm.gz and .query files.
+Workload load_ranking(const std::string& stem);
+
+/// All the rows divided afresh, with a fifth of them, or of their groups, for the test.
+Workload divided_again(const Workload& workload, std::uint64_t seed);
+
+}  // namespace bench

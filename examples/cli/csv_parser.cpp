@@ -1,0 +1,159 @@
+// From a file's lines to rows of cells, with libcsv.
+
+#include <csv.h>
+
+#include <algorithm>
+#include <array>
+#include <exception>
+#include <optional>
+#include <utility>
+
+#include "cli/csv.hpp"
+#include "cli/lines.hpp"
+
+namespace cli {
+namespace {
+
+/// Feeds libcsv a line at a time, so that every error can name its line.
+class CsvParser {
+ public:
+  CsvParser(std::string path, const CsvOptions& options)
+      : path_(std::move(path)), options_(options) {
+    csv_init(&parser_, CSV_STRICT | CSV_STRICT_FINI | CSV_REPALL_NL);
+    csv_set_blk_size(&parser_, 1 << 16);
+  }
+  CsvParser(const CsvParser&) = delete;
+  CsvParser& operator=(const CsvParser&) = delete;
+  ~CsvParser() { csv_free(&parser_); }
+
+  void read(std::size_t part_rows, const std::function<void(CsvFile&)>& use) {
+    read_lines(path_, [&](std::string_view line, std::size_t number) {
+      if (number <= options_.skip_lines) return;
+      if (!std::exchange(in_row_, true)) {
+        row_line_ = number;
+        if (!file_) csv_set_delim(&parser_, delimiter_of(line));
+      }
+      feed(line);
+      feed("\n");
+      if (part_rows == 0 || !file_ || file_->rows() < part_rows) return;
+      use(*file_);
+      file_->clear_rows();
+    });
+    if (csv_fini(&parser_, on_cell, on_row, this) != 0) refuse("a quote is never closed");
+    if (!file_) throw Refusal(path_ + " is empty");
+    use(*file_);
+  }
+
+ private:
+  [[noreturn]] void refuse(const std::string& problem) const {
+    throw Refusal(path_, row_line_, ": " + problem);
+  }
+
+  void feed(std::string_view text) {
+    const bool parsed =
+        csv_parse(&parser_, text.data(), text.size(), on_cell, on_row, this) == text.size();
+    if (failure_) std::rethrow_exception(failure_);
+    if (!parsed) refuse("a quote is out of place; inside a quoted cell, write it twice");
+    if (csv_get_buffer_size(&parser_) > CsvFile::max_cell_bytes) {
+      refuse("a cell is over the limit of 1 MiB; is a quote left open?");
+    }
+  }
+
+  [[nodiscard]] char delimiter_of(std::string_view header) const {
+    if (options_.delimiter != 0) return options_.delimiter;
+    std::array<int, 3> counts{};
+    constexpr std::string_view delimiters = ",;\t";
+    bool inside_quotes = false;
+    for (const char c : header) {
+      inside_quotes ^= c == '"';
+      if (const auto i = delimiters.find(c); i != std::string_view::npos && !inside_quotes)
+        ++counts[i];
+    }
+    return delimiters[std::max_element(counts.begin(), counts.end()) - counts.begin()];
+  }
+
+  /// An exception must not unwind through libcsv.
+  template <class Action>
+  static void guarded(void* self, const Action& action) noexcept {
+    auto& parser = *static_cast<CsvParser*>(self);
+    try {
+      if (!parser.failure_) action(parser);
+    } catch (...) {
+      parser.failure_ = std::current_exception();
+    }
+  }
+
+  static void on_cell(void* text, std::size_t size, void* self) {
+    guarded(self, [&](CsvParser& parser) {
+      if (parser.cells_.size() == CsvFile::max_columns)
+        parser.refuse("over the limit of 1048576 columns");
+      parser.cells_.emplace_back(static_cast<const char*>(text), size);
+    });
+  }
+
+  static void on_row(int /*terminator*/, void* self) {
+    guarded(self, [](CsvParser& parser) { parser.finish_row(); });
+  }
+
+  void finish_row() {
+    in_row_ = false;
+    const std::size_t given = cells_.size();
+    const std::size_t columns = file_ ? file_->header().size() : 0;
+    while (cells_.size() > columns && cells_.back().empty() && (file_ || options_.has_header)) {
+      cells_.pop_back();
+    }
+    if (!file_) {
+      if (!cells_.empty()) start_file();
+    } else if (given == 0) {
+      if (columns == 1) blank_lines_.push_back(row_line_);  // an empty cell, if more rows follow
+    } else if (cells_.size() != columns) {
+      const bool may_be_title = !has_rows_ || columns == 1;
+      refuse(std::to_string(given) + " cells, but the " +
+             (options_.has_header ? "header" : "first row") + " has " + std::to_string(columns) +
+             (may_be_title ? "; if a title stands above the header, use --skip-lines" : ""));
+    } else {
+      for (const std::size_t line : std::exchange(blank_lines_, {})) {
+        file_->add_row(std::array{std::string()}, line);
+      }
+      file_->add_row(cells_, row_line_);
+      has_rows_ = true;
+    }
+    cells_.clear();
+  }
+
+  void start_file() {
+    std::vector<std::string> header = cells_;
+    for (std::size_t c = 0; c < header.size() && !options_.has_header; ++c) {
+      header[c] = std::to_string(c);
+    }
+    file_.emplace(path_, std::move(header), options_);
+    if (!options_.has_header) file_->add_row(cells_, row_line_);
+  }
+
+  std::string path_;
+  CsvOptions options_;
+  csv_parser parser_{};
+  std::optional<CsvFile> file_;
+  std::vector<std::string> cells_;
+  std::vector<std::size_t> blank_lines_;
+  std::size_t row_line_ = 1;
+  bool in_row_ = false;
+  bool has_rows_ = false;
+  std::exception_ptr failure_;
+};
+
+}  // namespace
+
+void read_csv_parts(const std::string& path, const CsvOptions& options, std::size_t part_rows,
+                    const std::function<void(CsvFile&)>& use) {
+  CsvParser(path, options).read(part_rows, use);
+}
+
+std::string csv_cell(std::string_view text) {
+  if (text.find_first_of(",;\t\"\r\n") == std::string_view::npos) return std::string(text);
+  std::string cell(csv_write(nullptr, 0, text.data(), text.size()), '\0');
+  csv_write(cell.data(), cell.size(), text.data(), text.size());
+  return cell;
+}
+
+}  // namespace cli

@@ -1,0 +1,63 @@
+#include <iostream>
+#include <spinney/boost/cross_validation.hpp>
+
+#include "cli/columns.hpp"
+#include "cli/job.hpp"
+#include "cli/progress_bar.hpp"
+
+namespace cli {
+namespace {
+
+/// Takes the job's dataset, which ends its notes.
+std::pair<spinney::Dataset, std::vector<spinney::Fold>> divide(Job& job,
+                                                               const CvArguments& arguments) {
+  const CsvFile& notes = job.notes();
+  std::vector<std::string> ids;
+  std::vector<double> given;
+  if (!arguments.fold_group.empty()) {
+    const auto cells = read_ids(notes, notes.column_named(arguments.fold_group));
+    ids.assign(cells.begin(), cells.end());
+  }
+  if (!arguments.fold_column.empty()) {
+    given = read_numbers(notes, notes.column_named(arguments.fold_column));
+  }
+  const spinney::Dataset data = job.take_dataset();
+  const std::uint64_t seed = arguments.options.sampling.seed;
+  if (!given.empty()) return {data, given_folds(data, given)};
+  if (!ids.empty()) return {data, group_folds(data, ids, arguments.folds, seed)};
+  if (arguments.stratify.value_or(!job.task().classes.empty() && data.targets().groups() == 0)) {
+    return {data, stratified_folds(data, arguments.folds, seed)};
+  }
+  return {data, random_folds(data, arguments.folds, seed)};
+}
+
+}  // namespace
+
+void cross_validate(const CvArguments& arguments) {
+  Job job(arguments, {arguments.fold_group, arguments.fold_column});
+  const auto [data, folds] = divide(job, arguments);
+  ProgressBar bar;
+  long done = 0;
+  const long wanted = std::ssize(folds) * job.options().rounds;
+  const spinney::CrossValidation result = spinney::cross_validate(
+      data, job.task().loss, job.options(), folds,
+      {job.task().metrics, [&](int, int) { bar.show(++done, wanted); }}, job.execution());
+  bar.close();
+
+  const bool stops_early = job.options().early_stopping.patience > 0;
+  const int rounds = stops_early ? result.best_rounds : job.options().rounds;
+  job.describe(data);
+  std::cout << "folds: " << folds.size() << "\nrounds: " << rounds
+            << "\nbest rounds: " << result.best_rounds << '\n';
+  for (std::size_t m = 0; m < result.history.size(); ++m) {
+    const spinney::CvCurve& curve = result.history[m];
+    for (std::size_t f = 0; f < folds.size(); ++f) {
+      std::cout << "fold " << f << ' ' << curve.name << ": "
+                << result.folds[f].history[m].values[rounds - 1] << '\n';
+    }
+    std::cout << "mean " << curve.name << ": " << curve.mean[rounds - 1] << "\ndeviation of "
+              << curve.name << ": " << curve.deviation[rounds - 1] << '\n';
+  }
+}
+
+}  // namespace cli

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "cli/infer.hpp"
+#include "cli/libsvm.hpp"
+#include "cli/reading_options.hpp"
+
+namespace cli {
+
+using Matrix = std::variant<Eigen::MatrixXd, SparseRows>;
+
+/// A CSV or LibSVM file. It is held whole or, with `batch_rows`, read again for each pass.
+class DataFile {
+ public:
+  /// `noted` names the columns that are no features, such as the label. A file that is `labelled`
+  /// must have rows, and loses any that are empty.
+  DataFile(std::string path, const ReadingOptions& options, std::vector<std::string> noted,
+           bool labelled);
+
+  [[nodiscard]] const std::string& path() const { return path_; }
+  [[nodiscard]] bool is_libsvm() const { return is_libsvm_; }
+
+  /// For all rows, at least the noted columns that the file has.
+  [[nodiscard]] const CsvFile& notes() const { return libsvm_ ? libsvm_->notes : *table_; }
+
+  /// See `infer_features`. A LibSVM file's have no names.
+  [[nodiscard]] std::vector<spinney::Feature> infer(std::span<const std::string> ignored,
+                                                    std::span<const std::string> categorical) const;
+  [[nodiscard]] std::vector<spinney::Feature> extend(std::vector<spinney::Feature> features,
+                                                     std::span<const std::string> ignored) const;
+
+  /// Calls `use` with the rows' features, part by part.
+  void read(std::span<const spinney::Feature> features, std::span<const std::string> ignored,
+            const std::function<void(Matrix)>& use) const;
+
+  /// The feature that a flag names: by its name, or else by its index.
+  [[nodiscard]] int find_feature(std::span<const spinney::Feature> features,
+                                 const std::string& name) const;
+
+  /// The file of group sizes that LightGBM's habit puts beside this one, if there is one.
+  [[nodiscard]] std::optional<std::string> size_file() const;
+
+ private:
+  void gather_notes(const CsvFile& part);
+  void for_each_csv_part(const std::function<void(const CsvFile&)>& use) const;
+  [[nodiscard]] CsvParts csv_parts() const;
+  [[nodiscard]] std::vector<std::string> skipped(std::span<const std::string> ignored) const;
+
+  std::string path_;
+  ReadingOptions options_;
+  std::vector<std::string> noted_;
+  bool labelled_;
+  bool is_libsvm_;
+  int width_ = 0;
+  std::optional<CsvFile> table_;  // the whole CSV file, or else the notes
+  std::optional<LibsvmRows> libsvm_;
+};
+
+/// Whether the options, or else the file's name, say so.
+bool is_libsvm(const std::string& path, const ReadingOptions& options);
+
+}  // namespace cli

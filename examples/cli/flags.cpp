@@ -1,0 +1,136 @@
+#include "cli/flags.hpp"
+
+namespace cli {
+namespace {
+
+void add_column_flags(const FlagGroup& group, LearnArguments& a) {
+  group.list("--label", a.labels, "COLUMN", "The column to predict; required but for LibSVM");
+  group.value("--weight", a.weight, "COLUMN", "The rows' weights");
+  group.list("--offset", a.offsets, "COLUMN", "Added to the raw scores, or to each output's");
+  group.value("--group", a.group, "COLUMN", "For ranking: each row's query");
+  group.list("--categorical", a.categorical, "COLUMN", "Read numbers as categories");
+  group.list("--ignore", a.ignore, "COLUMN", "Leave a column out");
+  group.value("--bins", a.max_bins, "N", "The most bins for a feature");
+  group.value("--min-rows-per-bin", a.min_rows_per_bin, "N", "The fewest rows in a bin");
+}
+
+void add_loss_flags(const FlagGroup& group, LearnArguments& a) {
+  LossArguments& loss = a.loss;
+  group.value("--loss", loss.name, "NAME",
+              "By default, chosen from the labels\n"
+              "amounts: l2 l1 quantile huber poisson gamma tweedie\n"
+              "classes: binary softmax one-against-all\n"
+              "shares from 0 to 1: cross-entropy\nranking: lambdamart");
+  group.value("--quantile", loss.quantile, "X", "The quantile to predict; 0.5 by default");
+  group.value("--huber-delta", loss.huber_delta, "X", "Larger errors count linearly; 1 by default");
+  group.value("--tweedie-power", loss.tweedie_power, "X", "Between 1 and 2; 1.5 by default");
+  group.value("--rank-top", loss.rank_top, "N", "The ranks that matter; 30 by default");
+  group.flag("--linear-relevance", loss.linear_relevance, "A label y is worth y, not 2^y - 1");
+  group.list("--class-weight", a.class_weights, "CLASS=X", "Multiplies a class's weight");
+  group.flag("--balanced", a.options.classes.balanced, "Give all classes the same total weight");
+  group
+      .list("--metric", loss.metrics, "NAME",
+            "rmse mae pinball huber poisson gamma tweedie log-loss\n"
+            "accuracy auc average-precision ndcg[@K] map[@K]\nBy default, the loss's own")
+      ->delimiter(',');
+}
+
+void add_round_flags(const FlagGroup& group, LearnArguments& a) {
+  group.value("--rounds", a.options.rounds, "N", "Each adds a tree for each output");
+  group.value("--learning-rate", a.options.learning_rate, "X", "Scales each tree");
+  group.value("--decay", a.decay, "X", "Multiplies the learning rate after each round");
+  group.value("--patience", a.options.early_stopping.patience, "N",
+              "Stop after N rounds with no better first metric");
+  group.value("--min-change", a.options.early_stopping.min_change, "X",
+              "For --patience: an improvement must exceed this");
+  group.value("--start-from", a.start_from, "MODEL", "Add to a spinney, LightGBM or XGBoost model");
+}
+
+void add_tree_flags(const FlagGroup& group, spinney::TreeOptions& tree) {
+  group.value("--leaves", tree.max_leaves, "N", "The most leaves in a tree");
+  group.value("--max-depth", tree.max_depth, "N", "0 for no limit");
+  group.command
+      .add_flag_callback(
+          "--depth-wise", [&tree] { tree.growth = spinney::Growth::depth_wise; },
+          "Split the shallowest leaf first, not the best")
+      ->group(group.heading);
+  group.value("--min-rows", tree.min_rows, "N", "The fewest rows in a leaf");
+  group.value("--min-hessian", tree.min_hessian, "X", "The least hessian in a leaf");
+  group.value("--min-gain", tree.min_gain, "X", "A split's gain must exceed this");
+  group.value("--l2", tree.l2, "X", "The L2 penalty on leaf values");
+  group.value("--l1", tree.l1, "X", "The L1 penalty on leaf values");
+  group.value("--max-step", tree.max_step, "X", "Caps a leaf before the learning rate; 0 for none");
+  group.value("--path-smoothing", tree.path_smoothing, "X", "Draws small leaves to their parents");
+  spinney::CategoricalOptions& rules = tree.categorical;
+  group.value("--cat-one-against-rest", rules.max_one_against_rest, "N",
+              "Split off single categories up to N bins");
+  group.value("--cat-max", rules.max_categories, "N", "The most categories on the listed side");
+  group.value("--cat-min-rows", rules.min_group_rows, "N", "Between the cuts that are tried");
+  group.value("--cat-smoothing", rules.smoothing, "X", "Damps rare categories");
+  group.value("--cat-l2", rules.l2, "X", "Added to --l2 for sets of categories");
+}
+
+void add_restraint_flags(const FlagGroup& group, LearnArguments& a) {
+  spinney::SamplingOptions& sampling = a.options.sampling;
+  CLI::Option* by_gradient = group.value("--sample", sampling.rows, "SHARE",
+                                         "Of the rows for each tree, favouring large gradients");
+  const auto bag = [&sampling](double share) {
+    sampling.rows = share;
+    sampling.method = spinney::RowSampling::uniform;
+  };
+  group.command.add_option_function<double>("--bagging", bag, "Of the rows for each tree, evenly")
+      ->type_name("SHARE")
+      ->group(group.heading)
+      ->excludes(by_gradient);
+  group.value("--tree-features", sampling.features_per_tree, "SHARE", "Of the features, by tree");
+  group.value("--node-features", sampling.features_per_node, "SHARE", "Of the tree's, by node");
+  group.value("--seed", sampling.seed, "N", "For sampling and folds");
+  group.list("--increasing", a.increasing, "COLUMN", "No score falls as it rises");
+  group.list("--decreasing", a.decreasing, "COLUMN", "No score rises as it rises");
+  group.list("--interact", a.interactions, "A,B,...", "Features that may share a branch");
+}
+
+}  // namespace
+
+void add_reading_flags(CLI::App& command, ReadingOptions& reading, int& threads) {
+  command.add_option("--threads", threads, "0 for all cores")->type_name("N");
+  const FlagGroup group{command, "Reading files"};
+  group.value("--format", reading.format, "NAME", "By default libsvm for .svm and .libsvm, else csv")
+      ->check(CLI::IsMember({"csv", "tsv", "libsvm"}).description(""));
+  group.value("--delimiter", reading.csv.delimiter, "CHAR", "By default, a comma, semicolon or tab")
+      ->default_str("");
+  const CLI::Validator is_count = CLI::Range(0, 1 << 30).description("");
+  group.value("--skip-lines", reading.csv.skip_lines, "N", "Lines above the header")->check(is_count);
+  group.flag("--no-header{false}", reading.csv.has_header, "The columns are named 0, 1, 2...")
+      ->default_str("");
+  group.flag("--decimal-comma", reading.csv.decimal_comma, "Numbers are written as 1,5");
+  group.value("--first-index", reading.first_index, "0|1", "LibSVM: that of the first feature")
+      ->check(CLI::Range(0, 1).description(""));
+  group.value("--batch-rows", reading.batch_rows, "N", "Hold N rows of text at once; 0 for all")
+      ->check(is_count);
+}
+
+void add_learning_flags(CLI::App& command, LearnArguments& a) {
+  command.add_option("FILE", a.file, "CSV, TSV or LibSVM; plain or gzipped")->required();
+  add_column_flags({command, "Columns"}, a);
+  add_loss_flags({command, "Loss"}, a);
+  add_round_flags({command, "Rounds"}, a);
+  add_tree_flags({command, "Trees"}, a.options.tree);
+  add_restraint_flags({command, "Sampling and constraints"}, a);
+  add_reading_flags(command, a.reading, a.threads);
+  const FlagGroup group{command, "Reading files"};
+  group.value("--features", a.reading.features, "N", "LibSVM: the least number of features")
+      ->check(CLI::Range(0, 1 << 24).description(""));
+  group.flag("--absent-is-missing", a.absent_is_missing, "LibSVM: an absent entry is not 0");
+}
+
+void add_train_flags(CLI::App& command, TrainArguments& a) {
+  const FlagGroup group{command, "Options"};
+  group.value("--out", a.out, "MODEL", "Where to save the model")->required();
+  group.list("--test", a.tests, "FILE", "A file to score; --patience follows the first");
+  group.value("--checkpoint", a.checkpoint, "FILE", "Save progress here, and resume from it");
+  group.value("--checkpoint-every", a.checkpoint_every, "N", "In rounds");
+  add_learning_flags(command, a);
+}
+
+}  // namespace cli

@@ -1,0 +1,41 @@
+#pragma once
+
+// The flags that several commands share, in the groups that --help shows.
+
+#include <CLI/CLI.hpp>
+#include <string>
+#include <vector>
+
+#include "cli/commands.hpp"
+
+namespace cli {
+
+/// Adds flags to a command under one heading.
+struct FlagGroup {
+  CLI::App& command;
+  std::string heading;
+
+  template <class Value>
+  CLI::Option* value(const std::string& flag, Value& place, const std::string& type,
+                     const std::string& meaning) const {
+    return command.add_option(flag, place, meaning)->type_name(type)->group(heading);
+  }
+
+  CLI::Option* list(const std::string& flag, std::vector<std::string>& place,
+                    const std::string& type, const std::string& meaning) const {
+    return value(flag, place, type, meaning + "; repeatable")
+        ->allow_extra_args(false)
+        ->default_str("");
+  }
+
+  template <class Value>
+  CLI::Option* flag(const std::string& flag, Value& place, const std::string& meaning) const {
+    return command.add_flag(flag, place, meaning)->group(heading);
+  }
+};
+
+void add_reading_flags(CLI::App& command, ReadingOptions& reading, int& threads);
+void add_learning_flags(CLI::App& command, LearnArguments& arguments);
+void add_train_flags(CLI::App& command, TrainArguments& arguments);
+
+}  // namespace cli

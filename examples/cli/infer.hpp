@@ -1,0 +1,38 @@
+#pragma once
+
+// What a CSV file's columns are: numbers, categories or classes.
+
+#include <cstddef>
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "cli/csv.hpp"
+#include "spinney/core/schema.hpp"
+
+namespace cli {
+
+/// Shows a file's rows to a function, in one or more parts. It can do so again.
+using CsvParts = std::function<void(const std::function<void(const CsvFile&)>&)>;
+
+/// Every named column but those in `skipped` is a feature. It is categorical, with its categories
+/// in byte order, if it holds text or is named in `categorical`.
+std::vector<spinney::Feature> infer_features(const CsvParts& parts,
+                                             std::span<const std::string> skipped,
+                                             std::span<const std::string> categorical = {});
+
+std::vector<spinney::Feature> infer_features(const CsvFile& file,
+                                             std::span<const std::string> skipped);
+
+/// Adds the categories that a model's features lack, after their own.
+void add_new_categories(const CsvParts& parts, std::vector<spinney::Feature>& features,
+                        std::span<const std::string> ignored);
+
+/// Whether the column is one of numbers. Numbers with a few stray words are refused, not guessed.
+bool holds_numbers(const CsvFile& file, std::size_t column, const std::string& remedy);
+
+/// A column's distinct labels: by value if they are all numbers, and otherwise by bytes.
+std::vector<std::string> infer_classes(const CsvFile& file, std::size_t column);
+
+}  // namespace cli

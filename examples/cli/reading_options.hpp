@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+#include "cli/csv.hpp"
+
+namespace cli {
+
+struct ReadingOptions {
+  /// "csv" or "libsvm"; empty to go by the file's name.
+  std::string format = {};
+  CsvOptions csv = {};
+  /// LibSVM: the index of the first feature, and the least number of features.
+  int first_index = 0;
+  int features = 0;
+  /// The rows to hold at once; 0 for all.
+  std::size_t batch_rows = 0;
+};
+
+}  // namespace cli

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "spinney/boost/objective.hpp"
+
+namespace spinney::detail {
+
+inline void check_continues(const Forest& earlier, const AnyLoss& loss) {
+  if (earlier.link == loss.link() && std::cmp_equal(earlier.outputs(), loss.outputs())) return;
+  fail(ErrorCode::invalid_option, "the model in start_from has the ", name(earlier.link),
+       " link and ", earlier.outputs(), " outputs, but the loss has the ", name(loss.link()),
+       " link and ", loss.outputs());
+}
+
+/// The forest before a booster's first round: one with no trees, or the model that it continues.
+inline Forest first_forest(const Dataset& data, const Objective& objective,
+                           const TrainOptions& options) {
+  const Binning& binning = data.binning();
+  Forest forest;
+  if (binning.start) {
+    forest = binning.start->forest();
+    check_continues(forest, objective.loss());
+  } else {
+    forest.link = objective.loss().link();
+    forest.start_scores = objective.start_scores();
+  }
+  auto& notes = forest.attributes;
+  if (forest.schema.features != data.schema().features) notes.erase("pandas_categorical");
+  std::erase_if(notes, [](const auto& note) {
+    return note.first.starts_with("best_") || note.first.starts_with("checkpoint_");
+  });
+  forest.schema = data.schema();
+  forest.absent_is_missing = math::is_nan(binning.absent);
+
+  notes["loss"] = objective.loss().name();
+  notes["l2"] = concat(options.tree.l2);
+  if (!data.facts().offsets.empty()) notes["offsets"] = "left out";
+  // The rate is noted only if all the rounds share it.
+  const std::string rate = concat(options.learning_rate);
+  if (options.schedule || (!forest.trees.empty() && notes["learning_rate"] != rate)) {
+    notes.erase("learning_rate");
+  } else {
+    notes["learning_rate"] = rate;
+  }
+  return forest;
+}
+
+}  // namespace spinney::detail

@@ -1,0 +1,143 @@
+#pragma once
+
+// Ways to divide a dataset's rows for cross-validation.
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <iterator>
+#include <map>
+#include <numeric>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "spinney/core/random.hpp"
+#include "spinney/data/dataset.hpp"
+
+namespace spinney {
+
+/// Rows are numbered as in the dataset's `X`. Folds may also be written by hand, as a time series
+/// needs.
+struct Fold {
+  std::vector<std::size_t> training = {};
+  std::vector<std::size_t> held_out = {};
+};
+
+inline constexpr int max_folds = 1000;
+
+namespace detail {
+
+/// From the fold that holds out each of the dataset's rows; one that is out of range holds none.
+inline std::vector<Fold> folds_from(const Dataset& data, std::span<const std::size_t> fold_of_row,
+                                    std::size_t count) {
+  std::vector<Fold> folds(count);
+  for (std::size_t f = 0; f < count; ++f) {
+    for (std::size_t row = 0; row < data.rows(); ++row) {
+      (fold_of_row[row] == f ? folds[f].held_out : folds[f].training).push_back(data.input_row(row));
+    }
+  }
+  return folds;
+}
+
+/// Deals whole units of rows, each to the fold that has the fewest rows so far. The units go by
+/// falling `priority(unit, its rows)`, and at random among equals.
+template <class Priority>
+std::vector<Fold> deal(const Dataset& data, std::vector<std::size_t> unit_of_row, int count,
+                       std::uint64_t seed, const Priority& priority) {
+  std::vector<std::size_t> sizes(std::ranges::max(unit_of_row) + 1);
+  for (const std::size_t unit : unit_of_row) ++sizes[unit];
+  check_option(count >= 2 && count <= max_folds && std::cmp_less_equal(count, sizes.size()), "folds",
+               concat("from 2 to 1000, and at most the ", sizes.size(), " rows or groups"), count);
+  const RandomStream random(seed, Purpose::folds);
+  std::vector<std::size_t> order(sizes.size());
+  std::iota(order.begin(), order.end(), std::size_t{0});
+  std::ranges::sort(order, std::greater<>{}, [&](std::size_t unit) {
+    return std::pair(priority(unit, sizes[unit]), random[unit]);
+  });
+  std::vector<std::size_t> loads(static_cast<std::size_t>(count));
+  std::vector<std::size_t> fold_of_unit(sizes.size());
+  for (const std::size_t unit : order) {
+    const auto lightest = std::ranges::min_element(loads);
+    *lightest += sizes[unit];
+    fold_of_unit[unit] = static_cast<std::size_t>(lightest - loads.begin());
+  }
+  for (std::size_t& unit : unit_of_row) unit = fold_of_unit[unit];
+  return folds_from(data, unit_of_row, loads.size());
+}
+
+/// Each row's ranking group, or else its own number.
+inline std::vector<std::size_t> units_of(const Dataset& data) {
+  std::vector<std::size_t> units(data.rows());
+  std::iota(units.begin(), units.end(), std::size_t{0});
+  const Targets targets = data.targets();
+  for (std::size_t group = 0; group < targets.groups(); ++group) {
+    const Range rows = rows_of_group(targets, group);
+    std::fill_n(&units[rows.begin], rows.size(), group);
+  }
+  return units;
+}
+
+inline void check_one_for_each_row(const Dataset& data, std::size_t size, std::string_view what) {
+  const std::size_t rows = data.facts().kept.input_size();
+  if (size != rows) fail(ErrorCode::invalid_data, "there are ", rows, " rows but ", size, " ", what);
+}
+
+}  // namespace detail
+
+/// A ranking group's rows stay together.
+inline std::vector<Fold> random_folds(const Dataset& data, int count = 5, std::uint64_t seed = 0) {
+  return detail::deal(data, detail::units_of(data), count, seed,
+                      [](std::size_t, std::size_t) { return 0; });
+}
+
+/// Each fold holds out the same number of each class, to within one; or, for a regression, of
+/// each range of labels.
+inline std::vector<Fold> stratified_folds(const Dataset& data, int count = 5,
+                                          std::uint64_t seed = 0) {
+  const Targets targets = data.targets();
+  if (targets.groups() > 0 || targets.columns > 1) {
+    detail::fail(ErrorCode::invalid_option, "stratified folds need one label a row, and no groups");
+  }
+  return detail::deal(data, detail::units_of(data), count, seed,
+                      [&](std::size_t row, std::size_t) { return targets.labels[row]; });
+}
+
+/// Rows with the same ID, a number or a string, are held out together. They need not be adjacent.
+template <class Ids>
+std::vector<Fold> group_folds(const Dataset& data, const Ids& ids, int count = 5,
+                              std::uint64_t seed = 0) {
+  detail::check_one_for_each_row(data, static_cast<std::size_t>(std::size(ids)), "group IDs");
+  std::map<std::iter_value_t<decltype(std::begin(ids))>, std::size_t> numbers;
+  std::vector<std::size_t> units(data.rows());
+  for (std::size_t row = 0; row < units.size(); ++row) {
+    const auto& id = std::begin(ids)[static_cast<std::ptrdiff_t>(data.input_row(row))];
+    detail::check_id(id, data.input_row(row));
+    units[row] = numbers.try_emplace(id, numbers.size()).first->second;
+  }
+  return detail::deal(data, std::move(units), count, seed,
+                      [](std::size_t, std::size_t rows) { return rows; });
+}
+
+/// A fold for each distinct number, in rising order. Rows with a negative one are never held out.
+inline std::vector<Fold> given_folds(const Dataset& data, const Numbers& fold_of_row) {
+  const std::span<const double> given = fold_of_row.as_vector("folds");
+  detail::check_one_for_each_row(data, given.size(), "fold numbers");
+  detail::check_finite(given, given.size(), "fold");
+  std::map<double, std::size_t> places;
+  for (std::size_t row = 0; row < data.rows(); ++row) {
+    if (const double number = given[data.input_row(row)]; number >= 0) places[number] = 0;
+  }
+  detail::check_option(!places.empty() && places.size() <= max_folds, "folds", "from 1 to 1000",
+                       places.size());
+  std::size_t count = 0;
+  for (auto& [number, place] : places) place = count++;
+  std::vector<std::size_t> folds(data.rows());
+  for (std::size_t row = 0; row < folds.size(); ++row) {
+    const double number = given[data.input_row(row)];
+    folds[row] = number < 0 ? count : places[number];
+  }
+  return detail::folds_from(data, folds, count);
+}
+
+}  // namespace spinney
