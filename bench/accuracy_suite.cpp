@@ -56,27 +56,43 @@ std::vector<Case> loss_cases(const std::string& folder, const Workload& diamonds
     sizes.push_back(load_table(folder + "/diamonds", side, false, {"x", "y", "z"}));
   }
   const std::string is = "objective=";
-  return {
-      {"SquaredError", "diamonds", {diamonds}, SquaredError{}, ""},
-      {"AbsoluteError", "diamonds", {diamonds}, AbsoluteError{}, is + "l1"},
-      {"Quantile 0.1", "diamonds", {diamonds}, Quantile{0.1}, is + "quantile alpha=0.1"},
-      {"Quantile 0.9", "diamonds", {diamonds}, Quantile{0.9}, is + "quantile alpha=0.9"},
-      {"Huber 1000", "diamonds", {diamonds}, Huber{1000}, is + "huber alpha=1000"},
-      {"Poisson", "adult: hours", {hours}, Poisson{}, is + "poisson"},
-      {"Poisson, offsets", "diamonds", {by_carat}, Poisson{}, is + "poisson"},
-      {"Gamma", "diamonds", {diamonds}, Gamma{}, is + "gamma"},
-      {"Tweedie 1.5", "adult: capital gain", {gains}, Tweedie{}, is + "tweedie"},
-      {"CrossEntropy", "diamonds: price / 20,000", {shares}, CrossEntropy{}, is + "xentropy"},
-      {"BinaryLogLoss", "higgs7k", {higgs}, BinaryLogLoss{}, "", {}, {}, 10},
-      {"Softmax", "letter", {letter}, Softmax{26}, ""},
-      {"OneAgainstAll", "letter", {letter}, OneAgainstAll{26}, is + "ova", {}, LogLoss{}},
-      {"MultiTarget", "diamonds: x, y, z", sizes, MultiTarget{3}, ""},
-      {"LambdaMart", "rank", {rank}, LambdaMart{}, is + "lambdarank", {}, {}, 20},
-      {"LambdaMart", "rank", {rank}, LambdaMart{}, is + "lambdarank", {}, MeanAveragePrecision{}, 20},
-      {"Class weights 1, 3", "adult", {adult}, BinaryLogLoss{}, "scale_pos_weight=3",
-       {.classes = {.weights = {1, 3}}}, AveragePrecision{}},
-      {"Balanced classes", "adult", {adult}, BinaryLogLoss{}, "is_unbalance=true",
-       {.classes = {.balanced = true}}, AveragePrecision{}}};
+  return {{"SquaredError", "diamonds", {diamonds}, SquaredError{}, ""},
+          {"AbsoluteError", "diamonds", {diamonds}, AbsoluteError{}, is + "l1"},
+          {"Quantile 0.1", "diamonds", {diamonds}, Quantile{0.1}, is + "quantile alpha=0.1"},
+          {"Quantile 0.9", "diamonds", {diamonds}, Quantile{0.9}, is + "quantile alpha=0.9"},
+          {"Huber 1000", "diamonds", {diamonds}, Huber{1000}, is + "huber alpha=1000"},
+          {"Poisson", "adult: hours", {hours}, Poisson{}, is + "poisson"},
+          {"Poisson, offsets", "diamonds", {by_carat}, Poisson{}, is + "poisson"},
+          {"Gamma", "diamonds", {diamonds}, Gamma{}, is + "gamma"},
+          {"Tweedie 1.5", "adult: capital gain", {gains}, Tweedie{}, is + "tweedie"},
+          {"CrossEntropy", "diamonds: price / 20,000", {shares}, CrossEntropy{}, is + "xentropy"},
+          {"BinaryLogLoss", "higgs7k", {higgs}, BinaryLogLoss{}, "", {}, {}, 10},
+          {"Softmax", "letter", {letter}, Softmax{26}, ""},
+          {"OneAgainstAll", "letter", {letter}, OneAgainstAll{26}, is + "ova", {}, LogLoss{}},
+          {"MultiTarget", "diamonds: x, y, z", sizes, MultiTarget{3}, ""},
+          {"LambdaMart", "rank", {rank}, LambdaMart{}, is + "lambdarank", {}, {}, 20},
+          {"LambdaMart",
+           "rank",
+           {rank},
+           LambdaMart{},
+           is + "lambdarank",
+           {},
+           MeanAveragePrecision{},
+           20},
+          {"Class weights 1, 3",
+           "adult",
+           {adult},
+           BinaryLogLoss{},
+           "scale_pos_weight=3",
+           {.classes = {.weights = {1, 3}}},
+           AveragePrecision{}},
+          {"Balanced classes",
+           "adult",
+           {adult},
+           BinaryLogLoss{},
+           "is_unbalance=true",
+           {.classes = {.balanced = true}},
+           AveragePrecision{}}};
 }
 
 void add_option_cases(const std::string& data_name, const Workload& data, const AnyLoss& loss,
@@ -113,8 +129,8 @@ std::pair<double, double> measure(const Case& trial, const Metric& metric, int s
   if (data[0].train.rows() < 10'000) data[0] = divided_again(data[0], seed);
   const Rows& training = data[0].train;
   const Rows& test = data[0].test;
-  const Contender peer = lightgbm_contenders(
-      settings.threads, "", trial.parameters + " seed=" + std::to_string(seed))[0];
+  const Contender peer = lightgbm_contenders(settings.threads, "",
+                                             trial.parameters + " seed=" + std::to_string(seed))[0];
   const auto scores_of = [&](const Model& model) -> Eigen::MatrixXd {
     Eigen::MatrixXd scores = model.predict(test.dense, {.raw = true});
     if (!test.offsets.empty()) scores += Eigen::VectorXd::Map(test.offsets.data(), test.rows());

@@ -24,7 +24,7 @@ int run(int argc, char** argv) {
       {"speed", bench::speed_suite},     {"sampling", bench::sampling_suite},
       {"memory", bench::memory_suite},   {"growth", bench::growth_suite},
       {"threads", bench::threads_suite}, {"serving", bench::serving_suite},
-      {"shap", bench::shap_suite}, {"accuracy", bench::accuracy_suite}};
+      {"shap", bench::shap_suite},       {"accuracy", bench::accuracy_suite}};
   const std::map<std::string, spinney::Isa> isas{{"portable", spinney::Isa::portable},
                                                  {"avx2", spinney::Isa::avx2},
                                                  {"avx512", spinney::Isa::avx512}};

@@ -19,7 +19,8 @@ Workload load_files(const std::string& stem, const std::string& ending, const st
     const auto labels = cli::read_labels(file.notes(), file.notes().column_named(label), classes);
     Rows rows{{}, {}, {labels.begin(), labels.end()}};
     file.read(features, ignored, [&](const cli::Matrix& X) {
-      rows.dense = std::visit([](const auto& own) { return Eigen::MatrixXd(own); }, X).cast<float>();
+      rows.dense =
+          std::visit([](const auto& own) { return Eigen::MatrixXd(own); }, X).cast<float>();
     });
     if (const auto beside = file.size_file()) {
       const std::vector<std::size_t> sizes = cli::read_size_file(*beside);
@@ -67,7 +68,8 @@ Workload divided_again(const Workload& workload, std::uint64_t seed) {
       const int size = grouped ? from->group_sizes[group] : 1;
       Rows& to = random[unit++] % 5 == 0 ? result.test : result.train;
       to.dense.middleRows(to.rows(), size) = from->dense.middleRows(row, size);
-      to.labels.insert(to.labels.end(), from->labels.begin() + row, from->labels.begin() + row + size);
+      to.labels.insert(to.labels.end(), from->labels.begin() + row,
+                       from->labels.begin() + row + size);
       if (grouped) to.group_sizes.push_back(size);
       row += size;
     }

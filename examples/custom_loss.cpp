@@ -1,4 +1,4 @@
-// A loss of your own: Poisson regression, for counts.
+// A loss of your own: the Cauchy loss, which all but ignores wild labels.
 
 #include <cstdio>
 #include <random>
@@ -8,49 +8,45 @@
 
 namespace {
 
-/// The expected count is e^F, so L = e^F - y F, g = e^F - y and h = e^F.
-/// Only `value` and `derivatives` are required. spinney::math gives the same bits on every machine.
-struct Poisson {
-  [[nodiscard]] double value(double score, double count) const {
-    return spinney::math::exp(score) - spinney::math::product(count, score);
+/// With r = F - y, L = ln(1 + r^2) / 2 and g = r / (1 + r^2). The true curvature can be negative,
+/// so h is the bound 1 / (1 + r^2). Only `value` and `derivatives` are required. spinney::math
+/// gives the same bits on every machine.
+struct Cauchy {
+  [[nodiscard]] double value(double score, double label) const {
+    return spinney::math::log(spread(score - label)) / 2;
   }
-  [[nodiscard]] spinney::Derivatives derivatives(double score, double count) const {
-    const double expected = spinney::math::exp(score);
-    return {expected - count, expected};
+  [[nodiscard]] spinney::Derivatives derivatives(double score, double label) const {
+    return {(score - label) / spread(score - label), 1 / spread(score - label)};
   }
-  [[nodiscard]] spinney::Link link() const { return spinney::Link::exp; }
   [[nodiscard]] double start_scores(const spinney::Targets& targets) const {
-    return spinney::math::log(targets.mean_label());
+    return targets.quantile(0.5);
   }
-  [[nodiscard]] bool accepts(double count) const { return count >= 0; }
+
+  static double spread(double r) { return 1 + spinney::math::product(r, r); }
 };
 
-double true_rate(double hour, double is_weekend) { return (1 + hour / 4) * (1 + is_weekend); }
+double true_minutes(double hour, double is_weekend) { return 20 + hour / (1 + is_weekend); }
 
 void run() {
   std::mt19937 random(1);
   Eigen::MatrixXd X(20'000, 2);
-  Eigen::VectorXd visits(X.rows());
+  Eigen::VectorXd minutes(X.rows());
   for (int i = 0; i < X.rows(); ++i) {
     X(i, 0) = i % 24;
     X(i, 1) = i / 24 % 7 >= 5 ? 1 : 0;
-    visits[i] = std::poisson_distribution<>(true_rate(X(i, 0), X(i, 1)))(random);
+    minutes[i] = std::normal_distribution<>(true_minutes(X(i, 0), X(i, 1)))(random);
+    if (random() % 20 == 0) minutes[i] *= 60;  // entered in seconds
   }
 
-  const spinney::Dataset data(X.topRows(15'000), visits.head(15'000));
-  const spinney::Fit fit =
-      spinney::train(data, Poisson{},
-                     {.rounds = 500, .tree = {.max_leaves = 4}, .early_stopping = {.patience = 20}},
-                     {.validation = data.with_rows(X.bottomRows(5'000), visits.tail(5'000))});
-  std::printf(
-      "Validation loss was least after %d rounds: %.4f\n\nhour  weekend  true rate  predicted\n",
-      fit.best_rounds, fit.history[0].values[fit.best_rounds - 1]);
-
+  const spinney::Dataset data(X, minutes);
   const Eigen::MatrixXd asked{{2, 0}, {12, 0}, {12, 1}, {22, 1}};
-  const Eigen::MatrixXd rates = fit.model.predict(asked);
+  const Eigen::MatrixXd own = spinney::train(data, Cauchy{}).model.predict(asked);
+  const Eigen::MatrixXd usual = spinney::train(data, spinney::SquaredError{}).model.predict(asked);
+  std::printf("One label in 20 is 60 times too large.\n\n");
+  std::printf("hour  weekend  truth  Cauchy  squared error\n");
   for (int i = 0; i < asked.rows(); ++i) {
-    std::printf("%4.0f  %7.0f  %9.2f  %9.2f\n", asked(i, 0), asked(i, 1),
-                true_rate(asked(i, 0), asked(i, 1)), rates(i));
+    std::printf("%4.0f  %7.0f  %5.1f  %6.1f  %13.1f\n", asked(i, 0), asked(i, 1),
+                true_minutes(asked(i, 0), asked(i, 1)), own(i), usual(i));
   }
 }
 

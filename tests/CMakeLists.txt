@@ -2,18 +2,21 @@ find_package(Catch2 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 set(part_tests
-  core/cpu_test.cpp core/math_test.cpp core/workers_test.cpp
-  loss/loss_test.cpp metric/metric_test.cpp
+  core/cpu_test.cpp core/math_test.cpp core/sums_test.cpp core/workers_test.cpp
+  loss/lambda_mart_test.cpp loss/loss_test.cpp metric/metric_test.cpp metric/ranking_test.cpp
   grow/leaf_solver_test.cpp grow/split_finder_test.cpp grow/row_gradients_test.cpp
   data/binning_test.cpp
   predict/engines_test.cpp predict/model_test.cpp
   format/lightgbm_test.cpp format/native_test.cpp format/saving_test.cpp format/xgboost_test.cpp
   peers/stored_models_test.cpp
-  examples/csv_test.cpp examples/program_test.cpp)
+  examples/csv_test.cpp examples/formats_test.cpp examples/modelling_test.cpp
+  examples/program_test.cpp)
 set(training_tests
-  data/dataset_test.cpp
+  data/dataset_test.cpp data/sources_test.cpp
   grow/grower_test.cpp grow/histogram_test.cpp grow/route_test.cpp grow/screen_test.cpp
   boost/bad_input_test.cpp boost/booster_test.cpp boost/categories_test.cpp
+  boost/checkpoint_test.cpp boost/constraints_test.cpp boost/continue_test.cpp
+  boost/cross_validation_test.cpp boost/losses_test.cpp boost/ranking_test.cpp
   boost/degenerate_test.cpp boost/memory_test.cpp boost/same_bits_test.cpp
   boost/sampling_test.cpp boost/train_test.cpp boost/worked_examples_test.cpp
   format/stored_model_test.cpp)

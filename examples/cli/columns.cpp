@@ -113,7 +113,8 @@ std::vector<double> read_labels(const CsvFile& file, std::size_t column,
 
 std::vector<double> read_numbers(const CsvFile& file, std::size_t column) {
   std::vector<double> numbers(file.rows());
-  for (std::size_t row = 0; row < file.rows(); ++row) numbers[row] = require_finite(file, row, column);
+  for (std::size_t row = 0; row < file.rows(); ++row)
+    numbers[row] = require_finite(file, row, column);
   return numbers;
 }
 

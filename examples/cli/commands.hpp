@@ -53,7 +53,8 @@ struct TrainArguments : LearnArguments {
 
 struct CvArguments : LearnArguments {
   int folds = 5;
-  std::optional<bool> stratify;
+  bool stratify = false;
+  bool no_stratify = false;
   std::string fold_group;
   std::string fold_column;
 };

@@ -25,7 +25,8 @@ std::pair<spinney::Dataset, std::vector<spinney::Fold>> divide(Job& job,
   const std::uint64_t seed = arguments.options.sampling.seed;
   if (!given.empty()) return {data, given_folds(data, given)};
   if (!ids.empty()) return {data, group_folds(data, ids, arguments.folds, seed)};
-  if (arguments.stratify.value_or(!job.task().classes.empty() && data.targets().groups() == 0)) {
+  const bool by_default = !job.task().classes.empty() && data.targets().groups() == 0;
+  if (arguments.stratify || (by_default && !arguments.no_stratify)) {
     return {data, stratified_folds(data, arguments.folds, seed)};
   }
   return {data, random_folds(data, arguments.folds, seed)};

@@ -98,7 +98,8 @@ std::vector<spinney::Feature> DataFile::infer(std::span<const std::string> ignor
                                               std::span<const std::string> categorical) const {
   if (!is_libsvm_) return infer_features(csv_parts(), skipped(ignored), categorical);
   std::vector<spinney::Feature> features(width_);
-  for (const std::string& name : categorical) features[find_feature(features, name)].categorical = true;
+  for (const std::string& name : categorical)
+    features[find_feature(features, name)].categorical = true;
   return features;
 }
 
@@ -129,7 +130,8 @@ int DataFile::find_feature(std::span<const spinney::Feature> features,
                            const std::string& name) const {
   const auto named = std::ranges::find(features, name, &spinney::Feature::name);
   if (named != features.end() && !name.empty()) return static_cast<int>(named - features.begin());
-  const double index = parse_number(name, false).value_or(-1) - (is_libsvm_ ? options_.first_index : 0);
+  const double index =
+      parse_number(name, false).value_or(-1) - (is_libsvm_ ? options_.first_index : 0);
   const bool by_index = is_libsvm_ || (!features.empty() && features[0].name.empty());
   if (by_index && spinney::detail::is_class(index, static_cast<int>(features.size()))) {
     return static_cast<int>(index);

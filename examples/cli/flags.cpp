@@ -49,13 +49,12 @@ void add_round_flags(const FlagGroup& group, LearnArguments& a) {
 void add_tree_flags(const FlagGroup& group, spinney::TreeOptions& tree) {
   group.value("--leaves", tree.max_leaves, "N", "The most leaves in a tree");
   group.value("--max-depth", tree.max_depth, "N", "0 for no limit");
-  group.command
-      .add_flag_callback(
-          "--depth-wise", [&tree] { tree.growth = spinney::Growth::depth_wise; },
-          "Split the shallowest leaf first, not the best")
-      ->group(group.heading);
+  group.action("--depth-wise", "Split the shallowest leaf first, not the best",
+               [&tree] { tree.growth = spinney::Growth::depth_wise; });
   group.value("--min-rows", tree.min_rows, "N", "The fewest rows in a leaf");
   group.value("--min-hessian", tree.min_hessian, "X", "The least hessian in a leaf");
+  group.value("--min-rows-by-hessian", tree.min_rows_by_hessian, "0|1",
+              "Count rows by hessian too; default for poisson, gamma, tweedie");
   group.value("--min-gain", tree.min_gain, "X", "A split's gain must exceed this");
   group.value("--l2", tree.l2, "X", "The L2 penalty on leaf values");
   group.value("--l1", tree.l1, "X", "The L1 penalty on leaf values");
@@ -95,14 +94,17 @@ void add_restraint_flags(const FlagGroup& group, LearnArguments& a) {
 void add_reading_flags(CLI::App& command, ReadingOptions& reading, int& threads) {
   command.add_option("--threads", threads, "0 for all cores")->type_name("N");
   const FlagGroup group{command, "Reading files"};
-  group.value("--format", reading.format, "NAME", "By default libsvm for .svm and .libsvm, else csv")
+  group
+      .value("--format", reading.format, "NAME", "By default libsvm for .svm and .libsvm, else csv")
       ->check(CLI::IsMember({"csv", "tsv", "libsvm"}).description(""));
-  group.value("--delimiter", reading.csv.delimiter, "CHAR", "By default, a comma, semicolon or tab")
+  group
+      .value("--delimiter", reading.csv.delimiter, "CHAR", "By default, a comma, semicolon or tab")
       ->default_str("");
   const CLI::Validator is_count = CLI::Range(0, 1 << 30).description("");
-  group.value("--skip-lines", reading.csv.skip_lines, "N", "Lines above the header")->check(is_count);
-  group.flag("--no-header{false}", reading.csv.has_header, "The columns are named 0, 1, 2...")
-      ->default_str("");
+  group.value("--skip-lines", reading.csv.skip_lines, "N", "Lines above the header")
+      ->check(is_count);
+  group.action("--no-header", "The columns are named 0, 1, 2...",
+               [&reading] { reading.csv.has_header = false; });
   group.flag("--decimal-comma", reading.csv.decimal_comma, "Numbers are written as 1,5");
   group.value("--first-index", reading.first_index, "0|1", "LibSVM: that of the first feature")
       ->check(CLI::Range(0, 1).description(""));

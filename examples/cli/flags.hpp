@@ -32,6 +32,11 @@ struct FlagGroup {
   CLI::Option* flag(const std::string& flag, Value& place, const std::string& meaning) const {
     return command.add_flag(flag, place, meaning)->group(heading);
   }
+
+  void action(const std::string& flag, const std::string& meaning,
+              const std::function<void()>& act) const {
+    command.add_flag_callback(flag, act, meaning)->group(heading);
+  }
 };
 
 void add_reading_flags(CLI::App& command, ReadingOptions& reading, int& threads);

@@ -64,7 +64,9 @@ Job::Job(LearnArguments arguments, const std::vector<std::string>& more_noted)
 
 const spinney::Forest* Job::start() const { return start_ ? &start_->forest() : nullptr; }
 
-DataFile Job::open(const std::string& path) const { return {path, arguments_.reading, noted_, true}; }
+DataFile Job::open(const std::string& path) const {
+  return {path, arguments_.reading, noted_, true};
+}
 
 std::vector<std::size_t> Job::groups_in(const DataFile& file) const {
   const CsvFile& notes = file.notes();
@@ -109,11 +111,10 @@ spinney::Batches Job::batches_of(const DataFile& file) const {
       std::visit([&sink](const auto& own) { sink.add(own); }, X);
     };
     if (*whole) return add(**whole);
-    file.read(schema_.features, arguments_.ignore,
-              [&](Matrix X) {
-                add(X);
-                if (arguments_.reading.batch_rows == 0) *whole = std::move(X);
-              });
+    file.read(schema_.features, arguments_.ignore, [&](Matrix X) {
+      add(X);
+      if (arguments_.reading.batch_rows == 0) *whole = std::move(X);
+    });
   };
 }
 

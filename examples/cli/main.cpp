@@ -14,7 +14,8 @@ const std::string any_model = "A spinney, LightGBM or XGBoost model";
 void add_train(CLI::App& app, cli::TrainArguments& a) {
   CLI::App& command = *app.add_subcommand("train", "Train a model");
   add_train_flags(command, a);
-  command.footer("Example: spinney train sales.csv --label price --test new.csv --out sales.spinney");
+  command.footer(
+      "Example: spinney train sales.csv --label price --test new.csv --out sales.spinney");
   command.callback([&a] { cli::train(a); });
 }
 
@@ -22,8 +23,9 @@ void add_cv(CLI::App& app, cli::CvArguments& a) {
   CLI::App& command = *app.add_subcommand("cv", "Measure settings by cross-validation");
   const cli::FlagGroup group{command, "Folds"};
   CLI::Option* count = group.value("--folds", a.folds, "N", "How many");
-  CLI::Option* stratify = group.flag("--stratify,!--no-stratify", a.stratify,
-                                     "Spread each label evenly; the default for classes");
+  CLI::Option* stratify =
+      group.flag("--stratify", a.stratify, "Spread the labels evenly; the default for classes");
+  group.flag("--no-stratify", a.no_stratify, "Divide the rows at random")->excludes(stratify);
   CLI::Option* by_group =
       group.value("--fold-group", a.fold_group, "COLUMN", "Rows with one value stay in one fold")
           ->excludes(stratify);

@@ -25,7 +25,8 @@ std::vector<std::string> offset_columns(const spinney::Model& model,
   while (notes.contains(offset_note(columns.size()))) {
     columns.push_back(notes.at(offset_note(columns.size())));
   }
-  if (columns.empty()) throw Refusal("the model was trained with offsets; give --offset or --no-offset");
+  if (columns.empty())
+    throw Refusal("the model was trained with offsets; give --offset or --no-offset");
   return columns;
 }
 

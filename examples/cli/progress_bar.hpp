@@ -21,11 +21,9 @@ class ProgressBar {
     constexpr std::size_t width = 30;
     std::string bar(width * done / wanted, '#');
     bar.resize(width, '.');
-    std::cerr << (on_terminal_ ? "\r\033[K[" : "[") << bar << "] " << done << '/'
-              << wanted;
+    std::cerr << (on_terminal_ ? "\r\033[K[" : "[") << bar << "] " << done << '/' << wanted;
     if (!history.empty()) {
-      std::cerr << "  test " << history[0].name << ' '
-                << history[0].values.back();
+      std::cerr << "  test " << history[0].name << ' ' << history[0].values.back();
     }
     if (!on_terminal_) std::cerr << '\n';
   }

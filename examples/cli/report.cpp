@@ -5,8 +5,8 @@
 #include <spinney/explain/report.hpp>
 #include <string>
 
-#include "cli/commands.hpp"
 #include "cli/columns.hpp"
+#include "cli/commands.hpp"
 #include "cli/data_file.hpp"
 #include "cli/match_columns.hpp"
 #include "cli/model_files.hpp"
@@ -81,7 +81,8 @@ struct ReportRows {
   }
 
   [[nodiscard]] spinney::LabelledRows view() const {
-    return {std::visit([](const auto& own) { return spinney::MatrixView(own); }, X), labels, weights};
+    return {std::visit([](const auto& own) { return spinney::MatrixView(own); }, X), labels,
+            weights};
   }
 };
 
@@ -110,7 +111,8 @@ void report(const ReportArguments& arguments) {
       .audit = {.l2 = arguments.l2}};
   std::optional<ReportRows> training;
   if (!arguments.train.empty()) {
-    training.emplace(DataFile(arguments.train, reading, {}, true), model.schema(), label, arguments);
+    training.emplace(DataFile(arguments.train, reading, {}, true), model.schema(), label,
+                     arguments);
     options.training = training->view();
   }
   spinney::detail::replace_file(

@@ -3,8 +3,8 @@
 #include <string>
 #include <utility>
 
-#include "cli/data_file.hpp"
 #include "cli/commands.hpp"
+#include "cli/data_file.hpp"
 #include "cli/model_files.hpp"
 #include "cli/print_csv.hpp"
 
@@ -36,7 +36,8 @@ void shap(const ScoreArguments& arguments) {
       print_rows(values);
     }
   };
-  file.read(features, arguments.ignore, [&](const Matrix& part) { std::visit(print_values, part); });
+  file.read(features, arguments.ignore,
+            [&](const Matrix& part) { std::visit(print_values, part); });
 }
 
 }  // namespace cli

@@ -18,7 +18,8 @@ constexpr std::size_t max_classes = 10'000;
 bool count_classes_off(const std::vector<std::string>& labels, std::size_t rows) {
   if (labels.size() < 3 || labels.size() > 20 || rows < 2 * labels.size()) return false;
   std::size_t next = labels[0] == "0" ? 0 : 1;
-  return std::ranges::all_of(labels, [&](const auto& own) { return own == std::to_string(next++); });
+  return std::ranges::all_of(labels,
+                             [&](const auto& own) { return own == std::to_string(next++); });
 }
 
 /// Whether the labels are text, or are marked as categories. A stray word among numbers is refused.

@@ -28,7 +28,8 @@ void check_paths(const TrainArguments& arguments) {
   kept.push_back(arguments.start_from);
   check_destination(arguments.checkpoint, kept);
   using std::filesystem::absolute, std::filesystem::weakly_canonical;
-  if (weakly_canonical(absolute(arguments.checkpoint)) == weakly_canonical(absolute(arguments.out))) {
+  if (weakly_canonical(absolute(arguments.checkpoint)) ==
+      weakly_canonical(absolute(arguments.out))) {
     throw Refusal("--checkpoint and --out name the same file");
   }
 }
@@ -36,7 +37,8 @@ void check_paths(const TrainArguments& arguments) {
 bool has_both_classes(const Answers& answers) {
   std::array<bool, 2> seen{};
   for (Eigen::Index row = 0; row < answers.labels.rows(); ++row) {
-    if (answers.weights.empty() || answers.weights[row] > 0) seen.at(answers.labels(row, 0) > 0) = true;
+    if (answers.weights.empty() || answers.weights[row] > 0)
+      seen.at(answers.labels(row, 0) > 0) = true;
   }
   return seen[0] && seen[1];
 }

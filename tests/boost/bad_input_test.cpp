@@ -35,7 +35,7 @@ TEST_CASE("bad labels and weights are refused with their row, in training and va
     check_error(ErrorCode::invalid_data, parts,
                 [&] { return train(Dataset(x, y, {.weights = weights}), Softmax{3}); });
     check_error(ErrorCode::invalid_data, parts, [&] {
-      return train(good, Softmax{3}, {}, {.validation = good.with_rows(x, y, weights)});
+      return train(good, Softmax{3}, {}, {.validation = good.with_rows(x, y, {weights})});
     });
   };
   check({0, math::nan, 2}, {}, {"row 1", "label nan"});
@@ -57,7 +57,9 @@ TEST_CASE("data of an unusable shape is refused", "[boost]") {
   const Eigen::MatrixXd X = Eigen::MatrixXd::Ones(2, 2);
   check_error(code, {"no rows"}, [] { return Dataset(Eigen::MatrixXd(0, 2), {}); });
   check_error(code, {"no features"}, [] { return Dataset(Eigen::MatrixXd(2, 0), {1, 2}); });
-  check_error(code, {"vectors", "2 x 2"}, [&] { return Dataset(X, X); });
+  check_error(code, {"weights", "2 x 2"}, [&] { return Dataset(X, {1, 2}, {.weights = X}); });
+  check_error(code, {"2 labels each", "MultiTarget"},
+              [&] { return train(Dataset(X, X), SquaredError{}); });
   check_error(code, {"2 features", "have 1"}, [&] {
     return Dataset(X, {1, 2}).with_rows(Eigen::MatrixXd(2, 1), {1, 2});
   });
@@ -91,6 +93,17 @@ TEST_CASE("a bad option is refused by name", "[boost]") {
   check("tree.categorical.smoothing", {.tree = {.categorical = {.smoothing = -1}}});
   check("sampling.rows", {.sampling = {.rows = 0}});
   check("sampling.rows", {.sampling = {.rows = 1.5}});
+  check("sampling.features_per_tree", {.sampling = {.features_per_tree = 0}});
+  check("sampling.features_per_node", {.sampling = {.features_per_node = 2}});
+  check("tree.path_smoothing", {.tree = {.path_smoothing = -1}});
+  check("schedule, in round 2,", {.schedule = [](int round) { return 2 - round; }});
+  check("increasing names column 2", {.constraints = {.increasing = {2}}});
+  check("also increasing", {.constraints = {.increasing = {1}, .decreasing = {1}}});
+  check("categorical and so", {.constraints = {.decreasing = {1}}}, {.categorical = {1}});
+  check("interactions names column -1", {.constraints = {.interactions = {{0, -1}}}});
+  check("classes.weights has 3", {.classes = {.weights = {1, 2, 3}}});
+  check("classes.weights must", {.classes = {.weights = {1, 0}}});
+  check("min_change", {.early_stopping = {.min_change = -1}});
   check("early_stopping needs a validation set", {.early_stopping = {.patience = 3}});
   check("max_bins", {}, {.max_bins = 1});
   check("max_bins", {}, {.max_bins = 65536});

@@ -23,6 +23,9 @@ TEST_CASE("a hundred small classes stay finite, and by default beat the constant
   CAPTURE(l2, rate);
   const TrainOptions options{
       .rounds = 30, .learning_rate = rate, .tree = {.min_rows = 5, .l2 = l2}};
+  CHECK(train(Dataset(X, y), OneAgainstAll{100}, options)
+            .model.predict(X, {.raw = true})
+            .allFinite());
   const Eigen::MatrixXd p = train(Dataset(X, y), Softmax{100}, options).model.predict(X);
   REQUIRE(p.allFinite());
   CHECK((p.rowwise().sum().array() - 1).abs().maxCoeff() < 1e-12);
@@ -38,6 +41,31 @@ TEST_CASE("separable data stays finite for 2,000 rounds", "[boost]") {
           .model;
   CHECK(model.predict(x, {.raw = true}).allFinite());
   CHECK(evaluate(LogLoss{}, model.predict(x), y) < 1e-3);
+}
+
+TEST_CASE("labels from 0 to 1e9 stay finite, and by default beat the constant model", "[boost]") {
+  Random random(1);
+  Eigen::MatrixXd X(20'000, 2);
+  Eigen::VectorXd y(X.rows());
+  const bool few_are_huge = GENERATE(false, true);
+  for (int i = 0; i < X.rows(); ++i) {
+    X.row(i) << random.unit(), random.unit();
+    y[i] = few_are_huge ? (X(i, 0) > 0.999 ? 1e9 : random.below(3))
+                        : std::floor(std::pow(1e9, X(i, 0))) - 1;
+  }
+  for (const AnyLoss& loss : std::vector<AnyLoss>{Poisson{}, Tweedie{}, Gamma{}}) {
+    if (loss.name() == "gamma") y.array() += 1e-3;
+    const Dataset data(X, y);
+    const double constant =
+        evaluate(loss.metric(), Eigen::VectorXd::Constant(y.size(), y.mean()), y);
+    for (const TrainOptions& options :
+         {TrainOptions{}, {.learning_rate = 1, .tree = {.min_rows_by_hessian = false, .l2 = 0}}}) {
+      CAPTURE(few_are_huge, loss.name(), options.learning_rate);
+      const Eigen::MatrixXd means = train(data, loss, options).model.predict(X);
+      REQUIRE(means.allFinite());
+      CHECK(evaluate(loss.metric(), means, y) < constant);
+    }
+  }
 }
 
 TEST_CASE("a class that training lacks still has an output and a finite loss", "[boost]") {
@@ -82,7 +110,10 @@ TEST_CASE("a column of 0 and NaN is learned, among constant ones", "[boost]") {
   Eigen::MatrixXd X = Eigen::MatrixXd::Ones(200, 21);
   X.col(13) = Eigen::Vector2d{0, math::nan}.replicate(100, 1);
   const Eigen::VectorXd y = Eigen::Vector2d{0, 1}.replicate(100, 1);
-  CHECK((train(Dataset(X, y), BinaryLogLoss{}).model.predict_class(X).cast<double>() == y));
+  const double share = GENERATE(1.0, 0.1);
+  const TrainOptions options{.sampling = {.features_per_tree = share, .features_per_node = share}};
+  CHECK(
+      (train(Dataset(X, y), BinaryLogLoss{}, options).model.predict_class(X).cast<double>() == y));
 }
 
 }  // namespace test

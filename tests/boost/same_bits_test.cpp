@@ -36,6 +36,21 @@ void on_new_threads(int count, const std::function<void(int)>& job) {
 
 }  // namespace
 
+TEST_CASE("refitted leaves, groups and constraints give the same bytes on any threads",
+          "[boost][threads]") {
+  Table table = table_with_twins({6000, 10, 40});
+  table.options.group_sizes = std::vector<int>(300, 20);
+  const Dataset data(table.X, table.classes(3), table.options);
+  const TrainOptions options{.rounds = 2,
+                             .tree = {.path_smoothing = 2},
+                             .sampling = {0.8, RowSampling::uniform, 0.7, 0.7},
+                             .constraints = {.increasing = {0}, .interactions = {{0, 1, 2}}}};
+  for (const AnyLoss& loss : std::vector<AnyLoss>{AbsoluteError{}, LambdaMart{}, Softmax{3}}) {
+    const Forest expected = forest_of(data, loss, options, {.threads = 1, .isa = Isa::portable});
+    for (const int threads : {2, 7}) CHECK((forest_of(data, loss, options, {threads}) == expected));
+  }
+}
+
 TEST_CASE("the model has the same bytes on any threads, kernels, executor and memory",
           "[boost][threads]") {
   const Table table = table_with_twins(GENERATE(Shape{40'000, 5}, Shape{5000, 50, 60}));

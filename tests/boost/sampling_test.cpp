@@ -1,3 +1,4 @@
+#include <set>
 #include <vector>
 
 #include "support/catch.hpp"
@@ -39,8 +40,61 @@ TEST_CASE("the seed matters only with sampling on", "[boost]") {
     return forest_of(Dataset(table.X, table.y), SquaredError{},
                      {.rounds = 2, .sampling = sampling});
   };
-  CHECK((forest_with({1, 1}) == forest_with({1, 2})));
-  CHECK((forest_with({0.5, 1}) != forest_with({0.5, 2})));
+  CHECK((forest_with({.seed = 1}) == forest_with({.seed = 2})));
+  for (SamplingOptions sampling : {SamplingOptions{.rows = 0.5},
+                                   {.rows = 0.5, .method = RowSampling::uniform},
+                                   {.features_per_tree = 0.5},
+                                   {.features_per_node = 0.5}}) {
+    const Forest first = forest_with(sampling);
+    sampling.seed = 1;
+    CHECK((forest_with(sampling) != first));
+  }
+}
+
+TEST_CASE("bagging draws its share of the rows, and weighs each as before", "[boost]") {
+  const Table table = random_table(3, {20'000});
+  const Forest forest = forest_of(Dataset(table.X, table.y), SquaredError{},
+                                  {.rounds = 5, .sampling = {0.3, RowSampling::uniform}});
+  for (const Tree& tree : forest.trees) {
+    const Leaf& root = tree.nodes[0].unsplit;
+    CHECK(static_cast<double>(root.rows) == Approx(6000).margin(250));
+    CHECK(root.hessian == static_cast<double>(root.rows));
+  }
+}
+
+TEST_CASE("a tree on a sample of the features is the tree of a table with only those", "[boost]") {
+  const Table table = table_of_every_storage(4, 3000);
+  const Dataset data(table.X, table.y, table.options);
+  for (std::uint64_t seed = 0; seed < 12; ++seed) {
+    const double share = seed % 2 == 0 ? 0.3 : 0.8;
+    detail::FeatureChoice choice(data.store().layout(), {}, {share, 1, seed});
+    const auto drawn = choice.start_tree(0);
+    const auto& slots = data.store().layout().slots;
+    CHECK(std::ranges::count(drawn, 1) == std::lround(share * static_cast<double>(slots.size())));
+    Eigen::MatrixXd only = table.X;
+    for (std::size_t s = 0; s < slots.size(); ++s) {
+      if (drawn[s] == 0) only.col(slots[s].feature).setZero();
+    }
+    const TrainOptions sampled{.rounds = 1, .sampling = {.features_per_tree = share, .seed = seed}};
+    CHECK((forest_of(data, SquaredError{}, sampled, {.threads = 3}) ==
+           forest_of(Dataset(only, table.y, table.options), SquaredError{}, {.rounds = 1})));
+  }
+}
+
+TEST_CASE("each node draws its own features, from its tree's", "[boost]") {
+  const Table table = random_table(5, {3000, 2});
+  const Eigen::MatrixXd copies = table.X.col(0).replicate(1, 10);  // the lowest one drawn wins
+  const Forest forest =
+      forest_of(Dataset(copies, table.y), SquaredError{},
+                {.rounds = 30, .sampling = {.features_per_tree = 0.4, .features_per_node = 0.25}});
+  std::set<int> in_forest;
+  for (const Tree& tree : forest.trees) {
+    std::set<int> in_tree;
+    for (const Node& node : tree.nodes) in_tree.insert(node.feature);
+    CHECK((in_tree.size() == 3 || in_tree.size() == 4));
+    in_forest.merge(in_tree);
+  }
+  CHECK(in_forest.size() == 10);
 }
 
 TEST_CASE("an unlucky sample, even an empty one, does not end training", "[boost]") {

@@ -51,7 +51,7 @@ TEST_CASE("the saved model gives exactly the best value that was reported", "[bo
     const Dataset data(table.X.topRows(400), y.head(400), table.options);
     const Fit fit = train(data, loss, {.rounds = 300, .learning_rate = 0.5, .early_stopping = {5}},
                           {.validation = data.with_rows(table.X.bottomRows(5000), y.tail(5000),
-                                                        Eigen::VectorXd(weights.array() + 1)),
+                                                        {weights.array() + 1}),
                            .metrics = {metric}});
     REQUIRE(fit.stop == Stop::early_stopping);
     CHECK(fit.history[0].name == metric.name());
@@ -64,6 +64,29 @@ TEST_CASE("the saved model gives exactly the best value that was reported", "[bo
   check(Softmax{3}, table.classes(3), Accuracy{});
   check(BinaryLogLoss{}, table.classes(2), Auc{});
   check(SquaredError{}, table.y, Rmse{});
+}
+
+TEST_CASE("each validation set has its curves, and early stopping follows the first", "[boost]") {
+  const Table table = random_table(4, {600});
+  const Dataset data(table.X.topRows(300), table.y.head(300), table.options);
+  const Dataset held_out = data.with_rows(table.X.bottomRows(300), table.y.tail(300));
+  const TrainOptions options{.rounds = 200, .learning_rate = 0.5, .early_stopping = {3}};
+  const Fit both = train(data, SquaredError{}, options,
+                         {.validation = {held_out, data}, .metrics = {Rmse{}, Mae{}}});
+  const Fit one = train(data, SquaredError{}, options, {.validation = held_out});
+  REQUIRE(both.history.size() == 4);
+  CHECK(both.stop == Stop::early_stopping);
+  CHECK(both.history[0] == one.history[0]);
+  CHECK(both.history[3].set == 1);
+  CHECK(both.history[3].values[both.best_rounds - 1] ==
+        evaluate(Mae{}, both.model.predict(table.X.topRows(300)), table.y.head(300)));
+}
+
+TEST_CASE("an improvement must exceed min_change", "[boost]") {
+  const Dataset data(Eigen::Vector2d{0, 1}, {0, 1});
+  const Fit fit = train(data, SquaredError{}, {.early_stopping = {2, 1}},
+                        {.validation = data, .metrics = {Scripted{false, {9, 8.5, 7.5, 7, 6.6}}}});
+  CHECK(fit.best_rounds == 3);
 }
 
 TEST_CASE("the callback sees every round and can cancel", "[boost]") {

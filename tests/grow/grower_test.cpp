@@ -12,10 +12,13 @@ TreeOptions random_tree_options(Random& random) {
           .max_depth = random.one_of({0, 0, 3}),
           .min_rows = random.one_of({1, 20}),
           .min_hessian = random.one_of({0.0, 15.0}),
+          .min_rows_by_hessian = random.chance(0.2),
           .min_gain = random.one_of({0.0, 1.0}),
           .l2 = random.one_of({0.0, 1.0}),
           .l1 = random.one_of({0.0, 2.0}),
           .max_step = random.one_of({0.0, 0.8}),
+          .path_smoothing = random.one_of({0.0, 0.0, 10.0}),
+          .growth = random.one_of({Growth::leaf_wise, Growth::depth_wise}),
           .categorical = {.min_group_rows = random.one_of({5, 100})}};
 }
 
@@ -35,7 +38,7 @@ TEST_CASE("the grower grows the plain grower's tree, on any threads, kernels and
           "[grow]") {
   const std::vector<Isa> isas = supported_isas();
   std::size_t splits = 0;
-  for (int seed = 0; seed < 200; ++seed) {
+  for (int seed = 0; seed < 300; ++seed) {
     CAPTURE(seed);
     Random random(seed);
     Table table = random_table(seed, {random.one_of({30, 700, 6000}), random.one_of({3, 10, 50}),
@@ -43,6 +46,10 @@ TEST_CASE("the grower grows the plain grower's tree, on any threads, kernels and
     table.options.max_bins = random.one_of({8, 255, 600});
     const Dataset data(table.X, table.y, table.options);
     const TreeOptions options = random_tree_options(random);
+    Constraints constraints;
+    if (random.chance(0.4)) constraints = {.increasing = {0}, .decreasing = {1}};
+    if (random.chance(0.4) && data.features() > 3) constraints.increasing.push_back(3);
+    if (random.chance(0.3)) constraints.interactions = {{0, 1}, {2, 1}};
 
     detail::Magnitudes bound;
     auto gradients = random_gradients(random, data.rows(), bound);
@@ -52,10 +59,10 @@ TEST_CASE("the grower grows the plain grower's tree, on any threads, kernels and
       bound.gradient += std::abs(table.y[i]);
       row_sums.push_back({gradients[i].gradient, gradients[i].hessian, 1});
     }
-    const PlainGrower plain(table, data, row_sums, options);
+    const PlainGrower plain(table, data, row_sums, options, constraints);
 
     detail::Workers workers({.threads = random.one_of({1, 2, 5}), .isa = isas[seed % isas.size()]});
-    detail::Grower grower(data, options, random.one_of({2, 5, 1000}), workers);
+    detail::Grower grower(data, options, random.one_of({2, 5, 1000}), workers, constraints);
     const Tree& tree =
         grower.grow(gradients.data(), bound, grower.partition().reset_to_all_rows(), 1);
     REQUIRE(tree.nodes.size() == plain.nodes.size());

@@ -1,7 +1,12 @@
 #include <cmath>
 #include <spinney/loss/binary_log_loss.hpp>
+#include <spinney/loss/cross_entropy.hpp>
+#include <spinney/loss/huber.hpp>
+#include <spinney/loss/multi_target.hpp>
+#include <spinney/loss/one_against_all.hpp>
+#include <spinney/loss/quantile.hpp>
 #include <spinney/loss/softmax.hpp>
-#include <spinney/loss/squared_error.hpp>
+#include <spinney/loss/tweedie.hpp>
 #include <vector>
 
 #include "support/catch.hpp"
@@ -39,6 +44,51 @@ TEST_CASE("scalar losses agree with their numerical derivatives", "[loss]") {
   }
 }
 
+TEST_CASE("the other scalar losses have their slopes, and the curvatures that they state",
+          "[loss]") {
+  Random random(2);
+  for (int i = 0; i < 200; ++i) {
+    const double score = 2 * random.signed_unit();
+    const double label = 0.1 + 2 * random.unit();
+    const auto check = [&](const auto& loss, double y, double hessian_factor) {
+      const Derivatives claimed = loss.derivatives(score, y);
+      const auto value_at = [&](double step) { return loss.value(score + step, y); };
+      const double curvature = (value_at(1e-3) - 2 * value_at(0) + value_at(-1e-3)) / 1e-6;
+      CHECK(claimed.gradient == Approx((value_at(1e-6) - value_at(-1e-6)) / 2e-6).margin(1e-8));
+      CHECK(claimed.hessian == Approx(hessian_factor > 0 ? hessian_factor * curvature : 1));
+    };
+    check(Poisson{}, label, std::exp(0.7));
+    check(Gamma{}, label, 1);
+    check(Tweedie{1.2}, i % 2 * label, 1);
+    check(CrossEntropy{}, random.unit(), 1);
+    check(AbsoluteError{}, label - 1, 0);
+    check(Quantile{0.8}, label - 1, 0);
+    check(Huber{0.5}, label - 1, 0);
+  }
+}
+
+TEST_CASE("one against all is a binary loss for each class", "[loss]") {
+  std::vector<double> scores{0.3, -1, 2};
+  std::vector<Derivatives> claimed(3);
+  OneAgainstAll{3}.derivatives(scores, 1, claimed);
+  for (std::size_t k = 0; k < 3; ++k) {
+    check_by_differences(claimed[k], 1, [&](double step) {
+      std::vector<double> moved = scores;
+      moved[k] += step;
+      return OneAgainstAll{3}.value(moved, 1);
+    });
+  }
+}
+
+TEST_CASE("a loss refuses a parameter that is out of range", "[loss]") {
+  constexpr auto code = ErrorCode::invalid_option;
+  check_error(code, {"quantile level", "not 1"}, [] { return Quantile{1}; });
+  check_error(code, {"Huber delta", "not 0"}, [] { return Huber{0}; });
+  check_error(code, {"Tweedie power", "not 2"}, [] { return Tweedie{2}; });
+  check_error(code, {"targets", "not 0"}, [] { return MultiTarget{0}; });
+  check_error(code, {"single score", "softmax"}, [] { return MultiTarget{2, Softmax{3}}; });
+}
+
 TEST_CASE("softmax agrees with its numerical derivatives, times K/(K - 1)", "[loss]") {
   const int classes = GENERATE(2, 3, 26);
   const Softmax loss{classes};
@@ -72,6 +122,10 @@ TEST_CASE("start scores follow the weighted labels", "[loss]") {
   const Targets targets{labels, weights};
   CHECK(SquaredError{}.start_scores(targets) == 0.75);
   CHECK(BinaryLogLoss{}.start_scores(targets) == Approx(std::log(3)));
+  CHECK(Poisson{}.start_scores(targets) == Approx(std::log(0.75)));
+  CHECK(AbsoluteError{}.start_scores(targets) == 1);
+  CHECK(Quantile{0.2}.start_scores(targets) == 0);
+  CHECK(OneAgainstAll{3}.start_scores(targets)[0] == Approx(-std::log(3)));
   const std::vector<double> scores = Softmax{3}.start_scores(targets);
   CHECK(scores[0] == Approx(std::log(0.25)));
   CHECK(scores[1] == Approx(std::log(0.75)));

@@ -1,6 +1,8 @@
 #include <cmath>
+#include <spinney/metric/absolute_error.hpp>
 #include <spinney/metric/accuracy.hpp>
 #include <spinney/metric/auc.hpp>
+#include <spinney/metric/deviance.hpp>
 #include <spinney/metric/log_loss.hpp>
 #include <spinney/metric/metric.hpp>
 #include <spinney/metric/rmse.hpp>
@@ -21,6 +23,33 @@ TEST_CASE("metrics match sums done by hand", "[metric]") {
         Approx(-(3 * std::log(0.7) + std::log(0.2)) / 4));
   CHECK(evaluate(Accuracy{}, three, {1, 1}) == 0.5);  // a tie goes to the lower class
   CHECK(evaluate(LogLoss{}, Eigen::Vector2d{0, 1}, {1, 0}) == Approx(-std::log(min_probability)));
+}
+
+TEST_CASE("errors and deviances match their formulas", "[metric]") {
+  const Eigen::Vector2d p{1, 4};
+  CHECK(evaluate(Mae{}, p, {2, 1}, {3, 1}) == 1.5);
+  CHECK(evaluate(PinballError{0.75}, p, {2, 1}) == (0.75 + 0.25 * 3) / 2);
+  CHECK(evaluate(HuberError{2}, p, {2, 1}) == (0.5 + 2 * (3 - 1)) / 2);
+  CHECK(evaluate(PoissonDeviance{}, p, {2, 0}) == Approx(2 * std::log(2) - 1 + 4));
+  CHECK(evaluate(GammaDeviance{}, p, {2, 4}) == Approx(1 - std::log(2)));
+  CHECK(evaluate(TweedieDeviance{1.5}, p, {4, 0}) == Approx((-8 + 8 + 2) + 4));
+  CHECK(evaluate(TweedieDeviance{1.3}, p, p) == Approx(0).margin(1e-14));
+  CHECK(evaluate(LogLoss{}, Eigen::Vector2d{0.2, 0.5}, {0.25, 1}) ==
+        Approx(-(0.25 * std::log(0.2) + 0.75 * std::log(0.8) + std::log(0.5)) / 2));
+}
+
+TEST_CASE("with several targets, a metric covers every label", "[metric]") {
+  const Eigen::MatrixXd p{{0.1, 0.9}, {0.8, 0.7}, {0.3, 0.2}};
+  const Eigen::MatrixXd y{{0, 0}, {1, 1}, {0, 0}};
+  CHECK(evaluate(Rmse{}, p, y) == Approx(std::sqrt((p - y).squaredNorm() / 6)));
+  CHECK(evaluate(Auc{}, p, y) == (1 + 0.5) / 2);
+}
+
+TEST_CASE("average precision takes tied rows together", "[metric]") {
+  const Eigen::VectorXd p{{0.9, 0.7, 0.7, 0.4, 0.1}};
+  CHECK(evaluate(AveragePrecision{}, p, {1, 1, 0, 0, 1}) == Approx((1 + 2.0 / 3 + 0.6) / 3));
+  CHECK(evaluate(AveragePrecision{}, p, {1, 1, 0, 0, 1}, {0, 1, 3, 0, 4}) ==
+        Approx((0.25 + 4 * 5.0 / 8) / 5));
 }
 
 TEST_CASE("AUC is the weighted share of pairs in the right order", "[metric]") {

@@ -85,9 +85,8 @@ inline Table random_table(int seed, const Shape& shape = {}) {
   return table;
 }
 
-template <Loss L>
-Forest forest_of(const Dataset& data, const L& loss, const TrainOptions& options,
-                 const Execution& execution = {}) {
+inline Forest forest_of(const Dataset& data, const AnyLoss& loss, const TrainOptions& options,
+                        const Execution& execution = {}) {
   return train(data, loss, options, execution).model.forest();
 }
 

@@ -27,7 +27,7 @@ class Booster {
  public:
   Booster(const Dataset& data, const AnyLoss& loss, const TrainOptions& options = {},
           const Execution& execution = {})
-      : state_(std::make_unique<State>(data, loss, detail::checked(options), execution)) {}
+      : state_(std::make_unique<State>(data, loss, completed(options, loss), execution)) {}
 
   /// One round. The g and h of all outputs come from the scores at its start, and then each output
   /// gets one tree. If it throws, the booster is as it was.
@@ -121,6 +121,13 @@ class Booster {
     double reach = 0;
   };
 
+  static TrainOptions completed(TrainOptions options, const AnyLoss& loss) {
+    detail::check(options);
+    auto& by_hessian = options.tree.min_rows_by_hessian;
+    by_hessian = by_hessian.value_or(loss.min_rows_by_hessian());
+    return options;
+  }
+
   void add_round(std::optional<double> leaf_quantile, std::optional<double> max_move) {
     State& s = *state_;
     const double rate = detail::learning_rate_in(s.options, rounds());
@@ -131,10 +138,9 @@ class Booster {
     std::atomic<std::size_t> next = 0;
     s.workers.run(s.teams.size(), [&](std::size_t team, std::size_t) {
       for (std::size_t k = next++; k < trees.size(); k = next++) {
-        trees[k] = s.teams[team]->grow({s.forest.trees.size() + k, rate, s.gradients.of_output(k),
-                                        s.gradients.total(k), s.scores.of_output(k),
-                                        targets.column(k % targets.columns), leaf_quantile,
-                                        max_move});
+        trees[k] = s.teams[team]->grow(
+            {s.forest.trees.size() + k, rate, s.gradients.of_output(k), s.gradients.total(k),
+             s.scores.of_output(k), targets.column(k % targets.columns), leaf_quantile, max_move});
       }
     });
     const bool is_first = s.forest.trees.empty();

@@ -114,10 +114,13 @@ class Checkpoints {
   /// The limit on rounds and early stopping are left out, since they change no tree.
   [[nodiscard]] std::string options_digest() const {
     const TrainOptions& o = booster_.state_->options;
-    const auto& [leaves, depth, rows, hessian, gain, l2, l1, step, smoothing, growth, c] = o.tree;
+    const auto& [leaves, depth, rows, hessian, by_hessian, gain, l2, l1, step, smoothing, growth,
+                 c] = o.tree;
     const auto& [share, method, per_tree, per_node, seed] = o.sampling;
     Digest digest{seed};
-    digest.add(leaves, depth, rows, hessian, gain, l2, l1, step, smoothing, growth)
+    digest
+        .add(leaves, depth, rows, hessian, by_hessian.value_or(false), gain, l2, l1, step,
+             smoothing, growth)
         .add(c.max_one_against_rest, c.max_categories, c.min_group_rows, c.smoothing, c.l2)
         .add(share, method, per_tree, per_node, o.classes.weights, o.classes.balanced)
         .add(o.constraints.increasing, o.constraints.decreasing, o.constraints.interactions);
@@ -152,7 +155,8 @@ class Checkpoints {
     bool same = words.size() == history.size() * rounds;
     for (std::size_t m = 0; same && m < history.size(); ++m) {
       for (std::size_t i = 0; i < rounds; ++i) {
-        history[m].values.push_back(number_in<double>(words[m * rounds + i], "a checkpoint's curve"));
+        history[m].values.push_back(
+            number_in<double>(words[m * rounds + i], "a checkpoint's curve"));
       }
       same = history[m].values.back() == now[m];
     }

@@ -34,7 +34,8 @@ inline std::vector<Fold> folds_from(const Dataset& data, std::span<const std::si
   std::vector<Fold> folds(count);
   for (std::size_t f = 0; f < count; ++f) {
     for (std::size_t row = 0; row < data.rows(); ++row) {
-      (fold_of_row[row] == f ? folds[f].held_out : folds[f].training).push_back(data.input_row(row));
+      (fold_of_row[row] == f ? folds[f].held_out : folds[f].training)
+          .push_back(data.input_row(row));
     }
   }
   return folds;
@@ -47,8 +48,9 @@ std::vector<Fold> deal(const Dataset& data, std::vector<std::size_t> unit_of_row
                        std::uint64_t seed, const Priority& priority) {
   std::vector<std::size_t> sizes(std::ranges::max(unit_of_row) + 1);
   for (const std::size_t unit : unit_of_row) ++sizes[unit];
-  check_option(count >= 2 && count <= max_folds && std::cmp_less_equal(count, sizes.size()), "folds",
-               concat("from 2 to 1000, and at most the ", sizes.size(), " rows or groups"), count);
+  check_option(count >= 2 && count <= max_folds && std::cmp_less_equal(count, sizes.size()),
+               "folds", concat("from 2 to 1000, and at most the ", sizes.size(), " rows or groups"),
+               count);
   const RandomStream random(seed, Purpose::folds);
   std::vector<std::size_t> order(sizes.size());
   std::iota(order.begin(), order.end(), std::size_t{0});
@@ -80,7 +82,8 @@ inline std::vector<std::size_t> units_of(const Dataset& data) {
 
 inline void check_one_for_each_row(const Dataset& data, std::size_t size, std::string_view what) {
   const std::size_t rows = data.facts().kept.input_size();
-  if (size != rows) fail(ErrorCode::invalid_data, "there are ", rows, " rows but ", size, " ", what);
+  if (size != rows)
+    fail(ErrorCode::invalid_data, "there are ", rows, " rows but ", size, " ", what);
 }
 
 }  // namespace detail

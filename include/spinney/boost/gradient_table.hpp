@@ -117,8 +117,8 @@ class GradientTable {
   }
 
   /// Weights, checks and stores one output's derivatives.
-  Magnitudes keep(Derivatives* derivatives, std::size_t k, Range rows, std::span<const double> weights, const Dataset& data,
-                  std::size_t round) {
+  Magnitudes keep(Derivatives* derivatives, std::size_t k, Range rows,
+                  std::span<const double> weights, const Dataset& data, std::size_t round) {
     if (!weights.empty()) {
       for (std::size_t i = 0; i < rows.size(); ++i) {
         const double weight = weights[rows.begin + i];

@@ -53,7 +53,9 @@ class Objective {
 
   /// `which` names the dataset in the error.
   void check_rows(const Dataset& data, std::string_view which) const {
-    const auto refuse = [which](const auto&... why) { fail(ErrorCode::invalid_data, which, why...); };
+    const auto refuse = [which](const auto&... why) {
+      fail(ErrorCode::invalid_data, which, why...);
+    };
     const Targets given = data.targets();
     if (given.columns != static_cast<std::size_t>(loss_.targets())) {
       refuse(" rows have ", given.columns, " labels each, but the loss takes ", loss_.targets(),

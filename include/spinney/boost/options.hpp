@@ -72,7 +72,7 @@ inline void check_positive(double value, std::string_view name) {
   check_option(math::is_finite(value) && value > 0, name, "finite and above 0", value);
 }
 
-inline const TrainOptions& checked(const TrainOptions& options) {
+inline void check(const TrainOptions& options) {
   check_option(options.rounds >= 0, "rounds", "at least 0", options.rounds);
   check_positive(options.learning_rate, "learning_rate");
   check(options.tree);
@@ -88,7 +88,6 @@ inline const TrainOptions& checked(const TrainOptions& options) {
   check_option(patience >= 0, "early_stopping.patience", "at least 0", patience);
   check_option(math::is_finite(min_change) && min_change >= 0, "early_stopping.min_change",
                "finite and at least 0", min_change);
-  return options;
 }
 
 inline double learning_rate_in(const TrainOptions& options, int round) {

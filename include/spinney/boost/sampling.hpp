@@ -2,9 +2,9 @@
 
 // Drawing a tree's rows: uniformly, or by minimal-variance sampling (Ibragimov and Gusev 2019).
 //
-// In that, a row is kept with probability p = min(1, s / mu), where s = sqrt(g^2 + (c h)^2), and then
-// weighs 1 / p. Of all unbiased samples of its size, this estimates a split's gain with the least
-// variance. The threshold mu sets the size, and c stands for a typical leaf value.
+// In that, a row is kept with probability p = min(1, s / mu), where s = sqrt(g^2 + (c h)^2), and
+// then weighs 1 / p. Of all unbiased samples of its size, this estimates a split's gain with the
+// least variance. The threshold mu sets the size, and c stands for a typical leaf value.
 
 #include <algorithm>
 #include <cmath>

@@ -42,7 +42,8 @@ class Team {
         workers_(own_ ? own_.get() : &all),
         sampler_(options.sampling),
         grower_(data, options.tree, histograms, *workers_, options.constraints,
- {options.sampling.features_per_tree, options.sampling.features_per_node, options.sampling.seed}),
+                {options.sampling.features_per_tree, options.sampling.features_per_node,
+                 options.sampling.seed}),
         router_(*workers_) {}
 
   /// Grows the tree and adds it to the task's scores.

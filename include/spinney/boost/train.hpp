@@ -91,8 +91,8 @@ inline Fit train(const Dataset& data, const AnyLoss& loss, const TrainOptions& o
   checkpoints.save(history, true);
   for (Curve& curve : history) curve.values.resize(static_cast<std::size_t>(done));
   const int kept = first + (patience > 0 ? best.rounds() : done);
-  return {detail::first_rounds_of(std::move(booster).take_forest(), kept),
-          std::move(history), best.rounds(), stop};
+  return {detail::first_rounds_of(std::move(booster).take_forest(), kept), std::move(history),
+          best.rounds(), stop};
 }
 
 inline Fit train(const Dataset& data, const AnyLoss& loss, const TrainOptions& options = {},

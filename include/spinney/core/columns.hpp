@@ -56,7 +56,8 @@ class Columns {
       Feature& feature = schema.features.emplace_back(Feature{column.name, column.is_text});
       std::vector<bool> used(column.codes.size());
       for (std::size_t row = 0; column.is_text && row < rows(); ++row) {
-        if (math::is_nan(column.values[row]) || (row < weights.size() && weights[row] == 0)) continue;
+        if (math::is_nan(column.values[row]) || (row < weights.size() && weights[row] == 0))
+          continue;
         used[static_cast<std::size_t>(column.values[row])] = true;
       }
       for (const auto& [label, code] : column.codes) {

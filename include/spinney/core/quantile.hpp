@@ -43,7 +43,8 @@ inline double weighted_quantile(std::span<WeightedValue> items, double level) {
   std::uint64_t next = ~std::uint64_t{0};
   for (int shift = 56; shift >= 0 && items.size() > 1; shift -= 8) {
     std::array<std::int64_t, 256> weights{};
-    for (const WeightedValue& item : items) weights[rank_of(item.value) >> shift & 255] += units(item);
+    for (const WeightedValue& item : items)
+      weights[rank_of(item.value) >> shift & 255] += units(item);
     std::size_t byte = 0;
     while (below + weights[byte] < wanted) below += weights[byte++];
     std::size_t kept = 0;

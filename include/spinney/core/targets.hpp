@@ -69,7 +69,8 @@ struct Targets {
     }
     const double total = total_weight();
     std::vector<double> shares(sums.size());
-    for (std::size_t k = 0; k < sums.size(); ++k) shares[k] = math::quotient(sums[k].value(), total);
+    for (std::size_t k = 0; k < sums.size(); ++k)
+      shares[k] = math::quotient(sums[k].value(), total);
     return shares;
   }
 };

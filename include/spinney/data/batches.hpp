@@ -26,7 +26,8 @@ class BatchSink {
     const auto rows = static_cast<std::size_t>(X.rows());
     if (rows == 0) return;
     if (rows > rows_ - next_row_) {
-      detail::fail(ErrorCode::invalid_data, "the batches have more rows than the ", rows_, " labels");
+      detail::fail(ErrorCode::invalid_data, "the batches have more rows than the ", rows_,
+                   " labels");
     }
     const Pass pass = open_(static_cast<std::size_t>(X.cols()));
     if (pass.reader != nullptr) {

@@ -30,8 +30,10 @@ inline BinLimits bin_limits(const DatasetOptions& options) {
 
 /// All but the bins, which need the values.
 inline Binning plan_binning(const DatasetOptions& options, std::size_t columns) {
-  Binning binning{schema_from(options, columns), bin_limits(options),
-                  options.absent_is_missing ? math::nan : 0, {}};
+  Binning binning{schema_from(options, columns),
+                  bin_limits(options),
+                  options.absent_is_missing ? math::nan : 0,
+                  {}};
   if (!options.start_from) return binning;
   const Forest& earlier = options.start_from->forest();
   inherit_schema(earlier.schema, binning.schema);

@@ -24,7 +24,8 @@ class ColumnSample {
                          std::ranges::lower_bound(rows_, first + table.rows));
     for (Row& row : own) row -= static_cast<Row>(first);
     const auto keep = [this](std::size_t, std::size_t column, double x) {
-      const bool is_absent = math::is_nan(x) ? math::is_nan(absent_) : !math::is_nan(absent_) && x == 0;
+      const bool is_absent =
+          math::is_nan(x) ? math::is_nan(absent_) : !math::is_nan(absent_) && x == 0;
       if (!is_absent) values_[column].push_back(x);
     };
     if constexpr (Table::is_sparse) {

@@ -69,8 +69,8 @@ struct RowFacts {
       }
     }
     for (const std::size_t start : group_starts) {
-      const auto place =
-          static_cast<std::size_t>(std::lower_bound(rows.begin(), rows.end(), start) - rows.begin());
+      const auto place = static_cast<std::size_t>(
+          std::lower_bound(rows.begin(), rows.end(), start) - rows.begin());
       if (start == 0 || place != part.group_starts.back()) part.group_starts.push_back(place);
     }
     return part;

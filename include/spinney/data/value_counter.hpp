@@ -31,7 +31,8 @@ class alignas(64) ValueCounter {
  public:
   /// `absent` counts further rows that hold `absent_value`, which is 0 or NaN.
   template <class Scalar>
-  const ValueCounts& count(std::span<const Scalar> column, std::size_t absent, double absent_value = 0) {
+  const ValueCounts& count(std::span<const Scalar> column, std::size_t absent,
+                           double absent_value = 0) {
     counts_.values.clear();
     counts_.missing = 0;
     if (column.size() < few_values || !count_by_hashing(column)) count_by_sorting(column);

@@ -20,7 +20,7 @@ struct LabelledRows {
   Numbers labels = {};
   Numbers weights = {};
 
-  [[nodiscard]] Targets targets() const { 
+  [[nodiscard]] Targets targets() const {
     return {labels.as_vector("labels"), weights.as_vector("weights")};
   }
 };

@@ -97,7 +97,8 @@ class FeatureChoice {
     }
     if (lots_.empty()) return;
     const double wanted = math::product(share, static_cast<double>(lots_.size())) + 0.5;
-    const auto dropped = lots_.begin() + std::max<std::ptrdiff_t>(1, static_cast<std::ptrdiff_t>(wanted));
+    const auto dropped =
+        lots_.begin() + std::max<std::ptrdiff_t>(1, static_cast<std::ptrdiff_t>(wanted));
     std::nth_element(lots_.begin(), dropped, lots_.end());
     for (auto lot = dropped; lot != lots_.end(); ++lot) set[lot->second] = 0;
   }

@@ -71,7 +71,7 @@ class FeatureSearch {
 
  private:
   const Split& find_exactly(const Slot& slot, const Cell* histogram, FixedPoint scale,
- const SplitRules& rules) {
+                            const SplitRules& rules) {
     if (sums_.size() < slot.bins) sums_.resize(slot.bins);
     for (std::size_t b = 0; b < slot.bins; ++b)
       sums_[b] = scale.to_sums(histogram[slot.first_cell + b]);

@@ -25,11 +25,11 @@ class Grower {
 
   /// It holds at most `histograms`, and `data` and `workers` must outlive it.
   Grower(const Dataset& data, const TreeOptions& options, std::size_t histograms, Workers& workers,
- const Constraints& constraints = {}, const FeatureSampling& sampling = {})
+         const Constraints& constraints = {}, const FeatureSampling& sampling = {})
       : data_(&data),
         options_(options),
- trends_(trends_of(constraints, data.schema())),
- features_(data.store().layout(), constraints, sampling),
+        trends_(trends_of(constraints, data.schema())),
+        features_(data.store().layout(), constraints, sampling),
         partition_(data.rows(), workers),
         search_(data.store(), options, partials(histograms, workers), workers),
         pool_(data.store().layout().cells, histograms - partials(histograms, workers)) {}
@@ -42,7 +42,7 @@ class Grower {
   /// Leaf values are the solver's steps times `learning_rate`. `index` is the tree's place in the
   /// model, which decides its features. The tree lasts until the next call.
   Tree& grow(const RowGradient* gradients, const Magnitudes& bound, std::size_t root_rows,
-                   double learning_rate, std::uint64_t index = 0) {
+             double learning_rate, std::uint64_t index = 0) {
     gradients_ = {gradients, FixedPoint(bound, root_rows), features_.start_tree(index)};
     learning_rate_ = learning_rate;
     start_root(root_rows);
@@ -174,7 +174,8 @@ class Grower {
     if (!is_root && !may_split(leaf)) return {leaf.histogram};
     const bool is_newest = index + 1 == tree_.leaves.size();
     const std::size_t number = 2 * tree_.nodes.size() + (is_newest ? 1 : 0);
-    return {leaf.histogram, &leaf.best, {features_.allowed(leaf.path, number), trends_, leaf.limits}};
+    return {
+        leaf.histogram, &leaf.best, {features_.allowed(leaf.path, number), trends_, leaf.limits}};
   }
 
   void add_node(std::size_t left, std::size_t right) {

@@ -112,8 +112,8 @@ void add_to_columns(const Code* codes, std::size_t column_stride, std::span<cons
   }
 }
 
-/// Consecutive rows: a few neighbouring columns at a time, whose tallies stay in the first-level cache.
-/// `batch` has room for `batch_rows` cells.
+/// Consecutive rows: a few neighbouring columns at a time, whose tallies stay in the first-level
+/// cache. `batch` has room for `batch_rows` cells.
 template <class Code>
 void add_consecutive_rows(const Codes<Code>& codes, std::span<const std::uint32_t> chosen,
                           const Gradients& gradients, Range rows, Cell* batch, Cell* tally,

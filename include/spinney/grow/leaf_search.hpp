@@ -135,7 +135,8 @@ class LeafSearch {
     const auto improve = [&](std::size_t t, const Cell* needed_next) {
       const auto& [histogram, best, rules] = job.targets[t];
       // Each run of allowed slots in turn.
-      for (std::size_t begin = 0, end = 0; best != nullptr && begin < slots.size(); begin = end + 1) {
+      for (std::size_t begin = 0, end = 0; best != nullptr && begin < slots.size();
+           begin = end + 1) {
         end = rules.allowed.empty() ? slots.size() : begin;
         while (end < slots.size() && rules.allowed[slot_range.begin + end] != 0) ++end;
         if (end == begin) continue;

@@ -57,7 +57,8 @@ struct LeafSolver {
 
   /// Twice the fall in loss at any w.
   [[nodiscard]] double score_at(const Sums& sums, double w) const {
-    const double linear = math::sum(math::product(sums.gradient, w), math::product(l1, std::abs(w)));
+    const double linear =
+        math::sum(math::product(sums.gradient, w), math::product(l1, std::abs(w)));
     const double curvature = math::sum(sums.hessian, l2);
     return -math::sum(math::product(2, linear), math::product(curvature, math::product(w, w)));
   }

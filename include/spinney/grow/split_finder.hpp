@@ -112,6 +112,8 @@ class SplitFinder {
     LeafSolver solver;
     std::int64_t min_rows;
     double min_hessian;
+    /// That of an average row, if rows count by their hessians too; otherwise 0.
+    double row_hessian;
     Sums total;
     double parent_score;
     double gain_to_beat;
@@ -124,6 +126,11 @@ class SplitFinder {
 
     [[nodiscard]] bool can_be_leaf(const Sums& side) const {
       return side.rows >= min_rows && side.hessian >= min_hessian;
+    }
+
+    [[nodiscard]] bool has_rows(const Sums& sums, double rows) const {
+      return static_cast<double>(sums.rows) >= rows &&
+             sums.hessian >= math::product(row_hessian, rows - 0.5);
     }
 
     [[gnu::always_inline]] bool is_won_by(const Sums& left) {
@@ -154,8 +161,19 @@ class SplitFinder {
     // A gain this far below the scores that it is the difference of is rounding error.
     const double noise = math::product(std::abs(parent_score), 1e-14);
     const double smoothing = options_.path_smoothing;
-    return {solver_, options_.min_rows, options_.min_hessian, total, parent_score,
-            std::max(options_.min_gain, noise), limits, smoothing, trend,
+    const bool by_hessian = options_.min_rows_by_hessian.value_or(false) && total.rows > 0;
+    const double row_hessian =
+        by_hessian ? math::quotient(total.hessian, static_cast<double>(total.rows)) : 0;
+    return {solver_,
+            options_.min_rows,
+            std::max(options_.min_hessian, math::product(row_hessian, options_.min_rows - 0.5)),
+            row_hessian,
+            total,
+            parent_score,
+            std::max(options_.min_gain, noise),
+            limits,
+            smoothing,
+            trend,
             trend == Trend::any && smoothing == 0 && !limits.is_bounded()};
   }
 
@@ -185,7 +203,7 @@ class SplitFinder {
     order_.clear();
     for (int bin = 0; bin < static_cast<int>(bins.size()); ++bin) {
       const Sums& sums = bins[bin];
-      if (sums.rows == 0 || static_cast<double>(sums.rows) < rules.smoothing) continue;
+      if (sums.rows == 0 || !contest.has_rows(sums, rules.smoothing)) continue;
       const double weight = sums.hessian + rules.smoothing;
       order_.emplace_back(weight > 0 ? sums.gradient / weight : 0, bin);
     }
@@ -195,14 +213,15 @@ class SplitFinder {
     const auto longest = std::min<std::size_t>(rules.max_categories, (order_.size() + 1) / 2);
     for (int end = 0; end < 2; ++end) {
       Sums left;
-      std::int64_t rows_at_last_cut = 0;
+      Sums at_last_cut;
       std::size_t best_length = 0;
       for (std::size_t i = 0; i < longest; ++i) {
         left += bins[order_[i].second];
-        if (contest.total.rows - left.rows < rules.min_group_rows) break;
-        if (!contest.can_be_leaf(left) || left.rows - rows_at_last_cut < rules.min_group_rows)
+        if (!contest.has_rows(contest.total - left, rules.min_group_rows)) break;
+        if (!contest.can_be_leaf(left) ||
+            !contest.has_rows(left - at_last_cut, rules.min_group_rows))
           continue;
-        rows_at_last_cut = left.rows;
+        at_last_cut = left;
         if (contest.is_won_by(left)) best_length = i + 1;
       }
       if (best_length > 0) best_.left_bins.clear();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string_view>
 
 #include "spinney/core/error.hpp"
@@ -34,6 +35,10 @@ struct TreeOptions {
   /// The fewest rows in a leaf, whatever their weights.
   int min_rows = 20;
   double min_hessian = 1e-3;
+  /// Whether a limit of n rows, here or for categories, also asks for the hessian of n average rows
+  /// of the leaf that is split, as in LightGBM. Unless this is set, it does only for a loss that
+  /// asks, such as `Tweedie`.
+  std::optional<bool> min_rows_by_hessian = {};
   /// A split's gain must exceed this.
   double min_gain = 0;
   double l2 = 1;

@@ -40,8 +40,11 @@ class AnyLoss {
     }
     if constexpr (ScalarLoss<L> && requires { loss.leaf_quantile(); }) {
       const double level = *(leaf_quantile_ = loss.leaf_quantile());
-      detail::check_option(level > 0 && level < 1, "the loss's leaf_quantile", "above 0 and below 1",
-                           level);
+      detail::check_option(level > 0 && level < 1, "the loss's leaf_quantile",
+                           "above 0 and below 1", level);
+    }
+    if constexpr (requires { loss.min_rows_by_hessian(); }) {
+      min_rows_by_hessian_ = loss.min_rows_by_hessian();
     }
     if constexpr (requires { loss.max_move(); }) {
       max_move_ = loss.max_move();
@@ -63,6 +66,7 @@ class AnyLoss {
   [[nodiscard]] const std::string& label_rule() const { return label_rule_; }
   [[nodiscard]] std::optional<double> leaf_quantile() const { return leaf_quantile_; }
   [[nodiscard]] std::optional<double> max_move() const { return max_move_; }
+  [[nodiscard]] bool min_rows_by_hessian() const { return min_rows_by_hessian_; }
 
   /// The labels before the first that it refuses.
   [[nodiscard]] std::size_t count_accepted(Values labels) const { return count_accepted_(labels); }
@@ -101,6 +105,7 @@ class AnyLoss {
   Metric metric_;
   std::optional<double> leaf_quantile_;
   std::optional<double> max_move_;
+  bool min_rows_by_hessian_ = false;
   std::function<std::vector<double>(const Targets&)> start_scores_;
   std::function<std::size_t(Values)> count_accepted_;
   std::function<void(const detail::Chunk&)> derive_;

@@ -13,6 +13,7 @@
 //   metric() const                        the default validation metric; else the mean of `value`
 //   double leaf_quantile() const          refits each leaf to this quantile of label - score
 //   double max_move() const               caps what one tree adds to a score
+//   bool min_rows_by_hessian() const      the default for the tree option of that name
 
 #include <concepts>
 #include <span>

@@ -45,12 +45,12 @@ struct LambdaMart {
         const bool in_order = ranked[first].worth > ranked[second].worth;
         const Ranked& better = ranked[in_order ? first : second];
         const Ranked& worse = ranked[in_order ? second : first];
-        double change = product(better.worth - worse.worth,
-                                ranked[first].discount - ranked[second].discount);
+        double change =
+            product(better.worth - worse.worth, ranked[first].discount - ranked[second].discount);
         if (by_distance) change = quotient(change, sum(0.01, std::abs(better.score - worse.score)));
         const double odds = sum(better.odds, worse.odds);
-        const double p = odds > 1e-200 ? quotient(worse.odds, odds)
-                                       : math::sigmoid(worse.score - better.score);
+        const double p =
+            odds > 1e-200 ? quotient(worse.odds, odds) : math::sigmoid(worse.score - better.score);
         const double pull = product(change, p);
         const double curvature = product(pull, 1 - p);
         Derivatives& up = out[better.row];

@@ -24,6 +24,10 @@ struct LogMeanLoss {
   /// tree may change a mean by a factor of at most e.
   [[nodiscard]] double max_move() const { return 1; }
 
+  /// Rows whose mean is near 0 have almost no h, and are little evidence however many they are.
+  /// Leaves of them would drive that mean further down, round after round.
+  [[nodiscard]] bool min_rows_by_hessian() const { return true; }
+
   [[nodiscard]] bool accepts(double label) const { return label >= 0; }
   [[nodiscard]] std::string label_rule() const { return "at least 0"; }
 };
