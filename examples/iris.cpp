@@ -11,7 +11,7 @@
 namespace {
 
 constexpr int classes = 3;
-constexpr spinney::TrainOptions options{
+const spinney::TrainOptions options{
     .rounds = 2, .learning_rate = 1, .tree = {.max_leaves = 2, .l2 = 0}};
 
 void print_tree(const spinney::Forest& forest, std::size_t index) {
