@@ -35,7 +35,7 @@ void check_destination(const std::string& out, const std::vector<std::string>& i
   if (fs::is_directory(out)) throw Refusal("cannot write " + out + ": it is a folder");
   for (const std::string& input : inputs) {
     if (std::error_code ignored; fs::equivalent(out, input, ignored)) {
-      throw Refusal("writing " + out + " would overwrite " + input);
+      throw Refusal(("writing " + out).append(" would overwrite ").append(input));
     }
   }
 }

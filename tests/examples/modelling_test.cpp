@@ -107,8 +107,7 @@ TEST_CASE("each flag that restrains a model changes it in its own way", "[exampl
                                   "--weight years",
                                   "--offset years"}) {
     CAPTURE(flags);
-    CHECK(models.insert(shop.model("--label flag --rounds 40 --leaves 8 " + flags))
-              .second);
+    CHECK(models.insert(shop.model("--label flag --rounds 40 --leaves 8 " + flags)).second);
   }
 }
 

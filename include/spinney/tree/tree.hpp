@@ -96,7 +96,7 @@ struct Tree {
 
   [[nodiscard]] std::size_t leftmost_leaf(std::int32_t child) const {
     while (!is_leaf(child)) child = nodes[child].left;
-    return static_cast<std::size_t>(~child);
+    return slot_of(child) - nodes.size();
   }
 
   /// In rising order.
