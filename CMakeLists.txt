@@ -57,6 +57,9 @@ function(spinney_join target group)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 endfunction()
 
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI QUIET COMPONENTS CXX)
+
 add_subdirectory(examples)
 if(SPINNEY_TESTS)
   enable_testing()

@@ -28,6 +28,7 @@ need() {
   "${as_root[@]}" apt-get update -qq </dev/null >&2
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get install -y -qq --no-install-recommends "${missing[@]}" </dev/null >&2
+  rm -f "$build/configured"  # so that CMake finds what is new
 }
 
 # configure NAME=VALUE...: does nothing if the build folder has these settings already.

@@ -20,6 +20,13 @@ spinney_join(bench_workloads training accuracy_suite.cpp spinney_contender.cpp)
 spinney_join(bench_workloads serving shap_suite.cpp spinney_server.cpp)
 target_link_libraries(bench_workloads PRIVATE bench_data CLI11::CLI11 nlohmann_json::nlohmann_json)
 
+if(MPI_CXX_FOUND)
+  target_sources(bench_workloads PRIVATE ranks_suite.cpp)
+  spinney_join(bench_workloads training ranks_suite.cpp)
+  target_compile_definitions(bench_workloads PRIVATE SPINNEY_HAVE_MPI)
+  target_link_libraries(bench_workloads PRIVATE MPI::MPI_CXX)
+endif()
+
 set(SPINNEY_PEERS "${PROJECT_BINARY_DIR}/peers" CACHE PATH "A prefix with LightGBM and XGBoost")
 
 function(link_peer name header library)

@@ -20,11 +20,14 @@ void print(const bench::Table& table) {
 }
 
 int run(int argc, char** argv) {
-  const std::map<std::string, bench::Table (*)(const bench::Settings&)> suites{
+  std::map<std::string, bench::Table (*)(const bench::Settings&)> suites{
       {"speed", bench::speed_suite},     {"sampling", bench::sampling_suite},
       {"memory", bench::memory_suite},   {"growth", bench::growth_suite},
       {"threads", bench::threads_suite}, {"serving", bench::serving_suite},
       {"shap", bench::shap_suite},       {"accuracy", bench::accuracy_suite}};
+#ifdef SPINNEY_HAVE_MPI
+  suites["ranks"] = bench::ranks_suite;
+#endif
   const std::map<std::string, spinney::Isa> isas{{"portable", spinney::Isa::portable},
                                                  {"avx2", spinney::Isa::avx2},
                                                  {"avx512", spinney::Isa::avx512}};

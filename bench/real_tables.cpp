@@ -15,17 +15,15 @@ Workload load_files(const std::string& stem, const std::string& ending, const st
   const auto features = train.infer(ignored, {});
   std::vector<std::string> classes;
   if (has_classes) classes = cli::infer_classes(train.notes(), train.notes().column_named(label));
-  const auto rows_of = [&](const cli::DataFile& file) {
+  const auto rows_of = [&](cli::DataFile file) {
+    file.find_groups("");
     const auto labels = cli::read_labels(file.notes(), file.notes().column_named(label), classes);
     Rows rows{{}, {}, {labels.begin(), labels.end()}};
     file.read(features, ignored, [&](const cli::Matrix& X) {
       rows.dense =
           std::visit([](const auto& own) { return Eigen::MatrixXd(own); }, X).cast<float>();
     });
-    if (const auto beside = file.size_file()) {
-      const std::vector<std::size_t> sizes = cli::read_size_file(*beside);
-      rows.group_sizes.assign(sizes.begin(), sizes.end());
-    }
+    rows.group_sizes.assign(file.group_sizes().begin(), file.group_sizes().end());
     return rows;
   };
   Workload workload{rows_of(train),

@@ -6,8 +6,8 @@ find_library(LIBCSV_LIBRARY csv REQUIRED)
 
 # The tests and the benchmarks read their data with this too.
 add_library(spinney_csv STATIC
-  cli/cells.cpp cli/columns.cpp cli/csv.cpp cli/csv_parser.cpp cli/data_file.cpp cli/infer.cpp
-  cli/libsvm.cpp cli/lines.cpp cli/match_columns.cpp)
+  cli/cells.cpp cli/columns.cpp cli/csv.cpp cli/csv_parser.cpp cli/data_file.cpp cli/groups.cpp
+  cli/infer.cpp cli/libsvm.cpp cli/lines.cpp cli/match_columns.cpp)
 set_target_properties(spinney_csv PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_include_directories(spinney_csv PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(spinney_csv SYSTEM PRIVATE ${LIBCSV_INCLUDE_DIR})
@@ -16,12 +16,21 @@ target_link_libraries(spinney_csv PUBLIC spinney::spinney PRIVATE ZLIB::ZLIB ${L
 
 set(training cli/cv.cpp cli/job.cpp cli/loss_names.cpp cli/scores.cpp cli/task.cpp cli/train.cpp)
 set(scoring cli/convert.cpp cli/model_files.cpp cli/predict.cpp cli/report.cpp cli/shap.cpp)
-add_executable(spinney_program ${training} ${scoring} cli/flags.cpp cli/main.cpp)
+add_library(spinney_commands STATIC ${training} ${scoring} cli/flags.cpp cli/program.cpp)
+spinney_join(spinney_commands training ${training})
+spinney_join(spinney_commands scoring ${scoring})
+spinney_join(spinney_commands flags cli/flags.cpp cli/program.cpp)
+target_link_libraries(spinney_commands PUBLIC spinney_csv PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
+
+add_executable(spinney_program cli/main.cpp)
 set_target_properties(spinney_program PROPERTIES OUTPUT_NAME spinney)
-spinney_join(spinney_program training ${training})
-spinney_join(spinney_program scoring ${scoring})
-spinney_join(spinney_program flags cli/flags.cpp cli/main.cpp)
-target_link_libraries(spinney_program PRIVATE spinney_csv CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(spinney_program PRIVATE spinney_commands)
+
+if(MPI_CXX_FOUND)
+  add_executable(spinney_mpi cli/mpi_main.cpp)
+  target_link_libraries(spinney_mpi PRIVATE spinney_commands MPI::MPI_CXX)
+  add_dependencies(spinney_program spinney_mpi)  # whatever builds the one builds the other
+endif()
 
 foreach(example iris dogs_and_cats titanic noise_importance custom_loss serve)
   add_executable(${example} ${example}.cpp)

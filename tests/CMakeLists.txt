@@ -25,6 +25,8 @@ set(explain_tests
   explain/impurity_test.cpp explain/pictures_test.cpp explain/shap_test.cpp
   peers/stored_explanations_test.cpp)
 
+set(cluster_tests cluster/errors_test.cpp cluster/same_model_test.cpp)
+
 add_library(test_support OBJECT support/heap.cpp support/main.cpp)
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(test_support PUBLIC
@@ -33,20 +35,24 @@ target_compile_options(test_support PRIVATE -O0)  # Catch2 itself compiles far s
 target_link_libraries(test_support PUBLIC spinney::spinney
   $<IF:$<VERSION_LESS:${Catch2_VERSION},3>,Catch2::Catch2,Catch2::Catch2WithMain>)
 
-add_executable(spinney_tests ${explain_tests} ${training_tests} ${part_tests})
+add_executable(spinney_tests ${explain_tests} ${training_tests} ${cluster_tests} ${part_tests})
 spinney_join(spinney_tests explaining ${explain_tests})
-spinney_join(spinney_tests training ${training_tests})
+spinney_join(spinney_tests training ${training_tests} ${cluster_tests})
 spinney_join(spinney_tests parts ${part_tests})
 target_compile_definitions(spinney_tests PRIVATE SPINNEY_PROGRAM="$<TARGET_FILE:spinney_program>")
 target_link_libraries(spinney_tests PRIVATE test_support spinney_csv nlohmann_json::nlohmann_json)
 target_compile_options(spinney_tests PRIVATE $<$<CONFIG:>:-O1>)  # compiling takes longer than running
 add_dependencies(spinney_tests spinney_program)
+if(MPI_CXX_FOUND)
+  target_compile_definitions(spinney_tests PRIVATE SPINNEY_HAVE_MPI)
+  target_link_libraries(spinney_tests PRIVATE MPI::MPI_CXX)
+endif()
 
 add_executable(spinney_thread_tests EXCLUDE_FROM_ALL
   boost/same_bits_test.cpp explain/concurrent_test.cpp predict/model_test.cpp)
 target_link_libraries(spinney_thread_tests PRIVATE test_support)
 set_target_properties(spinney_thread_tests PROPERTIES UNITY_BUILD ON)
 
-foreach(folder core loss metric data grow boost predict format explain peers examples)
+foreach(folder core loss metric data grow boost cluster predict format explain peers examples)
   add_test(NAME ${folder} COMMAND spinney_tests [${folder}] --warn NoAssertions)
 endforeach()

@@ -4,13 +4,11 @@
 #include <cmath>
 #include <limits>
 #include <optional>
-#include <set>
 #include <string_view>
 #include <unordered_map>
 
 #include "cli/cells.hpp"
 #include "cli/match_columns.hpp"
-#include "spinney/core/row_groups.hpp"
 
 namespace cli {
 namespace {
@@ -126,24 +124,9 @@ std::vector<double> read_weights(const CsvFile& file, std::size_t column) {
   return weights;
 }
 
-std::vector<std::string_view> read_ids(const CsvFile& file, std::size_t column) {
-  std::vector<std::string_view> ids(file.rows());
-  for (std::size_t row = 0; row < file.rows(); ++row) {
-    ids[row] = file.cell(row, column);
-    if (is_missing(ids[row])) file.refuse(row, column, "the group is missing");
-  }
-  return ids;
-}
-
-std::vector<std::size_t> read_group_sizes(const CsvFile& file, std::size_t column) {
-  const std::vector<std::string_view> ids = read_ids(file, column);
-  std::set<std::string_view> seen;
-  for (std::size_t row = 0; row < ids.size(); ++row) {
-    if ((row > 0 && ids[row] == ids[row - 1]) || seen.insert(ids[row]).second) continue;
-    file.refuse(row, column,
-                in_quotes(ids[row]) + " comes back after other groups; sort the rows by group");
-  }
-  return spinney::group_sizes(ids);
+std::string_view read_id(const CsvFile& file, std::size_t row, std::size_t column) {
+  if (is_missing(file.cell(row, column))) file.refuse(row, column, "the group is missing");
+  return file.cell(row, column);
 }
 
 }  // namespace cli

@@ -37,7 +37,6 @@ std::vector<double> read_labels(const CsvFile& file, std::size_t column,
 std::vector<double> read_numbers(const CsvFile& file, std::size_t column);
 std::vector<double> read_weights(const CsvFile& file, std::size_t column);
 
-std::vector<std::string_view> read_ids(const CsvFile& file, std::size_t column);
-std::vector<std::size_t> read_group_sizes(const CsvFile& file, std::size_t column);
+std::string_view read_id(const CsvFile& file, std::size_t row, std::size_t column);
 
 }  // namespace cli

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "cli/lines.hpp"
 #include "cli/refusal.hpp"
 
 namespace cli {
@@ -19,6 +20,8 @@ struct CsvOptions {
   bool decimal_comma = false;
   /// Without one, the columns are named 0, 1, 2 and so on.
   bool has_header = true;
+  /// Only the rows that start on these are kept.
+  Lines lines = {};
 };
 
 /// The cells of a CSV file, or of some of its rows.

@@ -113,12 +113,16 @@ class CsvParser {
              (may_be_title ? "; if a title stands above the header, use --skip-lines" : ""));
     } else {
       for (const std::size_t line : std::exchange(blank_lines_, {})) {
-        file_->add_row(std::array{std::string()}, line);
+        keep(std::array{std::string()}, line);
       }
-      file_->add_row(cells_, row_line_);
+      keep(cells_, row_line_);
       has_rows_ = true;
     }
     cells_.clear();
+  }
+
+  void keep(std::span<const std::string> cells, std::size_t line) {
+    if (options_.lines.contains(line)) file_->add_row(cells, line);
   }
 
   void start_file() {
@@ -127,7 +131,7 @@ class CsvParser {
       header[c] = std::to_string(c);
     }
     file_.emplace(path_, std::move(header), options_);
-    if (!options_.has_header) file_->add_row(cells_, row_line_);
+    if (!options_.has_header) keep(cells_, row_line_);
   }
 
   std::string path_;

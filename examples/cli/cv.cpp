@@ -15,8 +15,9 @@ std::pair<spinney::Dataset, std::vector<spinney::Fold>> divide(Job& job,
   std::vector<std::string> ids;
   std::vector<double> given;
   if (!arguments.fold_group.empty()) {
-    const auto cells = read_ids(notes, notes.column_named(arguments.fold_group));
-    ids.assign(cells.begin(), cells.end());
+    const std::size_t column = notes.column_named(arguments.fold_group);
+    for (std::size_t row = 0; row < notes.rows(); ++row)
+      ids.emplace_back(read_id(notes, row, column));
   }
   if (!arguments.fold_column.empty()) {
     given = read_numbers(notes, notes.column_named(arguments.fold_column));

@@ -6,16 +6,10 @@
 
 #include "cli/cells.hpp"
 #include "cli/columns.hpp"
+#include "cli/groups.hpp"
 #include "spinney/core/targets.hpp"
 
 namespace cli {
-namespace {
-
-std::filesystem::path unzipped(std::filesystem::path path) {
-  return path.extension() == ".gz" ? path.replace_extension() : path;
-}
-
-}  // namespace
 
 bool is_libsvm(const std::string& path, const ReadingOptions& options) {
   if (!options.format.empty()) return options.format == "libsvm";
@@ -31,28 +25,80 @@ DataFile::DataFile(std::string path, const ReadingOptions& options, std::vector<
       labelled_(labelled),
       is_libsvm_(cli::is_libsvm(path_, options)),
       width_(options.features) {
-  const bool whole = options.batch_rows == 0;
-  if (!whole && std::filesystem::exists(path_) && !std::filesystem::is_regular_file(path_)) {
-    throw Refusal("--batch-rows reads " + path_ + " several times, so it must be a plain file");
+  const bool rereads = options.batch_rows > 0 || ranks().are_several();
+  if (rereads && std::filesystem::exists(path_) && !std::filesystem::is_regular_file(path_)) {
+    throw Refusal(path_ + " is read several times here, so it must be a plain file");
   }
+  if (ranks().are_several()) take_share();
+  load();
+  width_ = static_cast<int>(ranks().max(width_));
+  if (labelled && ranks().sum(notes().rows()) == 0) throw Refusal(path_ + " has no rows");
+}
+
+void DataFile::take_share() {
+  std::size_t lines = 0;
+  read_lines(path_, [&](std::string_view, std::size_t number) { lines = number; });
+  ranks().require_same(lines, "the length of " + path_);
+  const auto [begin, end] = spinney::detail::nth_share(ranks().own(), ranks().count(), lines);
+  options_.csv.lines = {begin + 1, end + 1};
+}
+
+void DataFile::load() {
+  table_.reset();
+  libsvm_.reset();
+  const bool whole = options_.batch_rows == 0;
   if (is_libsvm_) {
-    read_libsvm_parts(path_, options.csv.skip_lines, options.first_index, options.batch_rows,
+    read_libsvm_parts(path_, options_.csv, options_.first_index, options_.batch_rows,
                       [&](LibsvmRows& part) {
                         width_ = std::max(width_, part.width());
                         if (!whole) return gather_notes(part.notes);
                         libsvm_ = std::move(part);
                       });
   } else if (whole) {
-    table_.emplace(path_, options.csv);
-    if (labelled) table_->drop_empty_rows();
-    if (labelled) table_->check_has_header();
+    table_.emplace(path_, options_.csv);
+    if (labelled_) table_->drop_empty_rows();
+    if (labelled_) table_->check_has_header();
   } else {
     for_each_csv_part([&](const CsvFile& part) {
-      if (labelled) part.check_has_header();
+      if (labelled_) part.check_has_header();
       gather_notes(part);
     });
   }
-  if (labelled && notes().rows() == 0) throw Refusal(path_ + " has no rows");
+}
+
+CsvParts DataFile::all_notes() const {
+  return [this](const auto& use) {
+    if (!ranks().are_several()) return use(notes());
+    constexpr std::size_t part_rows = 4096;
+    CsvOptions all = options_.csv;
+    all.lines = {};
+    if (is_libsvm_) {
+      return read_libsvm_parts(path_, all, options_.first_index, part_rows,
+                               [&](const LibsvmRows& part) { use(part.notes); });
+    }
+    read_csv_parts(path_, all, part_rows, [&](CsvFile& part) {
+      part.drop_empty_rows();
+      use(part);
+    });
+  };
+}
+
+void DataFile::find_groups(const std::string& column) {
+  std::size_t qids = 0;
+  for (std::size_t row = 0; is_libsvm_ && row < notes().rows(); ++row) {
+    qids += notes().cell(row, 1).empty() ? 0 : 1;
+  }
+  const std::string ids = ranks().sum(qids) > 0 ? "qid" : column;
+  const std::optional<std::string> beside = size_file_beside(path_);
+  has_groups_ = !ids.empty() || beside;
+  ranks().require_same(has_groups_ ? 1 : 0, "whether a .query file lies beside " + path_);
+  if (!has_groups_) return;
+  Groups groups = ids.empty() ? groups_by_size(all_notes(), *beside, options_.csv.lines)
+                              : groups_by_id(all_notes(), ids, options_.csv.lines);
+  group_sizes_ = std::move(groups.sizes);
+  if (!ranks().are_several()) return;
+  options_.csv.lines = groups.lines;
+  load();
 }
 
 void DataFile::gather_notes(const CsvFile& part) {
@@ -96,7 +142,7 @@ std::vector<std::string> DataFile::skipped(std::span<const std::string> ignored)
 
 std::vector<spinney::Feature> DataFile::infer(std::span<const std::string> ignored,
                                               std::span<const std::string> categorical) const {
-  if (!is_libsvm_) return infer_features(csv_parts(), skipped(ignored), categorical);
+  if (!is_libsvm_) return infer_features(csv_parts(), skipped(ignored), categorical, ranks());
   std::vector<spinney::Feature> features(width_);
   for (const std::string& name : categorical)
     features[find_feature(features, name)].categorical = true;
@@ -105,7 +151,7 @@ std::vector<spinney::Feature> DataFile::infer(std::span<const std::string> ignor
 
 std::vector<spinney::Feature> DataFile::extend(std::vector<spinney::Feature> features,
                                                std::span<const std::string> ignored) const {
-  if (!is_libsvm_) add_new_categories(csv_parts(), features, skipped(ignored));
+  if (!is_libsvm_) add_new_categories(csv_parts(), features, skipped(ignored), ranks());
   return features;
 }
 
@@ -122,8 +168,7 @@ void DataFile::read(std::span<const spinney::Feature> features,
     use(part.matrix(static_cast<int>(features.size()), left_out));
   };
   if (libsvm_) return use_part(*libsvm_);
-  read_libsvm_parts(path_, options_.csv.skip_lines, options_.first_index, options_.batch_rows,
-                    use_part);
+  read_libsvm_parts(path_, options_.csv, options_.first_index, options_.batch_rows, use_part);
 }
 
 int DataFile::find_feature(std::span<const spinney::Feature> features,
@@ -137,14 +182,6 @@ int DataFile::find_feature(std::span<const spinney::Feature> features,
     return static_cast<int>(index);
   }
   throw Refusal(in_quotes(name) + " is not a feature of " + path_);
-}
-
-std::optional<std::string> DataFile::size_file() const {
-  for (const std::string& beside : {path_ + ".query", unzipped(path_).string() + ".query",
-                                    unzipped(path_).replace_extension(".query").string()}) {
-    if (std::filesystem::exists(beside)) return beside;
-  }
-  return {};
 }
 
 }  // namespace cli

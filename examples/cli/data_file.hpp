@@ -16,7 +16,8 @@ namespace cli {
 
 using Matrix = std::variant<Eigen::MatrixXd, SparseRows>;
 
-/// A CSV or LibSVM file. It is held whole or, with `batch_rows`, read again for each pass.
+/// A CSV or LibSVM file. It is held whole or, with `batch_rows`, read again for each pass. In a
+/// cluster it stands for this rank's share of the rows.
 class DataFile {
  public:
   /// `noted` names the columns that are no features, such as the label. A file that is `labelled`
@@ -44,10 +45,18 @@ class DataFile {
   [[nodiscard]] int find_feature(std::span<const spinney::Feature> features,
                                  const std::string& name) const;
 
-  /// The file of group sizes that LightGBM's habit puts beside this one, if there is one.
-  [[nodiscard]] std::optional<std::string> size_file() const;
+  /// From `column`, or else from qids or a file of sizes, if there are any. A share of the rows
+  /// then moves to hold whole groups.
+  void find_groups(const std::string& column);
+  [[nodiscard]] bool has_groups() const { return has_groups_; }
+  [[nodiscard]] const std::vector<std::size_t>& group_sizes() const { return group_sizes_; }
 
  private:
+  [[nodiscard]] Ranks ranks() const { return Ranks(options_.cluster.get()); }
+  void take_share();
+  void load();
+  /// The notes of all ranks' rows.
+  [[nodiscard]] CsvParts all_notes() const;
   void gather_notes(const CsvFile& part);
   void for_each_csv_part(const std::function<void(const CsvFile&)>& use) const;
   [[nodiscard]] CsvParts csv_parts() const;
@@ -59,6 +68,8 @@ class DataFile {
   bool labelled_;
   bool is_libsvm_;
   int width_ = 0;
+  bool has_groups_ = false;
+  std::vector<std::size_t> group_sizes_;
   std::optional<CsvFile> table_;  // the whole CSV file, or else the notes
   std::optional<LibsvmRows> libsvm_;
 };

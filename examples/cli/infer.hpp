@@ -1,6 +1,7 @@
 #pragma once
 
-// What a CSV file's columns are: numbers, categories or classes.
+// What a CSV file's columns are: numbers, categories or classes. Where ranks each hold a share of
+// the rows, they all get the answer for the whole file.
 
 #include <cstddef>
 #include <functional>
@@ -9,9 +10,15 @@
 #include <vector>
 
 #include "cli/csv.hpp"
+#include "spinney/core/ranks.hpp"
 #include "spinney/core/schema.hpp"
 
 namespace cli {
+
+using spinney::detail::Ranks;
+
+/// More distinct labels than this are a number or an identifier, not classes.
+inline constexpr std::size_t max_classes = 10'000;
 
 /// Shows a file's rows to a function, in one or more parts. It can do so again.
 using CsvParts = std::function<void(const std::function<void(const CsvFile&)>&)>;
@@ -20,19 +27,22 @@ using CsvParts = std::function<void(const std::function<void(const CsvFile&)>&)>
 /// in byte order, if it holds text or is named in `categorical`.
 std::vector<spinney::Feature> infer_features(const CsvParts& parts,
                                              std::span<const std::string> skipped,
-                                             std::span<const std::string> categorical = {});
+                                             std::span<const std::string> categorical = {},
+                                             const Ranks& ranks = {});
 
 std::vector<spinney::Feature> infer_features(const CsvFile& file,
                                              std::span<const std::string> skipped);
 
 /// Adds the categories that a model's features lack, after their own.
 void add_new_categories(const CsvParts& parts, std::vector<spinney::Feature>& features,
-                        std::span<const std::string> ignored);
+                        std::span<const std::string> ignored, const Ranks& ranks);
 
 /// Whether the column is one of numbers. Numbers with a few stray words are refused, not guessed.
-bool holds_numbers(const CsvFile& file, std::size_t column, const std::string& remedy);
+bool holds_numbers(const CsvFile& file, std::size_t column, const std::string& remedy,
+                   const Ranks& ranks = {});
 
 /// A column's distinct labels: by value if they are all numbers, and otherwise by bytes.
-std::vector<std::string> infer_classes(const CsvFile& file, std::size_t column);
+std::vector<std::string> infer_classes(const CsvFile& file, std::size_t column,
+                                       const Ranks& ranks = {});
 
 }  // namespace cli

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <iostream>
 #include <memory>
-#include <numeric>
 #include <utility>
 
 #include "cli/cells.hpp"
@@ -35,13 +34,6 @@ std::vector<std::string> noted_columns(const LearnArguments& a, std::vector<std:
   return names;
 }
 
-bool has_qids(const DataFile& file) {
-  for (std::size_t row = 0; file.is_libsvm() && row < file.notes().rows(); ++row) {
-    if (!file.notes().cell(row, 1).empty()) return true;
-  }
-  return false;
-}
-
 }  // namespace
 
 Job::Job(LearnArguments arguments, const std::vector<std::string>& more_noted)
@@ -50,7 +42,7 @@ Job::Job(LearnArguments arguments, const std::vector<std::string>& more_noted)
       start_(arguments_.start_from.empty() ? std::nullopt
                                            : std::optional(load_model(arguments_.start_from))),
       file_(open(arguments_.file)),
-      task_(choose_task(notes(), arguments_, !groups_in(*file_).empty(), start())) {
+      task_(choose_task(notes(), arguments_, file_->has_groups(), start())) {
   for (const std::string& name : noted_) (void)notes().column_named(name);
   if (notes().has_column("")) std::cerr << "Columns with no name are left out.\n";
   std::vector<std::string> categorical = arguments_.categorical;
@@ -65,20 +57,9 @@ Job::Job(LearnArguments arguments, const std::vector<std::string>& more_noted)
 const spinney::Forest* Job::start() const { return start_ ? &start_->forest() : nullptr; }
 
 DataFile Job::open(const std::string& path) const {
-  return {path, arguments_.reading, noted_, true};
-}
-
-std::vector<std::size_t> Job::groups_in(const DataFile& file) const {
-  const CsvFile& notes = file.notes();
-  const std::string column = has_qids(file) ? "qid" : arguments_.group;
-  if (!column.empty()) return read_group_sizes(notes, notes.column_named(column));
-  const std::optional<std::string> beside = file.size_file();
-  if (!beside) return {};
-  std::vector<std::size_t> sizes = read_size_file(*beside);
-  const double total = std::accumulate(sizes.begin(), sizes.end(), 0.0);
-  if (total == static_cast<double>(notes.rows())) return sizes;
-  throw Refusal("the group sizes in " + *beside + " add up to " + to_text(total) + ", but " +
-                file.path() + " has " + std::to_string(notes.rows()) + " rows");
+  DataFile file(path, arguments_.reading, noted_, true);
+  file.find_groups(arguments_.group);
+  return file;
 }
 
 Answers Job::answers_in(const DataFile& file) const {
@@ -86,7 +67,7 @@ Answers Job::answers_in(const DataFile& file) const {
   Answers answers{Eigen::MatrixXd(notes.rows(), arguments_.labels.size()),
                   {},
                   read_offsets(notes, arguments_.offsets),
-                  groups_in(file)};
+                  file.group_sizes()};
   for (Eigen::Index k = 0; k < answers.labels.cols(); ++k) {
     const std::size_t column = notes.column_named(arguments_.labels[k]);
     const std::vector<double> labels = read_labels(notes, column, task_.classes);
@@ -162,10 +143,11 @@ void Job::resolve_names() {
 }
 
 void Job::describe(const spinney::Dataset& data) const {
-  std::cout << "loss: " << task_.chosen.name << "\ntraining rows: " << data.rows()
+  std::cout << "loss: " << task_.chosen.name << "\ntraining rows: " << ranks().sum(data.rows())
             << "\nfeatures: " << data.features() << '\n';
   if (!task_.classes.empty()) std::cout << "classes: " << task_.classes.size() << '\n';
-  if (const std::size_t groups = data.targets().groups()) std::cout << "groups: " << groups << '\n';
+  if (const std::size_t groups = ranks().sum(data.targets().groups()))
+    std::cout << "groups: " << groups << '\n';
 }
 
 }  // namespace cli

@@ -30,7 +30,10 @@ class Job {
   [[nodiscard]] const LearnArguments& arguments() const { return arguments_; }
   [[nodiscard]] const Task& task() const { return task_; }
   [[nodiscard]] const CsvFile& notes() const { return file_->notes(); }
-  [[nodiscard]] spinney::Execution execution() const { return {.threads = arguments_.threads}; }
+  [[nodiscard]] spinney::Execution execution() const {
+    return {.threads = arguments_.threads, .cluster = arguments_.reading.cluster};
+  }
+  [[nodiscard]] Ranks ranks() const { return Ranks(arguments_.reading.cluster.get()); }
   [[nodiscard]] const spinney::TrainOptions& options() const { return arguments_.options; }
 
   /// Ends the job's hold on the training file, and so on `notes`.
@@ -46,7 +49,6 @@ class Job {
   void describe(const spinney::Dataset& data) const;
 
  private:
-  [[nodiscard]] std::vector<std::size_t> groups_in(const DataFile& file) const;
   [[nodiscard]] const spinney::Forest* start() const;
   void resolve_names();
 

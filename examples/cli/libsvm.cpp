@@ -80,12 +80,13 @@ void read_libsvm_line(std::string_view line, std::size_t number, LibsvmRows& row
   rows.notes.add_row(notes, number);
 }
 
-void read_libsvm_parts(const std::string& path, std::size_t skip_lines, int first_index,
+void read_libsvm_parts(const std::string& path, const CsvOptions& options, int first_index,
                        std::size_t part_rows, const std::function<void(LibsvmRows&)>& use) {
   const LibsvmRows empty{.notes = {path, {"label", "qid"}, {}}, .first_index = first_index};
   LibsvmRows rows = empty;
   read_lines(path, [&](std::string_view line, std::size_t number) {
-    if (number > skip_lines) read_libsvm_line(line, number, rows);
+    if (number > options.skip_lines && options.lines.contains(number))
+      read_libsvm_line(line, number, rows);
     if (part_rows == 0 || rows.notes.rows() < part_rows) return;
     use(rows);
     rows = empty;
@@ -110,22 +111,6 @@ SparseRows LibsvmRows::matrix(int columns, std::span<const int> ignored) const {
     return std::ranges::find(ignored, j) == ignored.end();
   });
   return X;
-}
-
-std::vector<std::size_t> read_size_file(const std::string& path) {
-  std::vector<std::size_t> sizes;
-  read_lines(path, [&](std::string_view line, std::size_t number) {
-    const std::string_view whole = line;
-    const std::string_view word = take_word(line);
-    if (word.empty()) return;
-    const std::optional<long long> size = parse_whole(word);
-    if (!size || *size < 1 || !take_word(line).empty()) {
-      throw Refusal(path, number, ": " + in_quotes(whole) + " is not a number of rows");
-    }
-    sizes.push_back(static_cast<std::size_t>(*size));
-  });
-  if (sizes.empty()) throw Refusal(path + " is empty");
-  return sizes;
 }
 
 }  // namespace cli

@@ -31,14 +31,11 @@ struct LibsvmRows {
   [[nodiscard]] SparseRows matrix(int columns, std::span<const int> ignored = {}) const;
 };
 
-/// Like `read_csv_parts`. `first_index` is that of feature 0.
-void read_libsvm_parts(const std::string& path, std::size_t skip_lines, int first_index,
+/// Like `read_csv_parts`, of whose options it takes the lines. `first_index` is that of feature 0.
+void read_libsvm_parts(const std::string& path, const CsvOptions& options, int first_index,
                        std::size_t part_rows, const std::function<void(LibsvmRows&)>& use);
 
 /// Adds one line's row, unless it is blank.
 void read_libsvm_line(std::string_view line, std::size_t number, LibsvmRows& rows);
-
-/// A file with the number of rows in each group, one on a line.
-std::vector<std::size_t> read_size_file(const std::string& path);
 
 }  // namespace cli

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <filesystem>
 #include <functional>
 #include <string>
 #include <string_view>
@@ -8,6 +9,19 @@
 namespace cli {
 
 inline constexpr std::size_t max_line_bytes = std::size_t{64} << 20;
+
+/// Lines by their numbers, from `first` up to `end`.
+struct Lines {
+  std::size_t first = 0;
+  std::size_t end = ~std::size_t{0};
+
+  [[nodiscard]] bool contains(std::size_t line) const { return line >= first && line < end; }
+};
+
+/// Without any .gz at its end.
+inline std::filesystem::path unzipped(std::filesystem::path path) {
+  return path.extension() == ".gz" ? path.replace_extension() : path;
+}
 
 /// Calls `use(line, its number from 1)` for each line of a text file, plain or gzipped. LF, CRLF
 /// and CR end a line, and are left off, as is a byte-order mark.

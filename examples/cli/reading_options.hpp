@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <string>
 
 #include "cli/csv.hpp"
+#include "spinney/core/execution.hpp"
 
 namespace cli {
 
@@ -16,6 +18,8 @@ struct ReadingOptions {
   int features = 0;
   /// The rows to hold at once; 0 for all.
   std::size_t batch_rows = 0;
+  /// Each of its ranks keeps one share of the lines.
+  std::shared_ptr<spinney::Cluster> cluster = {};
 };
 
 }  // namespace cli

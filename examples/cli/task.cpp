@@ -11,9 +11,6 @@
 namespace cli {
 namespace {
 
-/// More distinct labels than this are a number or an identifier, not classes.
-constexpr std::size_t max_classes = 10'000;
-
 /// 0, 1, 2... or 1, 2, 3..., and few enough to be the numbers of classes.
 bool count_classes_off(const std::vector<std::string>& labels, std::size_t rows) {
   if (labels.size() < 3 || labels.size() > 20 || rows < 2 * labels.size()) return false;
@@ -22,12 +19,15 @@ bool count_classes_off(const std::vector<std::string>& labels, std::size_t rows)
                              [&](const auto& own) { return own == std::to_string(next++); });
 }
 
+Ranks ranks_of(const LearnArguments& arguments) { return Ranks(arguments.reading.cluster.get()); }
+
 /// Whether the labels are text, or are marked as categories. A stray word among numbers is refused.
 bool are_named(const CsvFile& notes, const LearnArguments& arguments) {
   const std::string& label = arguments.labels[0];
   return std::ranges::count(arguments.categorical, label) > 0 ||
          !holds_numbers(notes, notes.column_named(label),
-                        "; if the labels are classes, name the column in --categorical");
+                        "; if the labels are classes, name the column in --categorical",
+                        ranks_of(arguments));
 }
 
 /// The loss, and the reason.
@@ -35,7 +35,7 @@ std::pair<std::string, std::string> infer_loss(const CsvFile& notes,
                                                const LearnArguments& arguments, bool has_groups) {
   if (has_groups) return {"lambdamart", "the rows come in groups"};
   const auto labels_in = [&](const std::string& name) {
-    return infer_classes(notes, notes.column_named(name));
+    return infer_classes(notes, notes.column_named(name), ranks_of(arguments));
   };
   if (arguments.labels.size() > 1) {
     const bool tags = std::ranges::all_of(arguments.labels, [&](const std::string& name) {
@@ -48,7 +48,7 @@ std::pair<std::string, std::string> infer_loss(const CsvFile& notes,
   const std::vector<std::string> labels = labels_in(arguments.labels[0]);
   if (labels.size() == 2) return {"binary", "there are two distinct labels"};
   if (named) return {"softmax", "the labels are names"};
-  if (count_classes_off(labels, notes.rows())) {
+  if (count_classes_off(labels, ranks_of(arguments).sum(notes.rows()))) {
     return {"softmax", "the labels run from " + labels.front() + " to " + labels.back() +
                            "; if they are amounts, use --loss l2"};
   }
@@ -60,14 +60,16 @@ std::vector<std::string> find_classes(const CsvFile& notes, const LearnArguments
   if (start != nullptr && !start->schema.class_labels.empty()) return start->schema.class_labels;
   const std::string& label = arguments.labels[0];
   const bool named = are_named(notes, arguments);
-  std::vector<std::string> classes = infer_classes(notes, notes.column_named(label));
+  std::vector<std::string> classes =
+      infer_classes(notes, notes.column_named(label), ranks_of(arguments));
   if (start != nullptr && !named && classes.size() < start->classes()) {
     classes.resize(start->classes());  // the numbers are the model's own
     for (std::size_t k = 0; k < classes.size(); ++k) classes[k] = std::to_string(k);
   }
   const std::size_t most = loss == "binary" ? 2 : max_classes;
   if (classes.size() >= 2 && classes.size() <= most) return classes;
-  throw Refusal("column " + in_quotes(label) + " has " + std::to_string(classes.size()) +
+  throw Refusal("column " + in_quotes(label) + " has " +
+                (classes.size() > max_classes ? "too many" : std::to_string(classes.size())) +
                 " distinct labels, but the " + loss + " loss takes 2" +
                 (most > 2 ? " to " + std::to_string(most) : ""));
 }

@@ -34,21 +34,22 @@ void check_paths(const TrainArguments& arguments) {
   }
 }
 
-bool has_both_classes(const Answers& answers) {
-  std::array<bool, 2> seen{};
+bool has_both_classes(const Answers& answers, const Ranks& ranks) {
+  std::array<std::size_t, 2> seen{};
   for (Eigen::Index row = 0; row < answers.labels.rows(); ++row) {
     if (answers.weights.empty() || answers.weights[row] > 0)
-      seen.at(answers.labels(row, 0) > 0) = true;
+      seen.at(answers.labels(row, 0) > 0) = 1;
   }
-  return seen[0] && seen[1];
+  return ranks.sum(seen[0]) > 0 && ranks.sum(seen[1]) > 0;
 }
 
 /// Unless the flags name the metrics, a classifier gets the usual ones too.
-std::vector<spinney::Metric> summary_metrics(const Task& task, const Answers& answers) {
+std::vector<spinney::Metric> summary_metrics(const Job& job, const Answers& answers) {
+  const Task& task = job.task();
   std::vector<spinney::Metric> metrics = task.metrics;
   if (!task.chosen.metrics.empty() || task.classes.empty()) return metrics;
   metrics.push_back(make_metric("accuracy", task.chosen));
-  if (task.chosen.name == "binary" && has_both_classes(answers)) {
+  if (task.chosen.name == "binary" && has_both_classes(answers, job.ranks())) {
     metrics.push_back(make_metric("auc", task.chosen));
   }
   return metrics;
@@ -60,11 +61,12 @@ void print_summary(const Job& job, const spinney::Model& model, const TestFile& 
   const Eigen::MatrixXd scores = score_file(model, test.file, job.arguments().ignore,
                                             answers.offsets, job.arguments().threads);
   const Eigen::MatrixXd predictions = model.apply_link(scores);
-  std::cout << title << " rows: " << scores.rows() << '\n';
-  for (const spinney::Metric& metric : summary_metrics(job.task(), answers)) {
+  std::cout << title << " rows: " << job.ranks().sum(scores.rows()) << '\n';
+  for (const spinney::Metric& metric : summary_metrics(job, answers)) {
     std::cout << title << ' ' << metric.name() << ": "
               << spinney::evaluate(metric, metric.reads_raw_scores() ? scores : predictions,
-                                   answers.labels, answers.weights, answers.group_sizes)
+                                   answers.labels, answers.weights, answers.group_sizes,
+                                   job.execution())
               << '\n';
   }
 }
@@ -82,7 +84,8 @@ spinney::Model with_notes(const spinney::Model& model, const LearnArguments& arg
 }  // namespace
 
 void train(const TrainArguments& arguments) {
-  check_paths(arguments);
+  const bool writes = Ranks(arguments.reading.cluster.get()).own() == 0;
+  if (writes) check_paths(arguments);
   if (arguments.tests.empty()) {
     if (arguments.options.early_stopping.patience > 0) throw Refusal("--patience needs --test");
     if (!arguments.loss.metrics.empty()) throw Refusal("--metric needs --test");
@@ -115,11 +118,15 @@ void train(const TrainArguments& arguments) {
   bar.close();
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
   const int threads = arguments.threads > 0 ? arguments.threads : spinney::available_threads();
-  std::cerr << "Trained in " << std::setprecision(3) << elapsed.count()
-            << " s (threads: " << threads << ", kernels: " << name(spinney::best_isa()) << ").\n";
+  const std::string ranks =
+      job.ranks().are_several() ? "ranks: " + std::to_string(job.ranks().count()) + ", " : "";
+  std::cerr << "Trained in " << std::setprecision(3) << elapsed.count() << " s (" << ranks
+            << "threads: " << threads << ", kernels: " << name(spinney::best_isa()) << ").\n";
 
   const spinney::Model model = with_notes(fit.model, job.arguments());
-  model.save(arguments.out);
+  job.ranks().together([&] {
+    if (writes) model.save(arguments.out);
+  });
   std::cerr << "Saved " << arguments.out << ".\n";
   job.describe(data);
   std::cout << "rounds: " << model.rounds() << '\n';

@@ -63,8 +63,9 @@ TEST_CASE("the grower grows the plain grower's tree, on any threads, kernels and
 
     detail::Workers workers({.threads = random.one_of({1, 2, 5}), .isa = isas[seed % isas.size()]});
     detail::Grower grower(data, options, random.one_of({2, 5, 1000}), workers, constraints);
-    const Tree& tree =
-        grower.grow(gradients.data(), bound, grower.partition().reset_to_all_rows(), 1);
+    grower.start(gradients.data(), bound, grower.partition().reset_to_all_rows(), 1);
+    grower.grow_alone();
+    const Tree& tree = grower.tree();
     REQUIRE(tree.nodes.size() == plain.nodes.size());
     for (std::size_t i = 0; i < tree.nodes.size(); ++i, ++splits) {
       const Node& node = tree.nodes[i];

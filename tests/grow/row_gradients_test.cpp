@@ -9,20 +9,24 @@ namespace test {
 
 TEST_CASE("narrowing gives the same floats and sums on every instruction set", "[grow]") {
   constexpr std::size_t rows = 252;
+  constexpr std::size_t summed = 245;
   Random random(1);
   std::vector<double> pairs;
   detail::Magnitudes plain;
   for (std::size_t i = 0; i < rows; ++i) {
-    plain.gradient += std::abs(pairs.emplace_back(random.signed_unit() / 3));
-    plain.hessian += pairs.emplace_back(random.unit() / 7);
+    const auto g = static_cast<float>(pairs.emplace_back(random.signed_unit() / 3));
+    const auto h = static_cast<float>(pairs.emplace_back(random.unit() / 7));
+    if (i < summed) plain = {plain.gradient + std::abs(g), plain.hessian + h};
   }
   std::vector<detail::RowGradient> out(rows);
-  const auto portable = detail::narrow_gradients(Isa::portable, pairs.data(), rows, out.data());
+  CHECK_FALSE(detail::narrow_gradients(Isa::portable, pairs.data(), rows, out.data()));
+  const auto portable = detail::sum_magnitudes(Isa::portable, {out.data(), summed});
   CHECK(portable.gradient == Approx(plain.gradient).epsilon(1e-13));
   CHECK(portable.hessian == Approx(plain.hessian).epsilon(1e-13));
   for (const Isa isa : supported_isas()) {
     out.assign(rows, {});
-    const auto total = detail::narrow_gradients(isa, pairs.data(), rows, out.data());
+    CHECK_FALSE(detail::narrow_gradients(isa, pairs.data(), rows, out.data()));
+    const auto total = detail::sum_magnitudes(isa, {out.data(), summed});
     CHECK(total.gradient == portable.gradient);
     CHECK(total.hessian == portable.hessian);
     for (std::size_t i = 0; i < rows; ++i) {
@@ -30,6 +34,22 @@ TEST_CASE("narrowing gives the same floats and sums on every instruction set", "
       REQUIRE(out[i].hessian == static_cast<float>(pairs[2 * i + 1]));
     }
   }
+}
+
+TEST_CASE("at a billion rows, dithering keeps the hessians that rounding would lose", "[grow]") {
+  constexpr std::size_t all_rows = 1'000'000'000;
+  const detail::FixedPoint scale({0.3 * all_rows, 0.2 * all_rows}, all_rows);
+  CHECK(scale.is_coarse());
+  CHECK_FALSE(detail::FixedPoint({1, 1}, 60'000'000).is_coarse());
+  std::vector<detail::RowGradient> rows(100'000, {0.01F, 0.01F});
+  const auto hessian = [&] {
+    detail::Cell total{};
+    for (const detail::RowGradient& row : rows) total += scale.to_cell(row);
+    return scale.to_sums(total).hessian;
+  };
+  CHECK(hessian() == 0);
+  detail::dither_hessians(rows, 0, scale.hessian_unit(), {0, detail::Purpose::dither});
+  CHECK(hessian() == Approx(1000).epsilon(0.02));
 }
 
 TEST_CASE("drawing keeps the rows of the plain rule, and leaves sums unbiased", "[grow]") {

@@ -2,18 +2,20 @@
 
 #include <Eigen/Core>
 #include <algorithm>
-#include <atomic>
+#include <bit>
 #include <cmath>
 #include <cstddef>
+#include <functional>
 #include <iterator>
 #include <memory>
+#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
 
 #include "spinney/boost/first_forest.hpp"
-#include "spinney/boost/form_teams.hpp"
 #include "spinney/boost/gradient_table.hpp"
+#include "spinney/boost/teams.hpp"
 #include "spinney/boost/validation.hpp"
 
 namespace spinney {
@@ -22,37 +24,44 @@ class Checkpoints;
 }
 
 /// Boosts one round at a time. The caller decides when to stop, so `rounds` and `early_stopping`
-/// in the options are for `train` alone.
+/// in the options are for `train` alone. On a cluster's dataset, every rank makes the same calls of
+/// the constructor, `step`, `watch` and `evaluate`.
 class Booster {
  public:
   Booster(const Dataset& data, const AnyLoss& loss, const TrainOptions& options = {},
-          const Execution& execution = {})
-      : state_(std::make_unique<State>(data, loss, completed(options, loss), execution)) {}
+          const Execution& execution = {}) {
+    const detail::Ranks& all = data.facts().ranks;
+    all.together([&] {
+      if (execution.cluster && execution.cluster != data.binning().cluster) {
+        detail::fail(ErrorCode::invalid_option,
+                     "the cluster must be given when the dataset is made");
+      }
+      TrainOptions complete = completed(options, loss);
+      all.require_same(detail::digest_of(complete).add(loss.name(), loss.outputs()).value,
+                       "the options or the loss");
+      state_ = std::make_unique<State>(data, loss, std::move(complete), execution);
+    });
+  }
 
   /// One round. The g and h of all outputs come from the scores at its start, and then each output
   /// gets one tree. If it throws, the booster is as it was.
   void step() {
     State& s = *state_;
-    s.scores.catch_up(s.forest);
-    s.gradients.compute(s.objective, s.scores, s.forest.rounds());
-    add_round(s.objective.loss().leaf_quantile(), s.objective.loss().max_move());
+    const AnyLoss& loss = s.objective.loss();
+    add_round([&] { s.gradients.compute(s.objective, s.scores, s.forest.rounds()); },
+              loss.leaf_quantile(), loss.max_move());
   }
 
   /// One round from the caller's g and h, in the shape of `scores()`. They are used as they are:
   /// no weights are applied, and no leaf is refitted.
   void step(const Numbers& gradients, const Numbers& hessians) {
     State& s = *state_;
-    const Dataset& data = s.scores.data();
-    for (const Numbers* given : {&gradients, &hessians}) {
-      const std::size_t columns = given->columns_for(data.rows());
-      if (columns == s.forest.outputs() && given->span().size() == columns * data.rows()) continue;
-      detail::fail(ErrorCode::invalid_data, "the gradients and hessians must be ", data.rows(),
-                   " rows of positive weight x ", s.forest.outputs(), " outputs, not ",
-                   given->span().size() / columns, " x ", columns);
-    }
-    s.scores.catch_up(s.forest);
-    s.gradients.assign(gradients.span(), hessians.span(), data, s.forest.rounds());
-    add_round({}, {});
+    const auto assign = [&] {
+      check_shape(gradients);
+      check_shape(hessians);
+      s.gradients.assign(gradients.span(), hessians.span(), s.scores.data(), s.forest.rounds());
+    };
+    add_round(assign, {}, {});
   }
 
   /// Those of a model that it continues are included.
@@ -78,20 +87,31 @@ class Booster {
   /// Adds to what `evaluate` measures. `validation` has the training set's bins.
   void watch(const Dataset& validation, std::vector<Metric> metrics) {
     State& s = *state_;
-    if (!validation.shares_bins_with(s.scores.data())) {
-      detail::fail(ErrorCode::invalid_data,
-                   "the validation set must be made by the training set's with_rows or subset");
-    }
-    s.objective.check_rows(validation, "validation");
-    s.watched.emplace_back(validation, std::move(metrics), s.forest.outputs(), s.workers);
+    std::optional<detail::Validation> set;
+    ranks().together([&] {
+      if (!validation.shares_bins_with(s.scores.data())) {
+        detail::fail(ErrorCode::invalid_data,
+                     "the validation set must be made by the training set's with_rows or subset");
+      }
+      detail::Digest names;
+      for (const Metric& metric : metrics) names.add(metric.name(), metric.higher_is_better());
+      ranks().require_same(names.value, "the metrics");
+      s.objective.check_rows(validation, "validation");
+      set.emplace(validation, std::move(metrics), s.forest.outputs(), s.workers);
+      s.watched.reserve(s.watched.size() + 1);
+    });
+    s.watched.push_back(std::move(*set));
   }
 
   /// The watched metrics after the rounds so far, set by set.
   [[nodiscard]] std::vector<double> evaluate() {
     std::vector<double> values;
-    for (detail::Validation& set : state_->watched) {
-      for (const double value : set.evaluate(state_->forest)) values.push_back(value);
-    }
+    if (state_->watched.empty()) return values;
+    ranks().together([&] {
+      for (detail::Validation& set : state_->watched) {
+        for (const double value : set.evaluate(state_->forest)) values.push_back(value);
+      }
+    });
     return values;
   }
 
@@ -107,7 +127,7 @@ class Booster {
           workers(execution),
           scores(data, forest.outputs(), workers),
           gradients(data.rows(), forest.outputs(), workers),
-          teams(detail::form_teams(scores.data(), forest.outputs(), options, execution, workers)) {}
+          teams(scores.data(), forest.outputs(), options, execution, workers) {}
 
     TrainOptions options;
     detail::Objective objective;
@@ -115,7 +135,7 @@ class Booster {
     detail::Workers workers;
     detail::Scores scores;
     detail::GradientTable gradients;
-    std::vector<std::unique_ptr<detail::Team>> teams;
+    detail::Teams teams;
     std::vector<detail::Validation> watched;
     /// A bound on how far its rounds have moved any score, for any row.
     double reach = 0;
@@ -128,28 +148,52 @@ class Booster {
     return options;
   }
 
-  void add_round(std::optional<double> leaf_quantile, std::optional<double> max_move) {
+  [[nodiscard]] const detail::Ranks& ranks() const { return state_->scores.data().facts().ranks; }
+
+  void check_shape(const Numbers& given) const {
+    const std::size_t rows = state_->scores.data().rows();
+    const std::size_t outputs = forest().outputs();
+    const std::size_t columns = given.columns_for(rows);
+    if (given.span().size() == rows * outputs && (rows == 0 || columns == outputs)) return;
+    detail::fail(ErrorCode::invalid_data, "the gradients and hessians must be ", rows,
+                 " rows of positive weight x ", outputs, " outputs, not ",
+                 given.span().size() / columns, " x ", columns);
+  }
+
+  void add_round(const std::function<void()>& find_gradients, std::optional<double> leaf_quantile,
+                 std::optional<double> max_move) {
     State& s = *state_;
-    const double rate = detail::learning_rate_in(s.options, rounds());
-    const Targets targets = s.objective.targets();
-    s.scores.mark_stale();
-    // Each team takes the next output that has no tree yet.
-    std::vector<Tree> trees(s.forest.outputs());
-    std::atomic<std::size_t> next = 0;
-    s.workers.run(s.teams.size(), [&](std::size_t team, std::size_t) {
-      for (std::size_t k = next++; k < trees.size(); k = next++) {
-        trees[k] = s.teams[team]->grow(
-            {s.forest.trees.size() + k, rate, s.gradients.of_output(k), s.gradients.total(k),
-             s.scores.of_output(k), targets.column(k % targets.columns), leaf_quantile, max_move});
-      }
-    });
     const bool is_first = s.forest.trees.empty();
-    if (is_first) include_start_scores(trees);
-    const double reach = s.reach + largest_leaf(trees);
-    if (!math::is_finite(reach)) {
-      detail::fail(ErrorCode::not_finite, "round ", rounds(),
-                   ": the scores are no longer finite; lower learning_rate or raise tree.l2");
-    }
+    std::vector<Tree> trees;
+    double reach = 0;
+    ranks().together([&] {
+      s.scores.catch_up(s.forest);
+      find_gradients();
+      const double rate = detail::learning_rate_in(s.options, rounds());
+      ranks().require_same(detail::Digest().add(rate, rounds()).value, "the learning rate");
+      const Targets targets = s.objective.targets();
+      std::vector<detail::TreeTask> tasks(s.forest.outputs());
+      for (std::size_t k = 0; k < tasks.size(); ++k) {
+        tasks[k] = {s.forest.trees.size() + k,
+                    rate,
+                    s.gradients.of_output(k),
+                    s.gradients.total(k),
+                    s.scores.of_output(k),
+                    targets.column(k % targets.columns),
+                    leaf_quantile,
+                    max_move};
+      }
+      s.scores.mark_stale();
+      trees = s.teams.grow(tasks);
+      if (is_first) include_start_scores(trees);
+      reach = s.reach + largest_leaf(trees);
+      if (!math::is_finite(reach)) {
+        detail::fail(ErrorCode::not_finite, "round ", rounds(),
+                     ": the scores are no longer finite; lower learning_rate or raise tree.l2");
+      }
+      s.forest.trees.reserve(std::bit_ceil(s.forest.trees.size() + trees.size()));
+    });
+    // Nothing can fail from here on.
     s.forest.trees.insert(s.forest.trees.end(), std::make_move_iterator(trees.begin()),
                           std::make_move_iterator(trees.end()));
     s.reach = reach;

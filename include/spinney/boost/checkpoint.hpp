@@ -4,7 +4,6 @@
 // options and of the booster's state. Nothing else is needed to go on, since the scores follow from
 // the trees and every random number from its tree's place.
 
-#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
@@ -26,28 +25,7 @@ struct CheckpointOptions {
 
 namespace detail {
 
-/// A hash of a sequence of numbers.
-struct Digest {
-  std::uint64_t value = 0;
-
-  template <class... Parts>
-  Digest& add(const Parts&... parts) {
-    (add_one(parts), ...);
-    return *this;
-  }
-
- private:
-  template <class Part>
-  void add_one(const Part& part) {
-    if constexpr (requires { part.size(); }) {
-      add_one(part.size());
-      for (const auto& item : part) add_one(item);
-    } else {
-      value = scramble(value + 1 + std::bit_cast<std::uint64_t>(static_cast<double>(part)));
-    }
-  }
-};
-
+/// In a cluster the first rank alone reads and writes the file, so the others need not see it.
 class Checkpoints {
  public:
   Checkpoints(CheckpointOptions options, Booster& booster)
@@ -57,8 +35,15 @@ class Checkpoints {
 
   /// Gives the booster and the empty `history` the file's rounds, if there is a file.
   void resume(std::vector<Curve>& history) {
-    if (std::error_code ignored; !std::filesystem::exists(options_.path, ignored)) return;
-    Forest saved = Model::load(options_.path).forest();
+    if (options_.path.empty()) return;
+    std::string bytes;
+    if (std::error_code ignored;
+        ranks().own() == 0 && std::filesystem::exists(options_.path, ignored)) {
+      bytes = native::write(Model::load(options_.path).forest());
+    }
+    bytes = ranks().gather(Topic::checkpoint, bytes)[0];
+    if (bytes.empty()) return;
+    Forest saved = native::read(bytes);
     if (!saved.attributes.contains("checkpoint_state")) refuse("is a model, but not a checkpoint");
     Forest& forest = booster_.state_->forest;
     if (!fits(saved, forest)) refuse("was made with other data or another loss");
@@ -84,11 +69,13 @@ class Checkpoints {
     for (const Curve& curve : history) {
       for (const double value : curve.values) curves += concat(value, " ");
     }
-    replace_file(options_.path, native::write(forest));
+    if (ranks().own() == 0) replace_file(options_.path, native::write(forest));
     saved_rounds_ = rounds;
   }
 
  private:
+  [[nodiscard]] const Ranks& ranks() const { return booster_.ranks(); }
+
   [[noreturn]] void refuse(std::string_view why) const {
     fail(ErrorCode::invalid_option, "the checkpoint ", options_.path.string(), " ", why,
          "; remove it to start afresh");
@@ -114,16 +101,7 @@ class Checkpoints {
   /// The limit on rounds and early stopping are left out, since they change no tree.
   [[nodiscard]] std::string options_digest() const {
     const TrainOptions& o = booster_.state_->options;
-    const auto& [leaves, depth, rows, hessian, by_hessian, gain, l2, l1, step, smoothing, growth,
-                 c] = o.tree;
-    const auto& [share, method, per_tree, per_node, seed] = o.sampling;
-    Digest digest{seed};
-    digest
-        .add(leaves, depth, rows, hessian, by_hessian.value_or(false), gain, l2, l1, step,
-             smoothing, growth)
-        .add(c.max_one_against_rest, c.max_categories, c.min_group_rows, c.smoothing, c.l2)
-        .add(share, method, per_tree, per_node, o.classes.weights, o.classes.balanced)
-        .add(o.constraints.increasing, o.constraints.decreasing, o.constraints.interactions);
+    Digest digest = digest_of(o);
     for (int round = first_round_; round < booster_.rounds(); ++round) {
       digest.add(learning_rate_in(o, round));
     }
@@ -135,15 +113,17 @@ class Checkpoints {
     Booster::State& s = *booster_.state_;
     s.scores.catch_up(s.forest);
     s.gradients.compute(s.objective, s.scores, s.forest.rounds());
-    Digest digest;
+    const std::size_t first = s.scores.data().facts().place.first;
+    std::uint64_t own = 0;
     for (std::size_t k = 0; k < s.forest.outputs(); ++k) {
       const std::span<const RowGradient> rows = s.gradients.of_output(k);
       for (std::size_t row = 0; row < rows.size(); ++row) {
-        digest.value += Digest{k << 40 | row}
-                            .add(s.scores.of_output(k)[row], rows[row].gradient, rows[row].hessian)
-                            .value;
+        own += Digest{k << 40 | (first + row)}
+                   .add(s.scores.of_output(k)[row], rows[row].gradient, rows[row].hessian)
+                   .value;
       }
     }
+    Digest digest{ranks().sum(own)};
     for (const FeatureBins& bins : s.scores.data().bins()) digest.add(bins.edges, bins.codes);
     return concat(digest.add(s.objective.loss().name()).value);
   }

@@ -82,20 +82,18 @@ inline void add_point(CvCurve& curve, std::span<const FoldRun> runs, std::size_t
   curve.deviation.push_back(std::sqrt(all.mean([=](double x) { return (x - mean) * (x - mean); })));
 }
 
-}  // namespace detail
-
-/// Trains on each fold's training rows, and measures on the rest. All use `data`'s own bins.
-inline CrossValidation cross_validate(const Dataset& data, const AnyLoss& loss,
-                                      const TrainOptions& options, const std::vector<Fold>& folds,
-                                      CvMonitor monitor = {}, const Execution& execution = {}) {
-  detail::check_option(!folds.empty(), "folds", "at least 1", folds.size());
-  detail::check_option(options.rounds >= 1, "rounds", "at least 1", options.rounds);
+inline CrossValidation run_folds(const Dataset& data, const AnyLoss& loss,
+                                 const TrainOptions& options, const std::vector<Fold>& folds,
+                                 CvMonitor& monitor, const Execution& execution) {
+  require_same_stopping(data.facts().ranks, options, Digest().add(folds.size()));
+  check_option(!folds.empty(), "folds", "at least 1", folds.size());
+  check_option(options.rounds >= 1, "rounds", "at least 1", options.rounds);
   if (monitor.metrics.empty()) monitor.metrics.push_back(loss.metric());
   CrossValidation result;
   for (const Metric& metric : monitor.metrics) result.history.push_back({metric.name()});
-  detail::BestRound best(options.early_stopping, monitor.metrics[0].higher_is_better());
+  BestRound best(options.early_stopping, monitor.metrics[0].higher_is_better());
   const int patience = options.early_stopping.patience;
-  std::vector<detail::FoldRun> runs;
+  std::vector<FoldRun> runs;
 
   // Each fold in turn runs all the rounds that are sure to be needed.
   int done = 0;
@@ -110,23 +108,35 @@ inline CrossValidation cross_validate(const Dataset& data, const AnyLoss& loss,
           if (monitor.on_round) monitor.on_round(static_cast<int>(f), round + 1);
         }
       } catch (const Error& error) {
-        detail::fail(error.code(), "fold ", f, ": ", error.what());
+        fail(error.code(), "fold ", f, ": ", error.what());
       }
       if (goal == options.rounds) runs[f].release();
     }
     for (; done < goal; ++done) {
       for (std::size_t m = 0; m < result.history.size(); ++m) {
-        detail::add_point(result.history[m], runs, m);
+        add_point(result.history[m], runs, m);
       }
       best.see(result.history[0].mean.back());
     }
   }
   result.best_rounds = best.rounds();
   result.stop = best.has_lost_patience() ? Stop::early_stopping : Stop::finished;
-  for (detail::FoldRun& run : runs) {
+  for (FoldRun& run : runs) {
     result.folds.push_back(
         std::move(run).finish(patience > 0 ? best.rounds() : done, best.rounds(), result.stop));
   }
+  return result;
+}
+
+}  // namespace detail
+
+/// Trains on each fold's training rows, and measures on the rest. All use `data`'s own bins.
+inline CrossValidation cross_validate(const Dataset& data, const AnyLoss& loss,
+                                      const TrainOptions& options, const std::vector<Fold>& folds,
+                                      CvMonitor monitor = {}, const Execution& execution = {}) {
+  CrossValidation result;
+  data.facts().ranks.together(
+      [&] { result = detail::run_folds(data, loss, options, folds, monitor, execution); });
   return result;
 }
 

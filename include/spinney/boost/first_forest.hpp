@@ -36,7 +36,7 @@ inline Forest first_forest(const Dataset& data, const Objective& objective,
 
   notes["loss"] = objective.loss().name();
   notes["l2"] = concat(options.tree.l2);
-  if (!data.facts().offsets.empty()) notes["offsets"] = "left out";
+  if (data.facts().offset_columns > 0) notes["offsets"] = "left out";
   // The rate is noted only if all the rounds share it.
   const std::string rate = concat(options.learning_rate);
   if (options.schedule || (!forest.trees.empty() && notes["learning_rate"] != rate)) {

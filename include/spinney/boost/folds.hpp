@@ -46,6 +46,7 @@ inline std::vector<Fold> folds_from(const Dataset& data, std::span<const std::si
 template <class Priority>
 std::vector<Fold> deal(const Dataset& data, std::vector<std::size_t> unit_of_row, int count,
                        std::uint64_t seed, const Priority& priority) {
+  data.facts().ranks.refuse_several("folds that are dealt at random");
   std::vector<std::size_t> sizes(std::ranges::max(unit_of_row) + 1);
   for (const std::size_t unit : unit_of_row) ++sizes[unit];
   check_option(count >= 2 && count <= max_folds && std::cmp_less_equal(count, sizes.size()),
@@ -78,6 +79,13 @@ inline std::vector<std::size_t> units_of(const Dataset& data) {
     std::fill_n(&units[rows.begin], rows.size(), group);
   }
   return units;
+}
+
+inline std::vector<double> distinct_folds(std::vector<double> numbers) {
+  std::erase_if(numbers, [](double number) { return number < 0; });
+  std::sort(numbers.begin(), numbers.end());
+  numbers.erase(std::unique(numbers.begin(), numbers.end()), numbers.end());
+  return numbers;
 }
 
 inline void check_one_for_each_row(const Dataset& data, std::size_t size, std::string_view what) {
@@ -124,23 +132,25 @@ std::vector<Fold> group_folds(const Dataset& data, const Ids& ids, int count = 5
 
 /// A fold for each distinct number, in rising order. Rows with a negative one are never held out.
 inline std::vector<Fold> given_folds(const Dataset& data, const Numbers& fold_of_row) {
-  const std::span<const double> given = fold_of_row.as_vector("folds");
-  detail::check_one_for_each_row(data, given.size(), "fold numbers");
-  detail::check_finite(given, given.size(), "fold");
-  std::map<double, std::size_t> places;
-  for (std::size_t row = 0; row < data.rows(); ++row) {
-    if (const double number = given[data.input_row(row)]; number >= 0) places[number] = 0;
-  }
-  detail::check_option(!places.empty() && places.size() <= max_folds, "folds", "from 1 to 1000",
-                       places.size());
-  std::size_t count = 0;
-  for (auto& [number, place] : places) place = count++;
-  std::vector<std::size_t> folds(data.rows());
-  for (std::size_t row = 0; row < folds.size(); ++row) {
-    const double number = given[data.input_row(row)];
-    folds[row] = number < 0 ? count : places[number];
-  }
-  return detail::folds_from(data, folds, count);
+  std::vector<Fold> folds;
+  data.facts().ranks.together([&] {
+    const std::span<const double> given = fold_of_row.as_vector("folds");
+    detail::check_one_for_each_row(data, given.size(), "fold numbers");
+    detail::check_finite(given, given.size(), "fold");
+    std::vector<double> numbers(data.rows());
+    for (std::size_t row = 0; row < data.rows(); ++row) numbers[row] = given[data.input_row(row)];
+    const std::vector<double> distinct =
+        detail::distinct_folds(data.facts().ranks.join(detail::distinct_folds(numbers)));
+    detail::check_option(!distinct.empty() && distinct.size() <= max_folds, "folds",
+                         "from 1 to 1000", distinct.size());
+    std::vector<std::size_t> places(data.rows());
+    for (std::size_t row = 0; row < data.rows(); ++row) {
+      places[row] = numbers[row] < 0 ? distinct.size()
+                                     : detail::count_below(std::span(distinct), numbers[row]);
+    }
+    folds = detail::folds_from(data, places, distinct.size());
+  });
+  return folds;
 }
 
 }  // namespace spinney

@@ -1,12 +1,14 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstddef>
 #include <limits>
 #include <span>
 #include <vector>
 
+#include "spinney/boost/magnitudes.hpp"
 #include "spinney/boost/objective.hpp"
 #include "spinney/boost/scores.hpp"
 #include "spinney/grow/row_gradients.hpp"
@@ -23,19 +25,16 @@ class GradientTable {
         chunk_rows_(std::clamp<std::size_t>(1024 / outputs / 16 * 16, 32, 256)),
         stride_(output_stride(rows)),
         values_(outputs * stride_),
-        block_totals_(ceil_div(rows, block_rows()) * outputs),
+        chunk_totals_(ceil_div(rows, chunk_rows_) * outputs),
+        totals_(outputs),
         spaces_(workers.count()) {}
 
   [[nodiscard]] std::span<RowGradient> of_output(std::size_t k) {
     return {values_.data() + k * stride_, rows_};
   }
 
-  /// Summed over blocks that do not depend on the threads, in order.
-  [[nodiscard]] Magnitudes total(std::size_t k) const {
-    Magnitudes total;
-    for (std::size_t i = k; i < block_totals_.size(); i += outputs_) add(total, block_totals_[i]);
-    return total;
-  }
+  /// Over all ranks.
+  [[nodiscard]] Magnitudes total(std::size_t k) const { return totals_[k]; }
 
   void compute(const Objective& objective, const Scores& scores, std::size_t round) {
     const Dataset& data = scores.data();
@@ -83,16 +82,33 @@ class GradientTable {
       Workspace& space = spaces_[worker];
       space.scratch.resize(outputs_ * chunk_rows_);
       space.derivatives.resize(outputs_ * chunk_rows_);
-      Magnitudes* totals = &block_totals_[block.begin / block_rows() * outputs_];
-      std::fill_n(totals, outputs_, Magnitudes{});
       for (std::size_t first = block.begin; first < block.end; first += chunk_rows_) {
         const Range rows{first, std::min(block.end, first + chunk_rows_)};
         derive(rows, space);
         for (std::size_t k = 0; k < outputs_; ++k) {
-          add(totals[k], keep(&space.derivatives[k * chunk_rows_], k, rows, weights, data, round));
+          chunk_totals_[first / chunk_rows_ * outputs_ + k] =
+              keep(&space.derivatives[k * chunk_rows_], k, rows, weights, data, round);
         }
       }
     });
+    add_up(data.facts());
+  }
+
+  void add_up(const RowFacts& facts) {
+    if (facts.ranks.are_several()) {
+      std::vector<std::span<const RowGradient>> outputs(outputs_);
+      for (std::size_t k = 0; k < outputs_; ++k) outputs[k] = of_output(k);
+      totals_ = magnitudes_over_ranks(outputs, chunk_rows_, facts, *workers_);
+      return;
+    }
+    const auto add_output = [this](std::size_t k, std::size_t) {
+      std::array<ExactSum, 2> sums;
+      for (std::size_t i = k; i < chunk_totals_.size(); i += outputs_) {
+        add_magnitudes(chunk_totals_[i], sums.data());
+      }
+      totals_[k] = {sums[0].value(), sums[1].value()};
+    };
+    workers_->run(outputs_, add_output, workers_->count_for(chunk_totals_.size(), 1024));
   }
 
   void derive_groups(const AnyLoss& loss, const Scores& scores) {
@@ -106,10 +122,6 @@ class GradientTable {
                           {&of_groups_[rows.begin], rows.size()});
       }
     });
-  }
-
-  static void add(Magnitudes& total, const Magnitudes& term) {
-    total = {math::sum(total.gradient, term.gradient), math::sum(total.hessian, term.hessian)};
   }
 
   static bool fits_float(double x) {
@@ -127,9 +139,11 @@ class GradientTable {
     }
     const std::size_t padded = round_up(rows.size(), 4);
     std::fill(derivatives + rows.size(), derivatives + padded, Derivatives{});
-    const Magnitudes total = narrow_gradients(workers_->isa(), &derivatives->gradient, padded,
-                                              &of_output(k)[rows.begin]);
-    if (fits_float(total.gradient) && fits_float(total.hessian)) return total;
+    const std::span<RowGradient> kept = of_output(k).subspan(rows.begin, rows.size());
+    const bool negative =
+        narrow_gradients(workers_->isa(), &derivatives->gradient, padded, kept.data());
+    const Magnitudes total = sum_magnitudes(workers_->isa(), kept);
+    if (!negative && fits_float(total.gradient) && fits_float(total.hessian)) return total;
     for (std::size_t i = 0; i < rows.size(); ++i) {
       const auto [g, h] = derivatives[i];
       if (fits_float(g) && fits_float(h) && h >= 0) continue;
@@ -146,7 +160,8 @@ class GradientTable {
   std::size_t chunk_rows_;
   std::size_t stride_;
   Buffer<RowGradient> values_;
-  std::vector<Magnitudes> block_totals_;  // by block, then by output
+  std::vector<Magnitudes> chunk_totals_;  // by chunk, then by output
+  std::vector<Magnitudes> totals_;
   std::vector<Workspace> spaces_;
   std::vector<Derivatives> of_groups_;
 };

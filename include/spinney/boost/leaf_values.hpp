@@ -34,18 +34,26 @@ inline void average_upwards(Tree& tree) {
 inline void refit_to_quantile(Tree& tree, const Partition& partition, const Targets& targets,
                               const double* scores, double level, double learning_rate,
                               Workers& workers) {
-  std::vector<std::vector<WeightedValue>> spaces(workers.count());
-  workers.run(tree.leaves.size(), [&](std::size_t leaf, std::size_t worker) {
-    std::vector<WeightedValue> residuals = std::move(spaces[worker]);
-    residuals.clear();
+  // Ranks search all the leaves in the same exchanges. One process takes a leaf at a time, while
+  // its residuals are in cache.
+  const bool alone = !targets.ranks.are_several();
+  std::vector<double> steps(tree.leaves.size());
+  std::vector<std::vector<WeightedValue>> sets(alone ? workers.count() : steps.size());
+  workers.run(steps.size(), [&](std::size_t leaf, std::size_t worker) {
+    std::vector<WeightedValue>& residuals = sets[alone ? worker : leaf];
+    residuals.resize(partition.rows_in(leaf));
+    WeightedValue* next = residuals.data();
     for (std::size_t block = 0; block < partition.blocks(); ++block) {
       for (const Row row : partition.rows(leaf, block)) {
-        residuals.push_back({targets.labels[row] - scores[row], targets.weight(row)});
+        *next++ = {targets.labels[row] - scores[row], targets.weight(row)};
       }
     }
-    tree.leaves[leaf].value = math::product(learning_rate, weighted_quantile(residuals, level));
-    spaces[worker] = std::move(residuals);
+    if (alone) steps[leaf] = weighted_quantile(residuals, level);
   });
+  if (!alone) steps = weighted_quantiles(sets, level, targets.ranks);
+  for (std::size_t leaf = 0; leaf < steps.size(); ++leaf) {
+    tree.leaves[leaf].value = math::product(learning_rate, steps[leaf]);
+  }
   average_upwards(tree);
 }
 

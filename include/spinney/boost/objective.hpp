@@ -38,8 +38,11 @@ class Objective {
 
   /// Offsets are the caller's own start.
   [[nodiscard]] std::vector<double> start_scores() const {
-    if (!data_.facts().offsets.empty()) return std::vector<double>(outputs());
+    if (data_.facts().offset_columns > 0) return std::vector<double>(outputs());
     std::vector<double> starts = loss_.start_scores(targets());
+    data_.facts().ranks.require_same(
+        Digest().add(starts).value,
+        "the loss's start scores, which must use the targets' summaries");
     if (starts.size() != outputs()) {
       fail(ErrorCode::invalid_option, "the loss gives ", starts.size(), " start scores for ",
            outputs(), " outputs");
@@ -61,12 +64,13 @@ class Objective {
       refuse(" rows have ", given.columns, " labels each, but the loss takes ", loss_.targets(),
              "; MultiTarget takes a matrix of rows x targets");
     }
-    if (loss_.is_for_groups() && given.groups() == 0) refuse(" rows need group_sizes for ranking");
-    const std::size_t offsets = data.facts().offsets.size() / data.rows();
+    if (loss_.is_for_groups() && given.groups() == 0 && data.rows() > 0)
+      refuse(" rows need group_sizes for ranking");
+    const std::size_t offsets = data.facts().offset_columns;
     if (offsets > 1 && offsets != outputs()) {
       refuse(" rows have ", offsets, " offsets each, but the loss has ", outputs(), " outputs");
     }
-    if (offsets == 0 && !data_.facts().offsets.empty()) {
+    if (offsets == 0 && data_.facts().offset_columns > 0) {
       refuse(" rows need offsets, since the training rows have them");
     }
     if (const std::size_t i = loss_.count_accepted(given.labels); i < given.labels.size()) {

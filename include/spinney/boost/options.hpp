@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "spinney/core/digest.hpp"
 #include "spinney/grow/constraints.hpp"
 #include "spinney/grow/tree_options.hpp"
 
@@ -88,6 +89,19 @@ inline void check(const TrainOptions& options) {
   check_option(patience >= 0, "early_stopping.patience", "at least 0", patience);
   check_option(math::is_finite(min_change) && min_change >= 0, "early_stopping.min_change",
                "finite and at least 0", min_change);
+}
+
+/// Of the options that shape a tree, but for the learning rate.
+inline Digest digest_of(const TrainOptions& o) {
+  const auto& [leaves, depth, rows, hessian, by_hessian, gain, l2, l1, step, smoothing, growth, c] =
+      o.tree;
+  const auto& [share, method, per_tree, per_node, seed] = o.sampling;
+  return Digest()
+      .add(leaves, depth, rows, hessian, by_hessian.value_or(false), gain, l2, l1, step, smoothing,
+           growth)
+      .add(c.max_one_against_rest, c.max_categories, c.min_group_rows, c.smoothing, c.l2)
+      .add(share, method, per_tree, per_node, seed, o.classes.weights, o.classes.balanced)
+      .add(o.constraints.increasing, o.constraints.decreasing, o.constraints.interactions);
 }
 
 inline double learning_rate_in(const TrainOptions& options, int round) {

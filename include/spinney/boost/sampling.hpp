@@ -16,6 +16,7 @@
 
 #include "spinney/boost/options.hpp"
 #include "spinney/core/random.hpp"
+#include "spinney/data/row_facts.hpp"
 #include "spinney/grow/row_gradients.hpp"
 
 namespace spinney::detail {
@@ -41,14 +42,17 @@ inline double sampling_threshold(std::span<const double> importances, double wan
 
 class Sampler {
  public:
-  explicit Sampler(const SamplingOptions& options) : options_(options) {}
+  Sampler(const SamplingOptions& options, const RowFacts& facts)
+      : options_(options), ranks_(facts.ranks), place_(facts.place) {}
 
   /// How to draw the rows of tree number `tree`; nothing if all of them should be used.
   std::optional<RowDraw> plan(std::span<const RowGradient> rows, const Magnitudes& total,
                               std::uint64_t tree) {
     if (options_.rows == 1) return {};
     const std::uint64_t key = RandomStream(options_.seed, Purpose::row_sample, tree)[0];
-    RowDraw draw{0, 0, static_cast<std::uint32_t>(key), static_cast<std::uint32_t>(key >> 32)};
+    // A draw adds the low key to the row's number, which so counts through all ranks.
+    RowDraw draw{0, 0, static_cast<std::uint32_t>(key + place_.first),
+                 static_cast<std::uint32_t>(key >> 32)};
     if (options_.method == RowSampling::uniform) {
       draw.even_odds = static_cast<float>(std::max(options_.rows, 0x1p-30));
       return draw;
@@ -56,13 +60,18 @@ class Sampler {
     if (total.gradient == 0) return {};
     const double c = total.hessian > 0 ? math::product(0.3, total.gradient / total.hessian) : 0;
     // A few thousand rows fix the threshold well enough, at a cost that does not grow.
-    importances_.resize(std::min<std::size_t>(rows.size(), 2048));
+    const std::size_t strata = std::min<std::size_t>(place_.total, 2048);
     const RandomStream probes(options_.seed, Purpose::threshold_sample, tree);
-    for (std::size_t i = 0; i < importances_.size(); ++i) {
-      const RowGradient& row = rows[probes.stratified(i, importances_.size(), rows.size())];
+    const Range own =
+        probes.strata_within({place_.first, place_.first + rows.size()}, strata, place_.total);
+    importances_.clear();
+    for (std::size_t i = own.begin; i < own.end; ++i) {
+      const RowGradient& row = rows[probes.stratified(i, strata, place_.total) - place_.first];
       const double h = math::product(c, row.hessian);
-      importances_[i] = std::sqrt(math::product(row.gradient, row.gradient) + math::product(h, h));
+      importances_.push_back(
+          std::sqrt(math::product(row.gradient, row.gradient) + math::product(h, h)));
     }
+    importances_ = ranks_.join(std::move(importances_));
     const double mu = sampling_threshold(
         importances_, math::product(options_.rows, static_cast<double>(importances_.size())));
     // Outside these limits, the scales or the reweighted gradients might not fit a float.
@@ -84,6 +93,8 @@ class Sampler {
 
  private:
   SamplingOptions options_;
+  Ranks ranks_;
+  Ranks::Place place_;
   std::vector<double> importances_;
 };
 

@@ -40,32 +40,52 @@ class Team {
                                     : std::make_unique<Workers>(Execution{
                                           .threads = static_cast<int>(threads), .isa = all.isa()})),
         workers_(own_ ? own_.get() : &all),
-        sampler_(options.sampling),
+        sampler_(options.sampling, data.facts()),
         grower_(data, options.tree, histograms, *workers_, options.constraints,
                 {options.sampling.features_per_tree, options.sampling.features_per_node,
                  options.sampling.seed}),
         router_(*workers_) {}
 
-  /// Grows the tree and adds it to the task's scores.
-  Tree grow(const TreeTask& task) {
+  /// Draws the tree's rows, and returns the grower, whose searches the caller runs.
+  Grower& start(const TreeTask& task) {
+    const RowFacts& facts = data_->facts();
     Partition& partition = grower_.partition();
     RowGradient* gradients = task.gradients.data();
     const std::optional<RowDraw> draw = sampler_.plan(task.gradients, task.total, task.index);
-    const auto draw_rows = [&](Range block, Row* out) {
-      return draw_and_reweight(workers_->isa(), *draw, gradients, block, out);
-    };
-    const std::size_t rows = draw ? partition.reset(draw_rows) : partition.reset_to_all_rows();
-    const Magnitudes bound = draw ? Sampler::bound_after(*draw, task.total, rows) : task.total;
-    Tree& tree = grower_.grow(gradients, bound, rows, task.learning_rate, task.index);
+    is_sampled_ = draw.has_value();
+    std::size_t rows = facts.place.total;
+    Magnitudes bound = task.total;
+    if (draw) {
+      rows = facts.ranks.sum(partition.reset([&](Range block, Row* out) {
+        return draw_and_reweight(workers_->isa(), *draw, gradients, block, out);
+      }));
+      bound = Sampler::bound_after(*draw, task.total, rows);
+    } else {
+      partition.reset_to_all_rows();
+    }
+    if (const FixedPoint scale(bound, rows); scale.is_coarse()) {
+      workers_->run_blocks(task.gradients.size(), 1 << 16, [&](Range block, std::size_t) {
+        dither_hessians(task.gradients.subspan(block.begin, block.size()),
+                        facts.place.first + block.begin, scale.hessian_unit(),
+                        {0, Purpose::dither, task.index});
+      });
+    }
+    grower_.start(gradients, bound, rows, task.learning_rate, task.index);
+    return grower_;
+  }
 
+  /// Settles the grown tree's values, and adds them to the task's scores.
+  Tree finish(const TreeTask& task) {
+    Partition& partition = grower_.partition();
+    Tree& tree = grower_.tree();
     if (task.leaf_quantile) {
-      if (draw) partition.follow(*data_, tree);
+      if (is_sampled_) partition.follow(*data_, tree);
       refit_to_quantile(tree, partition, task.targets, task.scores, *task.leaf_quantile,
                         task.learning_rate, *workers_);
       restore_trends(tree, grower_.trends());
     }
     if (task.max_move) cap_values(tree, *task.max_move);
-    if (draw) {
+    if (is_sampled_) {
       router_.add_leaf_values(*data_, tree, task.scores);
     } else {
       partition.add_leaf_values(tree, task.scores);
@@ -80,6 +100,7 @@ class Team {
   Sampler sampler_;
   Grower grower_;
   Router router_;
+  bool is_sampled_ = false;
 };
 
 }  // namespace spinney::detail

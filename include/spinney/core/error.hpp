@@ -14,7 +14,8 @@ enum class ErrorCode {
   invalid_data,    ///< Features, labels or weights are unusable.
   invalid_model,   ///< A model is cut, damaged or of an unknown format.
   not_finite,      ///< Training produced an infinite or undefined number.
-  io,              ///< A file or stream failed.
+  io,              ///< A file, a stream or the network failed.
+  other_rank,      ///< Another rank of the cluster threw something that is no `Error`.
 };
 
 /// The library's one exception type. Its message names the option, row or column at fault;

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 #include "spinney/core/math.hpp"
 
@@ -17,7 +18,7 @@ class ExactSum {
  public:
   void add(double x) {
     if (!math::is_finite(x)) {
-      not_finite_ += x;
+      ++digits_[math::is_nan(x) ? nans : x > 0 ? highs : lows];
       return;
     }
     const auto bits = std::bit_cast<std::uint64_t>(x);
@@ -36,15 +37,22 @@ class ExactSum {
     other.carry();
     carry();
     for (std::size_t i = 0; i < digits_.size(); ++i) digits_[i] += other.digits_[i];
-    not_finite_ += other.not_finite_;
+  }
+
+  /// Adding these, word by word, merges sums.
+  [[nodiscard]] std::span<std::int64_t> words() {
+    carry();
+    return digits_;
   }
 
   /// Within an ulp, and exact where a double can be.
   [[nodiscard]] double value() const {
-    if (!math::is_finite(not_finite_)) return not_finite_;
+    if (digits_[nans] > 0 || (digits_[highs] > 0 && digits_[lows] > 0)) return math::nan;
+    if (digits_[highs] + digits_[lows] > 0)
+      return digits_[lows] > 0 ? -math::infinity : math::infinity;
     ExactSum size = *this;
     size.carry();
-    const bool negative = size.digits_.back() < 0;
+    const bool negative = size.digits_[top] < 0;
     if (negative) {
       for (std::int64_t& digit : size.digits_) digit = -digit;
       size.carry();
@@ -60,17 +68,21 @@ class ExactSum {
 
  private:
   static constexpr std::int64_t digit_mask = 0xffff'ffff;
+  // The top digit, and after it the counts of the terms that are not finite.
+  static constexpr std::size_t top = 66;
+  static constexpr std::size_t highs = 67;
+  static constexpr std::size_t lows = 68;
+  static constexpr std::size_t nans = 69;
 
-  /// Leaves the sign in the last digit.
+  /// Leaves the sign in the top digit.
   void carry() {
-    for (std::size_t i = 0; i + 1 < digits_.size(); ++i) {
+    for (std::size_t i = 0; i < top; ++i) {
       digits_[i + 1] += digits_[i] >> 32;
       digits_[i] &= digit_mask;
     }
   }
 
-  std::array<std::int64_t, 67> digits_ = {};
-  double not_finite_ = 0;
+  std::array<std::int64_t, nans + 1> digits_ = {};
 };
 
 }  // namespace spinney::detail

@@ -2,10 +2,13 @@
 
 #include <cstddef>
 #include <functional>
+#include <memory>
 
 #include "spinney/core/cpu.hpp"
 
 namespace spinney {
+
+class Cluster;
 
 /// Runs the library's work on the caller's threads. It must call `job(i)` once for each i in
 /// [0, count), in any order and on any threads, and return when all have returned.
@@ -21,6 +24,9 @@ struct Execution {
   Executor executor = {};
   /// The cap on stored histograms, shared by all classes. Past it, they are computed again.
   std::size_t histogram_bytes = std::size_t{512} << 20;
+  /// Makes a `Dataset` one shard of a table that the ranks hold between them, in rank order. All
+  /// that is done with that dataset is then done by all ranks together. See <spinney/mpi.hpp>.
+  std::shared_ptr<Cluster> cluster = {};
 };
 
 }  // namespace spinney

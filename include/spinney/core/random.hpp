@@ -2,6 +2,8 @@
 
 #include <cstdint>
 
+#include "spinney/core/range.hpp"
+
 namespace spinney::detail {
 
 /// What a stream of random numbers is for, so that no two uses share one.
@@ -13,7 +15,8 @@ enum class Purpose : std::uint64_t {
   report_sample = 5,
   tree_features = 6,
   node_features = 7,
-  folds = 8
+  folds = 8,
+  dither = 9
 };
 
 /// A bijection in which each input bit flips about half of the output bits (SplitMix64's).
@@ -38,6 +41,17 @@ class RandomStream {
                                                    std::uint64_t total) const {
     const std::uint64_t begin = total * index / strata;
     return begin + (*this)[index] % (total * (index + 1) / strata - begin);
+  }
+
+  /// The strata whose pick lies within `range`.
+  [[nodiscard]] constexpr Range strata_within(Range range, std::uint64_t strata,
+                                              std::uint64_t total) const {
+    const auto first_from = [&](std::uint64_t item) {
+      std::uint64_t index = item * strata / total;
+      while (index < strata && stratified(index, strata, total) < item) ++index;
+      return index;
+    };
+    return {first_from(range.begin), first_from(range.end)};
   }
 
  private:

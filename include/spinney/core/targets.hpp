@@ -11,7 +11,8 @@
 
 namespace spinney {
 
-/// A view of the rows' labels, weights and groups. Its summaries do not depend on the rows' order.
+/// A view of the rows' labels, weights and groups. Its summaries do not depend on the rows' order,
+/// and in a cluster they cover the rows of all ranks.
 struct Targets {
   /// Rows x `columns`, stored column by column.
   std::span<const double> labels = {};
@@ -21,6 +22,7 @@ struct Targets {
   std::span<const std::size_t> group_starts = {};
   /// The labels that a row has.
   std::size_t columns = 1;
+  detail::Ranks ranks = {};
 
   [[nodiscard]] std::size_t rows() const { return labels.size() / columns; }
   [[nodiscard]] double weight(std::size_t row) const { return weights.empty() ? 1 : weights[row]; }
@@ -30,13 +32,14 @@ struct Targets {
 
   /// With one of the columns of labels.
   [[nodiscard]] Targets column(std::size_t index) const {
-    return {labels.subspan(index * rows(), rows()), weights, group_starts};
+    return {labels.subspan(index * rows(), rows()), weights, group_starts, 1, ranks};
   }
 
   [[nodiscard]] double total_weight() const {
-    if (weights.empty()) return static_cast<double>(rows());
     detail::ExactSum total;
+    if (weights.empty()) total.add(static_cast<double>(rows()));
     for (const double weight : weights) total.add(weight);
+    ranks.add_up({&total, 1});
     return total.value();
   }
 
@@ -47,6 +50,7 @@ struct Targets {
     for (std::size_t row = 0, end = rows(); row < end; ++row) {
       total.add(weight(row) * term(labels[row]));
     }
+    ranks.add_up({&total, 1});
     return math::quotient(total.value(), total_weight());
   }
 
@@ -58,7 +62,7 @@ struct Targets {
   [[nodiscard]] double quantile(double level) const {
     std::vector<detail::WeightedValue> items(rows());
     for (std::size_t row = 0; row < items.size(); ++row) items[row] = {labels[row], weight(row)};
-    return detail::weighted_quantile(items, level);
+    return detail::weighted_quantiles({&items, 1}, level, ranks)[0];
   }
 
   /// Each class's share of the weight, for labels from 0 to `classes` - 1.
@@ -67,6 +71,7 @@ struct Targets {
     for (std::size_t row = 0, end = rows(); row < end; ++row) {
       sums[static_cast<std::size_t>(labels[row])].add(weight(row));
     }
+    ranks.add_up(sums);
     const double total = total_weight();
     std::vector<double> shares(sums.size());
     for (std::size_t k = 0; k < sums.size(); ++k)
@@ -96,7 +101,7 @@ inline void check_finite(std::span<const double> values, std::size_t rows, std::
 
 inline void check_targets(const Targets& targets, std::size_t rows) {
   constexpr auto code = ErrorCode::invalid_data;
-  if (rows == 0) fail(code, "the data has no rows");
+  if (targets.ranks.sum(rows) == 0) fail(code, "the data has no rows");
   if (targets.rows() != rows)
     fail(code, "there are ", rows, " rows but ", targets.rows(), " labels");
   if (!targets.weights.empty() && targets.weights.size() != rows) {
@@ -104,13 +109,13 @@ inline void check_targets(const Targets& targets, std::size_t rows) {
   }
   check_finite(targets.labels, rows, "label");
   check_finite(targets.weights, rows, "weight");
-  bool any_weight = targets.weights.empty();
+  bool any_weight = targets.weights.empty() && rows > 0;
   for (std::size_t row = 0; row < targets.weights.size(); ++row) {
     const double weight = targets.weights[row];
     if (weight < 0) fail(code, "row ", row, ": weight ", weight, " is negative");
     any_weight |= weight > 0;
   }
-  if (!any_weight) fail(code, "all weights are 0");
+  if (targets.ranks.sum(any_weight ? 1 : 0) == 0) fail(code, "all weights are 0");
 }
 
 }  // namespace detail

@@ -3,12 +3,14 @@
 #include <Eigen/Core>
 #include <cstddef>
 #include <functional>
-#include <utility>
 
 #include "spinney/data/column_sample.hpp"
 #include "spinney/data/table_reader.hpp"
 
 namespace spinney {
+namespace detail {
+class DatasetBuilder;
+}
 
 class BatchSink;
 
@@ -29,39 +31,36 @@ class BatchSink {
       detail::fail(ErrorCode::invalid_data, "the batches have more rows than the ", rows_,
                    " labels");
     }
-    const Pass pass = open_(static_cast<std::size_t>(X.cols()));
-    if (pass.reader != nullptr) {
-      pass.reader->add(X, next_row_);
+    if (reader_ != nullptr) {
+      reader_->add(X, next_row_);
     } else {
-      detail::with_table(X, [&](const auto& table) { pass.sample->add(table, next_row_); });
+      detail::with_table(X, [&](const auto& table) { sample_->add(table, next_row_); });
     }
     next_row_ += rows;
   }
 
  private:
-  friend class Dataset;
+  friend class detail::DatasetBuilder;
 
-  /// Where a batch goes: one of the two.
-  struct Pass {
-    detail::ColumnSample* sample;
-    detail::TableReader* reader;
-  };
-  using Open = std::function<Pass(std::size_t columns)>;
+  BatchSink() = default;
 
-  BatchSink(std::size_t rows, Open open) : rows_(rows), open_(std::move(open)) {}
-
-  /// Takes `rows` from the batches, and asks `open` what to do with each batch.
-  static void drain(const Batches& batches, std::size_t rows, Open open) {
-    BatchSink sink(rows, std::move(open));
+  /// Takes `rows` from the batches, for the sample or else for the reader.
+  static void drain(const Batches& batches, std::size_t rows, detail::ColumnSample* sample,
+                    detail::TableReader* reader) {
+    BatchSink sink;
+    sink.rows_ = rows;
+    sink.sample_ = sample;
+    sink.reader_ = reader;
     batches(sink);
     if (sink.next_row_ == rows) return;
     detail::fail(ErrorCode::invalid_data, "the batches have ", sink.next_row_,
                  " rows, but there are ", rows, " labels; each call must give all the rows");
   }
 
-  std::size_t rows_;
+  std::size_t rows_ = 0;
   std::size_t next_row_ = 0;
-  Open open_;
+  detail::ColumnSample* sample_ = nullptr;
+  detail::TableReader* reader_ = nullptr;
 };
 
 }  // namespace spinney

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <vector>
 
+#include "spinney/core/digest.hpp"
 #include "spinney/data/choose_bins.hpp"
 #include "spinney/data/dataset_options.hpp"
 #include "spinney/data/starting_model.hpp"
@@ -16,8 +18,33 @@ struct Binning {
   /// The value of an entry that sparse input leaves out.
   double absent = 0;
   std::optional<Model> start;
+  std::shared_ptr<Cluster> cluster;
   std::vector<FeatureBins> bins = {};
 };
+
+/// `expected` is the number that earlier rows had.
+inline void check_feature_count(std::size_t columns, std::size_t expected) {
+  constexpr auto code = ErrorCode::invalid_data;
+  if (columns != expected) {
+    fail(code, "the dataset has ", expected, " features, but the new rows have ", columns);
+  }
+  if (columns == 0) fail(code, "the data has no features");
+  if (columns > max_features) fail(code, columns, " features are over the limit of ", max_features);
+}
+
+inline double absent_value(const DatasetOptions& options) {
+  if (options.start_from) return options.start_from->forest().absent_value();
+  return options.absent_is_missing ? math::nan : 0;
+}
+
+/// Of all but the bins.
+inline std::uint64_t digest_of(const Binning& binning) {
+  Digest digest;
+  digest.add(binning.limits.max_bins, binning.limits.min_rows, math::is_nan(binning.absent),
+             binning.schema.class_labels);
+  for (const Feature& f : binning.schema.features) digest.add(f.name, f.categorical, f.categories);
+  return binning.start ? digest.add(native::write(binning.start->forest())).value : digest.value;
+}
 
 inline BinLimits bin_limits(const DatasetOptions& options) {
   check_option(options.max_bins >= 2 && options.max_bins <= int{most_bins}, "max_bins",
@@ -29,11 +56,14 @@ inline BinLimits bin_limits(const DatasetOptions& options) {
 }
 
 /// All but the bins, which need the values.
-inline Binning plan_binning(const DatasetOptions& options, std::size_t columns) {
+inline Binning plan_binning(const DatasetOptions& options, std::size_t columns,
+                            std::shared_ptr<Cluster> cluster) {
+  check_feature_count(columns, columns);
   Binning binning{schema_from(options, columns),
                   bin_limits(options),
-                  options.absent_is_missing ? math::nan : 0,
-                  {}};
+                  absent_value(options),
+                  {},
+                  std::move(cluster)};
   if (!options.start_from) return binning;
   const Forest& earlier = options.start_from->forest();
   inherit_schema(earlier.schema, binning.schema);
@@ -41,7 +71,6 @@ inline Binning plan_binning(const DatasetOptions& options, std::size_t columns) 
     fail(ErrorCode::invalid_option,
          "option absent_is_missing is set, but the model in start_from reads absent entries as 0");
   }
-  binning.absent = earlier.absent_value();
   binning.start = as_plain_sum(*options.start_from);
   return binning;
 }

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
@@ -13,7 +12,6 @@
 #include "spinney/core/table.hpp"
 #include "spinney/data/bin_lookup.hpp"
 #include "spinney/data/kept_rows.hpp"
-#include "spinney/data/plan_layout.hpp"
 #include "spinney/data/store_writer.hpp"
 
 namespace spinney::detail {
@@ -22,15 +20,13 @@ class Encoder {
  public:
   /// `absent` is the value of the entries that sparse input leaves out.
   Encoder(const Schema& schema, std::span<const FeatureBins> bins, const KeptRows& kept,
-          double absent, bool may_be_sparse, Workers& workers)
+          double absent, Layout layout, Workers& workers)
       : schema_(schema),
         bins_(bins),
         kept_(kept),
         absent_(absent),
         workers_(workers),
-        writer_(LayoutPlanner(bins, kept.size(), may_be_sparse ? absent : std::optional<double>())
-                    .take(),
-                kept.size()) {}
+        writer_(std::move(layout), kept.size()) {}
 
   /// The next rows of the input, from row `first`.
   template <class Scalar>

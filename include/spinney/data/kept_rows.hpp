@@ -14,12 +14,10 @@ namespace spinney::detail {
 class KeptRows {
  public:
   /// All of them.
-  explicit KeptRows(std::size_t input_size = 0) : input_size_(input_size) {}
+  explicit KeptRows(std::size_t input_size = 0) : input_size_(input_size), size_(input_size) {}
 
   [[nodiscard]] std::size_t input_size() const { return input_size_; }
-  [[nodiscard]] std::size_t size() const {
-    return input_rows_.empty() ? input_size_ : input_rows_.size();
-  }
+  [[nodiscard]] std::size_t size() const { return size_; }
 
   [[nodiscard]] Row input_row(std::size_t row) const {
     return input_rows_.empty() ? static_cast<Row>(row) : input_rows_[row];
@@ -27,7 +25,7 @@ class KeptRows {
 
   /// The kept rows that lie within a range of the input.
   [[nodiscard]] Range within(Range input) const {
-    if (input_rows_.empty()) return input;
+    if (size_ == input_size_) return input;
     const auto before = [this](std::size_t row) {
       return static_cast<std::size_t>(std::ranges::lower_bound(input_rows_, row) -
                                       input_rows_.begin());
@@ -46,13 +44,13 @@ class KeptRows {
     }
     std::vector<Row> rows = rows_in({0, size()});
     std::erase_if(rows, [&](Row row) { return !wanted[input_row(row)]; });
-    if (rows.empty()) fail(ErrorCode::invalid_data, "the subset has no rows of positive weight");
     return rows;
   }
 
-  /// `rows` rise, and there is at least one.
+  /// `rows` rise.
   [[nodiscard]] KeptRows subset(std::span<const Row> rows) const {
     KeptRows part(input_size_);
+    part.size_ = rows.size();
     part.input_rows_.reserve(rows.size());
     for (const Row row : rows) part.input_rows_.push_back(input_row(row));
     return part;
@@ -60,7 +58,8 @@ class KeptRows {
 
  private:
   std::size_t input_size_;
-  std::vector<Row> input_rows_;  // empty when all are kept
+  std::size_t size_;
+  std::vector<Row> input_rows_;  // may be empty when all are kept
 };
 
 }  // namespace spinney::detail

@@ -6,8 +6,10 @@
 // few-valued features share a column, and a feature that mostly holds one value lists the rest.
 // It follows from the data's shape alone, and never changes a model.
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "spinney/core/range.hpp"
@@ -66,5 +68,31 @@ struct Layout {
   std::size_t cells = 0;
   double updates = 0;
 };
+
+/// The slots that start within one of several equal shares of the cells.
+inline Range slots_of_share(const Layout& layout, std::size_t share, std::size_t shares) {
+  const auto first_from = [&slots = layout.slots](std::size_t cell) {
+    return static_cast<std::size_t>(std::ranges::lower_bound(slots, cell, {}, &Slot::first_cell) -
+                                    slots.begin());
+  };
+  const Range cells = nth_share(share, shares, layout.cells);
+  return {first_from(cells.begin), first_from(cells.end)};
+}
+
+/// Of at least one slot.
+inline Range cells_of(const Layout& layout, Range slots) {
+  const Slot& last = layout.slots[slots.end - 1];
+  return {layout.slots[slots.begin].first_cell, last.first_cell + last.bins};
+}
+
+/// Calls `use(run)` for each run of `slots` that are in `set`: a 1 or 0 by slot, or empty for all.
+template <class Use>
+void for_each_run_of(std::span<const std::uint8_t> set, Range slots, const Use& use) {
+  for (std::size_t begin = slots.begin, end = 0; begin < slots.end; begin = end + 1) {
+    end = set.empty() ? slots.end : begin;
+    while (end < slots.end && set[end] != 0) ++end;
+    if (end > begin) use(Range{begin, end});
+  }
+}
 
 }  // namespace spinney::detail

@@ -22,7 +22,15 @@ namespace detail {
 
 /// All that a dataset holds for its rows, but their features. Lists are stored column by column.
 struct RowFacts {
+  /// A histogram cell shares 64 bits between the row count and the hessian.
+  static constexpr std::size_t max_rows = (std::size_t{1} << 31) - 1;
+
+  Ranks ranks;
   KeptRows kept;
+  /// Of the kept rows, among those of all ranks.
+  Ranks::Place place;
+  std::size_t label_columns = 1;
+  std::size_t offset_columns = 0;
   std::vector<double> labels;
   std::vector<double> weights;
   std::vector<double> offsets;
@@ -33,45 +41,66 @@ struct RowFacts {
   RowFacts() = default;
 
   /// Checks the input, and leaves out the rows of weight 0.
-  RowFacts(std::size_t rows, Numbers y, RowOptions options)
-      : group_starts(detail::group_starts(options.group_sizes, rows)) {
-    check_targets({y.span(), options.weights.as_vector("weights"), {}, y.columns_for(rows)}, rows);
-    const std::size_t offset_rows =
-        options.offsets.span().size() / options.offsets.columns_for(rows);
+  RowFacts(std::size_t rows, Numbers y, RowOptions options, const Ranks& all_ranks)
+      : ranks(all_ranks), kept(rows), place(ranks.place(rows)) {
+    constexpr auto code = ErrorCode::invalid_data;
+    if (place.total > max_rows) fail(code, place.total, " rows are over the limit of ", max_rows);
+    group_starts = detail::group_starts(options.group_sizes, rows);
+    check_targets({y.span(), options.weights.as_vector("weights"), {}, y.columns_for(rows), ranks},
+                  rows);
+    const std::size_t columns = options.offsets.columns_for(rows);
+    const std::size_t offset_rows = options.offsets.span().size() / columns;
     if (offset_rows != 0 && offset_rows != rows) {
-      fail(ErrorCode::invalid_data, "there are ", rows, " rows but ", offset_rows, " offsets");
+      fail(code, "there are ", rows, " rows but ", offset_rows, " offsets");
     }
     check_finite(options.offsets.span(), rows, "offset");
-    kept = KeptRows(rows);
+    label_columns = agree_on(y.columns_for(rows), "labels");
+    offset_columns = agree_on(offset_rows == 0 ? 0 : columns, "offsets");
     labels = std::move(y).take();
     weights = std::move(options.weights).take();
     offsets = std::move(options.offsets).take();
-    if (std::find(weights.begin(), weights.end(), 0.0) == weights.end()) return;
+    if (ranks.max(std::find(weights.begin(), weights.end(), 0.0) != weights.end() ? 1 : 0) == 0)
+      return;
     std::vector<Row> weighty = rows_in({0, rows});
-    std::erase_if(weighty, [this](Row row) { return weights[row] == 0; });
+    std::erase_if(weighty, [all = targets()](Row row) { return all.weight(row) == 0; });
     *this = subset(weighty);
   }
 
   [[nodiscard]] Targets targets() const {
-    return {labels, weights, group_starts, labels.size() / kept.size()};
+    return {labels, weights, group_starts, label_columns, ranks};
+  }
+
+  /// How many of something a row has, which a rank with no rows cannot tell.
+  [[nodiscard]] std::size_t agree_on(std::size_t count, std::string_view what) const {
+    const bool knows = kept.input_size() > 0;
+    const std::size_t most = ranks.max(knows ? count : 0);
+    if (!knows || count == most) return most;
+    fail(ErrorCode::invalid_data, "a row has ", count, " ", what, " here, but ", most,
+         " on another rank");
   }
 
   /// `rows` rise, and are counted among the kept rows.
   [[nodiscard]] RowFacts subset(std::span<const Row> rows) const {
     RowFacts part;
+    part.ranks = ranks;
     part.kept = kept.subset(rows);
+    part.place = ranks.place(rows.size());
+    if (part.place.total == 0)
+      fail(ErrorCode::invalid_data, "the subset has no rows of positive weight");
+    part.label_columns = label_columns;
+    part.offset_columns = offset_columns;
     for (const auto list :
          {&RowFacts::labels, &RowFacts::weights, &RowFacts::offsets, &RowFacts::earlier_scores}) {
       const std::vector<double>& all = this->*list;
-      (part.*list).reserve(all.size() / kept.size() * rows.size());
+      (part.*list).reserve(all.empty() ? 0 : all.size() / kept.size() * rows.size());
       for (std::size_t first = 0; first < all.size(); first += kept.size()) {
         for (const Row row : rows) (part.*list).push_back(all[first + row]);
       }
     }
     for (const std::size_t start : group_starts) {
-      const auto place = static_cast<std::size_t>(
+      const auto first = static_cast<std::size_t>(
           std::lower_bound(rows.begin(), rows.end(), start) - rows.begin());
-      if (start == 0 || place != part.group_starts.back()) part.group_starts.push_back(place);
+      if (start == 0 || first != part.group_starts.back()) part.group_starts.push_back(first);
     }
     return part;
   }

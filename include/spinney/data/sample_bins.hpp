@@ -11,19 +11,25 @@
 #include "spinney/core/random.hpp"
 #include "spinney/core/table.hpp"
 #include "spinney/data/choose_bins.hpp"
-#include "spinney/data/kept_rows.hpp"
+#include "spinney/data/row_facts.hpp"
 
 namespace spinney::detail {
 
-/// Input rows in rising order: all of them, or one from each of many equal strata.
-inline std::vector<Row> bin_sample(const KeptRows& kept, BinLimits limits, Workers& workers) {
-  const std::size_t wanted = std::max<std::size_t>(200'000, 16 * limits.max_bins);
-  std::vector<Row> rows(std::min(wanted, kept.size()));
+/// Input rows in rising order: all of them, or one from each of many equal strata. The strata run
+/// through all ranks, and each rank gets its own rows.
+inline std::vector<Row> bin_sample(const RowFacts& facts, BinLimits limits, Workers& workers) {
+  const Ranks::Place place = facts.place;
+  const std::size_t strata =
+      std::min(place.total, std::max<std::size_t>(200'000, 16 * limits.max_bins));
   const RandomStream random(0, Purpose::bin_sample);
+  const Range own =
+      random.strata_within({place.first, place.first + facts.kept.size()}, strata, place.total);
+  std::vector<Row> rows(own.size());
   workers.run_blocks(rows.size(), 1 << 15, [&](Range block, std::size_t) {
     for (std::size_t i = block.begin; i < block.end; ++i) {
-      const bool all = rows.size() == kept.size();
-      rows[i] = kept.input_row(all ? i : random.stratified(i, rows.size(), kept.size()));
+      const bool all = strata == place.total;
+      rows[i] = facts.kept.input_row(
+          all ? i : random.stratified(own.begin + i, strata, place.total) - place.first);
     }
   });
   return rows;
@@ -74,12 +80,13 @@ void for_each_sampled_column(const SparseTable<Scalar, Index>& table, std::span<
 }
 
 template <class Table>
-std::vector<FeatureBins> sample_bins(const Table& table, const KeptRows& kept, const Schema& schema,
-                                     BinLimits limits, double absent_value, Workers& workers) {
+std::vector<FeatureBins> sample_bins(const Table& table, std::span<const Row> rows,
+                                     const Schema& schema, BinLimits limits, double absent_value,
+                                     Workers& workers) {
   std::vector<FeatureBins> bins(table.columns);
   std::vector<ValueCounter> counters(workers.count());
   for_each_sampled_column(
-      table, bin_sample(kept, limits, workers), workers,
+      table, rows, workers,
       [&](std::size_t feature, auto values, std::size_t absent, std::size_t worker) {
         bins[feature] = choose_bins(counters[worker].count(values, absent, absent_value),
                                     schema.features[feature].categorical, limits);

@@ -4,8 +4,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <map>
-#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -58,21 +56,6 @@ inline void inherit_schema(const Schema& earlier, Schema& own) {
   if (!earlier.class_labels.empty() && own.class_labels != earlier.class_labels) {
     refuse("has other class labels");
   }
-}
-
-/// The model's features, with the categories that only `found` has added after its own.
-inline Schema extended_schema(Schema schema, const Schema& found) {
-  std::map<std::string_view, const Feature*> by_name;
-  for (const Feature& feature : found.features) by_name[feature.name] = &feature;
-  for (Feature& feature : schema.features) {
-    const auto other = by_name.find(feature.name);
-    if (feature.categories.empty() || other == by_name.end()) continue;
-    const std::set<std::string> known(feature.categories.begin(), feature.categories.end());
-    for (const std::string& label : other->second->categories) {
-      if (!known.contains(label)) feature.categories.push_back(label);
-    }
-  }
-  return schema;
 }
 
 }  // namespace spinney::detail

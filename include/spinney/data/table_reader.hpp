@@ -2,10 +2,12 @@
 
 #include <Eigen/Core>
 #include <cstddef>
+#include <optional>
 #include <utility>
 
 #include "spinney/data/binning.hpp"
 #include "spinney/data/encode.hpp"
+#include "spinney/data/plan_layout.hpp"
 #include "spinney/data/row_facts.hpp"
 
 namespace spinney::detail {
@@ -20,7 +22,8 @@ class TableReader {
       : binning_(binning),
         facts_(facts),
         execution_(execution),
-        encoder_(binning.schema, binning.bins, facts.kept, binning.absent, may_be_sparse, workers) {
+        encoder_(binning.schema, binning.bins, facts.kept, binning.absent,
+                 plan_layout(may_be_sparse), workers) {
     if (binning.start && binning.start->rounds() > 0) {
       facts.earlier_scores.resize(facts.kept.size() * binning.start->forest().outputs());
     }
@@ -29,6 +32,7 @@ class TableReader {
   /// `X` starts at input row `first`.
   template <class Derived>
   void add(const Eigen::EigenBase<Derived>& X, std::size_t first) {
+    check_feature_count(static_cast<std::size_t>(X.cols()), binning_.bins.size());
     with_table(X, [&](const auto& table) { encoder_.add(table, first); });
     if (facts_.earlier_scores.empty()) return;
     const Eigen::MatrixXd scores = binning_.start->predict(X, {.raw = true}, execution_);
@@ -45,6 +49,13 @@ class TableReader {
   BinStore finish() && { return std::move(encoder_).finish(); }
 
  private:
+  /// Ranks add up their histograms, so all must have one layout, whatever their own rows.
+  [[nodiscard]] Layout plan_layout(bool may_be_sparse) const {
+    std::optional<double> absent;
+    if (may_be_sparse || facts_.ranks.are_several()) absent = binning_.absent;
+    return LayoutPlanner(binning_.bins, facts_.place.total / facts_.ranks.count(), absent).take();
+  }
+
   const Binning& binning_;
   RowFacts& facts_;
   const Execution& execution_;

@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-#include "spinney/format/bytes.hpp"
+#include "spinney/core/bytes.hpp"
 #include "spinney/format/checksum.hpp"
 #include "spinney/tree/forest.hpp"
 
@@ -23,7 +23,7 @@ inline constexpr std::size_t checksum_bytes = 4;
 template <class Io, class ForestType>
 void transfer(Io& io, ForestType& forest) {
   const auto number = [&](auto& value) { io.fields(value); };
-  const auto text = [&](auto& string) { io.list(string, number); };
+  const auto text = [&](auto& string) { io.text(string); };
   const auto leaf = [&](auto& l) { io.fields(l.value, l.hessian, l.rows); };
 
   io.list(forest.schema.features, [&](auto& feature) {

@@ -1,27 +1,40 @@
 // Passes over the rows' gradients before a tree is grown.
 
-/// Narrows (g, h) pairs to float and sums their magnitudes. `values` holds `rows` pairs, a multiple
-/// of 4. The sums run in 8 fixed lanes, so they are the same for any width of vector.
-/// A negative hessian makes the result NaN.
-inline Magnitudes narrow_gradients(const double* values, std::size_t rows, RowGradient* out) {
-  constexpr std::size_t vectors = 8 / lanes;
-  std::array<Doubles, vectors> sums{};
+/// Narrows (g, h) pairs to float. `values` holds `rows` pairs, a multiple of 4. Returns whether any
+/// hessian is negative.
+inline bool narrow_gradients(const double* values, std::size_t rows, RowGradient* out) {
   Doubles least{};
-  for (std::size_t i = 0; i < 2 * rows; i += 8) {
-#pragma GCC unroll 4
+  for (std::size_t i = 0; i < 2 * rows; i += lanes) {
+    const auto pairs = load<Doubles>(values + i);
+    store(out + i / 2, __builtin_convertvector(pairs, HalfFloats));
+    least = lesser_of(least, pairs);
+  }
+  bool negative = false;
+  for (std::size_t i = 1; i < lanes; i += 2) negative |= least[i] < 0;
+  return negative;
+}
+
+/// The sums run in 16 fixed lanes, so they are the same for any width of vector.
+inline Magnitudes sum_magnitudes(std::span<const RowGradient> rows) {
+  constexpr std::size_t vectors = 16 / lanes;
+  std::array<Doubles, vectors> sums{};
+  std::array<RowGradient, 8> last{};
+  for (std::size_t i = 0; i < rows.size(); i += 8) {
+    const RowGradient* eight = &rows[i];
+    if (i + 8 > rows.size()) {
+      std::copy_n(eight, rows.size() - i, last.data());
+      eight = last.data();
+    }
+#pragma GCC unroll 8
     for (std::size_t v = 0; v < vectors; ++v) {
-      const auto pairs = load<Doubles>(values + i + v * lanes);
-      store(out + (i + v * lanes) / 2, __builtin_convertvector(pairs, HalfFloats));
-      sums[v] = rounded(sums[v] + magnitude(pairs));
-      least = lesser_of(least, pairs);
+      sums[v] = rounded(sums[v] + magnitude(widen(load<HalfFloats>(eight + v * lanes / 2))));
     }
   }
   Magnitudes total;
-#pragma GCC unroll 4
-  for (std::size_t i = 0; i < 8; i += 2) {
+#pragma GCC unroll 8
+  for (std::size_t i = 0; i < 16; i += 2) {
     total.gradient = rounded(total.gradient + sums[i / lanes][i % lanes]);
     total.hessian = rounded(total.hessian + sums[i / lanes][i % lanes + 1]);
-    if (least[i % lanes + 1] < 0) total.hessian = math::nan;
   }
   return total;
 }

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
-#include <numeric>
+#include <optional>
 #include <tuple>
 #include <utility>
 #include <vector>
@@ -17,6 +17,7 @@
 namespace spinney::detail {
 
 /// Grows trees leaf by leaf, splitting the leaf with the greatest gain, or the shallowest first.
+/// It hands out its searches one at a time, so the same grower serves one process or a cluster.
 /// It keeps its memory between trees, so in steady state it allocates nothing.
 class Grower {
  public:
@@ -32,7 +33,7 @@ class Grower {
         features_(data.store().layout(), constraints, sampling),
         partition_(data.rows(), workers),
         search_(data.store(), options, partials(histograms, workers), workers),
-        pool_(data.store().layout().cells, histograms - partials(histograms, workers)) {}
+        pool_(data.store().layout().cells, histograms - reserved(histograms, workers)) {}
 
   /// Reset it before each tree. Afterwards it holds the rows of each leaf.
   Partition& partition() { return partition_; }
@@ -40,23 +41,57 @@ class Grower {
   [[nodiscard]] std::span<const Trend> trends() const { return trends_; }
 
   /// Leaf values are the solver's steps times `learning_rate`. `index` is the tree's place in the
-  /// model, which decides its features. The tree lasts until the next call.
-  Tree& grow(const RowGradient* gradients, const Magnitudes& bound, std::size_t root_rows,
+  /// model, which decides its features. `bound` and `root_rows` are those of all ranks.
+  void start(const RowGradient* gradients, const Magnitudes& bound, std::size_t root_rows,
              double learning_rate, std::uint64_t index = 0) {
     gradients_ = {gradients, FixedPoint(bound, root_rows), features_.start_tree(index)};
+    gradient_bound_ = bound.gradient;
     learning_rate_ = learning_rate;
-    start_root(root_rows);
-    if (queue_.empty() && is_root_step_noise(bound)) tree_.leaves[0].value = 0;
-    while (!queue_.empty()) {
+    start_root();
+  }
+
+  /// The search that the tree needs next; nothing once it is complete. The last must have been run.
+  std::optional<SearchJob> next_search() {
+    while (unsearched_.empty()) {
+      if (newest_.size() == 1) finish_root();
+      for (const std::size_t leaf : newest_) enqueue(leaf);
+      newest_.clear();
+      drop_hopeless_leaves();
+      if (queue_.empty()) return {};
       const std::size_t leaf = queue_.back();
       queue_.pop_back();
       split(leaf);
-      drop_hopeless_leaves();
     }
-    return tree_;
+    const auto [leaf, sibling] = unsearched_.back();
+    unsearched_.pop_back();
+    // The leaves least likely to be split give up their histograms first.
+    for (std::size_t i = 0; pool_.is_exhausted(); ++i)
+      pool_.give_back(leaves_[queue_[i]].histogram);
+    leaves_[leaf].histogram = pool_.take();
+    return SearchJob{&partition_,
+                     leaf,
+                     gradients_,
+                     {target(leaf), sibling ? target(*sibling) : SearchTarget{}},
+                     tree_.nodes.empty() ? &root_total_ : nullptr};
   }
 
+  LeafSearch& search() { return search_; }
+
+  /// Runs the searches, where this process has all the rows.
+  void grow_alone() {
+    while (const std::optional<SearchJob> job = next_search()) search_.run(*job);
+  }
+
+  /// It lasts until the next start.
+  Tree& tree() { return tree_; }
+
  private:
+  /// A leaf whose histogram is built from its rows, and the sibling that then gets the remainder.
+  struct Unsearched {
+    std::size_t leaf;
+    std::optional<std::size_t> sibling = {};
+  };
+
   struct Growing {
     Sums sums;
     int depth = 0;
@@ -72,6 +107,15 @@ class Grower {
     return std::min((histograms - min_histograms) / 2,
                     LeafSearch::most_parts(data_->store().layout(), workers.count()) - 1);
   }
+
+  /// All ranks must drop the same histograms, whatever their threads.
+  [[nodiscard]] std::size_t reserved(std::size_t histograms, const Workers& workers) const {
+    return ranks().are_several() ? (histograms - min_histograms) / 2
+                                 : partials(histograms, workers);
+  }
+
+  [[nodiscard]] const Ranks& ranks() const { return data_->facts().ranks; }
+  [[nodiscard]] LeafSolver solver() const { return {options_.l2, options_.l1, options_.max_step}; }
 
   [[nodiscard]] std::size_t splits_left() const {
     return options_.max_leaves - tree_.leaves.size();
@@ -89,26 +133,26 @@ class Grower {
             static_cast<std::uint64_t>(sums.rows)};
   }
 
-  void start_root(std::size_t rows) {
+  void start_root() {
     tree_.nodes.clear();
     tree_.categories.clear();
     tree_.leaves.assign(1, {});
     queue_.clear();
     pool_.give_back_all();
     Growing& root = open_leaf(0, {}, 0, -1);
-    root.histogram = pool_.take();
     root.limits = {};
     features_.start_path(root.path);
     // Smoothing needs the root's step before the search, and so before there is a histogram.
-    const LeafSolver solver{options_.l2, options_.l1, options_.max_step};
-    if (options_.path_smoothing > 0) root.limits.parent = solver.value(sum_root_rows());
-    search_.run(partition_, 0, rows, gradients_, target(0));
-    const auto& wanted = gradients_.wanted;
-    const Slot& slot = data_->store().layout().slots[std::ranges::find(wanted, 1) - wanted.begin()];
-    const Cell* bins = root.histogram + slot.first_cell;
-    root.sums = gradients_.scale.to_sums(std::accumulate(bins, bins + slot.bins, Cell{}));
-    tree_.leaves[0] = make_leaf(root.sums, solver.value(root.sums));
-    enqueue(0);
+    if (options_.path_smoothing > 0) root.limits.parent = solver().value(sum_root_rows());
+    newest_.assign(1, 0);
+    unsearched_.assign(1, {0});
+  }
+
+  void finish_root() {
+    Growing& root = leaves_[0];
+    root.sums = gradients_.scale.to_sums(root_total_);
+    const bool stays = !root.best.split && is_root_step_noise();
+    tree_.leaves[0] = make_leaf(root.sums, stays ? 0 : solver().value(root.sums));
   }
 
   [[nodiscard]] Sums sum_root_rows() const {
@@ -118,14 +162,18 @@ class Grower {
         total += gradients_.scale.to_cell(gradients_.rows[row]);
       }
     }
+    const std::vector<std::uint64_t> lanes =
+        ranks().join(std::vector<std::uint64_t>{total[0], total[1]});
+    total = Cell{};
+    for (std::size_t i = 0; i < lanes.size(); i += 2) total += Cell{lanes[i], lanes[i + 1]};
     return gradients_.scale.to_sums(total);
   }
 
   /// A tree with no split moves every score alike, unless G is only the rounding of the gradients
   /// to float, or H is too small to be a leaf.
-  [[nodiscard]] bool is_root_step_noise(const Magnitudes& bound) const {
+  [[nodiscard]] bool is_root_step_noise() const {
     const Sums& root = leaves_[0].sums;
-    return std::abs(root.gradient) <= 0x1p-23 * bound.gradient ||
+    return std::abs(root.gradient) <= 0x1p-23 * gradient_bound_ ||
            root.hessian < options_.min_hessian;
   }
 
@@ -146,7 +194,7 @@ class Grower {
     const auto node = static_cast<std::int32_t>(tree_.nodes.size());
     add_node(left, right);
     question_.ask(*data_, tree_, tree_.nodes.back());
-    partition_.split(left, leaves_[left].sums.rows, question_);
+    partition_.split(left, partition_.rows_in(left), question_);
 
     Cell* parent_histogram = leaves_[left].histogram;
     const int depth = leaves_[left].depth + 1;
@@ -154,10 +202,8 @@ class Grower {
     open_leaf(left, leaves_[left].best.split.left, depth, node);
     pass_rules_down(leaves_[left], leaves_[right], tree_.nodes.back());
     const bool left_is_smaller = leaves_[left].sums.rows <= leaves_[right].sums.rows;
-    search_children(left_is_smaller ? left : right, left_is_smaller ? right : left,
-                    parent_histogram);
-    enqueue(left);
-    enqueue(right);
+    plan_searches(left_is_smaller ? left : right, left_is_smaller ? right : left, parent_histogram);
+    newest_ = {left, right};
   }
 
   /// `left` still holds its parent's rules and split.
@@ -187,25 +233,16 @@ class Grower {
   }
 
   /// Only the smaller child's rows are read: the larger's histogram is the parent's minus that.
-  void search_children(std::size_t smaller, std::size_t larger, Cell* parent_histogram) {
+  void plan_searches(std::size_t smaller, std::size_t larger, Cell* parent_histogram) {
     Growing& large = leaves_[larger];
     if (may_split(large) && parent_histogram != nullptr) {
       large.histogram = parent_histogram;
-      search_from_rows(smaller, target(larger));
+      unsearched_.push_back({smaller, larger});
       return;
     }
     pool_.give_back(parent_histogram);
-    if (may_split(leaves_[smaller])) search_from_rows(smaller, {});
-    if (may_split(large)) search_from_rows(larger, {});
-  }
-
-  void search_from_rows(std::size_t index, const SearchTarget& sibling) {
-    // The leaves least likely to be split give up their histograms first.
-    for (std::size_t i = 0; pool_.is_exhausted(); ++i)
-      pool_.give_back(leaves_[queue_[i]].histogram);
-    Growing& leaf = leaves_[index];
-    leaf.histogram = pool_.take();
-    search_.run(partition_, index, leaf.sums.rows, gradients_, target(index), sibling);
+    if (may_split(large)) unsearched_.push_back({larger});
+    if (may_split(leaves_[smaller])) unsearched_.push_back({smaller});
   }
 
   /// Equal gains go to the lowest feature, and then to the lowest leaf.
@@ -241,8 +278,12 @@ class Grower {
   Question question_;
   Gradients gradients_;
   double learning_rate_ = 0;
+  double gradient_bound_ = 0;
+  Cell root_total_ = {};
   Tree tree_;
   std::vector<Growing> leaves_;
+  std::vector<std::size_t> newest_;  // the root, or the last split's two sides
+  std::vector<Unsearched> unsearched_;
   std::vector<std::uint32_t> queue_;  // the leaves with a split, best last
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <numeric>
 #include <span>
 #include <utility>
 #include <vector>
@@ -18,6 +19,17 @@ struct SearchTarget {
   Cell* histogram = nullptr;
   Candidate* best = nullptr;
   SplitRules rules = {};
+};
+
+/// The first target is a leaf whose histogram is built from its rows. If the second has a
+/// histogram, that is the parent's beforehand and the sibling's afterwards.
+struct SearchJob {
+  const Partition* partition;
+  std::size_t leaf;
+  Gradients gradients;
+  std::array<SearchTarget, 2> targets;
+  /// If it is set, it gets the sum of the leaf's rows.
+  Cell* total = nullptr;
 };
 
 /// Builds a leaf's histogram and finds its best split, and its sibling's, on all workers.
@@ -43,17 +55,16 @@ class LeafSearch {
     return std::min(workers, ceil_div(4 * workers, layout.panels.size()));
   }
 
-  /// Fills `own.histogram` from the rows of `leaf`. If `sibling.histogram` is set, it holds the
-  /// parent's on entry and the sibling's on return.
-  void run(const Partition& partition, std::size_t leaf, std::size_t rows,
-           const Gradients& gradients, const SearchTarget& own, const SearchTarget& sibling = {}) {
+  void run(const SearchJob& job) {
     ++searches_;
-    const Job job{partition, leaf, gradients, {own, sibling}};
+    const Partition& partition = *job.partition;
+    const std::size_t rows = partition.rows_in(job.leaf);
     const auto updates =
         static_cast<std::size_t>(static_cast<double>(rows) * (layout_->updates + 2));
     // A part must repay summing its histogram, across cores, and waking its worker.
-    const std::size_t parts = std::clamp<std::size_t>(updates / (layout_->cells + 2048), 1,
-                                                      std::min(max_parts_, partition.blocks()));
+    const std::size_t parts =
+        std::clamp<std::size_t>(updates / (layout_->cells + 2048), 1,
+                                std::clamp<std::size_t>(partition.blocks(), 1, max_parts_));
     const std::size_t slices = workers_->count_for(layout_->cells * (parts + 2), 1024);
     const std::size_t panels = layout_->panels.size();
     std::size_t searchers = slices;
@@ -73,20 +84,38 @@ class LeafSearch {
         build(job, task % panels, task / panels, parts, tools_[worker]);
       });
       workers_->run(slices, [&](std::size_t slice, std::size_t worker) {
-        search(job, slots_of_slice(slice, slices), parts, tools_[worker]);
+        search(job, slots_of_share(*layout_, slice, slices), parts, tools_[worker]);
       });
     }
     collect(job, searchers);
+    if (job.total == nullptr) return;
+    const auto wanted = job.gradients.wanted;
+    const Slot& slot = layout_->slots[std::ranges::find(wanted, 1) - wanted.begin()];
+    const Cell* bins = job.targets[0].histogram + slot.first_cell;
+    *job.total = std::accumulate(bins, bins + slot.bins, Cell{});
+  }
+
+  // The two halves of `run`, between which a cluster adds up its histograms.
+
+  void build_only(SearchJob job) {
+    job.targets = {SearchTarget{job.targets[0].histogram}};
+    run(job);
+  }
+
+  void search_only(const SearchJob& job, Range slots) {
+    if (slots.size() == 0) return;
+    ++searches_;
+    const std::size_t cells = cells_of(*layout_, slots).size();
+    const std::size_t slices =
+        std::min(slots.size(), std::max(cells / 8192, workers_->count_for(cells, 512)));
+    workers_->run(slices, [&](std::size_t slice, std::size_t worker) {
+      const Range share = nth_share(slice, slices, slots.size());
+      search(job, {slots.begin + share.begin, slots.begin + share.end}, 1, tools_[worker]);
+    });
+    collect(job, workers_->count());
   }
 
  private:
-  struct Job {
-    const Partition& partition;
-    std::size_t leaf;
-    Gradients gradients;
-    std::array<SearchTarget, 2> targets;
-  };
-
   struct Tools {
     PanelBuilder builder;
     FeatureSearch search;
@@ -95,35 +124,26 @@ class LeafSearch {
     std::size_t search_number = 0;
   };
 
-  void build(const Job& job, std::size_t panel, std::size_t part, std::size_t parts, Tools& tools) {
+  void build(const SearchJob& job, std::size_t panel, std::size_t part, std::size_t parts,
+             Tools& tools) {
     Cell* histogram = part == 0 ? job.targets[0].histogram : partials_[part - 1].data();
     tools.builder.begin(panel, job.gradients, histogram);
     const auto add = [&](std::size_t block) {
-      tools.builder.add(job.partition.rows(job.leaf, block));
+      tools.builder.add(job.partition->rows(job.leaf, block));
     };
     if (parts > 1) {
       queues_[panel].drain(part, add);
     } else {
-      for (std::size_t block = 0; block < job.partition.blocks(); ++block) add(block);
+      for (std::size_t block = 0; block < job.partition->blocks(); ++block) add(block);
     }
     tools.builder.finish();
   }
 
-  /// The slots that start within one equal share of the cells.
-  [[nodiscard]] Range slots_of_slice(std::size_t slice, std::size_t slices) const {
-    const auto first_from = [this](std::size_t cell) -> std::size_t {
-      const auto& slots = layout_->slots;
-      return std::ranges::lower_bound(slots, cell, {}, &Slot::first_cell) - slots.begin();
-    };
-    const Range cells = nth_share(slice, slices, layout_->cells);
-    return {first_from(cells.begin), first_from(cells.end)};
-  }
-
-  void search(const Job& job, Range slot_range, std::size_t parts, Tools& tools) {
+  void search(const SearchJob& job, Range slot_range, std::size_t parts, Tools& tools) {
     if (slot_range.size() == 0) return;
-    const auto slots = std::span(layout_->slots).subspan(slot_range.begin, slot_range.size());
-    const std::size_t first = slots.front().first_cell;
-    const std::size_t cells = slots.back().first_cell + slots.back().bins - first;
+    const Range cell_range = cells_of(*layout_, slot_range);
+    const std::size_t first = cell_range.begin;
+    const std::size_t cells = cell_range.size();
     const Isa isa = workers_->isa();
     Cell* own = job.targets[0].histogram + first;
     for (std::size_t part = 1; part < parts; ++part) {
@@ -133,17 +153,13 @@ class LeafSearch {
       for (Candidate& best : tools.best) best.split.gain = 0;
     }
     const auto improve = [&](std::size_t t, const Cell* needed_next) {
-      const auto& [histogram, best, rules] = job.targets[t];
-      // Each run of allowed slots in turn.
-      for (std::size_t begin = 0, end = 0; best != nullptr && begin < slots.size();
-           begin = end + 1) {
-        end = rules.allowed.empty() ? slots.size() : begin;
-        while (end < slots.size() && rules.allowed[slot_range.begin + end] != 0) ++end;
-        if (end == begin) continue;
-        tools.search.improve(tools.best[t], slots.subspan(begin, end - begin), histogram,
-                             job.gradients.scale, needed_next + (slots[begin].first_cell - first),
-                             rules);
-      }
+      const SearchTarget& target = job.targets[t];
+      if (target.best == nullptr) return;
+      for_each_run_of(target.rules.allowed, slot_range, [&](Range run) {
+        const auto slots = std::span(layout_->slots).subspan(run.begin, run.size());
+        tools.search.improve(tools.best[t], slots, target.histogram, job.gradients.scale,
+                             needed_next + (slots[0].first_cell - first), target.rules);
+      });
     };
     const Cell* next_panel = own + cells;
     if (job.targets[1].histogram == nullptr) return improve(0, next_panel);
@@ -153,7 +169,7 @@ class LeafSearch {
     improve(1, next_panel);
   }
 
-  void collect(const Job& job, std::size_t searchers) const {
+  void collect(const SearchJob& job, std::size_t searchers) const {
     for (std::size_t t = 0; t < 2; ++t) {
       for (std::size_t w = 0; w < searchers && job.targets[t].best != nullptr; ++w) {
         if (tools_[w].search_number != searches_) continue;

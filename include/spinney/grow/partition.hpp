@@ -16,6 +16,7 @@ class Partition {
  public:
   Partition(std::size_t rows, Workers& workers)
       : workers_(&workers), rows_(rows), scratch_(workers.count()) {
+    if (rows == 0) return;  // an empty shard has no blocks
     const std::size_t even_share =
         workers.count() == 1 ? rows : ceil_div(rows, 4 * workers.count());
     const std::size_t wanted = ceil_div(rows, std::clamp<std::size_t>(even_share, 1024, 1 << 15));
@@ -31,6 +32,12 @@ class Partition {
     return {rows_.data() + run.begin, run.size};
   }
 
+  [[nodiscard]] std::size_t rows_in(std::size_t leaf) const {
+    std::size_t total = 0;
+    for (std::size_t block = 0; block < blocks_; ++block) total += rows(leaf, block).size();
+    return total;
+  }
+
   /// Starts a tree. `choose(range, out)` writes the rows of a block that are in the root, in rising
   /// order, and returns their number. Returns the total.
   template <class Choose>
@@ -40,9 +47,7 @@ class Partition {
       const std::size_t chosen = choose(block, &rows_[block.begin]);
       runs_[block.begin / block_rows_] = {static_cast<Row>(block.begin), static_cast<Row>(chosen)};
     });
-    std::size_t total = 0;
-    for (const Run& run : runs_) total += run.size;
-    return total;
+    return rows_in(0);
   }
 
   std::size_t reset_to_all_rows() {
@@ -97,7 +102,7 @@ class Partition {
 
   Workers* workers_;
   Buffer<Row> rows_;
-  std::size_t block_rows_ = 0;
+  std::size_t block_rows_ = 1;
   std::size_t blocks_ = 0;
   std::vector<Run> runs_;  // by leaf, then by block
   std::vector<Question::Scratch> scratch_;

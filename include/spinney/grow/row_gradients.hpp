@@ -10,7 +10,7 @@
 #include <span>
 #include <utility>
 
-#include "spinney/core/range.hpp"
+#include "spinney/core/random.hpp"
 #include "spinney/core/simd.hpp"
 #include "spinney/grow/fixed_point.hpp"
 
@@ -52,9 +52,12 @@ struct RowDraw {
 
 namespace spinney::detail {
 
-inline Magnitudes narrow_gradients(Isa isa, const double* pairs, std::size_t rows,
-                                   RowGradient* out) {
+inline bool narrow_gradients(Isa isa, const double* pairs, std::size_t rows, RowGradient* out) {
   return SPINNEY_KERNEL(isa, narrow_gradients)(pairs, rows, out);
+}
+
+inline Magnitudes sum_magnitudes(Isa isa, std::span<const RowGradient> rows) {
+  return SPINNEY_KERNEL(isa, sum_magnitudes)(rows);
 }
 
 /// Writes the kept rows to `out` and returns their number. Unless the odds are even, their
@@ -70,6 +73,17 @@ inline std::size_t draw_and_reweight(Isa isa, const RowDraw draw, RowGradient* g
     own = {static_cast<float>(own.gradient * weight), static_cast<float>(own.hessian * weight)};
   }
   return kept;
+}
+
+/// Rounds hessians to whole units, up or down at random so that every sum stays unbiased. That
+/// matters where a row has only a few units: see `FixedPoint::is_coarse`.
+inline void dither_hessians(std::span<RowGradient> rows, std::size_t first_row, double unit,
+                            const RandomStream& random) {
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    const double lift = math::product(static_cast<double>(random[first_row + i] >> 40), 0x1p-24);
+    const double units = std::floor(math::sum(math::quotient(rows[i].hessian, unit), lift));
+    rows[i].hessian = static_cast<float>(units * unit);
+  }
 }
 
 }  // namespace spinney::detail

@@ -5,6 +5,9 @@
 //
 //   bool accepts(double label, int outputs) const   false makes the label an error
 //   bool reads_raw_scores                           true to get scores from before the link
+//   bool spans_ranks                                true if `of_all` is right for a cluster's
+//   shard,
+//                                                   as it is if it only uses the targets' summaries
 //
 // With several targets, a metric sees one output and its labels at a time. A row metric is finished
 // from the mean over all of them, and the values of any other are averaged.

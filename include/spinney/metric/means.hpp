@@ -1,7 +1,9 @@
 #pragma once
 
-// Weighted means over rows and over groups. Their sums are exact, so threads cannot change them.
+// Weighted means over rows and over groups. Their sums are exact, so threads and ranks cannot
+// change them.
 
+#include <array>
 #include <cstddef>
 #include <span>
 #include <vector>
@@ -22,13 +24,14 @@ struct alignas(64) WeightedSum {
   }
 };
 
-inline double mean_of(std::span<const WeightedSum> parts) {
-  WeightedSum total;
+inline double mean_of(std::span<const WeightedSum> parts, const Ranks& ranks) {
+  std::array<ExactSum, 2> totals;
   for (const WeightedSum& part : parts) {
-    total.value.merge(part.value);
-    total.weight.merge(part.weight);
+    totals[0].merge(part.value);
+    totals[1].merge(part.weight);
   }
-  return math::quotient(total.value.value(), total.weight.value());
+  ranks.add_up(totals);
+  return math::quotient(totals[0].value(), totals[1].value());
 }
 
 template <RowMetric M>
@@ -43,7 +46,7 @@ double mean_over_rows(const M& metric, const Predictions& p, const Targets& targ
                         targets.weight(row));
     }
   });
-  return mean_of(parts);
+  return mean_of(parts, targets.ranks);
 }
 
 template <GroupMetric M>
@@ -70,7 +73,7 @@ double mean_over_groups(const M& metric, const Predictions& p, const Targets& ta
           math::quotient(weight, static_cast<double>(scores.size())));
     }
   });
-  return mean_of(parts);
+  return mean_of(parts, targets.ranks);
 }
 
 }  // namespace spinney::detail

@@ -20,7 +20,8 @@ class Metric {
   requires RowMetric<M> || GroupMetric<M> || WholeMetric<M> Metric(const M& metric)
       : name_(metric.name),
         higher_is_better_(metric.higher_is_better),
-        needs_groups_(GroupMetric<M>) {
+        needs_groups_(GroupMetric<M>),
+        spans_ranks_(RowMetric<M> || GroupMetric<M>) {
     of_target_ = [metric](const Predictions& p, const Targets& targets,
                           [[maybe_unused]] detail::Workers& workers) -> double {
       if constexpr (RowMetric<M>) {
@@ -34,6 +35,7 @@ class Metric {
     if constexpr (RowMetric<M>) finish_ = [metric](double mean) { return metric.finish(mean); };
     if constexpr (requires { metric.reads_raw_scores; })
       reads_raw_scores_ = metric.reads_raw_scores;
+    if constexpr (requires { metric.spans_ranks; }) spans_ranks_ = metric.spans_ranks;
     if constexpr (requires { metric.accepts(0.0, 1); }) {
       accepts_ = [metric](double label, int outputs) { return metric.accepts(label, outputs); };
     }
@@ -48,7 +50,10 @@ class Metric {
   template <class InputRow = std::identity>
   void check(const Targets& targets, std::size_t outputs, const InputRow& input_row = {}) const {
     constexpr auto code = ErrorCode::invalid_data;
-    if (needs_groups_ && targets.groups() == 0) detail::fail(code, name_, " needs group sizes");
+    if (!spans_ranks_)
+      targets.ranks.refuse_several("the metric " + name_ + ", which needs all rows at once,");
+    if (needs_groups_ && targets.groups() == 0 && targets.rows() > 0)
+      detail::fail(code, name_, " needs group sizes");
     if (targets.columns > 1 && targets.columns != outputs) {
       detail::fail(code, "a row has ", targets.columns, " labels but ", outputs, " predictions");
     }
@@ -76,34 +81,51 @@ class Metric {
   std::string name_;
   bool higher_is_better_;
   bool needs_groups_;
+  bool spans_ranks_;
   bool reads_raw_scores_ = false;
   std::function<double(const Predictions&, const Targets&, detail::Workers&)> of_target_;
   std::function<double(double)> finish_;
   std::function<bool(double, int)> accepts_;
 };
 
-/// The metric of `predictions` (rows x outputs, as from `Model::predict`).
+namespace detail {
+
+inline void check_predictions(const Predictions& p) {
+  if (p.outputs == 0) fail(ErrorCode::invalid_data, "the predictions have no columns");
+  for (std::size_t row = 0; row < p.rows; ++row) {
+    for (std::size_t k = 0; k < p.outputs; ++k) {
+      if (math::is_nan(p(row, k)))
+        fail(ErrorCode::invalid_data, "row ", row, ": the prediction is NaN");
+    }
+  }
+}
+
+}  // namespace detail
+
+/// The metric of `predictions` (rows x outputs, as from `Model::predict`). With a cluster, it is
+/// that of all ranks' rows.
 inline double evaluate(const Metric& metric, const Eigen::Ref<const Eigen::MatrixXd>& predictions,
                        const Numbers& labels, const Numbers& weights = {},
-                       const Numbers& group_sizes = {}) {
+                       const Numbers& group_sizes = {},
+                       const Execution& execution = {.threads = 1}) {
   const Predictions p{predictions.data(), static_cast<std::size_t>(predictions.rows()),
                       static_cast<std::size_t>(predictions.cols()),
                       static_cast<std::size_t>(predictions.outerStride())};
-  const std::vector<std::size_t> starts = detail::group_starts(group_sizes, p.rows);
-  const Targets targets{labels.span(), weights.as_vector("weights"), starts,
-                        labels.columns_for(p.rows)};
-  detail::check_targets(targets, p.rows);
-  if (p.outputs == 0) detail::fail(ErrorCode::invalid_data, "the predictions have no columns");
-  metric.check(targets, p.outputs);
-  for (std::size_t row = 0; row < p.rows; ++row) {
-    for (std::size_t k = 0; k < p.outputs; ++k) {
-      if (math::is_nan(p(row, k))) {
-        detail::fail(ErrorCode::invalid_data, "row ", row, ": the prediction is NaN");
-      }
-    }
-  }
-  detail::Workers workers({.threads = 1});
-  return metric(p, targets, workers);
+  const detail::Ranks ranks(execution.cluster.get());
+  double value = 0;
+  ranks.together([&] {
+    const std::vector<std::size_t> starts = detail::group_starts(group_sizes, p.rows);
+    const std::size_t columns = labels.columns_for(p.rows);
+    const std::size_t most = ranks.max(columns);  // a rank with no rows cannot tell
+    const Targets targets{labels.span(), weights.as_vector("weights"), starts,
+                          p.rows == 0 ? most : columns, ranks};
+    detail::check_targets(targets, p.rows);
+    detail::check_predictions(p);
+    metric.check(targets, p.outputs);
+    detail::Workers workers(execution);
+    value = metric(p, targets, workers);
+  });
+  return value;
 }
 
 }  // namespace spinney

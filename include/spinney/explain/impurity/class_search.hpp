@@ -20,6 +20,7 @@ inline std::size_t count_classes(const Dataset& data) {
   const std::size_t named = data.schema().class_labels.size();
   check_option(named != 1, "class_labels", "at least 2 labels", named);
   const int most = named > 0 ? static_cast<int>(named) : Softmax::max_classes;
+  data.facts().ranks.refuse_several("impurity");
   if (data.targets().columns > 1) fail(ErrorCode::invalid_data, "impurity needs one label a row");
   const std::span<const double> labels = data.targets().labels;
   for (std::size_t row = 0; row < labels.size(); ++row) {

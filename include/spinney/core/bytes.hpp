@@ -33,11 +33,14 @@ class ByteWriter {
 
   template <class List, class Each>
   void list(const List& items, const Each& each) {
-    if (items.size() > std::numeric_limits<std::uint32_t>::max()) {
-      fail(ErrorCode::invalid_model, "a list of ", items.size(), " items is too long to save");
-    }
-    field(static_cast<std::uint32_t>(items.size()));
+    length(items.size());
     for (const auto& item : items) each(item);
+  }
+
+  /// A list of bytes.
+  void text(std::string_view items) {
+    length(items.size());
+    bytes += items;
   }
 
   /// A list of keys, each followed by its value.
@@ -52,6 +55,13 @@ class ByteWriter {
   std::string bytes;
 
  private:
+  void length(std::size_t items) {
+    if (items > std::numeric_limits<std::uint32_t>::max()) {
+      fail(ErrorCode::invalid_model, "a list of ", items, " items is too long to save");
+    }
+    field(static_cast<std::uint32_t>(items));
+  }
+
   template <class Field>
   void field(const Field& value) {
     auto raw = std::bit_cast<std::array<char, sizeof value>>(value);
@@ -80,6 +90,12 @@ class ByteReader {
     }
   }
 
+  void text(std::string& items) {
+    std::uint32_t size = 0;
+    field(size);
+    items = take(size);
+  }
+
   template <class Map, class Each>
   void dictionary(Map& items, const Each& each) {
     std::vector<std::pair<typename Map::key_type, typename Map::mapped_type>> pairs;
@@ -93,11 +109,15 @@ class ByteReader {
   [[nodiscard]] bool at_end() const { return rest_.empty(); }
 
  private:
+  std::string_view take(std::size_t size) {
+    if (rest_.size() < size) fail(ErrorCode::invalid_model, "the model ends too early");
+    return std::exchange(rest_, rest_.substr(size)).substr(0, size);
+  }
+
   template <class Field>
   void field(Field& value) {
     std::array<char, sizeof value> raw{};
-    if (rest_.size() < raw.size()) fail(ErrorCode::invalid_model, "the model ends too early");
-    rest_.remove_prefix(rest_.copy(raw.data(), raw.size()));
+    take(raw.size()).copy(raw.data(), raw.size());
     swap_if_big_endian(raw);
     if (std::is_same_v<Field, bool> && (raw[0] & ~1) != 0) {
       fail(ErrorCode::invalid_model, "the model has a flag that is neither 0 nor 1");

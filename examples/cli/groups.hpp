@@ -1,0 +1,30 @@
+#pragma once
+
+// A file's ranking groups.
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/infer.hpp"
+
+namespace cli {
+
+/// The groups that start within some lines.
+struct Groups {
+  std::vector<std::size_t> sizes = {};
+  /// The lines that hold them whole.
+  Lines lines = {};
+};
+
+/// From each row's ID in `column`. `parts` shows the whole file.
+Groups groups_by_id(const CsvParts& parts, const std::string& column, Lines lines);
+
+/// From a file with the number of rows in each group, one on a line.
+Groups groups_by_size(const CsvParts& parts, const std::string& size_file, Lines lines);
+
+/// The file of sizes that LightGBM's habit puts beside `path`, if there is one.
+std::optional<std::string> size_file_beside(const std::string& path);
+
+}  // namespace cli

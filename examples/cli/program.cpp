@@ -1,0 +1,128 @@
+// The spinney program: its commands, and how it reports a refusal.
+
+#include "cli/program.hpp"
+
+#include <CLI/CLI.hpp>
+#include <exception>
+#include <iostream>
+#include <new>
+#include <spinney/core/ranks.hpp>
+
+#include "cli/flags.hpp"
+
+namespace {
+
+const std::string any_model = "A spinney, LightGBM or XGBoost model";
+
+void add_train(CLI::App& app, cli::TrainArguments& a) {
+  CLI::App& command = *app.add_subcommand("train", "Train a model");
+  add_train_flags(command, a);
+  command.footer(
+      "Example: spinney train sales.csv --label price --test new.csv --out sales.spinney");
+  command.callback(
+      [&a] { spinney::detail::Ranks(a.reading.cluster.get()).together([&a] { cli::train(a); }); });
+}
+
+void add_cv(CLI::App& app, cli::CvArguments& a) {
+  CLI::App& command = *app.add_subcommand("cv", "Measure settings by cross-validation");
+  const cli::FlagGroup group{command, "Folds"};
+  CLI::Option* count = group.value("--folds", a.folds, "N", "How many");
+  CLI::Option* stratify =
+      group.flag("--stratify", a.stratify, "Spread the labels evenly; the default for classes");
+  group.flag("--no-stratify", a.no_stratify, "Divide the rows at random")->excludes(stratify);
+  CLI::Option* by_group =
+      group.value("--fold-group", a.fold_group, "COLUMN", "Rows with one value stay in one fold")
+          ->excludes(stratify);
+  group.value("--fold-column", a.fold_column, "COLUMN", "Each row's fold; -1 is never held out")
+      ->excludes(count, stratify, by_group);
+  add_learning_flags(command, a);
+  command.footer("Example: spinney cv sales.csv --label price --rounds 2000 --patience 50");
+  command.callback([&a] { cli::cross_validate(a); });
+}
+
+CLI::App& add_scoring(CLI::App& app, const char* name, const char* meaning,
+                      cli::ScoreArguments& a) {
+  CLI::App& command = *app.add_subcommand(name, meaning);
+  command.add_option("MODEL", a.model, any_model)->required();
+  command.add_option("FILE", a.file, "CSV, TSV or LibSVM, with the model's features")->required();
+  const cli::FlagGroup group{command, "Options"};
+  group.value("--rounds", a.rounds, "N", "Use only the first rounds");
+  group.list("--ignore", a.ignore, "COLUMN", "For a model with no feature names: leave it out");
+  add_reading_flags(command, a.reading, a.threads);
+  return command;
+}
+
+void add_predict(CLI::App& app, cli::PredictArguments& a) {
+  CLI::App& command = add_scoring(app, "predict", "Print a model's predictions as CSV", a);
+  command.add_flag("--raw", a.raw, "Scores before the link, not probabilities");
+  const cli::FlagGroup group{command, "Options"};
+  group.list("--offset", a.offsets, "COLUMN", "Added to the scores; by default, as in training")
+      ->excludes(group.flag("--no-offset", a.no_offset, "Leave out the offsets of training"));
+  command.callback([&a] { cli::predict(a); });
+}
+
+void add_shap(CLI::App& app, cli::ScoreArguments& a) {
+  add_scoring(app, "shap", "Print each row's SHAP values as CSV", a).callback([&a] {
+    cli::shap(a);
+  });
+}
+
+void add_report(CLI::App& app, cli::ReportArguments& a) {
+  CLI::App& command = add_scoring(app, "report", "Explain a model in one HTML page", a);
+  command.add_option("--out", a.out, "Where to save the page")->required();
+  command.add_option("--label", a.label, "The column of labels, if the model does not name it");
+  command.add_option("--weight", a.weight, "The column of row weights");
+  command.add_option("--train", a.train, "The training file, for a second learning curve");
+  command.add_option("--l2", a.l2, "The L2 penalty in training, if the model does not state it");
+  command.callback([&a] { cli::report(a); });
+}
+
+void add_convert(CLI::App& app, cli::ConvertArguments& a) {
+  CLI::App& command = *app.add_subcommand("convert", "Save a model in another format");
+  command.add_option("MODEL", a.model, any_model)->required();
+  command.add_option("--to", a.to, "The format")
+      ->required()
+      ->check(CLI::IsMember({"lightgbm", "spinney"}));
+  command.add_option("--out", a.out, "Where to save it")->required();
+  command.add_option("--rounds", a.rounds, "Keep only the first rounds");
+  command.callback([&a] { cli::convert(a); });
+}
+
+int run(int argc, char** argv, const std::shared_ptr<spinney::Cluster>& cluster) {
+  CLI::App app("Gradient-boosted trees on CSV and LibSVM files",
+               cluster ? "spinney_mpi" : "spinney");
+  app.option_defaults()->always_capture_default();
+  app.get_formatter()->column_width(34);
+  app.require_subcommand(1);
+  cli::TrainArguments train;
+  cli::CvArguments cv;
+  cli::PredictArguments predict;
+  cli::ScoreArguments shap;
+  cli::ReportArguments report;
+  cli::ConvertArguments convert;
+  add_train(app, train);
+  train.reading.cluster = cluster;
+  if (!cluster) {
+    add_cv(app, cv);
+    add_predict(app, predict);
+    add_shap(app, shap);
+    add_report(app, report);
+    add_convert(app, convert);
+  }
+  CLI11_PARSE(app, argc, argv);
+  if (!std::cout.flush()) throw cli::Refusal("cannot write to standard output");
+  return 0;
+}
+
+}  // namespace
+
+int cli::run_program(int argc, char** argv, const std::shared_ptr<spinney::Cluster>& cluster) {
+  try {
+    return run(argc, argv, cluster);
+  } catch (const std::bad_alloc&) {
+    std::cerr << "spinney: out of memory\n";
+  } catch (const std::exception& error) {
+    std::cerr << "spinney: " << error.what() << '\n';
+  }
+  return 1;
+}

@@ -1,0 +1,116 @@
+#pragma once
+
+// The two classes' weights at each distinct score, which is all that a curve such as the ROC needs.
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "spinney/core/quantile.hpp"
+#include "spinney/metric/concepts.hpp"
+
+namespace spinney::detail {
+
+/// By label. Weights are counted in whole units, so that their sums are exact.
+using ClassUnits = std::array<std::int64_t, 2>;
+
+struct Threshold {
+  double score;
+  ClassUnits tied;
+};
+
+/// To one for each score, from the highest down.
+inline void merge_ties(std::vector<Threshold>& thresholds) {
+  std::ranges::sort(thresholds, std::greater<>{}, &Threshold::score);
+  std::size_t size = 0;
+  for (const Threshold next : thresholds) {
+    if (size == 0 || thresholds[size - 1].score != next.score)
+      thresholds[size++] = {next.score, {}};
+    for (std::size_t k = 0; k < 2; ++k) thresholds[size - 1].tied[k] += next.tied[k];
+  }
+  thresholds.resize(size);
+}
+
+/// Gives each rank one range of scores, with the highest on the first. The ranges are cut from a
+/// sample, so they hold about as many each.
+inline void spread_by_score(std::vector<Threshold>& thresholds, const Ranks& ranks) {
+  const std::size_t stride = 1 + ranks.sum(thresholds.size()) / (32 * ranks.count());
+  std::vector<double> sample;
+  for (std::size_t i = 0; i < thresholds.size(); i += stride) sample.push_back(thresholds[i].score);
+  sample = ranks.join(std::move(sample));
+  std::ranges::sort(sample, std::greater<>{});
+  std::vector<std::string> out(ranks.count());
+  auto begin = thresholds.cbegin();
+  for (std::size_t rank = 0; rank < out.size(); ++rank) {
+    const std::size_t cut = nth_share(rank, out.size(), sample.size()).end;
+    const auto end = std::partition_point(begin, thresholds.cend(), [&](const Threshold& t) {
+      return cut == sample.size() || t.score > sample[cut];
+    });
+    out[rank] = as_message<Threshold>({std::exchange(begin, end), end});
+  }
+  thresholds.clear();
+  for (const std::string& in : ranks.exchange(Topic::scores, std::move(out))) {
+    append_message(thresholds, in);
+  }
+  merge_ties(thresholds);
+}
+
+struct ClassWeights {
+  double negative = 0;
+  double positive = 0;
+};
+
+/// The sum over the thresholds of `area(tied, above)`, and the classes' total weights.
+inline std::pair<double, ClassWeights> sum_over_thresholds(
+    const Predictions& p, const Targets& targets, double (*area)(ClassWeights, ClassWeights)) {
+  const Ranks& ranks = targets.ranks;
+  const auto class_of = [&](std::size_t row) {
+    return static_cast<std::size_t>(targets.labels[row]);
+  };
+  std::vector<double> heaviest(2);
+  for (std::size_t row = 0; row < p.rows; ++row) {
+    heaviest[class_of(row)] = std::max(heaviest[class_of(row)], targets.weight(row));
+  }
+  heaviest = ranks.join(std::move(heaviest));
+  for (std::size_t i = 2; i < heaviest.size(); ++i)
+    heaviest[i % 2] = std::max(heaviest[i % 2], heaviest[i]);
+  const std::array units{WeightUnits(heaviest[0]), WeightUnits(heaviest[1])};
+  const auto weights_of = [&](const ClassUnits& counted) {
+    return ClassWeights{units[0].weight_of(counted[0]), units[1].weight_of(counted[1])};
+  };
+
+  std::vector<Threshold> thresholds;
+  thresholds.reserve(p.rows);
+  for (std::size_t row = 0; row < p.rows; ++row) {
+    if (targets.weight(row) == 0) continue;
+    const std::size_t k = class_of(row);
+    thresholds.emplace_back(Threshold{p(row, 0), {}}).tied[k] = units[k](targets.weight(row));
+  }
+  merge_ties(thresholds);
+  if (ranks.are_several()) spread_by_score(thresholds, ranks);
+
+  ClassUnits above{};
+  ClassUnits all{};
+  for (std::size_t k = 0; k < 2; ++k) {
+    std::int64_t own = 0;
+    for (const Threshold& threshold : thresholds) own += threshold.tied[k];
+    const Ranks::Place place = ranks.place(static_cast<std::size_t>(own));
+    above[k] = static_cast<std::int64_t>(place.first);
+    all[k] = static_cast<std::int64_t>(place.total);
+  }
+  ExactSum total;
+  for (const Threshold& threshold : thresholds) {
+    total.add(area(weights_of(threshold.tied), weights_of(above)));
+    for (std::size_t k = 0; k < 2; ++k) above[k] += threshold.tied[k];
+  }
+  ranks.add_up({&total, 1});
+  return {total.value(), weights_of(all)};
+}
+
+}  // namespace spinney::detail

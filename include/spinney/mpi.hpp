@@ -1,0 +1,114 @@
+#pragma once
+
+// Training across machines. This is the one header that needs MPI.
+//
+//     spinney::Dataset data(X, y, {}, {.cluster = spinney::mpi_cluster(MPI_COMM_WORLD)});
+//     auto fit = spinney::train(data, spinney::BinaryLogLoss{});  // the same model on every rank
+
+#ifndef OMPI_SKIP_MPICXX
+#define OMPI_SKIP_MPICXX  // its C++ bindings would need a library of their own
+#endif
+#include <mpi.h>
+
+#include <array>
+#include <cstddef>
+#include <memory>
+#include <new>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "spinney/core/cluster.hpp"
+#include "spinney/core/execution.hpp"
+
+namespace spinney {
+namespace detail {
+
+inline void check_mpi(int status) {
+  if (status == MPI_SUCCESS) return;
+  std::array<char, MPI_MAX_ERROR_STRING> text{};
+  int size = 0;
+  MPI_Error_string(status, text.data(), &size);
+  throw SharedFailure(ErrorCode::io,
+                      concat("MPI failed: ", text.data()));  // it cannot be passed on
+}
+
+inline bool mpi_is_running() {
+  int started = 0;
+  int ended = 0;
+  MPI_Initialized(&started);
+  MPI_Finalized(&ended);
+  return started != 0 && ended == 0;
+}
+
+class MpiCluster final : public Cluster {
+ public:
+  MpiCluster(MPI_Comm given, int rank, int size)
+      : Cluster(rank, size), sends_(static_cast<std::size_t>(size), MPI_REQUEST_NULL) {
+    check_mpi(MPI_Comm_dup(given, &communicator_));
+    check_mpi(MPI_Comm_set_errhandler(communicator_, MPI_ERRORS_RETURN));
+  }
+
+  ~MpiCluster() override {
+    if (mpi_is_running()) MPI_Comm_free(&communicator_);
+  }
+
+ private:
+  /// At each step every rank has another partner, so no rank gets all the messages at once.
+  bool transfer(int topic, std::span<const std::string_view> out, std::span<std::string> in,
+                std::span<int> topics) override {
+    for (int step = 1; step < size(); ++step) {
+      const int to = (rank() + step) % size();
+      const auto place = static_cast<std::size_t>(to);
+      check_mpi(MPI_Isend(out[place].data(), static_cast<int>(out[place].size()), MPI_BYTE, to,
+                          topic, communicator_, &sends_[place]));
+    }
+    bool had_room = true;
+    for (int step = 1; step < size(); ++step) {
+      const int from = (rank() + size() - step) % size();
+      const auto place = static_cast<std::size_t>(from);
+      had_room &= receive(from, in[place], topics[place]);
+    }
+    check_mpi(MPI_Waitall(size(), sends_.data(), MPI_STATUSES_IGNORE));
+    return had_room;
+  }
+
+  bool receive(int from, std::string& bytes, int& topic) {
+    MPI_Message message = MPI_MESSAGE_NULL;
+    MPI_Status status{};
+    int count = 0;
+    check_mpi(MPI_Mprobe(from, MPI_ANY_TAG, communicator_, &message, &status));
+    check_mpi(MPI_Get_count(&status, MPI_BYTE, &count));
+    topic = status.MPI_TAG;
+    try {
+      bytes.resize(static_cast<std::size_t>(count));
+    } catch (const std::bad_alloc&) {
+      MPI_Mrecv(bytes.data(), 0, MPI_BYTE, &message, MPI_STATUS_IGNORE);  // frees the sender
+      return false;
+    }
+    check_mpi(MPI_Mrecv(bytes.data(), count, MPI_BYTE, &message, MPI_STATUS_IGNORE));
+    return true;
+  }
+
+  MPI_Comm communicator_ = MPI_COMM_NULL;
+  std::vector<MPI_Request> sends_;
+};
+
+}  // namespace detail
+
+/// For `Execution::cluster`. Every rank of the communicator calls this, after MPI_Init_thread.
+/// The library talks on a copy of the communicator, and only from the thread that calls it, so
+/// MPI_THREAD_FUNNELED is enough.
+inline std::shared_ptr<Cluster> mpi_cluster(MPI_Comm communicator) {
+  if (!detail::mpi_is_running()) {
+    detail::fail(ErrorCode::invalid_option, "mpi_cluster needs MPI to be initialised");
+  }
+  int rank = 0;
+  int size = 0;
+  detail::check_mpi(MPI_Comm_rank(communicator, &rank));
+  detail::check_mpi(MPI_Comm_size(communicator, &size));
+  return std::make_shared<detail::MpiCluster>(communicator, rank, size);
+}
+
+}  // namespace spinney
