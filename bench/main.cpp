@@ -8,7 +8,7 @@
 namespace {
 
 void print(const bench::Table& table) {
-  std::cout << '\n';
+  if (!table.empty()) std::cout << '\n';
   for (const auto& row : table) {
     for (std::size_t c = 0; c < table[0].size(); ++c)
       std::cout << "| " << (c < row.size() ? row[c] : "") << ' ';

@@ -40,7 +40,7 @@ inline std::vector<Magnitudes> magnitudes_over_ranks(
   out[0] = std::move(ends.bytes);
   std::vector<std::vector<RowGradient>> joined(outputs.size());
   std::string bytes;
-  for (const std::string& in : facts.ranks.exchange(Topic::values, std::move(out))) {
+  for (const std::string& in : facts.ranks.exchange(Topic::values, out)) {
     ByteReader reader(in);
     for (std::size_t k = 0; !reader.at_end(); ++k) {
       reader.text(bytes);

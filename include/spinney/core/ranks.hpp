@@ -58,8 +58,10 @@ class Ranks {
     if (are_several()) fail(ErrorCode::invalid_option, what, " cannot be used across ranks");
   }
 
-  [[nodiscard]] std::vector<std::string> exchange(Topic topic, std::vector<std::string> out) const {
-    if (!are_several()) return out;
+  /// `out` has a string or a view for each rank.
+  template <class Text>
+  [[nodiscard]] std::vector<std::string> exchange(Topic topic, const std::vector<Text>& out) const {
+    if (!are_several()) return {std::string(out[0])};
     return cluster_->exchange(topic, std::vector<std::string_view>(out.begin(), out.end()));
   }
 

@@ -76,7 +76,7 @@ class ColumnSample {
       out[rank] = std::move(writer.bytes);
     }
     std::string values;
-    for (const std::string& in : ranks.exchange(Topic::bins, std::move(out))) {
+    for (const std::string& in : ranks.exchange(Topic::bins, out)) {
       ByteReader reader(in);
       for (std::size_t j = ranks.own(); j < columns(); j += ranks.count()) {
         reader.text(values);

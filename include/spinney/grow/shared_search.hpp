@@ -21,11 +21,10 @@
 
 namespace spinney::detail {
 
-/// Appends a byte of flags for each 8 cells, and after it the cells that hold rows.
-inline void pack_cells(std::span<const Cell> cells, std::string& out) {
-  const std::size_t start = out.size();
-  out.resize(start + cells.size_bytes() + ceil_div(cells.size(), 8));
-  char* next = out.data() + start;
+/// Writes a byte of flags for each 8 cells, and after it the cells that hold rows. Moves `out` past
+/// them.
+inline void pack_cells(std::span<const Cell> cells, char*& out) {
+  char* next = out;
   for (std::size_t first = 0; first < cells.size(); first += 8) {
     char* const flags = next++;
     unsigned held = 0;
@@ -37,7 +36,7 @@ inline void pack_cells(std::span<const Cell> cells, std::string& out) {
     }
     *flags = static_cast<char>(held);
   }
-  out.resize(static_cast<std::size_t>(next - out.data()));
+  out = next;
 }
 
 /// Adds what `pack_cells` wrote, and moves `next` past it.
@@ -52,7 +51,8 @@ inline void add_packed_cells(const char*& next, std::span<Cell> cells) {
 
 class SharedSearch {
  public:
-  SharedSearch(const Layout& layout, const Ranks& ranks) : layout_(&layout), ranks_(ranks) {}
+  SharedSearch(const Layout& layout, const Ranks& ranks)
+      : layout_(&layout), ranks_(ranks), packed_(ranks.count()) {}
 
   /// Completes the trees that the growers have started. Their searches share each exchange.
   void grow(std::span<Grower* const> growers) {
@@ -89,16 +89,29 @@ class SharedSearch {
     });
   }
 
+  /// At most, a cell takes a byte of flags.
+  char* room_for(std::size_t rank) {
+    const Range slots = slots_of(rank);
+    const std::size_t cells = 1 + (slots.size() == 0 ? 0 : cells_of(*layout_, slots).size());
+    const std::size_t bytes = searches_.size() * cells * (sizeof(Cell) + 1);
+    if (packed_[rank].size() < bytes) packed_[rank] = Buffer<char>(bytes);
+    return packed_[rank].data();
+  }
+
   void add_up_histograms() {
-    std::vector<std::string> out(ranks_.count());
+    std::vector<char*> ends(ranks_.count());
+    for (std::size_t rank = 0; rank < ends.size(); ++rank) ends[rank] = room_for(rank);
     for (const auto& [tool, job] : searches_) {
       tool->build_only(job);
-      for (std::size_t rank = 0; rank < out.size(); ++rank) {
+      for (std::size_t rank = 0; rank < ends.size(); ++rank) {
         if (rank == ranks_.own()) continue;
-        for_each_run(job, rank, [&](std::span<Cell> cells) { pack_cells(cells, out[rank]); });
+        for_each_run(job, rank, [&](std::span<Cell> cells) { pack_cells(cells, ends[rank]); });
       }
     }
-    const std::vector<std::string> in = ranks_.exchange(Topic::histograms, std::move(out));
+    std::vector<std::string_view> out(ends.size());
+    for (std::size_t rank = 0; rank < out.size(); ++rank)
+      out[rank] = {packed_[rank].data(), ends[rank]};
+    const std::vector<std::string> in = ranks_.exchange(Topic::histograms, out);
     for (std::size_t rank = 0; rank < in.size(); ++rank) {
       if (rank == ranks_.own()) continue;
       const char* next = in[rank].data();
@@ -144,6 +157,7 @@ class SharedSearch {
   const Layout* layout_;
   Ranks ranks_;
   std::vector<Search> searches_;
+  std::vector<Buffer<char>> packed_;  // by rank
 };
 
 }  // namespace spinney::detail

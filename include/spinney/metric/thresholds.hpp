@@ -55,7 +55,7 @@ inline void spread_by_score(std::vector<Threshold>& thresholds, const Ranks& ran
     out[rank] = as_message<Threshold>({std::exchange(begin, end), end});
   }
   thresholds.clear();
-  for (const std::string& in : ranks.exchange(Topic::scores, std::move(out))) {
+  for (const std::string& in : ranks.exchange(Topic::scores, out)) {
     append_message(thresholds, in);
   }
   merge_ties(thresholds);
