@@ -11,6 +11,7 @@
 #include <string>
 #include <vector>
 
+#include "spinney/core/workers.hpp"
 #include "spinney/data/row_facts.hpp"
 #include "spinney/grow/row_gradients.hpp"
 
