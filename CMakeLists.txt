@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(spinney VERSION 0.1.0 DESCRIPTION "Header-only gradient boosting" LANGUAGES CXX)
+project(spinney VERSION 1.0.0 DESCRIPTION "Header-only gradient boosting" LANGUAGES CXX)
 
 include(GNUInstallDirs)
 
@@ -16,11 +16,37 @@ target_include_directories(spinney INTERFACE
 target_compile_features(spinney INTERFACE cxx_std_20)
 target_link_libraries(spinney INTERFACE Eigen3::Eigen Threads::Threads)
 
+# spinney::compiled is the same library, compiled once for a whole program. It is built only if
+# something links it. An installed package defines it with the same words.
+set(define_compiled [[
+set(spinney_sources serving.cpp training.cpp explaining.cpp)
+list(TRANSFORM spinney_sources PREPEND "${spinney_headers}/spinney/compiled/")
+add_library(spinney_compiled STATIC EXCLUDE_FROM_ALL ${spinney_sources})
+add_library(spinney::compiled ALIAS spinney_compiled)
+set_target_properties(spinney_compiled PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_compile_definitions(spinney_compiled PUBLIC SPINNEY_COMPILED)
+target_compile_options(spinney_compiled PRIVATE -fno-semantic-interposition)
+target_link_libraries(spinney_compiled PUBLIC spinney::spinney)
+]])
+
 option(SPINNEY_INSTALL "Install the headers and the CMake package" ${PROJECT_IS_TOP_LEVEL})
 option(SPINNEY_EXAMPLES "Build the examples" OFF)
 option(SPINNEY_TESTS "Build the tests, and the examples that they run" OFF)
 option(SPINNEY_BENCH "Build the benchmarks" OFF)
+option(SPINNEY_FUZZ "With the tests, build the libFuzzer targets" OFF)
 option(SPINNEY_WERROR "Make warnings in spinney's own programs errors" OFF)
+
+# With no build type, spinney's own programs get a plain -O2, which is all that the fast path needs.
+if(SPINNEY_EXAMPLES OR SPINNEY_TESTS OR SPINNEY_BENCH)
+  set(own_programs ON)
+  set(CMAKE_CXX_EXTENSIONS OFF)
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+  add_compile_options($<$<CONFIG:>:-O2> -Wall -Wextra -Wpedantic -Wconversion -Wshadow
+    $<$<BOOL:${SPINNEY_WERROR}>:-Werror>)
+endif()
+
+set(spinney_headers ${PROJECT_SOURCE_DIR}/include)
+cmake_language(EVAL CODE "${define_compiled}")
 
 if(SPINNEY_INSTALL)
   include(CMakePackageConfigHelpers)
@@ -30,26 +56,38 @@ include(CMakeFindDependencyMacro)
 find_dependency(Eigen3 NO_MODULE)
 find_dependency(Threads)
 include("${CMAKE_CURRENT_LIST_DIR}/spinneyTargets.cmake")
-]])
+if(TARGET spinney_compiled)
+  return()
+endif()
+get_target_property(spinney_headers spinney::spinney INTERFACE_INCLUDE_DIRECTORIES)
+]] "${define_compiled}")
   write_basic_package_version_file(${PROJECT_BINARY_DIR}/spinneyConfigVersion.cmake
     COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
   install(DIRECTORY include/ TYPE INCLUDE)
+  install(FILES LICENSE TYPE DOC)
   install(TARGETS spinney EXPORT spinneyTargets)
   install(EXPORT spinneyTargets NAMESPACE spinney:: DESTINATION ${package_dir})
   install(FILES ${PROJECT_BINARY_DIR}/spinneyConfig.cmake
     ${PROJECT_BINARY_DIR}/spinneyConfigVersion.cmake DESTINATION ${package_dir})
 endif()
 
-if(NOT (SPINNEY_EXAMPLES OR SPINNEY_TESTS OR SPINNEY_BENCH))
+if(SPINNEY_INSTALL AND PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR TGZ)
+  set(CPACK_PACKAGE_FILE_NAME spinney-${PROJECT_VERSION})
+  include(CPack)
+endif()
+
+if(NOT own_programs)
   return()
 endif()
 
-# What follows is for spinney's own programs. With no build type they get a plain -O2, which is
-# all that the fast path needs.
-set(CMAKE_CXX_EXTENSIONS OFF)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-add_compile_options($<$<CONFIG:>:-O2> -Wall -Wextra -Wpedantic -Wshadow
-  $<$<BOOL:${SPINNEY_WERROR}>:-Werror>)
+# The build type Sanitized optimises the library alone, since the rest takes longer to compile than
+# to run.
+target_compile_options(spinney_compiled PRIVATE $<$<CONFIG:Sanitized>:-O1>)
+
+# Only clang counts this under -Wconversion. The library is held to it, but not its programs, which
+# mix Eigen's signed indices with the standard library's.
+add_compile_options(-Wno-sign-conversion)
 
 # Compiles some of a target's files as one, since most of each file's time goes on the same headers.
 function(spinney_join target group)

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <cstdlib>
 #include <optional>
-#include <spinney/spinney.hpp>
+#include <spinney/train.hpp>
 #include <stdexcept>
 
 #include "contender.hpp"

@@ -1,12 +1,14 @@
 // The inner loops alone, on one thread, for each instruction set that this CPU has.
 
 #include <benchmark/benchmark.h>
+#include <spinney/grow/leaf_search.hpp>
+#include <spinney/grow/row_gradients.hpp>
 
 #include <exception>
 #include <iostream>
 #include <numeric>
 #include <random>
-#include <spinney/spinney.hpp>
+#include <spinney/train.hpp>
 #include <string>
 #include <vector>
 
@@ -56,7 +58,7 @@ void time_each(benchmark::State& state, const char* item, double items, const Bo
 
 void fill_histogram(PanelBuilder& builder, const Dataset& data, const Gradients& gradients,
                     std::span<const Row> rows, Cell* cells) {
-  for (std::size_t panel = 0; panel < data.store().layout().panels.size(); ++panel) {
+  for (std::size_t panel = 0; panel < contents_of(data).store.layout().panels.size(); ++panel) {
     builder.begin(panel, gradients, cells);
     builder.add(rows);
     builder.finish();
@@ -66,17 +68,17 @@ void fill_histogram(PanelBuilder& builder, const Dataset& data, const Gradients&
 void histogram(benchmark::State& state, const Inputs& inputs, Isa isa, const Dataset& data,
                unsigned spacing) {
   const std::vector<Row> rows = some_rows(spacing);
-  const Layout& layout = data.store().layout();
+  const Layout& layout = contents_of(data).store.layout();
   Buffer<Cell> cells(layout.cells);
-  PanelBuilder builder(data.store(), isa);
+  PanelBuilder builder(contents_of(data).store, isa);
   time_each(state, "update", layout.updates * static_cast<double>(rows.size()),
             [&] { fill_histogram(builder, data, inputs.gradients, rows, cells.data()); });
 }
 
 void split_search(benchmark::State& state, const Inputs& inputs, Isa isa) {
-  const Layout& layout = inputs.columns.store().layout();
+  const Layout& layout = contents_of(inputs.columns).store.layout();
   Buffer<Cell> cells(layout.cells);
-  PanelBuilder builder(inputs.columns.store(), isa);
+  PanelBuilder builder(contents_of(inputs.columns).store, isa);
   fill_histogram(builder, inputs.columns, inputs.gradients, some_rows(1), cells.data());
   FeatureSearch search({}, isa);
   time_each(state, "bin", static_cast<double>(layout.cells), [&] {

@@ -1,4 +1,4 @@
-#include <spinney/spinney.hpp>
+#include <spinney/train.hpp>
 
 #include "contender.hpp"
 

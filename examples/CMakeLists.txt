@@ -12,7 +12,7 @@ set_target_properties(spinney_csv PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SI
 target_include_directories(spinney_csv PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(spinney_csv SYSTEM PRIVATE ${LIBCSV_INCLUDE_DIR})
 target_compile_definitions(spinney_csv PUBLIC SPINNEY_EXAMPLE_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
-target_link_libraries(spinney_csv PUBLIC spinney::spinney PRIVATE ZLIB::ZLIB ${LIBCSV_LIBRARY})
+target_link_libraries(spinney_csv PUBLIC spinney::compiled PRIVATE ZLIB::ZLIB ${LIBCSV_LIBRARY})
 
 set(training cli/cv.cpp cli/job.cpp cli/loss_names.cpp cli/scores.cpp cli/task.cpp cli/train.cpp)
 set(scoring cli/convert.cpp cli/model_files.cpp cli/predict.cpp cli/report.cpp cli/shap.cpp)
@@ -34,7 +34,7 @@ endif()
 
 foreach(example iris dogs_and_cats titanic noise_importance custom_loss serve)
   add_executable(${example} ${example}.cpp)
-  target_link_libraries(${example} PRIVATE spinney::spinney)
+  target_link_libraries(${example} PRIVATE spinney::compiled)
 endforeach()
 foreach(example iris dogs_and_cats titanic custom_loss)
   target_compile_options(${example} PRIVATE $<$<CONFIG:>:-O0>)  # compiling takes longer than running

@@ -2,7 +2,7 @@
 
 #include <cstdio>
 #include <random>
-#include <spinney/spinney.hpp>
+#include <spinney/train.hpp>
 
 #include "run_example.hpp"
 

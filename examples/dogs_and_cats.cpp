@@ -2,7 +2,7 @@
 
 #include <cmath>
 #include <cstdio>
-#include <spinney/spinney.hpp>
+#include <spinney/train.hpp>
 
 #include "run_example.hpp"
 

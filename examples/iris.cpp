@@ -75,7 +75,7 @@ void print_least_loss(const spinney::Model& model, const cli::Rows& train) {
   const Eigen::MatrixXi sides = model.predict_leaves(train.X);
   Eigen::Array<double, 2, classes> counts = decltype(counts)::Zero();
   for (int i = 0; i < sides.rows(); ++i) ++counts(sides(i, 0), static_cast<int>(train.labels[i]));
-  const auto shares = (counts.colwise() / counts.rowwise().sum()).max(spinney::min_probability);
+  const auto shares = (counts.colwise() / counts.rowwise().sum()).max(1e-15);
   std::printf("\nThe least training loss that tree 0's split allows is %.3f\n",
               -(counts * shares.log()).sum());
 }

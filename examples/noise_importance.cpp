@@ -36,7 +36,7 @@ void run() {
       "                total gain  splits    realised fall  log loss rise if shuffled\n");
   for (std::size_t j = 0; j < names.size(); ++j) {
     std::printf("%-14s  %10.0f  %6.0f    %13.1f  %9.4f +- %.4f\n", names[j].c_str(), gain[j],
-                splits[j], realised[j], shuffled[j].mean, shuffled[j].spread);
+                splits[j], realised[j], shuffled[j].mean, shuffled[j].deviation);
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cstdlib>
 #include <exception>
 #include <iostream>
 #include <spinney/xgboost.hpp>
@@ -62,7 +63,7 @@ void run(const std::string& model_path, const std::string& rows_path, int thread
 int main(int argc, char** argv) {
   try {
     if (argc < 3 || argc > 4) throw cli::Refusal("usage: serve MODEL FILE [THREADS]");
-    run(argv[1], argv[2], argc == 4 ? spinney::detail::number_in<int>(argv[3], "THREADS") : 4);
+    run(argv[1], argv[2], argc == 4 ? std::atoi(argv[3]) : 4);
     return 0;
   } catch (const std::exception& error) {
     std::cerr << "serve: " << error.what() << '\n';

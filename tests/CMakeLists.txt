@@ -8,7 +8,7 @@ set(part_tests
   data/binning_test.cpp
   predict/engines_test.cpp predict/model_test.cpp
   format/lightgbm_test.cpp format/native_test.cpp format/saving_test.cpp format/xgboost_test.cpp
-  peers/stored_models_test.cpp
+  peers/stored_models_test.cpp compatibility/version1_test.cpp fuzz/replay_test.cpp fuzz/targets.cpp
   examples/csv_test.cpp examples/formats_test.cpp examples/modelling_test.cpp
   examples/program_test.cpp)
 set(training_tests
@@ -23,7 +23,7 @@ set(training_tests
 set(explain_tests
   explain/audit_test.cpp explain/concurrent_test.cpp explain/importance_test.cpp
   explain/impurity_test.cpp explain/pictures_test.cpp explain/shap_test.cpp
-  peers/stored_explanations_test.cpp)
+  peers/stored_explanations_test.cpp property/failure_test.cpp property/training_test.cpp)
 
 set(cluster_tests cluster/errors_test.cpp cluster/same_model_test.cpp)
 
@@ -32,7 +32,7 @@ target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(test_support PUBLIC
   SPINNEY_CATCH_MAJOR=${Catch2_VERSION_MAJOR} SPINNEY_TEST_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
 target_compile_options(test_support PRIVATE -O0)  # Catch2 itself compiles far sooner
-target_link_libraries(test_support PUBLIC spinney::spinney
+target_link_libraries(test_support PUBLIC spinney::compiled
   $<IF:$<VERSION_LESS:${Catch2_VERSION},3>,Catch2::Catch2,Catch2::Catch2WithMain>)
 
 add_executable(spinney_tests ${explain_tests} ${training_tests} ${cluster_tests} ${part_tests})
@@ -42,17 +42,42 @@ spinney_join(spinney_tests parts ${part_tests})
 target_compile_definitions(spinney_tests PRIVATE SPINNEY_PROGRAM="$<TARGET_FILE:spinney_program>")
 target_link_libraries(spinney_tests PRIVATE test_support spinney_csv nlohmann_json::nlohmann_json)
 target_compile_options(spinney_tests PRIVATE $<$<CONFIG:>:-O1>)  # compiling takes longer than running
-add_dependencies(spinney_tests spinney_program)
+
+foreach(folder boost grow property cluster core loss metric data predict format explain peers fuzz
+    compatibility examples)
+  add_test(NAME ${folder} COMMAND spinney_tests [${folder}] --warn NoAssertions)
+  set_tests_properties(${folder} PROPERTIES LABELS unit)
+endforeach()
+add_test(NAME includes_one_way COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/build/includes_one_way)
+
+add_executable(whole_api compatibility/whole_api.cpp)
+target_compile_options(whole_api PRIVATE -O0)
+target_link_libraries(whole_api PRIVATE spinney::compiled nlohmann_json::nlohmann_json)
+add_test(NAME whole_api COMMAND whole_api)
+add_test(NAME program_flags COMMAND ./has_flags $<TARGET_FILE:spinney_program> version1_flags.txt
+  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/compatibility)
+add_test(NAME frozen_files COMMAND sha256sum --check --quiet frozen.sha256
+  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/compatibility)
+
+# The code in the README and the docs must compile.
+file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
+add_custom_command(OUTPUT docs_code.cpp DEPENDS ${pages} docs/extract.cmake VERBATIM
+  COMMAND ${CMAKE_COMMAND} "-DPAGES=${pages}" -DOUT=docs_code.cpp -DHAVE_MPI=${MPI_CXX_FOUND}
+    -P ${CMAKE_CURRENT_SOURCE_DIR}/docs/extract.cmake)
+add_library(docs_code OBJECT docs_code.cpp)
+target_include_directories(docs_code PRIVATE .)
+target_compile_options(docs_code PRIVATE -O0 -Wno-shadow -Wno-unused)
+target_link_libraries(docs_code PRIVATE spinney::compiled)
+
 if(MPI_CXX_FOUND)
-  target_compile_definitions(spinney_tests PRIVATE SPINNEY_HAVE_MPI)
-  target_link_libraries(spinney_tests PRIVATE MPI::MPI_CXX)
+  foreach(target spinney_tests whole_api docs_code)
+    target_compile_definitions(${target} PRIVATE SPINNEY_HAVE_MPI)
+    target_link_libraries(${target} PRIVATE MPI::MPI_CXX)
+  endforeach()
 endif()
 
-add_executable(spinney_thread_tests EXCLUDE_FROM_ALL
-  boost/same_bits_test.cpp explain/concurrent_test.cpp predict/model_test.cpp)
-target_link_libraries(spinney_thread_tests PRIVATE test_support)
-set_target_properties(spinney_thread_tests PROPERTIES UNITY_BUILD ON)
+add_custom_target(all_tests DEPENDS spinney_tests spinney_program whole_api docs_code)
 
-foreach(folder core loss metric data grow boost cluster predict format explain peers examples)
-  add_test(NAME ${folder} COMMAND spinney_tests [${folder}] --warn NoAssertions)
-endforeach()
+if(SPINNEY_FUZZ)
+  add_subdirectory(fuzz)
+endif()

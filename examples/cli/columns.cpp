@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 #include <optional>
+#include <spinney/data/dataset_schema.hpp>
 #include <string_view>
 #include <unordered_map>
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <iostream>
 #include <memory>
+#include <spinney/format/text.hpp>
 #include <utility>
 
 #include "cli/cells.hpp"
@@ -71,7 +72,8 @@ Answers Job::answers_in(const DataFile& file) const {
   for (Eigen::Index k = 0; k < answers.labels.cols(); ++k) {
     const std::size_t column = notes.column_named(arguments_.labels[k]);
     const std::vector<double> labels = read_labels(notes, column, task_.classes);
-    if (const std::size_t row = task_.loss.count_accepted(labels); row < labels.size()) {
+    for (std::size_t row = 0; row < labels.size(); ++row) {
+      if (task_.loss.accepts(labels[row])) continue;
       notes.refuse(row, column,
                    "the " + task_.chosen.name + " loss needs a label that is " +
                        task_.loss.label_rule() + ", not " + to_text(labels[row]));

@@ -4,6 +4,8 @@
 #include <iomanip>
 #include <iostream>
 #include <spinney/boost/train.hpp>
+#include <spinney/core/cpu.hpp>
+#include <spinney/metric/evaluate.hpp>
 
 #include "cli/job.hpp"
 #include "cli/loss_names.hpp"
@@ -117,7 +119,8 @@ void train(const TrainArguments& arguments) {
       spinney::train(data, job.task().loss, job.options(), monitor, job.execution());
   bar.close();
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-  const int threads = arguments.threads > 0 ? arguments.threads : spinney::available_threads();
+  const int threads =
+      arguments.threads > 0 ? arguments.threads : spinney::detail::available_threads();
   const std::string ranks =
       job.ranks().are_several() ? "ranks: " + std::to_string(job.ranks().count()) + ", " : "";
   std::cerr << "Trained in " << std::setprecision(3) << elapsed.count() << " s (" << ranks

@@ -1,11 +1,8 @@
 #pragma once
 
-// The whole library. A program that only predicts needs just <spinney/model.hpp>.
+// The whole library. A program that only predicts needs just <spinney/model.hpp>, and one that
+// explains no model just <spinney/train.hpp>.
 
-#include "spinney/boost/booster.hpp"
-#include "spinney/boost/cross_validation.hpp"
-#include "spinney/boost/train.hpp"
-#include "spinney/data/dataset.hpp"
 #include "spinney/explain/audit.hpp"
 #include "spinney/explain/decision_tree.hpp"
 #include "spinney/explain/draw_tree.hpp"
@@ -15,26 +12,4 @@
 #include "spinney/explain/questions.hpp"
 #include "spinney/explain/report.hpp"
 #include "spinney/explain/shap.hpp"
-#include "spinney/grow/leaf_solver.hpp"
-#include "spinney/grow/split_finder.hpp"
-#include "spinney/loss/binary_log_loss.hpp"
-#include "spinney/loss/cross_entropy.hpp"
-#include "spinney/loss/huber.hpp"
-#include "spinney/loss/lambda_mart.hpp"
-#include "spinney/loss/multi_target.hpp"
-#include "spinney/loss/one_against_all.hpp"
-#include "spinney/loss/own_gradients.hpp"
-#include "spinney/loss/quantile.hpp"
-#include "spinney/loss/softmax.hpp"
-#include "spinney/loss/squared_error.hpp"
-#include "spinney/loss/tweedie.hpp"
-#include "spinney/metric/absolute_error.hpp"
-#include "spinney/metric/accuracy.hpp"
-#include "spinney/metric/auc.hpp"
-#include "spinney/metric/confusion.hpp"
-#include "spinney/metric/deviance.hpp"
-#include "spinney/metric/log_loss.hpp"
-#include "spinney/metric/metric.hpp"
-#include "spinney/metric/ranking.hpp"
-#include "spinney/metric/rmse.hpp"
-#include "spinney/model.hpp"
+#include "spinney/train.hpp"

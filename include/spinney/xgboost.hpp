@@ -9,6 +9,7 @@
 #include <span>
 #include <string>
 
+#include "spinney/format/source.hpp"
 #include "spinney/format/xgboost/read.hpp"
 #include "spinney/model.hpp"
 

@@ -13,7 +13,7 @@ double worst_reversal(const Model& model, Eigen::MatrixXd rows, int feature, dou
   std::vector<double> values{-math::infinity, math::infinity};
   for (const Tree& tree : model.trees()) {
     for (const Node& node : tree.nodes) {
-      if (node.feature == feature) values.push_back(node.threshold);
+      if (std::cmp_equal(node.feature, feature)) values.push_back(node.threshold);
     }
   }
   std::ranges::sort(values);
@@ -84,7 +84,7 @@ TEST_CASE("no path mixes features that may not interact", "[boost]") {
       const Node& node = tree.nodes[i];
       used.insert(paths[i].emplace_back(node.feature));
       REQUIRE(may_interact(constraints, paths[i]));
-      paths[tree.slot_of(node.left)] = paths[tree.slot_of(node.right)] = paths[i];
+      paths[detail::slot_of(tree, node.left)] = paths[detail::slot_of(tree, node.right)] = paths[i];
     }
   }
   CHECK(used.size() > 12);

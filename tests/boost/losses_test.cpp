@@ -1,5 +1,7 @@
 // What each loss learns, and what may go with a loss: offsets, class weights, the caller's g and h.
 
+#include <spinney/explain/audit.hpp>
+
 #include <cmath>
 #include <vector>
 

@@ -36,8 +36,7 @@ void on_new_threads(int count, const std::function<void(int)>& job) {
 
 }  // namespace
 
-TEST_CASE("refitted leaves, groups and constraints give the same bytes on any threads",
-          "[boost][threads]") {
+TEST_CASE("refitted leaves, groups and constraints give the same bytes on any threads", "[boost]") {
   Table table = table_with_twins({6000, 10, 40});
   table.options.group_sizes = std::vector<int>(300, 20);
   const Dataset data(table.X, table.classes(3), table.options);
@@ -51,8 +50,7 @@ TEST_CASE("refitted leaves, groups and constraints give the same bytes on any th
   }
 }
 
-TEST_CASE("the model has the same bytes on any threads, kernels, executor and memory",
-          "[boost][threads]") {
+TEST_CASE("the model has the same bytes on any threads, kernels, executor and memory", "[boost]") {
   const Table table = table_with_twins(GENERATE(Shape{40'000, 5}, Shape{5000, 50, 60}));
   const int classes = GENERATE(2, 5);
   const double rate = GENERATE(1.0, 0.4);

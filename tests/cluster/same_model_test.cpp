@@ -1,4 +1,7 @@
 #include <numeric>
+#include <spinney/data/contents.hpp>
+#include <spinney/format/native.hpp>
+#include <spinney/grow/fixed_point.hpp>
 #include <string>
 #include <vector>
 
@@ -195,7 +198,8 @@ TEST_CASE("a round's trees share their exchanges, and only one sibling's cells t
     const Traffic before = cluster->traffic();
     booster.step();
     const Traffic after = cluster->traffic();
-    const std::size_t histogram = data.store().layout().cells * sizeof(detail::Cell);
+    const std::size_t histogram =
+        detail::contents_of(data).store.layout().cells * sizeof(detail::Cell);
     return detail::concat(
         after.exchanges - before.exchanges <= 2 * 7 + 5 ? "few" : "many", " exchanges, ",
         after.bytes - before.bytes <= 4 * 7 * histogram ? "few" : "many", " bytes");

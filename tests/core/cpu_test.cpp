@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <spinney/core/cpu.hpp>
+#include <spinney/core/isa.hpp>
 
 #include "support/catch.hpp"
 #include "support/child.hpp"
@@ -16,7 +17,7 @@ TEST_CASE("the best instruction set is one that the CPU has", "[core]") {
 }
 
 TEST_CASE("the default thread count follows the affinity mask", "[core]") {
-  CHECK(holds_in_child([] { return pin_to_one_core() && available_threads() == 1; }));
+  CHECK(holds_in_child([] { return pin_to_one_core() && detail::available_threads() == 1; }));
 }
 
 TEST_CASE("the tightest cgroup quota counts, rounded up", "[core]") {

@@ -72,7 +72,7 @@ TEST_CASE("with few values, a bin closes at three rows and ends midway to the ne
   CHECK(bins.bin_of(3) == 0);
   CHECK(bins.bin_of(3.000001) == 1);
   CHECK(bins.bin_of(math::nan) == bins.bin_of(0));
-  CHECK(bins.common_bin == 1);
+  CHECK(bins.common.bin == 1);
   CHECK(bins_of({1.7, 1.9}, {255, 1}).bin_of(1.8) == 0);
 }
 

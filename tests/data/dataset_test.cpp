@@ -1,6 +1,7 @@
 #include <Eigen/SparseCore>
 
 #include "support/catch.hpp"
+#include "support/internals.hpp"
 #include "support/sparse.hpp"
 #include "support/tables.hpp"
 
@@ -82,13 +83,13 @@ TEST_CASE("more than 255 bins can be asked for, and are used", "[data]") {
 TEST_CASE("the layout follows the shape of the data", "[data]") {
   const Table mixed = random_table(1, {9000, 20});
   const Dataset few_valued(mixed.X, mixed.y, mixed.options);
-  const detail::Layout& layout = few_valued.store().layout();
+  const detail::Layout& layout = detail::contents_of(few_valued).store.layout();
   CHECK(layout.slots.size() == 18);  // not the constant columns
   CHECK(layout.columns.size() < 12);
   CHECK_FALSE(has_storage(few_valued, detail::Storage::lists));
 
   const Table rare = random_table(1, {2000, 0, 300});
-  CHECK(Dataset(rare.X, rare.y).store().layout().updates < 10);
+  CHECK(detail::contents_of(Dataset(rare.X, rare.y)).store.layout().updates < 10);
 }
 
 TEST_CASE("names and labels travel to the model", "[data]") {
@@ -99,7 +100,7 @@ TEST_CASE("names and labels travel to the model", "[data]") {
                       .class_labels = {"no", "yes"}});
   const Schema expected{{{"size"}, {"colour", true, {"red", "blue"}}}, {"no", "yes"}};
   CHECK((train(data, BinaryLogLoss{}).model.schema() == expected));
-  CHECK(data.with_rows(X, {1, 1}).shares_bins_with(data));
+  CHECK(data.with_rows(X, {1, 1}).schema() == data.schema());
 }
 
 }  // namespace test

@@ -1,5 +1,7 @@
 #include <array>
 #include <cmath>
+#include <spinney/explain/rows.hpp>
+#include <spinney/spinney.hpp>
 #include <vector>
 
 #include "support/catch.hpp"
@@ -32,7 +34,7 @@ void check_against_plain(const Model& model, const Eigen::MatrixXd& X, const Lab
   const Forest& forest = model.forest();
   const GainAudit audit = audit_gain(model, rows, loss, {.gamma = 0.25});
   const auto loss_at = [&](const Eigen::MatrixXd& s) {
-    return summed_loss(loss, s, rows.targets());
+    return summed_loss(loss, s, detail::targets_of(rows));
   };
   const auto scores_after = [&](int rounds) { return model.predict(X, {rounds, true}); };
   const double scale = 1 + audit.start_loss + audit.gain;

@@ -1,3 +1,4 @@
+#include <spinney/spinney.hpp>
 #include <thread>
 #include <vector>
 
@@ -9,7 +10,7 @@
 
 namespace test {
 
-TEST_CASE("several callers may explain one model at once", "[explain][threads]") {
+TEST_CASE("several callers may explain one model at once", "[explain]") {
   const Model model(random_forest(2, 2, 3, 12));
   const RowsOf<double> X = probes(1100);
   const LabelledRows rows{X, std::vector(1100, 1)};

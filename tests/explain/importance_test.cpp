@@ -1,3 +1,5 @@
+#include <spinney/core/random.hpp>
+#include <spinney/spinney.hpp>
 #include <vector>
 
 #include "support/catch.hpp"
@@ -37,8 +39,8 @@ TEST_CASE("gain favours many-valued noise, and the held-out measures do not", "[
   CHECK(realised[1] < 0);
   const PermutationImportance shuffled = permutation_importance(model, held_out, {.repeats = 20});
   CHECK(shuffled.metric == "log loss");
-  CHECK(shuffled.overall[0].mean > 3 * shuffled.overall[0].spread);
-  CHECK(shuffled.overall[1].mean < 3 * shuffled.overall[1].spread);
+  CHECK(shuffled.overall[0].mean > 3 * shuffled.overall[0].deviation);
+  CHECK(shuffled.overall[1].mean < 3 * shuffled.overall[1].deviation);
   CHECK(shuffled.overall[3].mean == 0);
 
   const double share = y.tail(2000).mean();
@@ -71,7 +73,7 @@ TEST_CASE("permutation importance follows its seed alone", "[explain]") {
                                       evaluate(Rmse{}, model.predict(table.X), table.y);
   }
   CHECK(first.mean == to_decimals(rises.mean(), 14));
-  CHECK(first.spread == to_decimals(std::abs(rises[0] - rises[1]) / std::sqrt(2), 14));
+  CHECK(first.deviation == to_decimals(std::abs(rises[0] - rises[1]) / std::sqrt(2), 14));
 }
 
 TEST_CASE("partial dependence is the mean prediction with one column set", "[explain]") {

@@ -1,5 +1,8 @@
 #include <array>
 #include <set>
+#include <spinney/explain/drawing.hpp>
+#include <spinney/explain/impurity/division.hpp>
+#include <spinney/spinney.hpp>
 #include <vector>
 
 #include "support/catch.hpp"
@@ -9,7 +12,7 @@
 namespace test {
 namespace {
 
-double measure(const Division& division, Criterion criterion) {
+double measure(const detail::Division& division, Criterion criterion) {
   const std::array all{division.gini_gain(), division.information_gain(), division.gain_ratio(),
                        division.newton_gain(0.5, 3)};
   return all[static_cast<std::size_t>(criterion)];

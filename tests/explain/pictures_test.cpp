@@ -1,3 +1,5 @@
+#include <spinney/explain/describe.hpp>
+#include <spinney/spinney.hpp>
 #include <string>
 
 #include "support/catch.hpp"
@@ -46,7 +48,7 @@ TEST_CASE("a tree as text and as DOT", "[explain]") {
 
 TEST_CASE("a question says where its missing values and its threshold lie", "[explain]") {
   const auto text = [](const Node& node) {
-    return question_text({{{"", true, {"a", "b"}}}}, {{node}, {}, {0, 1, 7}}, 0);
+    return detail::node_text({{{"", true, {"a", "b"}}}}, {{node}, {}, {0, 1, 7}}, node);
   };
   CHECK(text({.threshold = 1700000000000.5}) == "f0 <= 1700000000000.5");
   CHECK(text({.missing = Missing::nan, .missing_left = true, .threshold = -0.25}) ==

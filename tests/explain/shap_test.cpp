@@ -1,5 +1,7 @@
 #include <bit>
 #include <cmath>
+#include <spinney/explain/shap/quadrature.hpp>
+#include <spinney/spinney.hpp>
 #include <vector>
 
 #include "spinney/explain/shap.hpp"
@@ -78,7 +80,7 @@ Forest chain(int depth, int features) {
     tree.leaves.push_back(
         {random.signed_unit(), 1, 1 + static_cast<std::uint64_t>(random.below(1000))});
     if (n == depth) break;
-    tree.nodes.push_back({.feature = n % features,
+    tree.nodes.push_back({.feature = static_cast<std::uint32_t>(n % features),
                           .left = ~n,
                           .right = n + 1 < depth ? n + 1 : ~depth,
                           .threshold = 0.002 * n - 2});

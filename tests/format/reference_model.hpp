@@ -1,5 +1,8 @@
 #pragma once
 
+#include <spinney/format/native.hpp>
+#include <string>
+
 #include "support/tables.hpp"
 
 namespace test {
@@ -26,7 +29,7 @@ inline std::string other_checksums(const Execution& execution) {
 }
 
 /// Training that touches every step whose rounding could differ between builds or machines.
-/// tests/format/version1.spinney is this model, saved.
+/// tests/format/reference.spinney is this model, saved.
 inline Model reference_model(const Execution& execution = {}) {
   Table table = table_of_every_storage(7, 2500);
   Random random(7);

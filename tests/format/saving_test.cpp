@@ -1,10 +1,5 @@
-#include <sys/resource.h>
-
-#include <csignal>
 #include <filesystem>
-#include <ostream>
 #include <spinney/model.hpp>
-#include <streambuf>
 
 #include "support/catch.hpp"
 #include "support/child.hpp"
@@ -19,15 +14,8 @@ TEST_CASE("a save that fails part of the way leaves the old file whole", "[forma
   old.save(folder / "model");
   const rlim_t room = GENERATE(0, 10, 5000);
   CHECK(holds_in_child([&] {
-    std::signal(SIGXFSZ, SIG_IGN);
-    const rlimit limit{room, room};
-    setrlimit(RLIMIT_FSIZE, &limit);
-    try {
-      Model(random_forest(2, 1, 50, 30)).save(folder / "model");
-      return false;
-    } catch (const Error& error) {
-      return error.code() == ErrorCode::io;
-    }
+    return fails_on_full_disk(room,
+                              [&] { Model(random_forest(2, 1, 50, 30)).save(folder / "model"); });
   }));
   CHECK((Model::load(folder / "model").forest() == old.forest()));
   CHECK(folder.files() == 1);
@@ -46,7 +34,7 @@ TEST_CASE("saving over a file follows its link and keeps its permissions", "[for
         (fs::perms::owner_read | fs::perms::owner_write));
 }
 
-TEST_CASE("a path or a stream that fails is named", "[format]") {
+TEST_CASE("a path that fails is named", "[format]") {
   const TemporaryFolder folder;
   const Model model(random_forest(1, 1, 2, 3));
   check_error(ErrorCode::io, {"absent/model", "No such"},
@@ -56,11 +44,6 @@ TEST_CASE("a path or a stream that fails is named", "[format]") {
   folder.write("notes.txt", "hello");
   check_error(ErrorCode::invalid_model, {"notes.txt"},
               [&] { return Model::load(folder / "notes.txt"); });
-
-  struct FullSink : std::streambuf {
-  } sink;
-  std::ostream stream(&sink);
-  check_error(ErrorCode::io, {"stream"}, [&] { model.save(stream); });
 }
 
 }  // namespace test

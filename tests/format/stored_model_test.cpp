@@ -4,7 +4,7 @@
 namespace test {
 
 TEST_CASE("a stored model loads, and this machine trains its very bytes", "[format]") {
-  const Model stored = Model::load(SPINNEY_TEST_FOLDER "/format/version1.spinney");
+  const Model stored = Model::load(SPINNEY_TEST_FOLDER "/format/reference.spinney");
   CHECK(stored.rounds() == 8);
   CHECK(stored.schema().features[6].categories[2] == "blue");
   CHECK((stored.to_bytes() == reference_model().to_bytes()));

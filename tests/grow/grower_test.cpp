@@ -1,7 +1,9 @@
+#include <spinney/grow/grower.hpp>
 #include <vector>
 
 #include "grow/plain_grower.hpp"
 #include "support/catch.hpp"
+#include "support/internals.hpp"
 #include "support/isas.hpp"
 
 namespace test {
@@ -70,7 +72,7 @@ TEST_CASE("the grower grows the plain grower's tree, on any threads, kernels and
     for (std::size_t i = 0; i < tree.nodes.size(); ++i, ++splits) {
       const Node& node = tree.nodes[i];
       const Split& split = plain.nodes[i].split;
-      REQUIRE(node.feature == plain.nodes[i].feature);
+      REQUIRE(static_cast<int>(node.feature) == plain.nodes[i].feature);
       REQUIRE(node.gain == split.gain);
       const Leaf& left =
           is_leaf(node.left) ? tree.leaves[~node.left] : tree.nodes[node.left].unsplit;

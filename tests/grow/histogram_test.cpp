@@ -1,6 +1,8 @@
+#include <spinney/grow/histogram.hpp>
 #include <vector>
 
 #include "support/catch.hpp"
+#include "support/internals.hpp"
 #include "support/isas.hpp"
 #include "support/tables.hpp"
 
@@ -10,7 +12,7 @@ namespace {
 std::vector<detail::Cell> plain_histogram(const Table& table, const Dataset& data,
                                           const detail::Gradients& gradients,
                                           std::span<const detail::Row> rows) {
-  const detail::Layout& layout = data.store().layout();
+  const detail::Layout& layout = detail::contents_of(data).store.layout();
   std::vector<detail::Cell> cells(layout.cells);
   for (const detail::Slot& slot : layout.slots) {
     for (const detail::Row row : rows) {
@@ -33,8 +35,9 @@ void check_histograms(const Table& table) {
     for (const Isa isa : supported_isas()) {
       CAPTURE(share, name(isa));
       std::vector<detail::Cell> cells(expected.size(), detail::Cell{1, 2});
-      detail::PanelBuilder builder(data.store(), isa);
-      for (std::size_t panel = 0; panel < data.store().layout().panels.size(); ++panel) {
+      detail::PanelBuilder builder(detail::contents_of(data).store, isa);
+      for (std::size_t panel = 0; panel < detail::contents_of(data).store.layout().panels.size();
+           ++panel) {
         builder.begin(panel, gradients, cells.data());
         builder.add(std::span(rows).first(rows.size() / 9));
         builder.add(std::span(rows).subspan(rows.size() / 9));

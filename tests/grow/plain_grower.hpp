@@ -52,7 +52,7 @@ class PlainGrower {
       std::vector<int> left;
       std::vector<int> right;
       for (const int row : node.rows) (goes_left(node, row) ? left : right).push_back(row);
-      const bool parts_numbers = node.split.last_left_bin < std::ssize(bins_[node.feature].edges);
+      const bool parts_numbers = node.split.last_left_bin < bins_[node.feature].edges.size();
       const auto [low, high] =
           node.limits.of_sides(parts_numbers ? trend_of(node.feature) : Trend::any,
                                node.split.left_value, node.split.right_value);
@@ -98,7 +98,7 @@ class PlainGrower {
   [[nodiscard]] bool goes_left(const Place& node, int row) const {
     const FeatureBins& bins = bins_[node.feature];
     const double x = X_(row, node.feature);
-    const auto bin = static_cast<int>(bins.bin_of(x));
+    const std::size_t bin = bins.bin_of(x);
     if (bins.categorical) return std::ranges::count(node.split.left_bins, bin) > 0;
     return math::is_nan(x) ? node.split.missing_left : bin <= node.split.last_left_bin;
   }

@@ -1,7 +1,9 @@
 #include <algorithm>
+#include <spinney/grow/router.hpp>
 #include <vector>
 
 #include "support/catch.hpp"
+#include "support/internals.hpp"
 #include "support/isas.hpp"
 #include "support/tables.hpp"
 

@@ -1,6 +1,8 @@
+#include <spinney/grow/screen.hpp>
 #include <vector>
 
 #include "support/catch.hpp"
+#include "support/internals.hpp"
 #include "support/isas.hpp"
 #include "support/tables.hpp"
 

@@ -32,7 +32,8 @@ class BinnedRows {
     return gain > std::max(options.min_gain, 1e-12) ? gain : 0;
   }
 
-  [[nodiscard]] double gain_of_set(const TreeOptions& options, const std::vector<int>& set) const {
+  [[nodiscard]] double gain_of_set(const TreeOptions& options,
+                                   const std::vector<std::size_t>& set) const {
     return gain(options, [&](int bin) { return std::ranges::count(set, bin) > 0; });
   }
 
@@ -76,7 +77,7 @@ TEST_CASE("a numeric split is the best of all thresholds and both missing sides"
     REQUIRE(split.gain == best);
     if (!split) continue;
     ++found;
-    REQUIRE(gain_of(split.last_left_bin, split.missing_left) == best);
+    REQUIRE(gain_of(static_cast<int>(split.last_left_bin), split.missing_left) == best);
     REQUIRE(split.left_value ==
             LeafSolver{options.l2, options.l1, options.max_step}.value(split.left));
   }
@@ -89,7 +90,8 @@ TEST_CASE("with few categories, the best one stands against the rest", "[grow]")
     const TreeOptions options = random_limits(random);
     const BinnedRows rows(random, 3, 0.1);
     double best = 0;
-    for (int bin = 0; bin < 3; ++bin) best = std::max(best, rows.gain_of_set(options, {bin}));
+    for (std::size_t bin = 0; bin < 3; ++bin)
+      best = std::max(best, rows.gain_of_set(options, {bin}));
     const Split split = SplitFinder(options).categorical(rows.bins, rows.missing);
     REQUIRE(split.gain == best);
     REQUIRE(rows.gain_of_set(options, split.left_bins) == best);
@@ -119,15 +121,15 @@ TEST_CASE("each categorical guard has its effect", "[grow]") {
   const auto find = [&](const CategoricalOptions& rules) {
     return Split(SplitFinder({.l2 = 0, .categorical = rules}).categorical(bins));
   };
-  CHECK(find(unguarded).left_bins == std::vector{0, 2, 4});
+  CHECK(find(unguarded).left_bins == std::vector<std::size_t>{0, 2, 4});
 
   const Split by_default = find({});
-  CHECK(by_default.left_bins == std::vector{0, 2});  // bin 4 is too rare to list
+  CHECK(by_default.left_bins == std::vector<std::size_t>{0, 2});  // bin 4 is too rare to list
   CHECK(by_default.gain == Approx(54.0 * 54 / (120 + 10) + 54.0 * 54 / (185 + 10)));
   CHECK(by_default.left_value == Approx(54.0 / (120 + 10)));
 
-  CHECK(find({.max_categories = 1, .min_group_rows = 1}).left_bins == std::vector{0});
-  CHECK(find({.max_one_against_rest = 7}).left_bins == std::vector{0});
+  CHECK(find({.max_categories = 1, .min_group_rows = 1}).left_bins == std::vector<std::size_t>{0});
+  CHECK(find({.max_one_against_rest = 7}).left_bins == std::vector<std::size_t>{0});
   CHECK_FALSE(find({.min_group_rows = 160}));
 }
 

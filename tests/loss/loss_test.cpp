@@ -129,7 +129,7 @@ TEST_CASE("start scores follow the weighted labels", "[loss]") {
   const std::vector<double> scores = Softmax{3}.start_scores(targets);
   CHECK(scores[0] == Approx(std::log(0.25)));
   CHECK(scores[1] == Approx(std::log(0.75)));
-  CHECK(scores[2] == Approx(std::log(min_probability)));
+  CHECK(scores[2] == Approx(std::log(1e-15)));
 }
 
 TEST_CASE("softmax needs at least two classes", "[loss]") {

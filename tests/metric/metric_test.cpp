@@ -3,8 +3,8 @@
 #include <spinney/metric/accuracy.hpp>
 #include <spinney/metric/auc.hpp>
 #include <spinney/metric/deviance.hpp>
+#include <spinney/metric/evaluate.hpp>
 #include <spinney/metric/log_loss.hpp>
-#include <spinney/metric/metric.hpp>
 #include <spinney/metric/rmse.hpp>
 
 #include "support/catch.hpp"
@@ -22,7 +22,7 @@ TEST_CASE("metrics match sums done by hand", "[metric]") {
   CHECK(evaluate(LogLoss{}, three, {1, 2}, {3, 1}) ==
         Approx(-(3 * std::log(0.7) + std::log(0.2)) / 4));
   CHECK(evaluate(Accuracy{}, three, {1, 1}) == 0.5);  // a tie goes to the lower class
-  CHECK(evaluate(LogLoss{}, Eigen::Vector2d{0, 1}, {1, 0}) == Approx(-std::log(min_probability)));
+  CHECK(evaluate(LogLoss{}, Eigen::Vector2d{0, 1}, {1, 0}) == Approx(-std::log(1e-15)));
 }
 
 TEST_CASE("errors and deviances match their formulas", "[metric]") {

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <spinney/metric/metric.hpp>
+#include <spinney/metric/evaluate.hpp>
 #include <spinney/metric/ranking.hpp>
 #include <string>
 #include <vector>

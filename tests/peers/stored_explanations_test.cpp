@@ -1,5 +1,6 @@
 // Explanations of the models that LightGBM and XGBoost wrote: see make_models.py.
 
+#include <spinney/spinney.hpp>
 #include <string>
 
 #include "spinney/explain/audit.hpp"

@@ -1,6 +1,7 @@
 #include <Eigen/SparseCore>
 #include <cmath>
 #include <spinney/model.hpp>
+#include <spinney/predict/predictor.hpp>
 #include <vector>
 
 #include "support/catch.hpp"

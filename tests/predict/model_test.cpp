@@ -111,7 +111,7 @@ TEST_CASE("a row needs no system call, so it starts no thread and sleeps on no l
   }));
 }
 
-TEST_CASE("eight callers share a model, each with its own round limit", "[predict][threads]") {
+TEST_CASE("eight callers share a model, each with its own round limit", "[predict]") {
   const Model model(random_forest(2, 2, 8, GENERATE(20, 900)));
   const RowsOf<double> X = probes(600);
   std::vector<RowsOf<double>> results(8, RowsOf<double>(600, 2));

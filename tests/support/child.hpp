@@ -1,8 +1,12 @@
 #pragma once
 
 #include <sched.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#include <csignal>
+#include <spinney/core/error.hpp>
 
 namespace test {
 
@@ -21,6 +25,19 @@ bool holds_in_child(const Check& check) {
   int status = -1;
   waitpid(child, &status, 0);
   return status == 0;
+}
+
+/// Whether `work` throws an error of output once no file may grow past `room` bytes. The limit
+/// stays, so this is for a child.
+template <class Work>
+bool fails_on_full_disk(rlim_t room, const Work& work) try {
+  std::signal(SIGXFSZ, SIG_IGN);
+  const rlimit limit{room, room};
+  setrlimit(RLIMIT_FSIZE, &limit);
+  work();
+  return false;
+} catch (const spinney::Error& error) {
+  return error.code() == spinney::ErrorCode::io;
 }
 
 inline bool pin_to_one_core() {

@@ -21,7 +21,7 @@ inline Tree random_tree(Random& random, int nodes, int features, int values = 8)
       if (parent.left == ~leaf) parent.left = i;
       if (parent.right == ~leaf) parent.right = i;
     }
-    Node node{.feature = random.below(features),
+    Node node{.feature = static_cast<std::uint32_t>(random.below(features)),
               .left = ~leaf,
               .right = ~(i + 1),
               .categorical = random.chance(0.2),

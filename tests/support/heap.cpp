@@ -1,5 +1,7 @@
 #include "support/heap.hpp"
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <atomic>
 #include <cstddef>
@@ -16,19 +18,17 @@ std::atomic<std::int64_t> most_bytes = 0;
 constexpr auto relaxed = std::memory_order_relaxed;  // so as to hide no race from a sanitizer
 constexpr std::size_t plain = alignof(std::max_align_t);
 
-/// The size is kept just before the block. The block starts as garbage, to expose any reliance on
-/// fresh pages being zero.
+std::int64_t size_of(void* block) { return static_cast<std::int64_t>(malloc_usable_size(block)); }
+
+/// A block starts as garbage, to expose any reliance on fresh pages being zero.
 void* allocate(std::size_t size, std::size_t alignment) {
-  void* base = nullptr;
-  alignment = std::max(alignment, plain);
+  void* block = nullptr;
   if (allocation_count.fetch_add(1, relaxed) == failing_allocation.load(relaxed) ||
-      posix_memalign(&base, alignment, size + alignment) != 0) {
+      posix_memalign(&block, std::max(alignment, plain), size) != 0) {
     throw std::bad_alloc();
   }
-  char* block = static_cast<char*>(base) + alignment;
-  const auto bytes = static_cast<std::int64_t>(size);
-  std::memcpy(block - sizeof bytes, &bytes, sizeof bytes);
   std::memset(block, 0xa5, size);
+  const std::int64_t bytes = size_of(block);
   const std::int64_t live = live_bytes.fetch_add(bytes, relaxed) + bytes;
   std::int64_t most = most_bytes.load(relaxed);
   while (live > most && !most_bytes.compare_exchange_weak(most, live, relaxed)) {
@@ -36,12 +36,9 @@ void* allocate(std::size_t size, std::size_t alignment) {
   return block;
 }
 
-void release(void* block, std::size_t alignment) {
-  if (block == nullptr) return;
-  std::int64_t bytes = 0;
-  std::memcpy(&bytes, static_cast<char*>(block) - sizeof bytes, sizeof bytes);
-  live_bytes.fetch_sub(bytes, relaxed);
-  std::free(static_cast<char*>(block) - std::max(alignment, plain));
+void release(void* block) {
+  if (block != nullptr) live_bytes.fetch_sub(size_of(block), relaxed);
+  std::free(block);
 }
 
 }  // namespace
@@ -57,13 +54,11 @@ void* operator new(std::size_t size, const std::nothrow_t& /*tag*/) noexcept {
 void* operator new(std::size_t size, std::align_val_t alignment) {
   return allocate(size, static_cast<std::size_t>(alignment));
 }
-void operator delete(void* block) noexcept { release(block, plain); }
-void operator delete(void* block, std::size_t /*size*/) noexcept { release(block, plain); }
-void operator delete(void* block, std::align_val_t alignment) noexcept {
-  release(block, static_cast<std::size_t>(alignment));
-}
-void operator delete(void* block, std::size_t /*size*/, std::align_val_t alignment) noexcept {
-  release(block, static_cast<std::size_t>(alignment));
+void operator delete(void* block) noexcept { release(block); }
+void operator delete(void* block, std::size_t /*size*/) noexcept { release(block); }
+void operator delete(void* block, std::align_val_t /*alignment*/) noexcept { release(block); }
+void operator delete(void* block, std::size_t /*size*/, std::align_val_t /*alignment*/) noexcept {
+  release(block);
 }
 
 namespace test {

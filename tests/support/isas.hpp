@@ -1,6 +1,6 @@
 #pragma once
 
-#include <spinney/core/cpu.hpp>
+#include <spinney/core/isa.hpp>
 #include <vector>
 
 namespace test {

@@ -5,7 +5,7 @@
 #include <Eigen/Core>
 #include <cstdint>
 
-#include <spinney/spinney.hpp>
+#include <spinney/train.hpp>
 #include <vector>
 
 #include "support/random.hpp"
@@ -97,37 +97,11 @@ inline Table table_of_every_storage(int seed, int rows) {
   return table;
 }
 
-inline std::vector<detail::RowGradient> random_gradients(Random& random, std::size_t rows,
-                                                         detail::Magnitudes& total) {
-  std::vector<detail::RowGradient> gradients(rows);
-  for (detail::RowGradient& row : gradients) {
-    row = {static_cast<float>(random.signed_unit()), static_cast<float>(random.unit())};
-    total.gradient += std::abs(row.gradient);
-    total.hessian += row.hessian;
-  }
-  return gradients;
-}
-
-/// About this share of [0, total), in rising order.
-inline std::vector<detail::Row> random_rows(Random& random, std::size_t total, double share) {
-  std::vector<detail::Row> rows;
-  for (detail::Row row = 0; row < total; ++row) {
-    if (random.chance(share)) rows.push_back(row);
-  }
-  return rows;
-}
-
 /// The rows of X that reach each leaf, by the plain walk.
 inline std::vector<std::uint64_t> count_by_leaf(const Tree& tree, const Eigen::MatrixXd& X) {
   std::vector<std::uint64_t> counts(tree.leaves.size());
   for (int i = 0; i < X.rows(); ++i) ++counts[tree.leaf_of(X.row(i))];
   return counts;
-}
-
-inline bool has_storage(const Dataset& data, detail::Storage storage) {
-  return std::ranges::any_of(data.store().layout().panels, [storage](const detail::Panel& panel) {
-    return panel.storage == storage;
-  });
 }
 
 }  // namespace test

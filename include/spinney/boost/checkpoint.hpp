@@ -12,18 +12,13 @@
 #include <utility>
 #include <vector>
 
-#include "spinney/boost/history.hpp"
+#include "spinney/boost/booster.hpp"
+#include "spinney/boost/boosting.hpp"
+#include "spinney/boost/monitor.hpp"
+#include "spinney/format/source.hpp"
+#include "spinney/tree/check.hpp"
 
-namespace spinney {
-
-struct CheckpointOptions {
-  /// Training resumes from this file if it exists, and replaces it as it goes.
-  std::filesystem::path path = {};
-  /// In rounds. It is also written after the last.
-  int every = 10;
-};
-
-namespace detail {
+namespace spinney::detail {
 
 /// In a cluster the first rank alone reads and writes the file, so the others need not see it.
 class Checkpoints {
@@ -39,13 +34,16 @@ class Checkpoints {
     std::string bytes;
     if (std::error_code ignored;
         ranks().own() == 0 && std::filesystem::exists(options_.path, ignored)) {
-      bytes = native::write(Model::load(options_.path).forest());
+      bytes = with_model_file(options_.path, [](auto file) {
+        if (maker_of(as_text(file)) == Maker::spinney) check_forest(native::read(as_text(file)));
+        return std::string(as_text(file));
+      });
     }
     bytes = ranks().gather(Topic::checkpoint, bytes)[0];
     if (bytes.empty()) return;
-    Forest saved = native::read(bytes);
+    Forest saved = maker_of(bytes) == Maker::spinney ? native::read(bytes) : Forest{};
     if (!saved.attributes.contains("checkpoint_state")) refuse("is a model, but not a checkpoint");
-    Forest& forest = booster_.state_->forest;
+    Forest& forest = state_of(booster_).forest;
     if (!fits(saved, forest)) refuse("was made with other data or another loss");
     forest.trees = std::move(saved.trees);
     if (saved.attributes["checkpoint_options"] != options_digest()) {
@@ -74,7 +72,7 @@ class Checkpoints {
   }
 
  private:
-  [[nodiscard]] const Ranks& ranks() const { return booster_.ranks(); }
+  [[nodiscard]] const Ranks& ranks() const { return state_of(booster_).ranks(); }
 
   [[noreturn]] void refuse(std::string_view why) const {
     fail(ErrorCode::invalid_option, "the checkpoint ", options_.path.string(), " ", why,
@@ -88,7 +86,7 @@ class Checkpoints {
         !std::equal(first.trees.begin(), first.trees.end(), saved.trees.begin())) {
       return false;
     }
-    const Dataset& data = booster_.state_->scores.data();
+    const Dataset& data = state_of(booster_).scores.data();
     for (std::size_t t = first.trees.size(); t < saved.trees.size(); ++t) {
       for (const Node& node : saved.trees[t].nodes) {
         const FeatureBins& bins = data.bins()[node.feature];
@@ -100,7 +98,7 @@ class Checkpoints {
 
   /// The limit on rounds and early stopping are left out, since they change no tree.
   [[nodiscard]] std::string options_digest() const {
-    const TrainOptions& o = booster_.state_->options;
+    const TrainOptions& o = state_of(booster_).options;
     Digest digest = digest_of(o);
     for (int round = first_round_; round < booster_.rounds(); ++round) {
       digest.add(learning_rate_in(o, round));
@@ -110,10 +108,10 @@ class Checkpoints {
 
   /// The scores stand for the features, and the next g and h for the labels, weights and loss.
   [[nodiscard]] std::string state_digest() const {
-    Booster::State& s = *booster_.state_;
+    Boosting& s = state_of(booster_);
     s.scores.catch_up(s.forest);
     s.gradients.compute(s.objective, s.scores, s.forest.rounds());
-    const std::size_t first = s.scores.data().facts().place.first;
+    const std::size_t first = s.facts().place.first;
     std::uint64_t own = 0;
     for (std::size_t k = 0; k < s.forest.outputs(); ++k) {
       const std::span<const RowGradient> rows = s.gradients.of_output(k);
@@ -149,5 +147,4 @@ class Checkpoints {
   int saved_rounds_ = first_round_;
 };
 
-}  // namespace detail
-}  // namespace spinney
+}  // namespace spinney::detail

@@ -7,7 +7,7 @@
 
 namespace spinney::detail {
 
-inline void check_continues(const Forest& earlier, const AnyLoss& loss) {
+inline void check_continues(const Forest& earlier, const ErasedLoss& loss) {
   if (earlier.link == loss.link() && std::cmp_equal(earlier.outputs(), loss.outputs())) return;
   fail(ErrorCode::invalid_option, "the model in start_from has the ", name(earlier.link),
        " link and ", earlier.outputs(), " outputs, but the loss has the ", name(loss.link()),
@@ -17,7 +17,7 @@ inline void check_continues(const Forest& earlier, const AnyLoss& loss) {
 /// The forest before a booster's first round: one with no trees, or the model that it continues.
 inline Forest first_forest(const Dataset& data, const Objective& objective,
                            const TrainOptions& options) {
-  const Binning& binning = data.binning();
+  const Binning& binning = *contents_of(data).binning;
   Forest forest;
   if (binning.start) {
     forest = binning.start->forest();
@@ -36,7 +36,7 @@ inline Forest first_forest(const Dataset& data, const Objective& objective,
 
   notes["loss"] = objective.loss().name();
   notes["l2"] = concat(options.tree.l2);
-  if (data.facts().offset_columns > 0) notes["offsets"] = "left out";
+  if (contents_of(data).facts.offset_columns > 0) notes["offsets"] = "left out";
   // The rate is noted only if all the rounds share it.
   const std::string rate = concat(options.learning_rate);
   if (options.schedule || (!forest.trees.empty() && notes["learning_rate"] != rate)) {

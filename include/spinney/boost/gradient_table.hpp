@@ -39,7 +39,7 @@ class GradientTable {
   void compute(const Objective& objective, const Scores& scores, std::size_t round) {
     const Dataset& data = scores.data();
     const Targets targets = objective.targets();
-    const AnyLoss& loss = objective.loss();
+    const ErasedLoss& loss = objective.loss();
     if (loss.is_for_groups()) {
       derive_groups(loss, scores);
       return fill(data, targets.weights, round, [&](Range rows, Workspace& space) {
@@ -91,7 +91,7 @@ class GradientTable {
         }
       }
     });
-    add_up(data.facts());
+    add_up(contents_of(data).facts);
   }
 
   void add_up(const RowFacts& facts) {
@@ -111,7 +111,7 @@ class GradientTable {
     workers_->run(outputs_, add_output, workers_->count_for(chunk_totals_.size(), 1024));
   }
 
-  void derive_groups(const AnyLoss& loss, const Scores& scores) {
+  void derive_groups(const ErasedLoss& loss, const Scores& scores) {
     const Targets targets = scores.data().targets();
     of_groups_.resize(rows_);
     workers_->run_blocks(targets.groups(), 8, [&](Range groups, std::size_t) {

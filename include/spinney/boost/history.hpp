@@ -1,27 +1,16 @@
 #pragma once
 
-// The validation metrics, round by round.
+// The validation metrics round by round, and where they stop training.
 
 #include <cstddef>
 #include <span>
-#include <string>
+#include <utility>
 #include <vector>
 
 #include "spinney/boost/booster.hpp"
+#include "spinney/boost/monitor.hpp"
 
-namespace spinney {
-
-/// One metric on one validation set. values[i] is that after i + 1 new rounds.
-struct Curve {
-  std::string name = {};
-  /// Its place among the validation sets.
-  int set = 0;
-  std::vector<double> values = {};
-
-  bool operator==(const Curve&) const = default;
-};
-
-namespace detail {
+namespace spinney::detail {
 
 /// Makes the booster watch each set, and returns their empty curves.
 inline std::vector<Curve> watch_all(Booster& booster, std::span<const Dataset> sets,
@@ -71,5 +60,15 @@ class BestRound {
   int best_ = 0;
 };
 
-}  // namespace detail
-}  // namespace spinney
+inline Model first_rounds_of(Forest forest, int rounds) {
+  forest.trees.resize(static_cast<std::size_t>(rounds) * forest.outputs());
+  return Model(std::move(forest));
+}
+
+inline void require_same_stopping(const Ranks& ranks, const TrainOptions& options, Digest more) {
+  const auto [patience, min_change] = options.early_stopping;
+  ranks.require_same(more.add(options.rounds, patience, min_change).value,
+                     "the rounds, or in what they watch");
+}
+
+}  // namespace spinney::detail

@@ -15,7 +15,7 @@
 namespace spinney::detail {
 
 inline Leaf& as_leaf(Tree& tree, std::int32_t child) {
-  return is_leaf(child) ? tree.leaves[~child] : tree.nodes[child].unsplit;
+  return is_leaf(child) ? tree.leaves[leaf_index(child)] : tree.nodes[to_size(child)].unsplit;
 }
 
 /// Gives each node the mean of the leaves below it, weighted by their hessians.
@@ -65,7 +65,7 @@ inline void restore_trends(Tree& tree, std::span<const Trend> trends) {
     const Node& node = tree.nodes[i];
     const auto hold = [&](std::int32_t child, const StepLimits& within) {
       double& value = as_leaf(tree, child).value;
-      limits[tree.slot_of(child)] = within;
+      limits[slot_of(tree, child)] = within;
       return value = std::clamp(value, within.low, within.high);
     };
     const auto [left, right] = limits[i].of_sides(

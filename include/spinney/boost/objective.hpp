@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "spinney/boost/options.hpp"
+#include "spinney/data/contents.hpp"
 #include "spinney/data/dataset.hpp"
 #include "spinney/loss/any_loss.hpp"
 
@@ -16,8 +17,8 @@ namespace spinney::detail {
 /// What training makes least: a loss on a dataset's labels, under its weights and the classes'.
 class Objective {
  public:
-  Objective(AnyLoss loss, Dataset data, const ClassOptions& classes)
-      : loss_(std::move(loss)), data_(std::move(data)) {
+  Objective(const AnyLoss& loss, Dataset data, const ClassOptions& classes)
+      : loss_(erased(loss)), data_(std::move(data)) {
     check_rows(data_, "training");
     const std::size_t labels = data_.schema().class_labels.size();
     if (labels != 0 && count_classes() != 0 && labels != count_classes()) {
@@ -27,7 +28,7 @@ class Objective {
     if (classes.balanced || !classes.weights.empty()) weigh_classes(classes);
   }
 
-  [[nodiscard]] const AnyLoss& loss() const { return loss_; }
+  [[nodiscard]] const ErasedLoss& loss() const { return loss_; }
   [[nodiscard]] std::size_t outputs() const { return static_cast<std::size_t>(loss_.outputs()); }
 
   [[nodiscard]] Targets targets() const {
@@ -38,9 +39,9 @@ class Objective {
 
   /// Offsets are the caller's own start.
   [[nodiscard]] std::vector<double> start_scores() const {
-    if (data_.facts().offset_columns > 0) return std::vector<double>(outputs());
+    if (contents_of(data_).facts.offset_columns > 0) return std::vector<double>(outputs());
     std::vector<double> starts = loss_.start_scores(targets());
-    data_.facts().ranks.require_same(
+    contents_of(data_).facts.ranks.require_same(
         Digest().add(starts).value,
         "the loss's start scores, which must use the targets' summaries");
     if (starts.size() != outputs()) {
@@ -66,11 +67,11 @@ class Objective {
     }
     if (loss_.is_for_groups() && given.groups() == 0 && data.rows() > 0)
       refuse(" rows need group_sizes for ranking");
-    const std::size_t offsets = data.facts().offset_columns;
+    const std::size_t offsets = contents_of(data).facts.offset_columns;
     if (offsets > 1 && offsets != outputs()) {
       refuse(" rows have ", offsets, " offsets each, but the loss has ", outputs(), " outputs");
     }
-    if (offsets == 0 && data_.facts().offset_columns > 0) {
+    if (offsets == 0 && contents_of(data_).facts.offset_columns > 0) {
       refuse(" rows need offsets, since the training rows have them");
     }
     if (const std::size_t i = loss_.count_accepted(given.labels); i < given.labels.size()) {
@@ -112,7 +113,7 @@ class Objective {
     }
   }
 
-  AnyLoss loss_;
+  ErasedLoss loss_;
   Dataset data_;
   std::vector<double> weights_;  // empty if they are the dataset's
 };

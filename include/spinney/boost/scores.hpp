@@ -40,7 +40,7 @@ class Scores {
 
   void catch_up(const Forest& forest) {
     if (rounds_ == forest.rounds()) return;
-    const std::optional<Model>& start = data_.binning().start;
+    const std::optional<Model>& start = contents_of(data_).binning->start;
     const std::size_t earlier = start ? start->forest().rounds() : 0;
     const std::size_t done = rounds_.value_or(earlier);
     mark_stale();
@@ -55,7 +55,7 @@ class Scores {
  private:
   /// To the scores before the first tree that is grown on these bins.
   void reset(const Forest& forest) {
-    const RowFacts& facts = data_.facts();
+    const RowFacts& facts = contents_of(data_).facts;
     const std::size_t rows = data_.rows();
     workers_->run_blocks(stride_, 1 << 14, [&](Range block, std::size_t) {
       for (std::size_t k = 0; k < forest.outputs(); ++k) {

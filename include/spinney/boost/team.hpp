@@ -40,7 +40,7 @@ class Team {
                                     : std::make_unique<Workers>(Execution{
                                           .threads = static_cast<int>(threads), .isa = all.isa()})),
         workers_(own_ ? own_.get() : &all),
-        sampler_(options.sampling, data.facts()),
+        sampler_(options.sampling, contents_of(data).facts),
         grower_(data, options.tree, histograms, *workers_, options.constraints,
                 {options.sampling.features_per_tree, options.sampling.features_per_node,
                  options.sampling.seed}),
@@ -48,7 +48,7 @@ class Team {
 
   /// Draws the tree's rows, and returns the grower, whose searches the caller runs.
   Grower& start(const TreeTask& task) {
-    const RowFacts& facts = data_->facts();
+    const RowFacts& facts = contents_of(*data_).facts;
     Partition& partition = grower_.partition();
     RowGradient* gradients = task.gradients.data();
     const std::optional<RowDraw> draw = sampler_.plan(task.gradients, task.total, task.index);

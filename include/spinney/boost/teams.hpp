@@ -55,13 +55,14 @@ class Teams {
   Teams(const Dataset& data, std::size_t outputs, const TrainOptions& options,
         const Execution& execution, Workers& workers)
       : workers_(&workers) {
-    const Layout& layout = data.store().layout();
-    const Ranks& ranks = data.facts().ranks;
+    const Layout& layout = contents_of(data).store.layout();
+    const Ranks& ranks = contents_of(data).facts.ranks;
     const std::size_t cap = std::ranges::min(ranks.join(std::vector{execution.histogram_bytes}));
     const std::size_t histograms =
         std::max(Grower::min_histograms, cap / (layout.cells * sizeof(Cell)));
     // Another team is not worth making the others compute their histograms twice.
-    const std::size_t most = histograms / (Grower::min_histograms + options.tree.max_leaves / 4);
+    const std::size_t most =
+        histograms / (Grower::min_histograms + to_size(options.tree.max_leaves / 4));
     std::size_t threads = workers.count();
     if (ranks.are_several()) {
       shared_.emplace(layout, ranks);

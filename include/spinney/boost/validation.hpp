@@ -19,7 +19,8 @@ class Validation {
         scores_(data, outputs, workers),
         predictions_(outputs * scores_.stride()) {
     for (const Metric& metric : metrics_) {
-      metric.check(data.targets(), outputs, [&](std::size_t row) { return data.input_row(row); });
+      erased(metric).check(data.targets(), outputs,
+                           [&](std::size_t row) { return data.input_row(row); });
     }
   }
 
@@ -35,8 +36,8 @@ class Validation {
     values.reserve(metrics_.size());
     for (const Metric& metric : metrics_) {
       const double* inputs = metric.reads_raw_scores() ? scores_.of_output(0) : predictions_.data();
-      values.push_back(
-          metric({inputs, rows, forest.outputs(), stride}, scores_.data().targets(), *workers_));
+      values.push_back(erased(metric)({inputs, rows, forest.outputs(), stride},
+                                      scores_.data().targets(), *workers_));
     }
     return values;
   }

@@ -63,7 +63,7 @@ class ByteWriter {
   }
 
   template <class Field>
-  void field(const Field& value) {
+  [[gnu::noinline]] void field(const Field& value) {
     auto raw = std::bit_cast<std::array<char, sizeof value>>(value);
     swap_if_big_endian(raw);
     bytes.append(raw.data(), raw.size());
@@ -115,7 +115,7 @@ class ByteReader {
   }
 
   template <class Field>
-  void field(Field& value) {
+  [[gnu::noinline]] void field(Field& value) {
     std::array<char, sizeof value> raw{};
     take(raw.size()).copy(raw.data(), raw.size());
     swap_if_big_endian(raw);

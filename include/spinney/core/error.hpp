@@ -2,6 +2,7 @@
 
 #include <array>
 #include <charconv>
+#include <initializer_list>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -42,17 +43,47 @@ void append_text(std::string& text, const Part& part) {
   }
 }
 
-/// Joins text and numbers. Numbers are exact and ignore the locale.
-template <class... Parts>
-std::string concat(const Parts&... parts) {
+/// A view of some text or a number. All messages are built by one function from a list of these,
+/// which keeps each of the many calls small and quick to compile.
+class Piece {
+ public:
+  Piece(const char* text)
+      : part_(text),
+        append_([](std::string& to, const void* part) { to += static_cast<const char*>(part); }) {}
+
+  template <class Part>
+  Piece(const Part& given)
+      : part_(&given), append_([](std::string& to, const void* part) {
+          append_text(to, *static_cast<const Part*>(part));
+        }) {}
+
+  void append_to(std::string& text) const { append_(text, part_); }
+
+ private:
+  const void* part_;
+  void (*append_)(std::string&, const void*);
+};
+
+[[gnu::noinline]] inline std::string join(std::initializer_list<Piece> pieces) {
   std::string text;
-  (append_text(text, parts), ...);
+  for (const Piece& piece : pieces) piece.append_to(text);
   return text;
 }
 
+[[noreturn, gnu::cold, gnu::noinline]] inline void throw_error(
+    ErrorCode code, std::initializer_list<Piece> pieces) {
+  throw Error(code, join(pieces));
+}
+
+/// Joins text and numbers. Numbers are exact and ignore the locale.
 template <class... Parts>
-[[noreturn, gnu::cold, gnu::noinline]] void fail(ErrorCode code, const Parts&... parts) {
-  throw Error(code, concat(parts...));
+std::string concat(const Parts&... parts) {
+  return join({parts...});
+}
+
+template <class... Parts>
+[[noreturn]] void fail(ErrorCode code, const Parts&... parts) {
+  throw_error(code, {parts...});
 }
 
 template <class Value>

@@ -4,7 +4,7 @@
 #include <functional>
 #include <memory>
 
-#include "spinney/core/cpu.hpp"
+#include "spinney/core/isa.hpp"
 
 namespace spinney {
 
@@ -17,7 +17,7 @@ using Executor = std::function<void(int count, const std::function<void(int)>& j
 
 /// Where work runs. No field changes a bit of a model or a prediction.
 struct Execution {
-  /// 0 means `available_threads()`.
+  /// 0 takes the cores that the process's affinity and cgroup quota allow.
   int threads = 0;
   Isa isa = Isa::best;
   /// When set, the library starts no thread of its own.

@@ -12,11 +12,26 @@
 
 #include "spinney/core/simd.hpp"
 
+#if defined(__FAST_MATH__) || __FINITE_MATH_ONLY__ || defined(__ASSOCIATIVE_MATH__) || \
+    defined(__RECIPROCAL_MATH__)
+#error "spinney needs NaN and exact rounding: compile the files that include it with -fno-fast-math"
+#endif
+
 namespace spinney::detail {
 
 // ln 2 in two parts. The first has 32 bits, so its product with an exponent is exact.
 inline constexpr double ln2_high = 0x1.62e42feep-1;
 inline constexpr double ln2_low = 0x1.a39ef35793c76p-33;
+
+/// 2^exponent, for exponents from -1022 to 1023.
+inline double power_of_two(int exponent) {
+  return std::bit_cast<double>(static_cast<std::uint64_t>(exponent + 1023) << 52);
+}
+
+/// The e with 2^e <= x < 2^(e + 1), for a positive normal x; -1023 for 0.
+inline int exponent_of(double x) {
+  return static_cast<int>(std::bit_cast<std::uint64_t>(x) >> 52 & 0x7ff) - 1023;
+}
 
 }  // namespace spinney::detail
 
@@ -28,28 +43,17 @@ namespace spinney::math {
 inline constexpr double infinity = std::numeric_limits<double>::infinity();
 inline constexpr double nan = std::numeric_limits<double>::quiet_NaN();
 
-// These test bits, because -ffast-math makes std::isnan and std::isfinite constant.
 inline bool is_nan(double x) { return std::bit_cast<std::uint64_t>(x) << 1 > 0x7ffULL << 53; }
 inline bool is_finite(double x) { return std::bit_cast<std::uint64_t>(x) << 1 < 0x7ffULL << 53; }
 
 /// a * b, rounded before any sum that it feeds: never part of a fused multiply-add.
 inline double product(double a, double b) { return detail::portable::rounded(a * b); }
 
-/// a + b and a / b, which even -ffast-math may not regroup or turn into a product.
+/// a + b and a / b, which the compiler may not fuse, regroup or turn into a product.
 inline double sum(double a, double b) { return detail::portable::rounded(a + b); }
 inline double quotient(double a, double b) {
   using detail::portable::rounded;
   return rounded(rounded(a) / rounded(b));
-}
-
-/// 2^exponent, for exponents from -1022 to 1023.
-inline double power_of_two(int exponent) {
-  return std::bit_cast<double>(static_cast<std::uint64_t>(exponent + 1023) << 52);
-}
-
-/// The e with 2^e <= x < 2^(e + 1), for a positive normal x; -1023 for 0.
-inline int exponent_of(double x) {
-  return static_cast<int>(std::bit_cast<std::uint64_t>(x) >> 52 & 0x7ff) - 1023;
 }
 
 /// Within 4 ulp; 0 below -700 and infinite above 709.
@@ -65,7 +69,7 @@ inline double sigmoid(double x) {
 /// ln x within 2 ulp. With x = 2^k m, m in [sqrt(1/2), sqrt(2)) and s = (m - 1)/(m + 1),
 /// ln x = k ln 2 + 2 (s + s^3/3 + s^5/5 + ...).
 inline double log(double x) {
-  using detail::portable::rounded;
+  using detail::exponent_of, detail::portable::rounded, detail::power_of_two;
   if (is_nan(x) || x < 0) return nan;
   if (x == 0) return -infinity;
   if (!is_finite(x)) return x;

@@ -46,12 +46,6 @@ class MatrixView {
     read_({rows, columns, absent, out, stride});
   }
 
-  [[nodiscard]] std::vector<double> column(std::size_t index, double absent) const {
-    std::vector<double> values(rows_);
-    read(detail::rows_in({0, rows_}), {index, index + 1}, absent, values.data(), rows_);
-    return values;
-  }
-
  private:
   struct Request {
     std::span<const detail::Row> rows;
@@ -86,4 +80,13 @@ class MatrixView {
   std::function<void(const Request&)> read_;
 };
 
+namespace detail {
+
+inline std::vector<double> column_of(const MatrixView& X, std::size_t index, double absent) {
+  std::vector<double> values(X.rows());
+  X.read(rows_in({0, X.rows()}), {index, index + 1}, absent, values.data(), X.rows());
+  return values;
+}
+
+}  // namespace detail
 }  // namespace spinney

@@ -33,28 +33,34 @@ class Numbers {
 
   /// Column by column.
   [[nodiscard]] std::span<const double> span() const { return values_; }
+  [[nodiscard]] std::size_t columns() const { return columns_; }
   [[nodiscard]] std::vector<double> take() && { return std::move(values_); }
-
-  /// A vector stands upright.
-  [[nodiscard]] std::size_t rows() const { return values_.size() / columns_for(0); }
-
-  /// How many each of `rows` has. A row vector is one for each, unless there is only one row.
-  [[nodiscard]] std::size_t columns_for(std::size_t rows) const {
-    return values_.size() == columns_ && rows != 1 ? 1 : columns_;
-  }
-
-  /// Throws if it is a matrix. `what` names it.
-  [[nodiscard]] std::span<const double> as_vector(std::string_view what) const {
-    if (columns_ != 1 && columns_ != values_.size()) {
-      detail::fail(ErrorCode::invalid_data, "the ", what, " must be a vector, not ",
-                   values_.size() / columns_, " x ", columns_);
-    }
-    return values_;
-  }
 
  private:
   std::vector<double> values_;
   std::size_t columns_ = 1;
 };
 
+namespace detail {
+
+/// How many each of `rows` has. A row vector is one for each, unless there is only one row.
+inline std::size_t columns_for(const Numbers& numbers, std::size_t rows) {
+  return numbers.span().size() == numbers.columns() && rows != 1 ? 1 : numbers.columns();
+}
+
+/// A vector stands upright.
+inline std::size_t count_rows(const Numbers& numbers) {
+  return numbers.span().size() / columns_for(numbers, 0);
+}
+
+/// Throws if it is a matrix. `what` names it.
+inline std::span<const double> as_vector(const Numbers& numbers, std::string_view what) {
+  if (columns_for(numbers, 0) != 1) {
+    fail(ErrorCode::invalid_data, "the ", what, " must be a vector, not ", count_rows(numbers),
+         " x ", numbers.columns());
+  }
+  return numbers.span();
+}
+
+}  // namespace detail
 }  // namespace spinney

@@ -31,7 +31,7 @@ struct WeightedValue {
 class WeightUnits {
  public:
   explicit WeightUnits(double heaviest)
-      : scale_(math::power_of_two(std::min(1023, 30 - math::exponent_of(heaviest)))) {}
+      : scale_(power_of_two(std::min(1023, 30 - exponent_of(heaviest)))) {}
 
   /// A weight above 0 has at least one.
   std::int64_t operator()(double weight) const {

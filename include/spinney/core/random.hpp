@@ -1,6 +1,9 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <utility>
+#include <vector>
 
 #include "spinney/core/range.hpp"
 
@@ -57,5 +60,11 @@ class RandomStream {
  private:
   std::uint64_t key_;
 };
+
+/// Fisher and Yates's shuffle.
+inline std::vector<double> shuffled(std::vector<double> values, const RandomStream& random) {
+  for (std::size_t i = 1; i < values.size(); ++i) std::swap(values[i], values[random[i] % (i + 1)]);
+  return values;
+}
 
 }  // namespace spinney::detail

@@ -19,6 +19,9 @@ struct Range {
   [[nodiscard]] constexpr std::size_t size() const { return end - begin; }
 };
 
+/// A count or a place that is known not to be negative.
+constexpr std::size_t to_size(std::ptrdiff_t number) { return static_cast<std::size_t>(number); }
+
 constexpr std::size_t ceil_div(std::size_t a, std::size_t b) { return (a + b - 1) / b; }
 constexpr std::size_t round_up(std::size_t a, std::size_t step) { return ceil_div(a, step) * step; }
 

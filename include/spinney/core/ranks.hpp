@@ -11,9 +11,9 @@
 #include <vector>
 
 #include "spinney/core/bytes.hpp"
-#include "spinney/core/cluster.hpp"
 #include "spinney/core/exact_sum.hpp"
 #include "spinney/core/range.hpp"
+#include "spinney/core/transport.hpp"
 
 namespace spinney::detail {
 
@@ -37,7 +37,8 @@ class Ranks {
  public:
   Ranks() = default;
   explicit Ranks(Cluster* cluster)
-      : cluster_(cluster != nullptr && cluster->size() > 1 ? cluster : nullptr) {}
+      : cluster_(cluster != nullptr && cluster->size() > 1 ? static_cast<Transport*>(cluster)
+                                                           : nullptr) {}
 
   [[nodiscard]] bool are_several() const { return cluster_ != nullptr; }
   [[nodiscard]] std::size_t count() const {
@@ -161,7 +162,7 @@ class Ranks {
   }
 
  private:
-  Cluster* cluster_ = nullptr;
+  Transport* cluster_ = nullptr;
 };
 
 }  // namespace spinney::detail

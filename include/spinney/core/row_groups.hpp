@@ -57,7 +57,7 @@ inline std::vector<std::size_t> group_starts(const Numbers& sizes, std::size_t r
   constexpr auto code = ErrorCode::invalid_data;
   if (sizes.span().empty()) return {};
   std::vector<std::size_t> starts{0};
-  for (const double size : sizes.as_vector("group sizes")) {
+  for (const double size : as_vector(sizes, "group sizes")) {
     if (!(size >= 1 && size < 0x1p32) ||
         size != static_cast<double>(static_cast<std::size_t>(size))) {
       fail(code, "group ", starts.size() - 1, ": its size must be a whole number from 1, not ",

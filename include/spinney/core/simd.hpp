@@ -8,7 +8,7 @@
 #include <cstdint>
 #include <cstring>
 
-#include "spinney/core/cpu.hpp"
+#include "spinney/core/isa.hpp"
 
 #define SPINNEY_PRAGMA(text) _Pragma(#text)
 
@@ -29,10 +29,22 @@
    : (isa) == ::spinney::Isa::avx2 ? ::spinney::detail::avx2::__VA_ARGS__   \
                                    : ::spinney::detail::portable::__VA_ARGS__)
 #else
+#ifdef __aarch64__
+#include <arm_neon.h>
+#endif
 #define SPINNEY_KERNEL(isa, ...) ((void)(isa), ::spinney::detail::portable::__VA_ARGS__)
 #endif
 
 namespace spinney::detail {
+
+/// Whether the kernel `look_up` is one instruction, rather than a loop.
+constexpr bool has_byte_shuffle([[maybe_unused]] Isa isa) {
+#ifdef __aarch64__
+  return true;
+#else
+  return isa != Isa::portable;
+#endif
+}
 
 /// For each byte, the positions of its set bits, one a byte from the lowest.
 inline constexpr auto set_bit_positions = [] {

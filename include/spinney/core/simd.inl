@@ -66,6 +66,8 @@ template <class Vector>
   return _mm512_maskz_cvtps_pd(0xff, x);
 #elif SPINNEY_VECTOR_BYTES == 32
   return _mm256_cvtps_pd(x);  // g++ 12 would convert each half separately
+#elif defined(__aarch64__)
+  return bits_as<Doubles>(vcvt_f64_f32(bits_as<float32x2_t>(x)));
 #else
   return __builtin_convertvector(x, Doubles);
 #endif
@@ -208,17 +210,22 @@ template <class Lane, class Vector>
   return out;
 }
 [[gnu::always_inline]] inline std::uint16_t nonzero_lanes(Bytes x) {
-  unsigned bits = 0;
-  for (unsigned i = 0; i < 16; ++i) bits |= (x[i] != 0 ? 1U : 0U) << i;
-  return static_cast<std::uint16_t>(bits);
+  // The product gathers a word's eight different bits in its top byte.
+  const Uint64s bits = bits_as<Uint64s>(x != 0) & 0x8040201008040201;
+  constexpr std::uint64_t gather = 0x0101010101010101;
+  return static_cast<std::uint16_t>(bits[0] * gather >> 56 | bits[1] * gather >> 56 << 8);
 }
 [[gnu::always_inline]] inline Uint32s permute(Uint32s table, Uint32s index) {
   return Uint32s{table[index[0]], table[index[1]], table[index[2]], table[index[3]]};
 }
 [[gnu::always_inline]] inline Bytes look_up(const std::array<std::uint8_t, 16>& table,
                                             Bytes index) {
+#ifdef __aarch64__
+  return bits_as<Bytes>(vqtbl1q_u8(vld1q_u8(table.data()), bits_as<uint8x16_t>(index & 0x8f)));
+#else
   for (unsigned i = 0; i < 16; ++i) index[i] = index[i] < 128 ? table[index[i] & 15] : 0;
   return index;
+#endif
 }
 [[gnu::always_inline]] inline Int32s pick(const std::int32_t* table, std::size_t, Int32s index) {
   return Int32s{table[index[0]], table[index[1]], table[index[2]], table[index[3]]};

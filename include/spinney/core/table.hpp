@@ -61,7 +61,7 @@ struct SparseTable {
     if (row_major) {
       for (std::size_t i = 0; i < wanted.size(); ++i) {
         const Index end = end_of(wanted[i]);
-        for (Index e = outer[wanted[i]]; e < end; ++e) visit(i, inner[e], values[e]);
+        for (Index e = outer[wanted[i]]; e < end; ++e) visit(i, to_size(inner[e]), values[e]);
       }
       return;
     }
@@ -74,7 +74,7 @@ struct SparseTable {
       const Index* end = inner + end_of(column);
       for (const Index* row = std::lower_bound(inner + outer[column], end, first);
            row != end && *row <= last; ++row) {
-        const Row i = position[*row - first];
+        const Row i = position[to_size(*row - first)];
         if (i != unwanted) visit(i, column, values[row - inner]);
       }
     }
@@ -101,6 +101,11 @@ decltype(auto) with_table(const Eigen::EigenBase<Derived>& base, const Use& use)
   const auto rows = static_cast<std::size_t>(matrix.rows());
   const auto columns = static_cast<std::size_t>(matrix.cols());
   if constexpr ((Derived::Flags & Eigen::CompressedAccessBit) != 0) {
+#ifdef SPINNEY_COMPILED
+    static_assert(std::is_same_v<typename Derived::StorageIndex, int> ||
+                      std::is_same_v<typename Derived::StorageIndex, Eigen::Index>,
+                  "the compiled library takes sparse matrices with int or Eigen::Index indices");
+#endif
     return use(SparseTable<Scalar, typename Derived::StorageIndex>{
         matrix.valuePtr(), matrix.innerIndexPtr(), matrix.outerIndexPtr(), matrix.innerNonZeroPtr(),
         rows, columns, static_cast<std::size_t>(matrix.nonZeros()), bool{Derived::IsRowMajor}});

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
+#include <cstddef>
 #include <functional>
 #include <memory>
 #include <mutex>
@@ -20,14 +22,15 @@ class ThreadPool {
   using Job = std::function<void(int)>;
 
   void run(int count, const Job& job) {
-    start_helpers(count - 1);
-    const int offered = std::min(count - 1, static_cast<int>(helpers_.size()));
-    for (int i = 0; i < offered; ++i) helpers_[i]->offer(job);
+    const auto others = static_cast<std::size_t>(count - 1);
+    start_helpers(others);
+    const std::size_t offered = std::min(others, helpers_.size());
+    for (std::size_t i = 0; i < offered; ++i) helpers_[i]->offer(job);
     job(0);
-    for (int i = 0; i < count - 1; ++i) {
-      if (i >= offered || helpers_[i]->take_back()) job(i + 1);
+    for (std::size_t i = 0; i < others; ++i) {
+      if (i >= offered || helpers_[i]->take_back()) job(static_cast<int>(i + 1));
     }
-    for (int i = 0; i < offered; ++i) helpers_[i]->wait_until_idle();
+    for (std::size_t i = 0; i < offered; ++i) helpers_[i]->wait_until_idle();
   }
 
  private:
@@ -107,9 +110,9 @@ class ThreadPool {
 
   /// Threads start when first needed. Results do not depend on their number, so if the system
   /// refuses one, the caller does its share.
-  void start_helpers(int count) {
+  void start_helpers(std::size_t count) {
     try {
-      while (!refused_ && static_cast<int>(helpers_.size()) < count) {
+      while (!refused_ && helpers_.size() < count) {
         helpers_.push_back(std::make_unique<Helper>(static_cast<int>(helpers_.size()) + 1));
       }
     } catch (const std::system_error&) {

@@ -8,6 +8,7 @@
 #include <mutex>
 #include <utility>
 
+#include "spinney/core/cpu.hpp"
 #include "spinney/core/error.hpp"
 #include "spinney/core/execution.hpp"
 #include "spinney/core/task_queue.hpp"
@@ -26,7 +27,7 @@ class Workers {
     check_option(execution.threads >= 0 && execution.threads <= max_threads, "threads",
                  "from 0 to 4096", execution.threads);
     check_option(is_supported(isa_), "isa", "one that this CPU has", name(isa_));
-    count_ = execution.threads > 0 ? execution.threads : available_threads();
+    count_ = to_size(execution.threads > 0 ? execution.threads : available_threads());
   }
 
   [[nodiscard]] std::size_t count() const { return count_; }
@@ -66,9 +67,9 @@ class Workers {
     std::exception_ptr failure;
     std::mutex failure_mutex;
     const auto job = [&](int worker) {
-      queue_.drain(worker, [&](std::size_t task) {
+      queue_.drain(to_size(worker), [&](std::size_t task) {
         try {
-          if (task < first_failed.load(std::memory_order_relaxed)) body(task, worker);
+          if (task < first_failed.load(std::memory_order_relaxed)) body(task, to_size(worker));
         } catch (...) {
           const std::lock_guard lock(failure_mutex);
           if (task > first_failed) return;

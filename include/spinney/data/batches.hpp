@@ -4,13 +4,14 @@
 #include <cstddef>
 #include <functional>
 
-#include "spinney/data/column_sample.hpp"
-#include "spinney/data/table_reader.hpp"
+#include "spinney/core/table.hpp"
 
 namespace spinney {
 namespace detail {
+class ColumnSample;
 class DatasetBuilder;
-}
+class TableReader;
+}  // namespace detail
 
 class BatchSink;
 
@@ -25,42 +26,22 @@ class BatchSink {
   /// The next rows: any matrix that a `Dataset` takes. It is not needed afterwards.
   template <class Derived>
   void add(const Eigen::EigenBase<Derived>& X) {
-    const auto rows = static_cast<std::size_t>(X.rows());
-    if (rows == 0) return;
-    if (rows > rows_ - next_row_) {
-      detail::fail(ErrorCode::invalid_data, "the batches have more rows than the ", rows_,
-                   " labels");
-    }
-    if (reader_ != nullptr) {
-      reader_->add(X, next_row_);
-    } else {
-      detail::with_table(X, [&](const auto& table) { sample_->add(table, next_row_); });
-    }
-    next_row_ += rows;
+    if (X.rows() > 0) detail::with_table(X, [this](const auto& table) { this->take(table); });
   }
 
  private:
   friend class detail::DatasetBuilder;
 
-  BatchSink() = default;
+  BatchSink(std::size_t rows, detail::ColumnSample* sample, detail::TableReader* reader)
+      : rows_(rows), sample_(sample), reader_(reader) {}
 
-  /// Takes `rows` from the batches, for the sample or else for the reader.
-  static void drain(const Batches& batches, std::size_t rows, detail::ColumnSample* sample,
-                    detail::TableReader* reader) {
-    BatchSink sink;
-    sink.rows_ = rows;
-    sink.sample_ = sample;
-    sink.reader_ = reader;
-    batches(sink);
-    if (sink.next_row_ == rows) return;
-    detail::fail(ErrorCode::invalid_data, "the batches have ", sink.next_row_,
-                 " rows, but there are ", rows, " labels; each call must give all the rows");
-  }
+  template <class Table>
+  void take(const Table& table);
 
-  std::size_t rows_ = 0;
+  std::size_t rows_;
   std::size_t next_row_ = 0;
-  detail::ColumnSample* sample_ = nullptr;
-  detail::TableReader* reader_ = nullptr;
+  detail::ColumnSample* sample_;
+  detail::TableReader* reader_;
 };
 
 }  // namespace spinney

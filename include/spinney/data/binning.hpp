@@ -6,7 +6,7 @@
 
 #include "spinney/core/digest.hpp"
 #include "spinney/data/choose_bins.hpp"
-#include "spinney/data/dataset_options.hpp"
+#include "spinney/data/dataset_schema.hpp"
 #include "spinney/data/starting_model.hpp"
 
 namespace spinney::detail {
@@ -43,7 +43,7 @@ inline std::uint64_t digest_of(const Binning& binning) {
   digest.add(binning.limits.max_bins, binning.limits.min_rows, math::is_nan(binning.absent),
              binning.schema.class_labels);
   for (const Feature& f : binning.schema.features) digest.add(f.name, f.categorical, f.categories);
-  return binning.start ? digest.add(native::write(binning.start->forest())).value : digest.value;
+  return binning.start ? digest.add(binning.start->to_bytes()).value : digest.value;
 }
 
 inline BinLimits bin_limits(const DatasetOptions& options) {

@@ -113,8 +113,8 @@ inline void find_common_bin(const ValueCounts& counts, FeatureBins& bins) {
     total += value.rows;
   }
   const auto fullest = std::max_element(rows.begin(), rows.end());
-  bins.common_bin = static_cast<std::uint32_t>(fullest - rows.begin());
-  bins.uncommon_share = static_cast<double>(total - *fullest) / static_cast<double>(total);
+  bins.common.bin = static_cast<std::uint32_t>(fullest - rows.begin());
+  bins.common.rest = static_cast<double>(total - *fullest) / static_cast<double>(total);
 }
 
 inline FeatureBins choose_bins(const ValueCounts& counts, bool categorical, BinLimits limits) {

@@ -89,8 +89,8 @@ class ColumnSample {
     const auto transfer = [&](auto& io, std::size_t rank) {
       const auto number = [&](auto& value) { io.fields(value); };
       for (std::size_t j = rank; j < bins.size(); j += ranks.count()) {
-        auto& [categorical, has_missing, edges, codes, common_bin, uncommon_share] = bins[j];
-        io.fields(categorical, has_missing, common_bin, uncommon_share);
+        auto& [categorical, has_missing, edges, codes, common] = bins[j];
+        io.fields(categorical, has_missing, common.bin, common.rest);
         io.list(edges, number);
         io.list(codes, number);
       }

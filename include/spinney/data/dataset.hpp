@@ -6,12 +6,21 @@
 #include <memory>
 #include <span>
 #include <utility>
-#include <vector>
 
-#include "spinney/data/column_schema.hpp"
-#include "spinney/data/dataset_builder.hpp"
+#include "spinney/core/columns.hpp"
+#include "spinney/core/targets.hpp"
+#include "spinney/data/batches.hpp"
+#include "spinney/data/dataset_options.hpp"
+#include "spinney/data/feature_bins.hpp"
 
 namespace spinney {
+
+class Dataset;
+
+namespace detail {
+struct DatasetContents;
+inline const DatasetContents& contents_of(const Dataset& data);
+}  // namespace detail
 
 /// A binned table with its labels and weights. It is immutable and cheap to copy.
 ///
@@ -25,29 +34,22 @@ namespace spinney {
 /// With `Execution::cluster`, these are one rank's rows, of which there may be none.
 class Dataset {
  public:
-  /// Over all ranks.
-  static constexpr std::size_t max_rows = detail::RowFacts::max_rows;
-  static constexpr std::size_t max_features = detail::max_features;
-
   template <class Derived>
   Dataset(const Eigen::EigenBase<Derived>& X, Numbers y, const DatasetOptions& options = {},
           const Execution& execution = {}) {
-    bin(X, static_cast<std::size_t>(X.rows()), std::move(y), options, execution);
+    detail::with_table(X, [&](const auto& table) { bin(table, std::move(y), options, execution); });
   }
 
   Dataset(const Batches& X, Numbers y, const DatasetOptions& options = {},
           const Execution& execution = {}) {
-    const std::size_t rows = y.rows();
-    bin(X, rows, std::move(y), options, execution);
+    bin(X, std::move(y), options, execution);
   }
 
   template <std::same_as<Columns> Table>
   Dataset(const Table& X, Numbers y, DatasetOptions options = {}, const Execution& execution = {}) {
-    const detail::Ranks ranks(execution.cluster.get());
-    ranks.together([&] {
-      const Schema schema = detail::schema_of_columns(X, options, ranks);
-      detail::describe_features(schema, options);
-      bin(X.matrix(schema), X.rows(), std::move(y), options, execution);
+    detail::Ranks(execution.cluster.get()).together([&] {
+      const Schema schema = adopt_columns(X, options, execution);
+      *this = Dataset(X.matrix(schema), std::move(y), options, execution);
     });
   }
 
@@ -55,92 +57,65 @@ class Dataset {
   template <class Derived>
   [[nodiscard]] Dataset with_rows(const Eigen::EigenBase<Derived>& X, Numbers y,
                                   RowOptions options = {}, const Execution& execution = {}) const {
-    return on_these_bins(X, static_cast<std::size_t>(X.rows()), std::move(y), std::move(options),
-                         execution);
+    return detail::with_table(X, [&](const auto& table) {
+      return on_these_bins(table, std::move(y), std::move(options), execution);
+    });
   }
 
   [[nodiscard]] Dataset with_rows(const Batches& X, Numbers y, RowOptions options = {},
                                   const Execution& execution = {}) const {
-    const std::size_t rows = y.rows();
-    return on_these_bins(X, rows, std::move(y), std::move(options), execution);
+    return on_these_bins(X, std::move(y), std::move(options), execution);
   }
 
   template <std::same_as<Columns> Table>
   [[nodiscard]] Dataset with_rows(const Table& X, Numbers y, RowOptions options = {},
                                   const Execution& execution = {}) const {
     Eigen::MatrixXd matrix;
-    facts().ranks.together([&] { matrix = X.matrix(schema()); });
+    targets().ranks.together([&] { matrix = X.matrix(schema()); });
     return with_rows(matrix, std::move(y), std::move(options), execution);
   }
 
   /// Some of the rows, on the same bins and in their first order. They are numbered as in `X`, and
   /// those that this dataset left out stay out.
   [[nodiscard]] Dataset subset(std::span<const std::size_t> input_rows,
-                               const Execution& execution = {}) const {
-    Dataset part;
-    facts().ranks.together([&] {
-      const std::vector<detail::Row> rows = facts().kept.find(input_rows);
-      detail::Workers workers(execution);
-      part.hold({state_->binning, facts().subset(rows), detail::copy_rows(store(), rows, workers)});
-    });
-    return part;
-  }
+                               const Execution& execution = {}) const;
 
   /// The rows of positive weight; in a cluster, those of this rank.
-  [[nodiscard]] std::size_t rows() const { return state_->facts.kept.size(); }
-  [[nodiscard]] std::size_t features() const { return bins().size(); }
-  [[nodiscard]] const Schema& schema() const { return state_->binning->schema; }
-  [[nodiscard]] std::span<const FeatureBins> bins() const { return state_->binning->bins; }
-  [[nodiscard]] Targets targets() const { return state_->facts.targets(); }
-
+  [[nodiscard]] std::size_t rows() const;
   /// Where `row` stood in `X`.
-  [[nodiscard]] std::size_t input_row(std::size_t row) const {
-    return state_->facts.kept.input_row(row);
-  }
-
-  [[nodiscard]] bool shares_bins_with(const Dataset& other) const {
-    return state_->binning == other.state_->binning;
-  }
-
-  // For the library's own use.
-  [[nodiscard]] const detail::Binning& binning() const { return *state_->binning; }
-  [[nodiscard]] const detail::RowFacts& facts() const { return state_->facts; }
-  [[nodiscard]] const detail::BinStore& store() const { return state_->store; }
+  [[nodiscard]] std::size_t input_row(std::size_t row) const;
+  [[nodiscard]] int features() const { return static_cast<int>(bins().size()); }
+  [[nodiscard]] const Schema& schema() const;
+  [[nodiscard]] std::span<const FeatureBins> bins() const;
+  [[nodiscard]] Targets targets() const;
 
  private:
+  friend const detail::DatasetContents& detail::contents_of(const Dataset& data);
+
   Dataset() = default;
 
-  void hold(detail::DatasetContents contents) {
-    state_ = std::make_shared<const detail::DatasetContents>(std::move(contents));
-  }
+  /// Makes the options give the columns' features, and returns those.
+  static Schema adopt_columns(const Columns& X, DatasetOptions& options,
+                              const Execution& execution);
 
   template <class Table>
-  void bin(const Table& X, std::size_t rows, Numbers y, const DatasetOptions& options,
-           const Execution& execution) {
-    const detail::Ranks ranks(execution.cluster.get());
-    ranks.together([&] {
-      detail::DatasetBuilder builder(rows, std::move(y),
-                                     {options.weights, options.offsets, options.group_sizes}, ranks,
-                                     execution);
-      builder.choose_bins(X, options);
-      hold(std::move(builder).read(X));
-    });
-  }
+  void bin(const Table& X, Numbers y, const DatasetOptions& options, const Execution& execution);
 
   template <class Table>
-  Dataset on_these_bins(const Table& X, std::size_t rows, Numbers y, RowOptions options,
-                        const Execution& execution) const {
-    Dataset other;
-    facts().ranks.together([&] {
-      detail::DatasetBuilder builder(rows, std::move(y), std::move(options), facts().ranks,
-                                     execution);
-      builder.use_bins(state_->binning);
-      other.hold(std::move(builder).read(X));
-    });
-    return other;
-  }
+  Dataset on_these_bins(const Table& X, Numbers y, RowOptions options,
+                        const Execution& execution) const;
 
-  std::shared_ptr<const detail::DatasetContents> state_;
+  void hold(detail::DatasetContents&& contents);
+
+  std::shared_ptr<const detail::DatasetContents> contents_;
 };
 
+inline const detail::DatasetContents& detail::contents_of(const Dataset& data) {
+  return *data.contents_;
+}
+
 }  // namespace spinney
+
+#ifndef SPINNEY_COMPILED
+#include "spinney/data/dataset.ipp"
+#endif

@@ -2,22 +2,16 @@
 
 // The steps from a table to a dataset's contents: the rows' facts, the bins, and the binned rows.
 
-#include <Eigen/Core>
 #include <cstddef>
 #include <memory>
-#include <optional>
-#include <type_traits>
 #include <utility>
 
 #include "spinney/data/batches.hpp"
+#include "spinney/data/column_sample.hpp"
+#include "spinney/data/contents.hpp"
+#include "spinney/data/table_reader.hpp"
 
 namespace spinney::detail {
-
-struct DatasetContents {
-  std::shared_ptr<const Binning> binning;
-  RowFacts facts;
-  BinStore store;
-};
 
 class DatasetBuilder {
  public:
@@ -28,48 +22,53 @@ class DatasetBuilder {
         workers_(execution),
         contents_{{}, {rows, std::move(y), std::move(options), ranks}, {}} {}
 
-  template <class Derived>
-  void choose_bins(const Eigen::EigenBase<Derived>& X, const DatasetOptions& options) {
-    const auto columns = static_cast<std::size_t>(X.cols());
+  template <class Table>
+  void choose_bins(const Table& X, const DatasetOptions& options) {
     if (facts().ranks.are_several()) {
       ColumnSample sample = start_sample(options);
-      if (X.rows() > 0) with_table(X, [&](const auto& table) { sample.add(table, 0); });
+      if (X.rows > 0) sample.add(X, 0);
       return choose_from(std::move(sample), options);
     }
-    Binning binning = plan_binning(options, columns, execution_.cluster);
-    binning.bins = with_table(X, [&](const auto& table) {
-      return sample_bins(table, bin_sample(facts(), binning.limits, workers_), binning.schema,
-                         binning.limits, binning.absent, workers_);
-    });
+    Binning binning = plan_binning(options, X.columns, execution_.cluster);
+    binning.bins = sample_bins(X, bin_sample(facts(), binning.limits, workers_), binning.schema,
+                               binning.limits, binning.absent, workers_);
     use_bins(std::make_shared<const Binning>(std::move(binning)));
   }
 
   void choose_bins(const Batches& X, const DatasetOptions& options) {
     ColumnSample sample = start_sample(options);
-    BatchSink::drain(X, facts().kept.input_size(), &sample, nullptr);
+    drain(X, &sample, nullptr);
     choose_from(std::move(sample), options);
   }
 
   void use_bins(std::shared_ptr<const Binning> binning) { contents_.binning = std::move(binning); }
 
-  template <class Derived>
-  DatasetContents read(const Eigen::EigenBase<Derived>& X) && {
-    constexpr bool sparse = !std::is_base_of_v<Eigen::DenseBase<Derived>, Derived>;
-    TableReader reader(*contents_.binning, contents_.facts, sparse, execution_, workers_);
-    if (X.rows() > 0) reader.add(X, 0);
+  template <class Table>
+  DatasetContents read(const Table& X) && {
+    TableReader reader(*contents_.binning, contents_.facts, Table::is_sparse, execution_, workers_);
+    if (X.rows > 0) reader.add(X, 0);
     contents_.store = std::move(reader).finish();
     return std::move(contents_);
   }
 
   DatasetContents read(const Batches& X) && {
     TableReader reader(*contents_.binning, contents_.facts, true, execution_, workers_);
-    BatchSink::drain(X, facts().kept.input_size(), nullptr, &reader);
+    drain(X, nullptr, &reader);
     contents_.store = std::move(reader).finish();
     return std::move(contents_);
   }
 
  private:
   [[nodiscard]] const RowFacts& facts() const { return contents_.facts; }
+
+  /// Takes all the rows from the batches, for the sample or else for the reader.
+  void drain(const Batches& batches, ColumnSample* sample, TableReader* reader) const {
+    BatchSink sink(facts().kept.input_size(), sample, reader);
+    batches(sink);
+    if (sink.next_row_ == sink.rows_) return;
+    fail(ErrorCode::invalid_data, "the batches have ", sink.next_row_, " rows, but there are ",
+         sink.rows_, " labels; each call must give all the rows");
+  }
 
   ColumnSample start_sample(const DatasetOptions& options) {
     return {bin_sample(facts(), bin_limits(options), workers_), absent_value(options)};

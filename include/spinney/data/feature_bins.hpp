@@ -10,6 +10,17 @@
 #include "spinney/core/schema.hpp"
 
 namespace spinney {
+namespace detail {
+
+/// A feature's fullest bin, and the share of the sampled rows that are outside it.
+struct CommonBin {
+  std::uint32_t bin = 0;
+  double rest = 0;
+
+  bool operator==(const CommonBin&) const = default;
+};
+
+}  // namespace detail
 
 /// How one feature's values map to bins.
 ///
@@ -21,9 +32,7 @@ struct FeatureBins {
   bool has_missing = false;
   std::vector<double> edges = {};
   std::vector<std::int32_t> codes = {};
-  /// The fullest bin, and the share of the sampled rows that are outside it.
-  std::uint32_t common_bin = 0;
-  double uncommon_share = 0;
+  detail::CommonBin common = {};
 
   bool operator==(const FeatureBins&) const = default;
 

@@ -55,9 +55,9 @@ class LayoutPlanner {
     for (std::size_t j = 0; j < bins_.size(); ++j) {
       const FeatureBins& bins = bins_[j];
       if (bins.size() < 2) continue;
-      const bool can_list = !absent || bins.common_bin == bins.bin_of(*absent);
+      const bool can_list = !absent || bins.common.bin == bins.bin_of(*absent);
       saving[j] =
-          can_list ? column_share(bins) - listed_cost * bins.uncommon_share : -row_columns_cost;
+          can_list ? column_share(bins) - listed_cost * bins.common.rest : -row_columns_cost;
       (saving[j] > 0 ? saved : lost) += std::abs(saving[j]);
     }
     std::pair<Features, Features> choice;
@@ -132,7 +132,7 @@ class LayoutPlanner {
   /// Each panel costs every row a list, so a panel grows until its lists are worth starting.
   void add_list_panels(const Features& features) {
     double remaining = 0;
-    for (const std::uint32_t feature : features) remaining += bins_[feature].uncommon_share;
+    for (const std::uint32_t feature : features) remaining += bins_[feature].common.rest;
     for (const std::uint32_t feature : features) {
       if (feature == features.front() ||
           (layout_.panels.back().cells.size() >= panel_cells &&
@@ -140,8 +140,8 @@ class LayoutPlanner {
         open_panel(Storage::lists);
       }
       add_slot(feature, 1);
-      add_updates(bins_[feature].uncommon_share);
-      remaining -= bins_[feature].uncommon_share;
+      add_updates(bins_[feature].common.rest);
+      remaining -= bins_[feature].common.rest;
     }
   }
 
@@ -156,7 +156,7 @@ class LayoutPlanner {
     const FeatureBins& bins = bins_[feature];
     layout_.slot_of_feature[feature] = static_cast<std::uint32_t>(layout_.slots.size());
     layout_.slots.push_back({feature, static_cast<std::uint32_t>(layout_.panels.size() - 1),
-                             layout_.cells, bins.size(), bins.common_bin,
+                             layout_.cells, bins.size(), bins.common.bin,
                              static_cast<std::uint32_t>(layout_.columns.size()), radix,
                              bins.categorical, bins.has_missing});
     layout_.cells += bins.size();

@@ -7,24 +7,16 @@
 
 #include "spinney/core/row_groups.hpp"
 #include "spinney/core/targets.hpp"
+#include "spinney/data/dataset_options.hpp"
 #include "spinney/data/kept_rows.hpp"
 
-namespace spinney {
+namespace spinney::detail {
 
-/// What rows may have beside their features and labels. `DatasetOptions` explains each.
-struct RowOptions {
-  Numbers weights = {};
-  Numbers offsets = {};
-  Numbers group_sizes = {};
-};
-
-namespace detail {
+/// A histogram cell shares 64 bits between the row count and the hessian.
+inline constexpr std::size_t max_rows = (std::size_t{1} << 31) - 1;
 
 /// All that a dataset holds for its rows, but their features. Lists are stored column by column.
 struct RowFacts {
-  /// A histogram cell shares 64 bits between the row count and the hessian.
-  static constexpr std::size_t max_rows = (std::size_t{1} << 31) - 1;
-
   Ranks ranks;
   KeptRows kept;
   /// Of the kept rows, among those of all ranks.
@@ -46,15 +38,15 @@ struct RowFacts {
     constexpr auto code = ErrorCode::invalid_data;
     if (place.total > max_rows) fail(code, place.total, " rows are over the limit of ", max_rows);
     group_starts = detail::group_starts(options.group_sizes, rows);
-    check_targets({y.span(), options.weights.as_vector("weights"), {}, y.columns_for(rows), ranks},
-                  rows);
-    const std::size_t columns = options.offsets.columns_for(rows);
+    check_targets(
+        {y.span(), as_vector(options.weights, "weights"), {}, columns_for(y, rows), ranks}, rows);
+    const std::size_t columns = columns_for(options.offsets, rows);
     const std::size_t offset_rows = options.offsets.span().size() / columns;
     if (offset_rows != 0 && offset_rows != rows) {
       fail(code, "there are ", rows, " rows but ", offset_rows, " offsets");
     }
     check_finite(options.offsets.span(), rows, "offset");
-    label_columns = agree_on(y.columns_for(rows), "labels");
+    label_columns = agree_on(columns_for(y, rows), "labels");
     offset_columns = agree_on(offset_rows == 0 ? 0 : columns, "offsets");
     labels = std::move(y).take();
     weights = std::move(options.weights).take();
@@ -106,5 +98,4 @@ struct RowFacts {
   }
 };
 
-}  // namespace detail
-}  // namespace spinney
+}  // namespace spinney::detail

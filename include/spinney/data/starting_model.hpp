@@ -17,9 +17,9 @@ inline Model as_plain_sum(const Model& model) {
   const Forest& given = model.forest();
   if (given.parallel_trees == 1 && !given.averaged && given.link_scale == 1) return model;
   Forest forest = given;
-  const double scale = given.link_input(1, given.rounds());
+  const double scale = link_input(given, 1, given.rounds());
   for (std::size_t t = 0; t < forest.trees.size(); ++t) {
-    Tree& tree = forest.trees[t] = given.trees[given.tree_in_turn(t)];
+    Tree& tree = forest.trees[t] = given.trees[tree_in_turn(given, t)];
     for (Leaf& leaf : tree.leaves) leaf.value *= scale;
     for (Node& node : tree.nodes) node.unsplit.value *= scale;
   }

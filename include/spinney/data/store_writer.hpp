@@ -41,7 +41,9 @@ class StoreWriter {
     /// Moves one row from bin `from` to bin `to`.
     void move(const Slot& slot, std::size_t row, unsigned from, unsigned to) {
       if (!is_listed(slot)) {
-        with_column(slot, [&](auto* codes) { codes[row] += (to - from) * slot.radix; });
+        with_column(slot, [&]<class Code>(Code* codes) {
+          codes[row] += static_cast<Code>((to - from) * slot.radix);
+        });
       } else if (to != slot.common_bin) {
         Entry& entry = entries_[slot.panel].emplace_back();
         entry.row = static_cast<Row>(row);
@@ -118,9 +120,10 @@ class StoreWriter {
                               unsigned radix, Code* __restrict codes) {
       std::size_t first = 0;
       for (; first + 16 <= count; first += 16) {
-        for (std::size_t i = 0; i < 16; ++i) codes[first + i] += bins[first + i] * radix;
+        for (std::size_t i = 0; i < 16; ++i)
+          codes[first + i] += static_cast<Code>(bins[first + i] * radix);
       }
-      for (; first < count; ++first) codes[first] += bins[first] * radix;
+      for (; first < count; ++first) codes[first] += static_cast<Code>(bins[first] * radix);
     }
 
     template <class From, class To>

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <Eigen/Core>
 #include <cstddef>
 #include <optional>
 #include <utility>
+#include <vector>
 
 #include "spinney/data/binning.hpp"
 #include "spinney/data/encode.hpp"
@@ -30,18 +30,20 @@ class TableReader {
   }
 
   /// `X` starts at input row `first`.
-  template <class Derived>
-  void add(const Eigen::EigenBase<Derived>& X, std::size_t first) {
-    check_feature_count(static_cast<std::size_t>(X.cols()), binning_.bins.size());
-    with_table(X, [&](const auto& table) { encoder_.add(table, first); });
+  template <class Table>
+  void add(const Table& X, std::size_t first) {
+    check_feature_count(X.columns, binning_.bins.size());
+    encoder_.add(X, first);
     if (facts_.earlier_scores.empty()) return;
-    const Eigen::MatrixXd scores = binning_.start->predict(X, {.raw = true}, execution_);
+    const std::size_t outputs = binning_.start->forest().outputs();
+    std::vector<double> scores(outputs * X.rows);
+    write_predictions(*binning_.start, X, {.raw = true}, execution_, {scores.data(), 1, X.rows});
     const KeptRows& kept = facts_.kept;
-    const Range rows = kept.within({first, first + static_cast<std::size_t>(X.rows())});
-    for (Eigen::Index k = 0; k < scores.cols(); ++k) {
-      double* own = &facts_.earlier_scores[static_cast<std::size_t>(k) * kept.size()];
+    const Range rows = kept.within({first, first + X.rows});
+    for (std::size_t k = 0; k < outputs; ++k) {
+      double* own = &facts_.earlier_scores[k * kept.size()];
       for (std::size_t row = rows.begin; row < rows.end; ++row) {
-        own[row] = scores(static_cast<Eigen::Index>(kept.input_row(row) - first), k);
+        own[row] = scores[k * X.rows + kept.input_row(row) - first];
       }
     }
   }

@@ -13,8 +13,7 @@
 #include "spinney/format/text.hpp"
 #include "spinney/tree/forest.hpp"
 
-namespace spinney {
-namespace detail {
+namespace spinney::detail {
 
 /// On one line, in valid UTF-8, and cut to `most` characters.
 inline std::string printable(std::string_view text, std::size_t most = 80) {
@@ -94,6 +93,10 @@ inline std::string condition_text(const Schema& schema, const Tree& tree, const 
                                                : "");
 }
 
+inline std::string node_text(const Schema& schema, const Tree& tree, const Node& node) {
+  return concat(feature_text(schema, node.feature), " ", condition_text(schema, tree, node));
+}
+
 /// Its rows, or its H in a model that has no counts.
 inline std::string cover_text(const Leaf& leaf) {
   if (leaf.rows == 0) return concat("H ", number_text(leaf.hessian));
@@ -101,21 +104,8 @@ inline std::string cover_text(const Leaf& leaf) {
 }
 
 inline std::string tree_title(const Forest& forest, std::size_t tree) {
-  if (tree >= forest.trees.size()) {
-    fail(ErrorCode::invalid_option, "there is no tree ", tree, ": the model has ",
-         forest.trees.size());
-  }
   return concat("tree ", tree,
                 forest.outputs() > 1 ? ": " + output_text(forest, forest.output_of(tree)) : "");
 }
 
-}  // namespace detail
-
-/// The question that sends a row left at a node, such as "Sex is female".
-inline std::string question_text(const Schema& schema, const Tree& tree, std::size_t node) {
-  const Node& asked = tree.nodes.at(node);
-  return detail::feature_text(schema, asked.feature) + " " +
-         detail::condition_text(schema, tree, asked);
-}
-
-}  // namespace spinney
+}  // namespace spinney::detail

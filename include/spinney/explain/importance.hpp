@@ -3,6 +3,7 @@
 // Importances that are sums over splits. All but the realised one describe the training rows, and
 // so favour features with many values, which offer more chances to fit noise.
 
+#include <algorithm>
 #include <cstddef>
 #include <vector>
 
@@ -85,15 +86,17 @@ inline Importance mean_cover_importance(const Model& model) {
 /// The true fall in loss on the audit's rows, which it sums to. A root's step counts for the
 /// tree's first split.
 inline Importance realised_importance(const GainAudit& audit) {
-  Importance importance = detail::zero_importance(audit.features, audit.outputs);
+  using detail::credit, detail::to_size;
+  Importance importance = detail::zero_importance(to_size(audit.features), to_size(audit.outputs));
   for (const TreeAudit& tree : audit.trees) {
     if (tree.splits.empty()) {
       importance.no_feature += tree.fall_together;
       continue;
     }
-    detail::credit(importance, tree.splits[0].feature, tree.output, tree.root.fall_together);
+    credit(importance, to_size(tree.splits[0].feature), to_size(tree.output),
+           tree.root.fall_together);
     for (const SplitAudit& split : tree.splits) {
-      detail::credit(importance, split.feature, tree.output, split.fall_together);
+      credit(importance, to_size(split.feature), to_size(tree.output), split.fall_together);
     }
   }
   return importance;

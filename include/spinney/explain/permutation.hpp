@@ -2,21 +2,14 @@
 
 // Permutation importance (Breiman 2001): how much worse a metric gets when one column is shuffled.
 
-#include <Eigen/Core>
-#include <cmath>
-#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <utility>
 #include <vector>
 
-#include "spinney/core/random.hpp"
-#include "spinney/explain/importance.hpp"
-#include "spinney/explain/rows.hpp"
-#include "spinney/metric/log_loss.hpp"
+#include "spinney/explain/labelled_rows.hpp"
 #include "spinney/metric/metric.hpp"
-#include "spinney/metric/rmse.hpp"
+#include "spinney/model.hpp"
 
 namespace spinney {
 
@@ -31,7 +24,7 @@ struct PermutationOptions {
 struct Worsening {
   double mean = 0;
   /// The sample standard deviation; 0 for one shuffle.
-  double spread = 0;
+  double deviation = 0;
 };
 
 struct PermutationImportance {
@@ -45,102 +38,13 @@ struct PermutationImportance {
   std::vector<std::vector<Worsening>> by_class = {};
 };
 
-namespace detail {
-
-inline bool labels_are_classes(const Model& model, const Targets& targets) {
-  const auto classes = static_cast<int>(model.forest().classes());
-  return std::ranges::all_of(targets.labels, [=](double y) { return is_class(y, classes); });
-}
-
-inline Metric usual_metric(const Model& model, const Targets& targets) {
-  if (model.link() == Link::softmax || labels_are_classes(model, targets)) return LogLoss{};
-  return Rmse{};
-}
-
-/// The rows of one class that have any weight.
-struct ClassRows {
-  std::vector<Eigen::Index> rows;
-  std::vector<double> labels;
-  std::vector<double> weights;
-};
-
-inline std::vector<ClassRows> rows_by_class(const Targets& targets, std::size_t classes) {
-  std::vector<ClassRows> groups(classes);
-  for (std::size_t row = 0; row < targets.rows() && classes > 0; ++row) {
-    if (targets.weight(row) == 0) continue;
-    ClassRows& group = groups[static_cast<std::size_t>(targets.labels[row])];
-    group.rows.push_back(static_cast<Eigen::Index>(row));
-    group.labels.push_back(targets.labels[row]);
-    group.weights.push_back(targets.weight(row));
-  }
-  return groups;
-}
-
-/// Fisher and Yates's shuffle.
-inline std::vector<double> shuffled(std::vector<double> values, const RandomStream& random) {
-  for (std::size_t i = 1; i < values.size(); ++i) std::swap(values[i], values[random[i] % (i + 1)]);
-  return values;
-}
-
-inline Worsening summarise(const std::vector<double>& changes) {
-  const auto count = static_cast<double>(changes.size());
-  double total = 0;
-  for (const double change : changes) total = math::sum(total, change);
-  const double mean = math::quotient(total, count);
-  double squares = 0;
-  for (const double change : changes) squares += math::product(change - mean, change - mean);
-  return {mean, count > 1 ? std::sqrt(math::quotient(squares, count - 1)) : 0};
-}
-
-}  // namespace detail
-
 /// Use held-out rows: on the training rows, a feature that fitted noise seems to help.
-inline PermutationImportance permutation_importance(const Model& model, const LabelledRows& rows,
-                                                    const PermutationOptions& options = {},
-                                                    const Execution& execution = {}) {
-  detail::check_option(options.repeats >= 1, "repeats", "at least 1", options.repeats);
-  detail::check_rows(model, rows);
-  const Targets targets = rows.targets();
-  const Metric metric = options.metric.value_or(detail::usual_metric(model, targets));
-  const bool by_class = metric.is_mean_over_rows() && detail::labels_are_classes(model, targets);
-  const auto groups = detail::rows_by_class(targets, by_class ? model.forest().classes() : 0);
-  detail::WhatIf what_if(model, rows.X, execution);
-
-  // The metric on each class's rows, and last on all.
-  const auto measure = [&](std::size_t feature, std::span<const double> values) {
-    const Eigen::MatrixXd p = what_if.predict({.raw = metric.reads_raw_scores()}, feature, values);
-    const double overall = evaluate(metric, p, rows.labels, rows.weights);
-    std::vector<double> results;
-    results.reserve(groups.size() + 1);
-    for (const detail::ClassRows& group : groups) {
-      Eigen::MatrixXd own(std::ssize(group.rows), p.cols());
-      for (Eigen::Index i = 0; i < own.rows(); ++i) own.row(i) = p.row(group.rows[i]);
-      results.push_back(own.rows() == 0 ? 0 : evaluate(metric, own, group.labels, group.weights));
-    }
-    results.push_back(overall);
-    return results;
-  };
-
-  const std::vector<double> baselines = measure(0, {});
-  const std::vector<double> splits = split_count_importance(model).overall;
-  std::vector table(baselines.size(), std::vector<Worsening>(splits.size()));
-  for (std::size_t j = 0; j < splits.size(); ++j) {
-    if (splits[j] == 0) continue;
-    const std::vector<double> column = rows.X.column(j, model.forest().absent_value());
-    std::vector<std::vector<double>> changes(baselines.size());
-    for (std::uint64_t repeat = 0; repeat < static_cast<std::uint64_t>(options.repeats); ++repeat) {
-      const detail::RandomStream random(options.seed, detail::Purpose::shuffle, repeat << 32 | j);
-      const std::vector<double> results = measure(j, detail::shuffled(column, random));
-      for (std::size_t g = 0; g < results.size(); ++g) {
-        changes[g].push_back(metric.higher_is_better() ? baselines[g] - results[g]
-                                                       : results[g] - baselines[g]);
-      }
-    }
-    for (std::size_t g = 0; g < table.size(); ++g) table[g][j] = detail::summarise(changes[g]);
-  }
-  std::vector<Worsening> overall = std::move(table.back());
-  table.pop_back();
-  return {metric.name(), baselines.back(), std::move(overall), std::move(table)};
-}
+PermutationImportance permutation_importance(const Model& model, const LabelledRows& rows,
+                                             const PermutationOptions& options = {},
+                                             const Execution& execution = {});
 
 }  // namespace spinney
+
+#ifndef SPINNEY_COMPILED
+#include "spinney/explain/permutation.ipp"
+#endif

@@ -1,35 +1,26 @@
 #pragma once
 
-// The rows that a model is explained on.
+// Reading the rows that a model is explained on.
 
 #include <Eigen/Core>
 #include <algorithm>
 #include <cstddef>
 #include <vector>
 
-#include "spinney/core/matrix_view.hpp"
-#include "spinney/core/numbers.hpp"
 #include "spinney/core/targets.hpp"
+#include "spinney/core/workers.hpp"
+#include "spinney/explain/labelled_rows.hpp"
 #include "spinney/model.hpp"
 
-namespace spinney {
+namespace spinney::detail {
 
-/// Written as `{X, y}` or `{X, y, weights}`. `X` is not copied.
-struct LabelledRows {
-  MatrixView X;
-  Numbers labels = {};
-  Numbers weights = {};
-
-  [[nodiscard]] Targets targets() const {
-    return {labels.as_vector("labels"), weights.as_vector("weights")};
-  }
-};
-
-namespace detail {
+inline Targets targets_of(const LabelledRows& rows) {
+  return {as_vector(rows.labels, "labels"), as_vector(rows.weights, "weights")};
+}
 
 inline void check_rows(const Model& model, const LabelledRows& rows) {
   check_columns(model.schema(), rows.X.columns());
-  check_targets(rows.targets(), rows.X.rows());
+  check_targets(targets_of(rows), rows.X.rows());
 }
 
 /// One worker's dense copy of a few rows, by column. Columns are padded to whole vectors.
@@ -102,5 +93,4 @@ class WhatIf {
   std::vector<RowBlock> blocks_;
 };
 
-}  // namespace detail
-}  // namespace spinney
+}  // namespace spinney::detail

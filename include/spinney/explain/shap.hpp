@@ -4,112 +4,25 @@
 // trees' own covers. shap/tree_game.hpp has the mathematics.
 
 #include <Eigen/Core>
-#include <algorithm>
 #include <cstddef>
-#include <map>
-#include <vector>
 
-#include "spinney/explain/shap/player.hpp"
+#include "spinney/core/matrix_view.hpp"
+#include "spinney/model.hpp"
 
 namespace spinney {
 namespace detail {
 
-class ForestGame {
- public:
-  explicit ForestGame(const Forest& forest)
-      : forest_(&forest),
-        features_(forest.schema.features.size()),
-        base_values_(forest.trees.empty() ? forest.start_scores
-                                          : std::vector<double>(forest.outputs())),
-        trees_of_(forest.outputs()) {
-    for (std::size_t t = 0; t < forest.trees.size(); ++t) {
-      const TreeGame& game = games_.emplace_back(game_of(forest.trees[t], t));
-      const std::size_t k = forest.output_of(t);
-      base_values_[k] = math::sum(base_values_[k], game.expected_value);
-      trees_of_[k].push_back(t);
-      const std::size_t count = points_for(game);
-      if (!rules_.contains(count)) rules_[count] = quadrature(count);
-    }
-  }
+std::size_t count_shap_columns(const Model& model, const MatrixView& X, bool pairs);
+void write_shap(const Model& model, const MatrixView& X, bool pairs, const Execution& execution,
+                double* out);
 
-  [[nodiscard]] Eigen::MatrixXd explain(const MatrixView& X, bool pairs,
-                                        const Execution& execution) const {
-    check_columns(forest_->schema, X.columns());
-    const std::size_t width = (features_ + 1) * (pairs ? features_ + 1 : 1);
-    const double numbers = static_cast<double>(width) * static_cast<double>(forest_->outputs()) *
-                           static_cast<double>(std::max<std::size_t>(X.rows(), 1));
-    if (numbers > 0x1p40) {
-      fail(ErrorCode::invalid_data, "the SHAP values would be ", numbers,
-           " numbers, which is over the limit of 2^40");
-    }
-    Eigen::MatrixXd result(static_cast<Eigen::Index>(X.rows()),
-                           static_cast<Eigen::Index>(forest_->outputs() * width));
-    Workers workers(execution);
-    const std::size_t block_size = RowBlock::rows_for(X, 64);
-    std::vector<GamePlayer> players;
-    while (players.size() < std::min(workers.count(), ceil_div(X.rows(), block_size))) {
-      players.emplace_back(features_, pairs, workers.isa());
-    }
-    workers.run_blocks(X.rows(), block_size, [&](Range rows, std::size_t worker) {
-      GamePlayer& player = players[worker];
-      player.block.read(X, rows_in(rows), *forest_);
-      for (std::size_t k = 0; k < forest_->outputs(); ++k) {
-        player.clear();
-        for (const std::size_t t : trees_of_[k]) {
-          player.play(forest_->trees[t], games_[t], rules_.at(points_for(games_[t])));
-        }
-        const Columns out{result.data() + k * width * X.rows() + rows.begin, X.rows(), rows.size()};
-        pairs ? write_interactions(player, out) : write_values(player, out);
-        std::fill_n(out[width - 1], rows.size(), base_values_[k]);
-      }
-    });
-    return result;
-  }
-
- private:
-  /// Some rows of one output's columns in the result.
-  struct Columns {
-    double* first;
-    std::size_t stride;
-    std::size_t rows;
-
-    double* operator[](std::size_t column) const { return first + column * stride; }
-  };
-
-  /// The integrands' degree is one less than the players.
-  static std::size_t points_for(const TreeGame& game) { return ceil_div(game.players, 2); }
-
-  void write_values(GamePlayer& player, const Columns& out) const {
-    for (std::size_t j = 0; j < features_; ++j) std::copy_n(player.totals(j, j), out.rows, out[j]);
-  }
-
-  /// The diagonal gets what a feature's interactions leave of its SHAP value.
-  void write_interactions(GamePlayer& player, const Columns& out) const {
-    const std::size_t side = features_ + 1;
-    for (std::size_t i = 0; i < features_; ++i) {
-      double* own = out[i * side + i];
-      std::copy_n(player.totals(i, i), out.rows, own);
-      for (std::size_t j = 0; j < features_; ++j) {
-        const double* above = player.totals(i, j);
-        const double* below = player.totals(j, i);
-        double* pair = out[i * side + j];
-        for (std::size_t row = 0; row < out.rows && j != i; ++row) {
-          pair[row] = math::product(0.5, math::sum(above[row], below[row]));
-          own[row] = math::sum(own[row], -pair[row]);
-        }
-      }
-      std::fill_n(out[i * side + features_], out.rows, 0);
-      std::fill_n(out[features_ * side + i], out.rows, 0);
-    }
-  }
-
-  const Forest* forest_;
-  std::size_t features_;
-  std::vector<double> base_values_;
-  std::vector<std::vector<std::size_t>> trees_of_;
-  std::vector<TreeGame> games_;
-  std::map<std::size_t, std::vector<QuadraturePoint>> rules_;
-};
+inline Eigen::MatrixXd shap_matrix(const Model& model, const MatrixView& X, bool pairs,
+                                   const Execution& execution) {
+  Eigen::MatrixXd result(static_cast<Eigen::Index>(X.rows()),
+                         static_cast<Eigen::Index>(count_shap_columns(model, X, pairs)));
+  write_shap(model, X, pairs, execution, result.data());
+  return result;
+}
 
 }  // namespace detail
 
@@ -117,14 +30,18 @@ class ForestGame {
 /// value, which together sum to the raw score.
 inline Eigen::MatrixXd shap_values(const Model& model, const MatrixView& X,
                                    const Execution& execution = {}) {
-  return detail::ForestGame(model.forest()).explain(X, false, execution);
+  return detail::shap_matrix(model, X, false, execution);
 }
 
 /// Rows x (outputs * (features + 1)^2). Each output has a symmetric square whose row i sums to
 /// feature i's SHAP value. Its last cell is the base value.
 inline Eigen::MatrixXd shap_interactions(const Model& model, const MatrixView& X,
                                          const Execution& execution = {}) {
-  return detail::ForestGame(model.forest()).explain(X, true, execution);
+  return detail::shap_matrix(model, X, true, execution);
 }
 
 }  // namespace spinney
+
+#ifndef SPINNEY_COMPILED
+#include "spinney/explain/shap.ipp"
+#endif

@@ -1,13 +1,15 @@
 #pragma once
 
 #include <cerrno>
+#include <chrono>
+#include <cstdint>
 #include <cstdio>
 #include <filesystem>
-#include <random>
 #include <string>
 #include <string_view>
 #include <system_error>
 
+#include "spinney/core/digest.hpp"
 #include "spinney/core/error.hpp"
 
 #if __has_include(<unistd.h>)
@@ -31,6 +33,17 @@ inline std::error_code write_file(const std::filesystem::path& path, std::string
   return std::fclose(file) != 0 && written ? last_system_error() : error;
 }
 
+/// From the time, the thread's stack and the process, so that no two writers share one.
+inline std::string temporary_name() {
+  Digest digest;
+  digest.add(std::chrono::system_clock::now().time_since_epoch().count(),
+             reinterpret_cast<std::uintptr_t>(&digest));
+#if __has_include(<unistd.h>)
+  digest.add(getpid());
+#endif
+  return concat(".spinney-", digest.value);
+}
+
 /// Writes beside `path` and then renames, so that a failure or a crash leaves the old file whole.
 /// Follows a symbolic link and keeps the old file's permissions.
 inline void replace_file(const std::filesystem::path& path, std::string_view bytes) {
@@ -42,7 +55,7 @@ inline void replace_file(const std::filesystem::path& path, std::string_view byt
     error = write_file(path, bytes, false);  // a pipe or a device must not be replaced
   } else {
     const fs::path target = fs::exists(old) ? fs::canonical(path, error) : path;
-    const fs::path temporary = target.parent_path() / concat(".spinney-", std::random_device{}());
+    const fs::path temporary = target.parent_path() / temporary_name();
     if (!error) error = write_file(temporary, bytes, true);
     if (!error && fs::exists(old)) fs::permissions(temporary, old.permissions(), ignored);
     if (!error) fs::rename(temporary, target, error);

@@ -20,9 +20,6 @@ namespace spinney::detail {
 
 enum class Maker { spinney, lightgbm, xgboost };
 
-/// For the formats that do not state their own size.
-inline constexpr std::uint64_t max_imported_bytes = std::uint64_t{2} << 30;
-
 /// From the first bytes.
 inline Maker maker_of(std::string_view bytes) {
   constexpr auto code = ErrorCode::invalid_model;

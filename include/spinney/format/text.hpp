@@ -2,6 +2,7 @@
 
 // Words and numbers in model files. Nothing here depends on a locale.
 
+#include <algorithm>
 #include <charconv>
 #include <cstddef>
 #include <cstdint>
@@ -13,6 +14,9 @@
 #include "spinney/core/error.hpp"
 
 namespace spinney::detail {
+
+/// For the formats that do not state their own size.
+inline constexpr std::uint64_t max_imported_bytes = std::uint64_t{2} << 30;
 
 inline std::string_view without_byte_order_mark(std::string_view text) {
   return text.substr(text.starts_with("\xef\xbb\xbf") ? 3 : 0);
@@ -66,33 +70,32 @@ inline std::string excerpt(std::string_view text) {
   return concat("\"", shown, text.size() > shown.size() ? "...\"" : "\"");
 }
 
-/// Calls `keep(number)` for each number of a list that is called `name`.
-template <class Number, class Keep>
-[[gnu::flatten]] void for_each_number(std::string_view list, std::string_view name,
-                                      const Keep& keep, char separator = ' ') {
+[[noreturn, gnu::noinline]] inline void refuse_number(std::string_view rest, std::string_view name,
+                                                      char separator) {
+  fail(ErrorCode::invalid_model, name, " holds ", excerpt(take_until(rest, separator)),
+       ", which is not a number in its range");
+}
+
+/// The numbers of a list that is called `name`.
+template <class Number>
+[[gnu::flatten, gnu::noinline]] std::vector<Number> numbers_in(std::string_view list,
+                                                               std::string_view name,
+                                                               char separator = ' ') {
+  std::vector<Number> numbers(list.size() / 2 + 1);
+  Number* next = numbers.data();
   const char* const end = list.data() + list.size();
   for (const char* at = list.data(); at != end;) {
     if (*at == separator || *at == ' ') {
       ++at;
       continue;
     }
-    Number number{};
-    const auto [next, error] = std::from_chars(at, end, number);
-    if (error != std::errc{} || (next != end && *next != separator && *next != ' ')) {
-      std::string_view rest(at, static_cast<std::size_t>(end - at));
-      fail(ErrorCode::invalid_model, name, " holds ", excerpt(take_until(rest, separator)),
-           ", which is not a number in its range");
+    const auto [after, error] = std::from_chars(at, end, *next++);
+    if (error != std::errc{} || (after != end && *after != separator && *after != ' ')) {
+      refuse_number({at, end}, name, separator);
     }
-    keep(number);
-    at = next;
+    at = after;
   }
-}
-
-template <class Number>
-std::vector<Number> numbers_in(std::string_view list, std::string_view name, char separator = ' ') {
-  std::vector<Number> numbers;
-  for_each_number<Number>(
-      list, name, [&](Number n) { numbers.push_back(n); }, separator);
+  numbers.erase(numbers.begin() + (next - numbers.data()), numbers.end());
   return numbers;
 }
 

@@ -14,7 +14,7 @@ namespace spinney::detail {
 /// empty leaf.
 inline void add_split(Tree& tree, std::size_t leaf, std::int32_t parent, std::size_t feature,
                       const FeatureBins& bins, const Split& split) {
-  Node node{.feature = static_cast<std::int32_t>(feature),
+  Node node{.feature = static_cast<std::uint32_t>(feature),
             .left = ~static_cast<std::int32_t>(leaf),
             .right = ~static_cast<std::int32_t>(tree.leaves.size()),
             .categorical = bins.categorical,
@@ -24,14 +24,14 @@ inline void add_split(Tree& tree, std::size_t leaf, std::int32_t parent, std::si
   if (bins.categorical) {
     node.first_category = static_cast<std::uint32_t>(tree.categories.size());
     node.category_count = static_cast<std::uint32_t>(split.left_bins.size());
-    for (const int bin : split.left_bins) tree.categories.push_back(bins.codes[bin]);
+    for (const std::size_t bin : split.left_bins) tree.categories.push_back(bins.codes[bin]);
   } else {
-    const auto bin = static_cast<std::size_t>(split.last_left_bin);
+    const std::size_t bin = split.last_left_bin;
     node.threshold = bin < bins.edges.size() ? bins.edges[bin] : math::infinity;
     node.missing_left = split.missing_left;
   }
   if (parent >= 0) {
-    Node& above = tree.nodes[parent];
+    Node& above = tree.nodes[to_size(parent)];
     (above.left == node.left ? above.left : above.right) =
         static_cast<std::int32_t>(tree.nodes.size());
   }

@@ -64,8 +64,8 @@ struct FixedPoint {
  private:
   static double anchor(double bound, int bits) {
     const int smallest_float = -149;
-    const int unit = std::max(math::exponent_of(bound), smallest_float) + 1 - bits;
-    return 1.5 * math::power_of_two(unit + 52);
+    const int unit = std::max(exponent_of(bound), smallest_float) + 1 - bits;
+    return 1.5 * power_of_two(unit + 52);
   }
   static std::uint64_t to_units(double x, double anchor) {
     return std::bit_cast<std::uint64_t>(x + anchor) - std::bit_cast<std::uint64_t>(anchor);

@@ -30,10 +30,10 @@ class Grower {
       : data_(&data),
         options_(options),
         trends_(trends_of(constraints, data.schema())),
-        features_(data.store().layout(), constraints, sampling),
+        features_(contents_of(data).store.layout(), constraints, sampling),
         partition_(data.rows(), workers),
-        search_(data.store(), options, partials(histograms, workers), workers),
-        pool_(data.store().layout().cells, histograms - reserved(histograms, workers)) {}
+        search_(contents_of(data).store, options, partials(histograms, workers), workers),
+        pool_(contents_of(data).store.layout().cells, histograms - reserved(histograms, workers)) {}
 
   /// Reset it before each tree. Afterwards it holds the rows of each leaf.
   Partition& partition() { return partition_; }
@@ -104,8 +104,9 @@ class Grower {
   };
 
   [[nodiscard]] std::size_t partials(std::size_t histograms, const Workers& workers) const {
-    return std::min((histograms - min_histograms) / 2,
-                    LeafSearch::most_parts(data_->store().layout(), workers.count()) - 1);
+    return std::min(
+        (histograms - min_histograms) / 2,
+        LeafSearch::most_parts(contents_of(*data_).store.layout(), workers.count()) - 1);
   }
 
   /// All ranks must drop the same histograms, whatever their threads.
@@ -114,11 +115,11 @@ class Grower {
                                  : partials(histograms, workers);
   }
 
-  [[nodiscard]] const Ranks& ranks() const { return data_->facts().ranks; }
+  [[nodiscard]] const Ranks& ranks() const { return contents_of(*data_).facts.ranks; }
   [[nodiscard]] LeafSolver solver() const { return {options_.l2, options_.l1, options_.max_step}; }
 
   [[nodiscard]] std::size_t splits_left() const {
-    return options_.max_leaves - tree_.leaves.size();
+    return to_size(options_.max_leaves) - tree_.leaves.size();
   }
 
   [[nodiscard]] bool may_split(const Growing& leaf) const {
@@ -128,8 +129,8 @@ class Grower {
   }
 
   [[nodiscard]] Leaf make_leaf(const Sums& sums, double step) const {
-    // Adding 0 turns -0 into 0. It is hidden, since -ffast-math would drop it.
-    return {math::sum(math::product(step, learning_rate_), portable::rounded(0.0)), sums.hessian,
+    // Adding 0 turns -0 into 0.
+    return {math::product(step, learning_rate_) + 0.0, sums.hessian,
             static_cast<std::uint64_t>(sums.rows)};
   }
 

@@ -15,7 +15,7 @@ class CellMaker {
 #ifdef __x86_64__
     const Pair pair = _mm_cvtps_pd(bits_as<__m128>(_mm_loadu_si64(rows_ + row)));
 #else
-    const Pair pair{rows_[row].gradient, rows_[row].hessian};
+    const Pair pair = portable::widen(load<portable::HalfFloats>(rows_ + row));
 #endif
     return (bits_as<Cell>(pair + anchors_) << shifts_) + offsets_;
   }

@@ -90,7 +90,7 @@ class LeafSearch {
     collect(job, searchers);
     if (job.total == nullptr) return;
     const auto wanted = job.gradients.wanted;
-    const Slot& slot = layout_->slots[std::ranges::find(wanted, 1) - wanted.begin()];
+    const Slot& slot = layout_->slots[to_size(std::ranges::find(wanted, 1) - wanted.begin())];
     const Cell* bins = job.targets[0].histogram + slot.first_cell;
     *job.total = std::accumulate(bins, bins + slot.bins, Cell{});
   }

@@ -80,7 +80,7 @@ class Partition {
     Question question;
     for (const Node& node : tree.nodes) {
       question.ask(data, tree, node);
-      split(tree.leftmost_leaf(node.left), data.rows(), question);
+      split(leftmost_leaf(tree, node.left), data.rows(), question);
     }
   }
 

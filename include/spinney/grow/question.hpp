@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "spinney/data/contents.hpp"
 #include "spinney/data/dataset.hpp"
 #include "spinney/grow/route.hpp"
 #include "spinney/tree/tree.hpp"
@@ -31,7 +32,7 @@ class Question {
   };
 
   void ask(const Dataset& data, const Tree& tree, const Node& node) {
-    store_ = &data.store();
+    store_ = &contents_of(data).store;
     slot_ = &store_->layout().slots[store_->layout().slot_of_feature[node.feature]];
     panel_ = &store_->layout().panels[slot_->panel];
     const FeatureBins& bins = data.bins()[node.feature];

@@ -1,8 +1,8 @@
 #pragma once
 
 // Vector kernels for a column of bytes. They read every row of a range, wanted or not, so they pay
-// where the wanted rows lie close together. They pay only with a byte shuffle, so the portable
-// instruction set keeps to their plain twin, the scalar loop in `Question`.
+// where the wanted rows lie close together. Where they cannot pay, for want of a byte shuffle or of
+// wide vectors, their plain twin runs: the scalar loop in `Question`.
 //
 //   mark_codes        sets bit i of `marks` to whether codes[i] is in the set, for whole vectors
 //   divide_by_marks   moves the marked rows to the front and the rest to `right`; the first row

@@ -38,20 +38,20 @@ class Router {
     std::vector<std::span<Row>> rows_of_node;
   };
 
-  static std::uint8_t leftmost_leaf(const Tree& tree, std::int32_t at) {
-    return static_cast<std::uint8_t>(tree.leftmost_leaf(at));
+  static std::uint8_t label_of(const Tree& tree, std::int32_t at) {
+    return static_cast<std::uint8_t>(leftmost_leaf(tree, at));
   }
 
   /// Sweeps cost in proportion to the nodes, and lists to the depth, but some 20 times as much.
   bool plan_sweeps(const Tree& tree) {
-    if (workers_->isa() == Isa::portable || tree.leaves.size() > 160) return false;
+    if (!has_byte_shuffle(workers_->isa()) || tree.leaves.size() > 160) return false;
     sweeps_.clear();
     for (std::size_t i = 0; i < tree.nodes.size(); ++i) {
       const Node& node = tree.nodes[i];
       const Question& question = questions_[i];
       if (question.byte_column() == nullptr) return false;
-      sweeps_.push_back({question.byte_column(), question.left_codes(),
-                         leftmost_leaf(tree, node.left), leftmost_leaf(tree, node.right)});
+      sweeps_.push_back({question.byte_column(), question.left_codes(), label_of(tree, node.left),
+                         label_of(tree, node.right)});
     }
     return true;
   }
@@ -59,7 +59,7 @@ class Router {
   void route_by_sweeps(const Tree& tree, Range block, double* scores) const {
     alignas(64) std::array<std::uint8_t, block_rows> leaves;
     SPINNEY_KERNEL(workers_->isa(), sweep_rows)
-    (sweeps_, leftmost_leaf(tree, tree.root()), block, leaves.data());
+    (sweeps_, label_of(tree, tree.root()), block, leaves.data());
     const Leaf* leaf = tree.leaves.data();
     for (std::size_t i = 0; i < block.size(); ++i) scores[block.begin + i] += leaf[leaves[i]].value;
   }
@@ -70,10 +70,10 @@ class Router {
     space.rows_of_node.resize(tree.nodes.size());
     const auto send = [&](std::int32_t child, std::span<Row> rows) {
       if (is_leaf(child)) {
-        const double value = tree.leaves[~child].value;
+        const double value = tree.leaves[leaf_index(child)].value;
         for (const Row row : rows) scores[row] += value;
       } else {
-        space.rows_of_node[child] = rows;
+        space.rows_of_node[to_size(child)] = rows;
       }
     };
     send(tree.root(), space.rows);

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "spinney/core/range.hpp"
 #include "spinney/grow/leaf_solver.hpp"
 #include "spinney/grow/step_limits.hpp"
 #include "spinney/grow/tree_options.hpp"
@@ -25,10 +26,10 @@ struct Split {
   double left_value = 0;
   double right_value = 0;
   /// Numeric: bins up to this one go left, and missing values go where `missing_left` says.
-  int last_left_bin = 0;
+  std::size_t last_left_bin = 0;
   bool missing_left = false;
   /// Categorical: the bins that go left, in rising order. Missing values go right.
-  std::vector<int> left_bins = {};
+  std::vector<std::size_t> left_bins = {};
 
   explicit operator bool() const { return gain > 0; }
 };
@@ -55,15 +56,15 @@ class SplitFinder {
   const Split& numeric(std::span<const Sums> bins, const Sums& missing = {},
                        const StepLimits& limits = {}, Trend trend = Trend::any) {
     Contest contest = start(bins, missing, limits, trend);
-    const int count = static_cast<int>(bins.size());
+    const std::size_t count = bins.size();
     Sums right;
-    for (int last = count - 2; last >= 0; --last) {
-      if (bins[last + 1].rows == 0) continue;
-      right += bins[last + 1];
-      if (contest.is_won_by(contest.total - right)) cut_after(last, true);
+    for (std::size_t first = count; first-- > 1;) {
+      if (bins[first].rows == 0) continue;
+      right += bins[first];
+      if (contest.is_won_by(contest.total - right)) cut_after(first - 1, true);
     }
     Sums left;
-    for (int last = 0; last < count && missing.rows > 0; ++last) {
+    for (std::size_t last = 0; last < count && missing.rows > 0; ++last) {
       if (bins[last].rows == 0) continue;
       left += bins[last];
       // When only missing values go right, so does no value above those seen here.
@@ -186,13 +187,13 @@ class SplitFinder {
     return best_;
   }
 
-  void cut_after(int bin, bool missing_left) {
+  void cut_after(std::size_t bin, bool missing_left) {
     best_.last_left_bin = bin;
     best_.missing_left = missing_left;
   }
 
   void one_against_rest(std::span<const Sums> bins, Contest& contest) {
-    for (int bin = 0; bin < static_cast<int>(bins.size()); ++bin) {
+    for (std::size_t bin = 0; bin < bins.size(); ++bin) {
       if (contest.is_won_by(bins[bin])) best_.left_bins.assign(1, bin);
     }
   }
@@ -201,7 +202,7 @@ class SplitFinder {
   void many_against_many(std::span<const Sums> bins, Contest& contest) {
     const CategoricalOptions& rules = options_.categorical;
     order_.clear();
-    for (int bin = 0; bin < static_cast<int>(bins.size()); ++bin) {
+    for (std::size_t bin = 0; bin < bins.size(); ++bin) {
       const Sums& sums = bins[bin];
       if (sums.rows == 0 || !contest.has_rows(sums, rules.smoothing)) continue;
       const double weight = sums.hessian + rules.smoothing;
@@ -210,7 +211,7 @@ class SplitFinder {
     std::sort(order_.begin(), order_.end());
 
     contest.solver.l2 += rules.l2;  // for the sides, but not for the parent
-    const auto longest = std::min<std::size_t>(rules.max_categories, (order_.size() + 1) / 2);
+    const auto longest = std::min(detail::to_size(rules.max_categories), (order_.size() + 1) / 2);
     for (int end = 0; end < 2; ++end) {
       Sums left;
       Sums at_last_cut;
@@ -234,7 +235,7 @@ class SplitFinder {
   TreeOptions options_;
   LeafSolver solver_;
   Split best_;
-  std::vector<std::pair<double, int>> order_;
+  std::vector<std::pair<double, std::size_t>> order_;
 };
 
 }  // namespace spinney

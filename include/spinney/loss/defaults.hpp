@@ -77,7 +77,7 @@ std::vector<double> start_scores_of(const L& loss, const Targets& targets) {
   if constexpr (requires { loss.start_scores(targets); }) {
     return std::vector<double>{loss.start_scores(targets)};
   } else {
-    return std::vector<double>(outputs_of(loss));
+    return std::vector<double>(to_size(outputs_of(loss)));
   }
 }
 

@@ -17,7 +17,7 @@ class MultiTarget : public AnyLoss {
                          "from 1 to 100000", targets);
     detail::check_option(outputs() == 1 && !is_for_groups(), "MultiTarget's loss",
                          "one with a single score for each row by itself", name());
-    targets_ = targets;
+    erased_.set_targets(targets);
   }
 };
 

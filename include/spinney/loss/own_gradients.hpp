@@ -9,12 +9,13 @@ namespace spinney {
 
 /// Stands in for the loss of a `Booster` whose caller computes g and h for every step. Scores start
 /// at 0, and any labels will do.
-struct OwnGradients {
-  int output_count = 1;
-  Link model_link = Link::identity;
+class OwnGradients {
+ public:
+  explicit OwnGradients(int outputs = 1, Link link = Link::identity)
+      : outputs_(outputs), link_(link) {}
 
-  [[nodiscard]] int outputs() const { return output_count; }
-  [[nodiscard]] Link link() const { return model_link; }
+  [[nodiscard]] int outputs() const { return outputs_; }
+  [[nodiscard]] Link link() const { return link_; }
 
   [[nodiscard]] double value(std::span<const double> /*scores*/, double /*label*/) const {
     detail::fail(ErrorCode::invalid_option, "OwnGradients has no value; name the metrics");
@@ -24,6 +25,10 @@ struct OwnGradients {
                    std::span<Derivatives> /*out*/) const {
     detail::fail(ErrorCode::invalid_option, "with OwnGradients, call step(gradients, hessians)");
   }
+
+ private:
+  int outputs_;
+  Link link_;
 };
 
 }  // namespace spinney

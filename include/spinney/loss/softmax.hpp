@@ -37,13 +37,14 @@ class Softmax : public detail::ClassLoss {
   void derivatives(std::span<const double> scores, double label, std::span<Derivatives> out) const {
     std::vector<double> p(scores.begin(), scores.end());
     math::softmax(p);
-    for (int k = 0; k < outputs(); ++k) out[k] = derivatives_at(p[k], label, k);
+    for (std::size_t k = 0; k < p.size(); ++k)
+      out[k] = derivatives_at(p[k], label, static_cast<int>(k));
   }
 
   /// The log of each class's share of the weight.
   [[nodiscard]] std::vector<double> start_scores(const Targets& targets) const {
     std::vector<double> scores = targets.class_shares(outputs());
-    for (double& score : scores) score = math::log(std::max(score, min_probability));
+    for (double& score : scores) score = math::log(std::max(score, detail::min_probability));
     return scores;
   }
 

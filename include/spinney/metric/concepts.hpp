@@ -5,9 +5,7 @@
 //
 //   bool accepts(double label, int outputs) const   false makes the label an error
 //   bool reads_raw_scores                           true to get scores from before the link
-//   bool spans_ranks                                true if `of_all` is right for a cluster's
-//   shard,
-//                                                   as it is if it only uses the targets' summaries
+//   bool spans_ranks                                true if `of_all` is right for one rank's shard
 //
 // With several targets, a metric sees one output and its labels at a time. A row metric is finished
 // from the mean over all of them, and the values of any other are averaged.
@@ -37,6 +35,8 @@ struct Predictions {
   }
 };
 
+namespace detail {
+
 template <class M>
 concept NamedMetric = requires(const M& metric) {
   std::string(metric.name);
@@ -44,9 +44,11 @@ concept NamedMetric = requires(const M& metric) {
   requires std::copy_constructible<M>;
 };
 
+}  // namespace detail
+
 /// `finish` of the weighted mean of `of_row`. Rows are evaluated in parallel.
 template <class M>
-concept RowMetric = NamedMetric<M> &&
+concept RowMetric = detail::NamedMetric<M> &&
     requires(const M metric, std::span<const double> row, double x) {
   { metric.of_row(row, x) } -> std::convertible_to<double>;
   { metric.finish(x) } -> std::convertible_to<double>;
@@ -54,19 +56,21 @@ concept RowMetric = NamedMetric<M> &&
 
 /// The weighted mean of `of_group`, for one output. A group weighs the mean of its rows' weights.
 template <class M>
-concept GroupMetric = NamedMetric<M> && requires(const M metric, std::span<const double> values) {
+concept GroupMetric = detail::NamedMetric<M> &&
+    requires(const M metric, std::span<const double> values) {
   { metric.of_group(/*predictions*/ values, /*labels*/ values) } -> std::convertible_to<double>;
 };
 
 /// A metric that needs all rows at once.
 template <class M>
-concept WholeMetric = NamedMetric<M> && requires(const M metric, Predictions p, Targets targets) {
+concept WholeMetric = detail::NamedMetric<M> &&
+    requires(const M metric, Predictions p, Targets targets) {
   { metric.of_all(p, targets) } -> std::convertible_to<double>;
 };
 
 namespace detail {
 
-/// What the plain means of an error in one output have in common.
+/// What the means of an error in one output have in common.
 struct MeanError {
   static constexpr bool higher_is_better = false;
 

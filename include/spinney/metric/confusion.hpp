@@ -3,7 +3,6 @@
 #include <cstddef>
 #include <map>
 #include <utility>
-#include <vector>
 
 #include "spinney/core/numbers.hpp"
 #include "spinney/core/targets.hpp"
@@ -14,12 +13,12 @@ namespace spinney {
 class Confusion {
  public:
   Confusion(int classes, const Numbers& labels, const Numbers& predicted,
-            const Numbers& weights = {}) {
+            const Numbers& weights = {})
+      : classes_(classes) {
     detail::check_option(classes >= 1, "classes", "at least 1", classes);
-    const Targets targets{labels.as_vector("labels"), weights.as_vector("weights")};
-    detail::check_targets(targets, predicted.as_vector("predicted classes").size());
-    actual_.resize(classes);
-    predicted_.resize(classes);
+    const Targets targets{detail::as_vector(labels, "labels"),
+                          detail::as_vector(weights, "weights")};
+    detail::check_targets(targets, detail::as_vector(predicted, "predicted classes").size());
     for (std::size_t row = 0; row < targets.rows(); ++row) {
       const auto class_of = [&](double value) {
         if (detail::is_class(value, classes)) return static_cast<int>(value);
@@ -34,19 +33,20 @@ class Confusion {
     }
   }
 
-  [[nodiscard]] int classes() const { return static_cast<int>(actual_.size()); }
+  [[nodiscard]] int classes() const { return classes_; }
 
   double operator()(int truth, int guess) const {
-    const auto cell = cells_.find({truth, guess});
-    return cell == cells_.end() ? 0 : cell->second;
+    return weight_of(cells_, {checked(truth), checked(guess)});
   }
 
   /// The weight of the class's own rows.
-  [[nodiscard]] double support(int k) const { return actual_.at(k); }
-  [[nodiscard]] double precision(int k) const { return ratio((*this)(k, k), predicted_.at(k)); }
+  [[nodiscard]] double support(int k) const { return weight_of(actual_, checked(k)); }
+  [[nodiscard]] double precision(int k) const {
+    return ratio((*this)(k, k), weight_of(predicted_, k));
+  }
   [[nodiscard]] double recall(int k) const { return ratio((*this)(k, k), support(k)); }
   [[nodiscard]] double f1(int k) const {
-    return ratio(2 * (*this)(k, k), support(k) + predicted_.at(k));
+    return ratio(2 * (*this)(k, k), support(k) + weight_of(predicted_, k));
   }
 
   [[nodiscard]] double accuracy() const {
@@ -56,7 +56,7 @@ class Confusion {
   /// The mean over the classes that occur, as a label or as a prediction.
   [[nodiscard]] double macro_f1() const {
     return sum([this](int k) { return f1(k); }) /
-           sum([this](int k) { return support(k) + predicted_[k] > 0 ? 1.0 : 0.0; });
+           sum([this](int k) { return support(k) + weight_of(predicted_, k) > 0 ? 1.0 : 0.0; });
   }
 
   [[nodiscard]] double weighted_f1() const {
@@ -64,6 +64,17 @@ class Confusion {
   }
 
  private:
+  template <class Key>
+  static double weight_of(const std::map<Key, double>& weights, const Key& key) {
+    const auto found = weights.find(key);
+    return found == weights.end() ? 0 : found->second;
+  }
+
+  [[nodiscard]] int checked(int k) const {
+    if (k >= 0 && k < classes_) return k;
+    detail::fail(ErrorCode::invalid_option, k, " is not a class from 0 to ", classes_ - 1);
+  }
+
   static double ratio(double part, double whole) { return whole > 0 ? part / whole : 0; }
 
   template <class Term>
@@ -73,9 +84,10 @@ class Confusion {
     return total;
   }
 
+  int classes_;
   std::map<std::pair<int, int>, double> cells_;
-  std::vector<double> actual_;
-  std::vector<double> predicted_;
+  std::map<int, double> actual_;
+  std::map<int, double> predicted_;
   double total_ = 0;
 };
 

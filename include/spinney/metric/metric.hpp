@@ -1,131 +1,34 @@
 #pragma once
 
-#include <Eigen/Core>
-#include <cstddef>
-#include <functional>
-#include <span>
 #include <string>
-#include <vector>
 
-#include "spinney/core/numbers.hpp"
-#include "spinney/core/row_groups.hpp"
-#include "spinney/metric/means.hpp"
+#include "spinney/metric/erased_metric.hpp"
 
 namespace spinney {
+
+class Metric;
+
+namespace detail {
+inline const ErasedMetric& erased(const Metric& metric);
+}
 
 /// Holds any metric, so that a list can mix them: `{LogLoss{}, Accuracy{}}`.
 class Metric {
  public:
-  template <class M>
-  requires RowMetric<M> || GroupMetric<M> || WholeMetric<M> Metric(const M& metric)
-      : name_(metric.name),
-        higher_is_better_(metric.higher_is_better),
-        needs_groups_(GroupMetric<M>),
-        spans_ranks_(RowMetric<M> || GroupMetric<M>) {
-    of_target_ = [metric](const Predictions& p, const Targets& targets,
-                          [[maybe_unused]] detail::Workers& workers) -> double {
-      if constexpr (RowMetric<M>) {
-        return detail::mean_over_rows(metric, p, targets, workers);
-      } else if constexpr (GroupMetric<M>) {
-        return detail::mean_over_groups(metric, p, targets, workers);
-      } else {
-        return metric.of_all(p, targets);
-      }
-    };
-    if constexpr (RowMetric<M>) finish_ = [metric](double mean) { return metric.finish(mean); };
-    if constexpr (requires { metric.reads_raw_scores; })
-      reads_raw_scores_ = metric.reads_raw_scores;
-    if constexpr (requires { metric.spans_ranks; }) spans_ranks_ = metric.spans_ranks;
-    if constexpr (requires { metric.accepts(0.0, 1); }) {
-      accepts_ = [metric](double label, int outputs) { return metric.accepts(label, outputs); };
-    }
-  }
+  template <detail::AnyFormOfMetric M>
+  Metric(const M& metric) : erased_(metric) {}
 
-  [[nodiscard]] const std::string& name() const { return name_; }
-  [[nodiscard]] bool higher_is_better() const { return higher_is_better_; }
-  [[nodiscard]] bool is_mean_over_rows() const { return static_cast<bool>(finish_); }
-  [[nodiscard]] bool reads_raw_scores() const { return reads_raw_scores_; }
-
-  /// Throws unless the metric is defined for these targets. `input_row` numbers a row for that.
-  template <class InputRow = std::identity>
-  void check(const Targets& targets, std::size_t outputs, const InputRow& input_row = {}) const {
-    constexpr auto code = ErrorCode::invalid_data;
-    if (!spans_ranks_)
-      targets.ranks.refuse_several("the metric " + name_ + ", which needs all rows at once,");
-    if (needs_groups_ && targets.groups() == 0 && targets.rows() > 0)
-      detail::fail(code, name_, " needs group sizes");
-    if (targets.columns > 1 && targets.columns != outputs) {
-      detail::fail(code, "a row has ", targets.columns, " labels but ", outputs, " predictions");
-    }
-    const auto each = static_cast<int>(outputs / targets.columns);
-    for (std::size_t i = 0; accepts_ && i < targets.labels.size(); ++i) {
-      if (accepts_(targets.labels[i], each)) continue;
-      detail::fail(code, "row ", input_row(i % targets.rows()), ": ", name_,
-                   " is not defined for label ", targets.labels[i], " with ", each,
-                   each == 1 ? " output" : " outputs");
-    }
-  }
-
-  /// For targets that have been checked.
-  double operator()(const Predictions& p, const Targets& targets, detail::Workers& workers) const {
-    double total = 0;
-    for (std::size_t k = 0; k < targets.columns; ++k) {
-      const Predictions own = targets.columns == 1 ? p : p.column(k);
-      total = math::sum(total, of_target_(own, targets.column(k), workers));
-    }
-    const double mean = math::quotient(total, static_cast<double>(targets.columns));
-    return finish_ ? finish_(mean) : mean;
-  }
+  [[nodiscard]] const std::string& name() const { return erased_.name(); }
+  [[nodiscard]] bool higher_is_better() const { return erased_.higher_is_better(); }
+  /// Whether it takes scores from before the link.
+  [[nodiscard]] bool reads_raw_scores() const { return erased_.reads_raw_scores(); }
 
  private:
-  std::string name_;
-  bool higher_is_better_;
-  bool needs_groups_;
-  bool spans_ranks_;
-  bool reads_raw_scores_ = false;
-  std::function<double(const Predictions&, const Targets&, detail::Workers&)> of_target_;
-  std::function<double(double)> finish_;
-  std::function<bool(double, int)> accepts_;
+  friend const detail::ErasedMetric& detail::erased(const Metric& metric);
+
+  detail::ErasedMetric erased_;
 };
 
-namespace detail {
-
-inline void check_predictions(const Predictions& p) {
-  if (p.outputs == 0) fail(ErrorCode::invalid_data, "the predictions have no columns");
-  for (std::size_t row = 0; row < p.rows; ++row) {
-    for (std::size_t k = 0; k < p.outputs; ++k) {
-      if (math::is_nan(p(row, k)))
-        fail(ErrorCode::invalid_data, "row ", row, ": the prediction is NaN");
-    }
-  }
-}
-
-}  // namespace detail
-
-/// The metric of `predictions` (rows x outputs, as from `Model::predict`). With a cluster, it is
-/// that of all ranks' rows.
-inline double evaluate(const Metric& metric, const Eigen::Ref<const Eigen::MatrixXd>& predictions,
-                       const Numbers& labels, const Numbers& weights = {},
-                       const Numbers& group_sizes = {},
-                       const Execution& execution = {.threads = 1}) {
-  const Predictions p{predictions.data(), static_cast<std::size_t>(predictions.rows()),
-                      static_cast<std::size_t>(predictions.cols()),
-                      static_cast<std::size_t>(predictions.outerStride())};
-  const detail::Ranks ranks(execution.cluster.get());
-  double value = 0;
-  ranks.together([&] {
-    const std::vector<std::size_t> starts = detail::group_starts(group_sizes, p.rows);
-    const std::size_t columns = labels.columns_for(p.rows);
-    const std::size_t most = ranks.max(columns);  // a rank with no rows cannot tell
-    const Targets targets{labels.span(), weights.as_vector("weights"), starts,
-                          p.rows == 0 ? most : columns, ranks};
-    detail::check_targets(targets, p.rows);
-    detail::check_predictions(p);
-    metric.check(targets, p.outputs);
-    detail::Workers workers(execution);
-    value = metric(p, targets, workers);
-  });
-  return value;
-}
+inline const detail::ErasedMetric& detail::erased(const Metric& metric) { return metric.erased_; }
 
 }  // namespace spinney

@@ -31,7 +31,7 @@ inline bool is_relevance(Relevance kind, double label) {
 
 inline double worth(Relevance kind, double label) {
   if (kind == Relevance::linear) return label;
-  return math::sum(math::power_of_two(static_cast<int>(label)), -1);
+  return math::sum(power_of_two(static_cast<int>(label)), -1);
 }
 
 /// 1 / log2(rank + 2), for ranks from 0.

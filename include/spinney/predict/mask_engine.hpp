@@ -98,7 +98,7 @@ class MaskEngine {
   template <class Real, class Visit>
   void for_each_axis(const FilledRow<Real>& row, const Visit& visit) const {
     for (std::size_t e = 0; e < row.entries.features.size(); ++e) {
-      const std::uint32_t* first = &axes_->first[row.entries.features[e]];
+      const std::uint32_t* first = &axes_->first[to_size(row.entries.features[e])];
       for (std::size_t axis = first[0]; axis < first[1]; ++axis) visit(axis, row.entries.values[e]);
     }
   }

@@ -143,7 +143,9 @@ class MaskTables {
                     std::vector<Strike>& strikes) {
     const Tree& tree = ranked.forest().trees[t];
     std::array<std::uint16_t, Tile::bits> leaves_below;
-    const auto size_of = [&](std::int32_t at) { return is_leaf(at) ? 1 : leaves_below[at]; };
+    const auto size_of = [&](std::int32_t at) {
+      return is_leaf(at) ? 1 : leaves_below[to_size(at)];
+    };
     for (std::size_t n = tree.nodes.size(); n-- > 0;) {
       leaves_below[n] =
           static_cast<std::uint16_t>(size_of(tree.nodes[n].left) + size_of(tree.nodes[n].right));
@@ -151,9 +153,9 @@ class MaskTables {
     std::array<std::uint16_t, Tile::bits> first_bit;
     const auto place = [&](std::int32_t at, int bit) {
       if (is_leaf(at)) {
-        values[slab_bit + bit] = tree.leaves[~at].value;
+        values[slab_bit + to_size(bit)] = tree.leaves[leaf_index(at)].value;
       } else {
-        first_bit[at] = static_cast<std::uint16_t>(bit);
+        first_bit[to_size(at)] = static_cast<std::uint16_t>(bit);
       }
     };
     place(tree.root(), 8 * first_byte[t]);

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <utility>
 #include <vector>
@@ -50,13 +51,14 @@ class Predictor {
       rows_.sum(row, request.rounds * forest_->trees_per_round(), isa, out);
     }
     if (request.raw) return;
-    for (double& score : out) score = forest_->link_input(score, request.rounds);
+    for (double& score : out) score = link_input(*forest_, score, request.rounds);
     apply_link(forest_->link, out);
   }
 
   /// Calls `keep(scores)` for each block of rows, in parallel.
-  template <class Table, class Keep>
-  void predict(const Table& table, Request request, Workers& workers, const Keep& keep) const {
+  template <class Table>
+  void predict(const Table& table, Request request, Workers& workers,
+               const std::function<void(const BlockScores&)>& keep) const {
     std::vector<Scratch> scratch(std::min(workers.count(), ceil_div(table.rows, ranked_rows)));
     workers.run_blocks(table.rows, ranked_rows, [&](Range rows, std::size_t worker) {
       Buffer<double>& values = scratch[worker].scores;
@@ -64,7 +66,7 @@ class Predictor {
       const BlockScores scores{rows, values.data()};
       if constexpr (!Table::is_sparse) {
         // Without a byte shuffle, a sweep tests sets slowly.
-        const bool slow_sweeps = workers.isa() == Isa::portable && sweeps_.uses_sets();
+        const bool slow_sweeps = !has_byte_shuffle(workers.isa()) && sweeps_.uses_sets();
         if (rows.size() < 16 || slow_sweeps) {
           predict_singly(table, request, workers.isa(), scores);
           return keep(scores);
@@ -87,7 +89,7 @@ class Predictor {
         sweeps_.find_leaves(t, block, rows.size(), workers.isa(), leaves.data());
         const std::vector<std::int32_t>& ids = forest_->trees[t].leaf_ids;
         if (ids.empty()) continue;
-        for (int& leaf : leaves) leaf = ids[leaf];
+        for (int& leaf : leaves) leaf = ids[to_size(leaf)];
       }
     });
   }
@@ -130,7 +132,7 @@ class Predictor {
         }
       }
       if (request.raw || (!forest.averaged && forest.link_scale == 1)) continue;
-      for (double& score : column) score = forest.link_input(score, request.rounds);
+      for (double& score : column) score = link_input(forest, score, request.rounds);
     }
     if (request.raw) return;
     apply_link_to_rows(forest.link, isa, scores.values, BlockScores::stride, forest.outputs(), rows,

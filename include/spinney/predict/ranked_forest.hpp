@@ -76,7 +76,8 @@ class RankedForest {
     std::vector<std::uint8_t> rules_used(forest.schema.features.size());
     first_node_.push_back(0);
     for (const Tree& tree : forest.trees) {
-      for (const Node& node : tree.nodes) rules_used[node.feature] |= 1U << rule_of(node);
+      for (const Node& node : tree.nodes)
+        rules_used[node.feature] |= static_cast<std::uint8_t>(1U << rule_of(node));
       first_node_.push_back(first_node_.back() + tree.nodes.size());
     }
     make_axes(rules_used);
@@ -89,8 +90,9 @@ class RankedForest {
         const std::size_t first = keys.size();
         append_cuts(tree, node, keys);
         const unsigned earlier_rules = rules_used[node.feature] & ((1U << rule_of(node)) - 1);
-        nodes_.push_back({axes.first[node.feature] + std::popcount(earlier_rules),
-                          static_cast<std::uint32_t>(keys.size() - first), first});
+        nodes_.push_back(
+            {axes.first[node.feature] + static_cast<std::uint32_t>(std::popcount(earlier_rules)),
+             static_cast<std::uint32_t>(keys.size() - first), first});
       }
     }
     rank_cuts(keys);

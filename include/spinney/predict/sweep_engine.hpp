@@ -114,7 +114,7 @@ class SweepEngine {
     while (count > 0) {
       std::size_t kept = 0;
       for (const std::uint16_t i : std::span(unfinished).first(count)) {
-        const Step& step = steps_[at[i]];
+        const Step& step = steps_[to_size(at[i])];
         const std::uint8_t byte = block[step.column * ranked_rows + i];
         const bool moves = step.test > 255 ? step_sets_[step.test - 256].contains(byte)
                                            : (byte ^ rank_byte(0)) > static_cast<int>(step.test);
@@ -166,11 +166,11 @@ class SweepEngine {
     const auto arrive = [&](std::int32_t child, std::uint8_t label) {
       if (is_leaf(child)) {
         exits_[program.first_exit + label] = child;
-        values_[program.first_exit + label] = tree.leaves[~child].value;
+        values_[program.first_exit + label] = tree.leaves[leaf_index(child)].value;
       } else if (static_cast<std::size_t>(child) >= swept) {
-        exits_[program.first_exit + label] = first_steps[child];
+        exits_[program.first_exit + label] = first_steps[to_size(child)];
       } else {
-        label_of[child] = label;
+        label_of[to_size(child)] = label;
       }
     };
     arrive(tree.root(), 0);
@@ -198,7 +198,7 @@ class SweepEngine {
                                       std::size_t t, std::size_t swept) {
     const auto nodes = ranked.nodes_of(t);
     std::vector<std::int32_t> first_steps(swept < nodes.size() ? nodes.size() : 0);
-    const auto entry = [&](std::int32_t at) { return is_leaf(at) ? at : first_steps[at]; };
+    const auto entry = [&](std::int32_t at) { return is_leaf(at) ? at : first_steps[to_size(at)]; };
     for (std::size_t n = nodes.size(); n-- > swept;) {
       const Node& node = forest_->trees[t].nodes[n];
       first_steps[n] = entry(stayed_at(node));

@@ -133,8 +133,7 @@ class WalkEngine {
     const Word<Real> end = left_is_second ? cut : bound(infinity_key<Real> + 1);
     std::get<Steps<Real>>(steps_).push_back(
         {is_irregular(node) ? static_cast<Word<Real>>(irregulars_.size()) : low,
-         is_irregular(node) ? irregular<Real> : end - low, static_cast<std::uint32_t>(node.feature),
-         children});
+         is_irregular(node) ? irregular<Real> : end - low, node.feature, children});
   }
 
   void add_tree(const Tree& tree) {

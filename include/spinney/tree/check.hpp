@@ -28,7 +28,7 @@ inline void check_tree(const Tree& tree, std::size_t index, std::size_t features
   std::size_t listed = 0;
   for (std::size_t i = 0; i < nodes; ++i) {
     const Node& node = tree.nodes[i];
-    require(static_cast<std::size_t>(node.feature) < features, "an unknown feature");
+    require(node.feature < features, "an unknown feature");
     require(node.missing <= Missing::nan, "an unknown missing mode");
     require(!math::is_nan(node.threshold), "a NaN threshold");
     require(std::size_t{node.first_category} + node.category_count <= tree.categories.size(),
@@ -42,7 +42,7 @@ inline void check_tree(const Tree& tree, std::size_t index, std::size_t features
     require(!node.float_codes || codes.empty() || codes.back() <= max_category_code,
             "a category that a float cannot hold");
     for (const std::int32_t child : {node.left, node.right}) {
-      const std::size_t slot = tree.slot_of(child);
+      const std::size_t slot = slot_of(tree, child);
       require(slot > i && slot < (is_leaf(child) ? has_parent.size() : nodes) && !has_parent[slot],
               "a child that is out of range or shared");
       has_parent[slot] = true;

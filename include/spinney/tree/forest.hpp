@@ -43,22 +43,10 @@ struct Forest {
     return tree / parallel_trees % outputs();
   }
 
-  /// The tree that comes `index`th when the outputs take one each in turn.
-  [[nodiscard]] std::size_t tree_in_turn(std::size_t index) const {
-    const std::size_t within = index % trees_per_round();
-    return index - within + within % outputs() * parallel_trees + within / outputs();
-  }
-
   /// 0 unless the link scores classes.
   [[nodiscard]] std::size_t classes() const { return detail::classes_of(link, outputs()); }
 
   [[nodiscard]] double absent_value() const { return absent_is_missing ? math::nan : 0; }
-
-  /// What the link is applied to, for a raw score from `used_rounds`.
-  [[nodiscard]] double link_input(double raw, std::size_t used_rounds) const {
-    if (averaged && used_rounds > 0) raw = math::quotient(raw, static_cast<double>(used_rounds));
-    return math::product(link_scale, raw);
-  }
 };
 
 namespace detail {
@@ -67,6 +55,20 @@ namespace detail {
 inline constexpr std::size_t max_features = std::size_t{1} << 24;
 inline constexpr std::size_t max_outputs = std::size_t{1} << 17;
 inline constexpr std::size_t max_model_leaves = (std::size_t{1} << 31) - 1;
+
+/// The tree that comes `index`th when the outputs take one each in turn.
+inline std::size_t tree_in_turn(const Forest& forest, std::size_t index) {
+  const std::size_t within = index % forest.trees_per_round();
+  return index - within + within % forest.outputs() * forest.parallel_trees +
+         within / forest.outputs();
+}
+
+/// What the link is applied to, for a raw score from `used_rounds`.
+inline double link_input(const Forest& forest, double raw, std::size_t used_rounds) {
+  if (forest.averaged && used_rounds > 0)
+    raw = math::quotient(raw, static_cast<double>(used_rounds));
+  return math::product(forest.link_scale, raw);
+}
 
 }  // namespace detail
 }  // namespace spinney

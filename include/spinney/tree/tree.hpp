@@ -9,6 +9,7 @@
 
 #include "spinney/core/key.hpp"
 #include "spinney/core/math.hpp"
+#include "spinney/core/range.hpp"
 #include "spinney/core/schema.hpp"
 
 namespace spinney {
@@ -36,9 +37,11 @@ struct Leaf {
 /// A child c >= 0 is node c, and a child c < 0 is leaf ~c.
 constexpr bool is_leaf(std::int32_t child) { return child < 0; }
 
+constexpr std::size_t leaf_index(std::int32_t child) { return detail::to_size(~child); }
+
 /// A question about one feature.
 struct Node {
-  std::int32_t feature = 0;
+  std::uint32_t feature = 0;
   std::int32_t left = 0;
   std::int32_t right = 0;
   bool categorical = false;
@@ -83,20 +86,14 @@ struct Tree {
 
   [[nodiscard]] std::int32_t root() const { return nodes.empty() ? ~0 : 0; }
 
-  /// A number for each node and leaf: the nodes come first.
-  [[nodiscard]] std::size_t slot_of(std::int32_t child) const {
-    return is_leaf(child) ? nodes.size() + static_cast<std::size_t>(~child)
-                          : static_cast<std::size_t>(child);
+  /// For a child that is no leaf.
+  [[nodiscard]] const Node& node_at(std::int32_t child) const {
+    return nodes[detail::to_size(child)];
   }
 
   /// The leaf, or what the node would be as one.
   [[nodiscard]] const Leaf& as_leaf(std::int32_t child) const {
-    return is_leaf(child) ? leaves[~child] : nodes[child].unsplit;
-  }
-
-  [[nodiscard]] std::size_t leftmost_leaf(std::int32_t child) const {
-    while (!is_leaf(child)) child = nodes[child].left;
-    return slot_of(child) - nodes.size();
+    return is_leaf(child) ? leaves[leaf_index(child)] : node_at(child).unsplit;
   }
 
   /// In rising order.
@@ -126,11 +123,24 @@ struct Tree {
   [[nodiscard]] std::int32_t leaf_of(const Values& row) const {
     std::int32_t at = root();
     while (!is_leaf(at)) {
-      const Node& node = nodes[at];
+      const Node& node = node_at(at);
       at = goes_left(node, row[node.feature]) ? node.left : node.right;
     }
     return ~at;
   }
 };
 
+namespace detail {
+
+/// A number for each node and leaf: the nodes come first.
+inline std::size_t slot_of(const Tree& tree, std::int32_t child) {
+  return is_leaf(child) ? tree.nodes.size() + leaf_index(child) : to_size(child);
+}
+
+inline std::size_t leftmost_leaf(const Tree& tree, std::int32_t child) {
+  while (!is_leaf(child)) child = tree.node_at(child).left;
+  return leaf_index(child);
+}
+
+}  // namespace detail
 }  // namespace spinney

@@ -1,23 +1,22 @@
-# A user's project. WAY says how it gets spinney.
+# A user's project. It fetches spinney from REPOSITORY, or else finds it installed.
 cmake_minimum_required(VERSION 3.21)
 project(consumer CXX)
+set(LIBRARY spinney::spinney CACHE STRING "The target to link")
 
-if(WAY STREQUAL find_package)
-  find_package(spinney 0.1 REQUIRED)
-elseif(WAY STREQUAL add_subdirectory)
-  add_subdirectory(${SPINNEY_ROOT_DIR} spinney)
-else()
+if(REPOSITORY)
   include(FetchContent)
-  FetchContent_Declare(spinney URL ${SPINNEY_ARCHIVE} DOWNLOAD_NO_PROGRESS ON)
+  FetchContent_Declare(spinney GIT_REPOSITORY ${REPOSITORY} GIT_TAG main)
   FetchContent_MakeAvailable(spinney)
+else()
+  find_package(spinney 1.0 REQUIRED)
 endif()
 
 get_target_property(options spinney::spinney INTERFACE_COMPILE_OPTIONS)
 get_target_property(definitions spinney::spinney INTERFACE_COMPILE_DEFINITIONS)
 if(options OR definitions OR CMAKE_BUILD_TYPE OR TARGET spinney_tests OR TARGET spinney_csv)
-  message(FATAL_ERROR "spinney set flags or added targets in a user's project")
+  message(FATAL_ERROR "spinney set flags or added programs in a user's project")
 endif()
 
-add_executable(consumer main.cpp load.cpp)
-target_include_directories(consumer PRIVATE ../..)
-target_link_libraries(consumer PRIVATE spinney::spinney)
+add_executable(consumer trains.cpp serves.cpp)
+target_compile_options(consumer PRIVATE -Wall -Wextra -Wpedantic -Wconversion -Werror)
+target_link_libraries(consumer PRIVATE ${LIBRARY})

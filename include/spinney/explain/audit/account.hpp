@@ -1,13 +1,22 @@
 #pragma once
 
-// What a gain audit finds. docs/gain.md walks through it.
+// What a gain audit assumes and finds. docs/gain.md walks through it.
 
-#include <cstddef>
+#include <optional>
 #include <vector>
 
 #include "spinney/grow/leaf_solver.hpp"
 
 namespace spinney {
+
+struct AuditOptions {
+  /// The textbook's price of a leaf.
+  double gamma = 0;
+  /// As in training. By default the model's own; an XGBoost file has none, and then it is 1.
+  std::optional<double> l2 = {};
+  /// As in training. By default the model's own, or else worked out from each tree's gains.
+  std::optional<double> learning_rate = {};
+};
 
 /// Why gain is not the fall in loss. Taken from the gain in this order, they leave the true fall.
 struct GainCauses {
@@ -87,8 +96,8 @@ struct RoundAudit : GainAccount {
 };
 
 struct GainAudit : GainAccount {
-  std::size_t features = 0;
-  std::size_t outputs = 0;
+  int features = 0;
+  int outputs = 0;
   double l2 = 0;
   /// Summed over the rows, with their weights.
   double start_loss = 0;

@@ -73,4 +73,19 @@ inline std::optional<RowLoss> loss_of(const Forest& forest) {
   return {};
 }
 
+/// Empty for a model that was boosted.
+inline std::string why_no_audit(const Forest& forest) {
+  if (forest.averaged) return "the audit needs boosted trees, and a random forest's are averaged";
+  if (forest.attributes.contains("grown_by"))
+    return "the audit needs boosted trees, and this one was grown by impurity";
+  if (forest.attributes.contains("offsets"))
+    return "the audit replays the scores, and this model was trained with offsets that it lacks";
+  return "";
+}
+
+inline std::string unknown_loss(const Forest& forest) {
+  return concat("the audit does not know the model's loss, ", excerpt(loss_name_of(forest)),
+                " with ", forest.outputs(), forest.outputs() == 1 ? " output" : " outputs");
+}
+
 }  // namespace spinney::detail

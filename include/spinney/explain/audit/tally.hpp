@@ -31,7 +31,7 @@ struct SlotTally {
 };
 
 struct Tally {
-  /// Tree by tree, and within a tree by `Tree::slot_of`.
+  /// Tree by tree, and within a tree by `slot_of`.
   std::vector<SlotTally> slots;
   /// The summed loss after 0, 1, 2... rounds.
   std::vector<double> losses;
@@ -76,7 +76,7 @@ class BlockTally {
 
   void count(const LabelledRows& data, Range rows) {
     const Forest& forest = replay_->forest;
-    const Targets targets = data.targets();
+    const Targets targets = targets_of(data);
     block_.read(data.X, rows_in(rows), forest);
     tally.slots.assign(replay_->slots, {});
     tally.losses.assign(forest.rounds() + 1, 0);
@@ -142,9 +142,9 @@ class BlockTally {
       const std::size_t output = forest.output_of(t);
       for (std::int32_t at = tree.root();;) {
         trials_.push_back({output, replay_->step(t, at)});
-        slots_.push_back(replay_->first_slot[t] + tree.slot_of(at));
+        slots_.push_back(replay_->first_slot[t] + slot_of(tree, at));
         if (is_leaf(at)) break;
-        const Node& node = tree.nodes[at];
+        const Node& node = tree.node_at(at);
         at = tree.goes_left(node, block_.column(node.feature)[row]) ? node.left : node.right;
       }
       path_ends_.push_back(trials_.size());

@@ -20,7 +20,7 @@ inline std::size_t count_classes(const Dataset& data) {
   const std::size_t named = data.schema().class_labels.size();
   check_option(named != 1, "class_labels", "at least 2 labels", named);
   const int most = named > 0 ? static_cast<int>(named) : Softmax::max_classes;
-  data.facts().ranks.refuse_several("impurity");
+  contents_of(data).facts.ranks.refuse_several("impurity");
   if (data.targets().columns > 1) fail(ErrorCode::invalid_data, "impurity needs one label a row");
   const std::span<const double> labels = data.targets().labels;
   for (std::size_t row = 0; row < labels.size(); ++row) {
@@ -49,7 +49,7 @@ class ClassSearch {
                  options.l2);
     partition_.reset_to_all_rows();
     for (std::size_t w = 0; w < workers_.count(); ++w)
-      builders_.emplace_back(data.store(), workers_.isa());
+      builders_.emplace_back(contents_of(data).store, workers_.isa());
     for (std::size_t row = 0; row < data.rows(); ++row) {
       const double weight = data.targets().weight(row);
       if (weight > std::numeric_limits<float>::max()) {
@@ -103,10 +103,10 @@ class ClassSearch {
         ++rows;
       }
     }
-    std::vector<Split> best(data_->features());
+    std::vector<Split> best(data_->bins().size());
     if (rows_of_class.size() < 2) return best;
 
-    const Layout& layout = data_->store().layout();
+    const Layout& layout = contents_of(*data_).store.layout();
     const Gradients gradients{weights_.data(), FixedPoint(total, rows)};
     const std::size_t present = rows_of_class.size();
     if (cells_.size() < present * layout.cells) cells_ = Buffer<Cell>(present * layout.cells);
@@ -140,7 +140,7 @@ class ClassSearch {
     std::vector bins(slot.bins + (slot.has_missing ? 0 : 1),
                      ClassSums{0, std::vector<double>(present)});
     for (std::size_t k = 0; k < present; ++k) {
-      const Cell* cells = &cells_[k * data_->store().layout().cells + slot.first_cell];
+      const Cell* cells = &cells_[k * contents_of(*data_).store.layout().cells + slot.first_cell];
       for (std::size_t bin = 0; bin < slot.bins; ++bin) {
         const Sums sums = scale.to_sums(cells[bin]);
         bins[bin].rows += sums.rows;

@@ -7,25 +7,11 @@
 #include <utility>
 #include <vector>
 
-#include "spinney/explain/impurity/measures.hpp"
+#include "spinney/explain/impurity/division.hpp"
 #include "spinney/grow/split_finder.hpp"
 #include "spinney/tree/tree.hpp"
 
-namespace spinney {
-
-struct QuestionOptions {
-  Criterion criterion = Criterion::gini;
-  /// The fewest rows on either side.
-  int min_rows = 1;
-  /// For the Newton gain.
-  double l2 = 0;
-};
-
-namespace detail {
-
-constexpr bool is_in_bits(Criterion criterion) {
-  return criterion == Criterion::entropy || criterion == Criterion::gain_ratio;
-}
+namespace spinney::detail {
 
 /// Some rows: their number, and the weight of each class.
 struct ClassSums {
@@ -54,9 +40,9 @@ class CutFinder {
         bins_(bins),
         nothing_{0, std::vector<double>(bins[0].weights.size())},
         total_(nothing_) {
-    for (int bin = 0; bin < std::ssize(bins); ++bin) {
+    for (std::size_t bin = 0; bin < bins.size(); ++bin) {
       total_.add(bins[bin]);
-      if (bins[bin].rows > 0 && bin + 1 < std::ssize(bins)) filled_.push_back(bin);
+      if (bins[bin].rows > 0 && bin + 1 < bins.size()) filled_.push_back(bin);
     }
   }
 
@@ -69,8 +55,8 @@ class CutFinder {
         left.add(bins_[filled_[i]]);
         if (!is_won_by(left)) continue;
         // The threshold is midway through the empty bins between the sides.
-        best_.last_left_bin = i + 1 < filled_.size() ? (filled_[i] + filled_[i + 1] - 1) / 2
-                                                     : static_cast<int>(bins_.size()) - 2;
+        best_.last_left_bin =
+            i + 1 < filled_.size() ? (filled_[i] + filled_[i + 1] - 1) / 2 : bins_.size() - 2;
         best_.missing_left = missing_left;
       }
     }
@@ -108,7 +94,7 @@ class CutFinder {
   }
 
   void try_every_subset() {
-    std::vector<int> subset;
+    std::vector<std::size_t> subset;
     for (unsigned bits = 1; bits < 1U << filled_.size(); ++bits) {
       ClassSums left = nothing_;
       subset.clear();
@@ -120,8 +106,8 @@ class CutFinder {
   }
 
   void try_runs(std::size_t k) {
-    std::vector<std::pair<double, int>> order;
-    for (const int bin : filled_) {
+    std::vector<std::pair<double, std::size_t>> order;
+    for (const std::size_t bin : filled_) {
       const double weight = total_of(bins_[bin].weights);
       order.emplace_back(weight > 0 ? math::quotient(bins_[bin].weights[k], weight) : 0, bin);
     }
@@ -144,9 +130,8 @@ class CutFinder {
   ClassSums nothing_;
   ClassSums total_;
   ClassSums right_;
-  std::vector<int> filled_;
+  std::vector<std::size_t> filled_;
   Split best_;
 };
 
-}  // namespace detail
-}  // namespace spinney
+}  // namespace spinney::detail

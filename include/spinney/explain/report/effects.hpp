@@ -21,15 +21,16 @@ inline std::vector<std::size_t> fifths_of(const Subject& s, std::size_t feature)
   std::vector<double> sorted(column.begin(), column.end());
   std::erase_if(sorted, math::is_nan);
   std::ranges::sort(sorted);
-  std::vector<std::size_t> fifths(column.size(), 5);
+  std::vector<std::size_t> fifths(to_size(column.size()), 5);
   for (Eigen::Index i = 0; i < column.size(); ++i) {
     if (math::is_nan(column[i]) || s.forest().schema.features[feature].categorical) continue;
     const auto [first, last] = std::equal_range(sorted.begin(), sorted.end(), column[i]);
     // The least and the greatest value get the end colours, however common they are.
-    fifths[i] = first == sorted.begin() ? 0
-                : last == sorted.end()
-                    ? 4
-                    : 5 * (first - sorted.begin() + (last - first) / 2) / sorted.size();
+    fifths[to_size(i)] =
+        first == sorted.begin() ? 0
+        : last == sorted.end()
+            ? 4
+            : to_size(5 * (first - sorted.begin() + (last - first) / 2)) / sorted.size();
   }
   return fifths;
 }
@@ -61,7 +62,7 @@ inline Html swarm(const Subject& s, std::size_t output) {
     for (Eigen::Index i = 0; i < values.size(); ++i) {
       const int place = --piles[std::lround(x(values[i]) / 4)];
       const double offset = spacing * (place % 2 == 0 ? place : -place - 1);
-      dots[i % 8 * 6 + fifths[i]] +=
+      dots[to_size(i % 8 * 6) + fifths[to_size(i)]] +=
           html("M", std::lround(x(values[i])), " ", std::lround(y + offset), "h0");
     }
     y += pitch;

@@ -109,10 +109,12 @@ inline Html notable_splits(const Subject& s) {
     if (rank >= 6 && rank + 4 < order.size()) continue;
     const auto [t, n] = places[order[rank]];
     const SplitAudit& split = s.audit->trees[t].splits[n];
-    body +=
-        html("<tr><th>", printable(question_text(s.forest().schema, s.forest().trees[t], n), 48),
-             "</th><td>", printable(tree_title(s.forest(), t), 28), "</td><td>",
-             split.left.rows + split.right.rows, "</td>");
+    body += html(
+        "<tr><th>",
+        printable(node_text(s.forest().schema, s.forest().trees[t], s.forest().trees[t].nodes[n]),
+                  48),
+        "</th><td>", printable(tree_title(s.forest(), t), 28), "</td><td>",
+        split.left.rows + split.right.rows, "</td>");
     for (const double figure :
          {split.gain, split.textbook_gain, split.estimate, split.fall_alone}) {
       body += html("<td>", number_text(figure), "</td>");

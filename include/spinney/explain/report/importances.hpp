@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "spinney/explain/importance.hpp"
 #include "spinney/explain/permutation.hpp"
 #include "spinney/explain/report/subject.hpp"
 
@@ -30,7 +31,7 @@ inline ImportanceColumn permutation_column(const Subject& s, const Sample& sampl
   ImportanceColumn column{"shuffled: rise in " + found.metric, {}};
   for (const Worsening& worsening : found.overall) {
     column.values.push_back(worsening.mean);
-    column.spreads.push_back(worsening.spread);
+    column.spreads.push_back(worsening.deviation);
   }
   return column;
 }

@@ -7,18 +7,19 @@
 #include <string>
 #include <vector>
 
-#include "spinney/explain/permutation.hpp"
 #include "spinney/explain/report/plot.hpp"
 #include "spinney/explain/report/subject.hpp"
+#include "spinney/explain/usual_metric.hpp"
 #include "spinney/metric/accuracy.hpp"
 #include "spinney/metric/confusion.hpp"
+#include "spinney/metric/evaluate.hpp"
 
 namespace spinney::detail::report {
 
 inline std::vector<Metric> metrics_of(const Subject& s) {
   if (!s.can_score()) return {};
-  std::vector<Metric> metrics{usual_metric(s.model, s.rows.targets())};
-  if (labels_are_classes(s.model, s.rows.targets())) metrics.emplace_back(Accuracy{});
+  std::vector<Metric> metrics{usual_metric(s.model, targets_of(s.rows))};
+  if (labels_are_classes(s.model, targets_of(s.rows))) metrics.emplace_back(Accuracy{});
   return metrics;
 }
 
@@ -77,18 +78,18 @@ inline Html learning_curves(const Subject& s) {
 }
 
 inline Html confusion_matrix(const Subject& s) {
-  if (!s.has_labels() || !labels_are_classes(s.model, s.rows.targets())) return {};
+  if (!s.has_labels() || !labels_are_classes(s.model, targets_of(s.rows))) return {};
   const Eigen::MatrixXd p = WhatIf(s.model, s.rows.X, s.execution).predict({});
   std::vector<int> predicted(s.rows.X.rows());
   for (Eigen::Index i = 0; i < p.rows(); ++i) {
     const Eigen::VectorXd row = p.row(i);
-    predicted[i] = likeliest_class({row.data(), static_cast<std::size_t>(row.size())});
+    predicted[to_size(i)] = likeliest_class({row.data(), static_cast<std::size_t>(row.size())});
   }
   const Confusion confusion(static_cast<int>(s.forest().classes()), s.rows.labels, predicted,
                             s.rows.weights);
-  std::vector<double> mistakes(confusion.classes());
+  std::vector<double> mistakes(to_size(confusion.classes()));
   for (int k = 0; k < confusion.classes(); ++k)
-    mistakes[k] = confusion.support(k) - confusion(k, k);
+    mistakes[to_size(k)] = confusion.support(k) - confusion(k, k);
   std::vector<std::size_t> shown = top(mistakes, most_classes);
   std::ranges::sort(shown);
 

@@ -11,19 +11,10 @@
 #include "spinney/core/random.hpp"
 #include "spinney/explain/audit.hpp"
 #include "spinney/explain/report/markup.hpp"
+#include "spinney/explain/report/options.hpp"
+#include "spinney/explain/rows.hpp"
 
-namespace spinney {
-
-struct ReportOptions {
-  std::string title = "Model report";
-  /// The training rows, for a second learning curve.
-  std::optional<LabelledRows> training = {};
-  AuditOptions audit = {};
-  /// For the samples and the shuffles.
-  std::uint64_t seed = 0;
-};
-
-namespace detail::report {
+namespace spinney::detail::report {
 
 /// The most classes that get a tab, or a column in a table.
 inline constexpr std::size_t most_classes = 40;
@@ -36,7 +27,7 @@ struct Sample {
 
   /// Of the rows that have weight: at most `most`, and fewer of wide data.
   Sample(const LabelledRows& data, std::size_t most, const Forest& forest, std::uint64_t seed) {
-    const Targets targets = data.targets();
+    const Targets targets = targets_of(data);
     std::vector<Row> all = rows_in({0, data.X.rows()});
     std::erase_if(all, [&](Row row) { return targets.weight(row) == 0; });
     const std::size_t fitting = std::max<std::size_t>(50, (1 << 19) / data.X.columns());
@@ -68,7 +59,7 @@ struct Subject {
   std::vector<double> shap_sizes = {};
 
   [[nodiscard]] const Forest& forest() const { return model.forest(); }
-  [[nodiscard]] bool has_labels() const { return rows.targets().rows() > 0; }
+  [[nodiscard]] bool has_labels() const { return targets_of(rows).rows() > 0; }
   /// Whether a row's one label can be compared with its predictions.
   [[nodiscard]] bool can_score() const {
     return has_labels() && (model.outputs() == 1 || forest().classes() > 0);
@@ -95,5 +86,4 @@ inline Html narrow_heading(const std::string& text, bool crowded) {
               printable(text, 20), "</span></th>");
 }
 
-}  // namespace detail::report
-}  // namespace spinney
+}  // namespace spinney::detail::report

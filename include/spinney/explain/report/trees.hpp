@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "spinney/explain/draw_tree.hpp"
+#include "spinney/explain/drawing.hpp"
 #include "spinney/explain/report/plot.hpp"
 #include "spinney/explain/report/subject.hpp"
 
@@ -27,7 +28,7 @@ inline Html tree_box(const Schema& schema, const Tree& tree, const Drawn& drawn,
   Html box =
       html("<g><title>", headline(schema, tree, drawn), "</title>", rectangle(html("class=box")));
   if (drawn.is_open) {
-    const Node& node = tree.nodes[drawn.at];
+    const Node& node = tree.node_at(drawn.at);
     box += label(x, y + 17, printable(feature_text(schema, node.feature), 16), "mid strong");
     box += label(x, y + 32, printable(condition_text(schema, tree, node), 18));
     box += label(x, y + 47, "gain " + number_text(node.gain), "mid dim");
@@ -84,10 +85,11 @@ inline Html first_trees(const Subject& s) {
   std::vector<Tab> all;
   for (std::size_t t = 0; t < std::min(wanted, forest.trees.size()); ++t) {
     const std::string title = tree_title(forest, t);
-    all.push_back({wanted > 6 && forest.parallel_trees == 1 ? output_text(forest, t) : title,
-                   html(figure(title, tree_picture(forest, t)),
-                        "<details><summary>As text, to depth 10</summary><pre>",
-                        tree_text(s.model, t, {.max_depth = 10}), "</pre></details>")});
+    all.push_back(
+        {wanted > 6 && forest.parallel_trees == 1 ? output_text(forest, t) : title,
+         html(figure(title, tree_picture(forest, t)),
+              "<details><summary>As text, to depth 10</summary><pre>",
+              tree_text(s.model, static_cast<int>(t), {.max_depth = 10}), "</pre></details>")});
   }
   if (all.empty()) return {};
   return html(

@@ -68,7 +68,7 @@ inline void add_terms(const double* terms, std::size_t rows, double* totals) {
 }
 
 /// Adds a node's terms, times the change in r on a branch above it.
-inline void add_pair_terms(const double* terms, const GameStep& above, std::int32_t branch_side,
+inline void add_pair_terms(const double* terms, const GameStep& above, std::size_t branch_side,
                            const std::int64_t* sides_above, std::size_t rows, double* totals) {
   const double if_left = branch_side == 0 ? above.taken_change[0] : above.parted_change;
   const double if_right = branch_side == 1 ? above.taken_change[1] : above.parted_change;

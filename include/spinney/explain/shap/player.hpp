@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "spinney/core/buffer.hpp"
 #include "spinney/explain/rows.hpp"
 #include "spinney/explain/shap/tree_game.hpp"
 
@@ -78,8 +79,9 @@ class GamePlayer {
         const auto compare_rows = SPINNEY_KERNEL(isa_, compare_rows);
         compare_rows(values, rows_, node.threshold, side_of(math::nan), sides);
       }
-      if (const Branch asked = game.nodes[n].last_asked; asked.node >= 0) {
-        SPINNEY_KERNEL(isa_, mark_failed)(&sides_[asked.node * rows_], asked.side, rows_, sides);
+      if (const Branch asked = game.nodes[n].last_asked; asked) {
+        SPINNEY_KERNEL(isa_, mark_failed)
+        (&sides_[asked.node * rows_], asked.side == 0 ? 0 : 1, rows_, sides);
       }
     }
   }
@@ -87,12 +89,12 @@ class GamePlayer {
   void collect(const Tree& tree, const TreeGame& game) {
     const auto add_pair_terms = SPINNEY_KERNEL(isa_, add_pair_terms);
     for (std::size_t n = 0; n < tree.nodes.size(); ++n) {
-      const std::int32_t feature = tree.nodes[n].feature;
+      const std::size_t feature = tree.nodes[n].feature;
       const double* terms = &terms_[n * rows_];
       SPINNEY_KERNEL(isa_, add_terms)(terms, rows_, totals(feature, feature));
-      for (Branch above = game.nodes[n].parent; pairs_ && above.node >= 0;
+      for (Branch above = game.nodes[n].parent; pairs_ && above;
            above = game.nodes[above.node].parent) {
-        const std::int32_t other = tree.nodes[above.node].feature;
+        const std::size_t other = tree.nodes[above.node].feature;
         if (other == feature) continue;
         add_pair_terms(terms, steps_[above.node], above.side, &sides_[above.node * rows_], rows_,
                        totals(other, feature));

@@ -29,9 +29,12 @@ namespace spinney::detail {
 
 /// One side of a node: 0 is the left.
 struct Branch {
-  /// -1 for none.
-  std::int32_t node = -1;
-  std::int32_t side = 0;
+  static constexpr std::size_t none = ~std::size_t{0};
+
+  std::size_t node = none;
+  std::size_t side = 0;
+
+  explicit operator bool() const { return node != none; }
 };
 
 struct GameNode {
@@ -40,7 +43,7 @@ struct GameNode {
   Branch last_asked = {};
   /// z on arriving.
   double cover = 1;
-  /// For each side: its `Tree::slot_of`, its share of the node's cover, and its value if it is a
+  /// For each side: its `slot_of`, its share of the node's cover, and its value if it is a
   /// leaf or else 1.
   std::array<std::uint32_t, 2> slots = {};
   std::array<double, 2> shares = {};
@@ -96,7 +99,7 @@ inline std::vector<double> covers_of(const Tree& tree, std::size_t index) {
   }
   for (std::size_t n = tree.nodes.size(); n-- > 0;) {
     const Node& node = tree.nodes[n];
-    covers[n] = math::sum(covers[tree.slot_of(node.left)], covers[tree.slot_of(node.right)]);
+    covers[n] = math::sum(covers[slot_of(tree, node.left)], covers[slot_of(tree, node.right)]);
   }
   if (!tree.nodes.empty() &&
       (!math::is_finite(covers[0]) || covers[0] == 0 || std::ranges::min(covers) < 0)) {
@@ -111,25 +114,25 @@ inline TreeGame game_of(const Tree& tree, std::size_t index) {
   const std::vector<double> covers = covers_of(tree, index);
   TreeGame game{std::vector<GameNode>(tree.nodes.size())};
   std::vector<std::size_t> players(tree.nodes.size());
-  for (std::int32_t n = 0; n < std::ssize(tree.nodes); ++n) {
+  for (std::size_t n = 0; n < tree.nodes.size(); ++n) {
     GameNode& node = game.nodes[n];
     Branch above = node.parent;
-    while (above.node >= 0 && tree.nodes[above.node].feature != tree.nodes[n].feature) {
+    while (above && tree.nodes[above.node].feature != tree.nodes[n].feature) {
       above = game.nodes[above.node].parent;
     }
     node.last_asked = above;
-    if (above.node >= 0) {
+    if (above) {
       const GameNode& asked = game.nodes[above.node];
       node.cover = math::product(asked.cover, asked.shares[above.side]);
     }
-    players[n] = (n == 0 ? 0 : players[node.parent.node]) + (above.node < 0 ? 1 : 0);
+    players[n] = (n == 0 ? 0 : players[node.parent.node]) + (above ? 0 : 1);
     game.players = std::max(game.players, players[n]);
-    for (const std::int32_t side : {0, 1}) {
+    for (std::size_t side = 0; side < 2; ++side) {
       const std::int32_t child = side == 0 ? tree.nodes[n].left : tree.nodes[n].right;
-      node.slots[side] = static_cast<std::uint32_t>(tree.slot_of(child));
+      node.slots[side] = static_cast<std::uint32_t>(slot_of(tree, child));
       node.shares[side] = covers[n] > 0 ? math::quotient(covers[node.slots[side]], covers[n]) : 0.5;
-      node.values[side] = is_leaf(child) ? tree.leaves[~child].value : 1;
-      if (!is_leaf(child)) game.nodes[child].parent = {n, side};
+      node.values[side] = is_leaf(child) ? tree.leaves[leaf_index(child)].value : 1;
+      if (!is_leaf(child)) game.nodes[to_size(child)].parent = {n, side};
     }
   }
   for (std::size_t leaf = 0; leaf < tree.leaves.size(); ++leaf) {

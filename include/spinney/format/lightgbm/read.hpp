@@ -62,14 +62,11 @@ class Section {
   void fill(std::string_view key, std::vector<Item>& items, const Set& set) const {
     const auto list = find(key);
     if (!list) return;
-    std::size_t count = 0;
-    for_each_number<Number>(*list, key, [&](Number number) {
-      if (count < items.size()) set(items[count], number);
-      ++count;
-    });
-    if (count != items.size()) {
-      fail(ErrorCode::invalid_model, key, " has ", count, " numbers, not ", items.size());
+    const std::vector<Number> numbers = numbers_in<Number>(*list, key);
+    if (numbers.size() != items.size()) {
+      fail(ErrorCode::invalid_model, key, " has ", numbers.size(), " numbers, not ", items.size());
     }
+    for (std::size_t i = 0; i < items.size(); ++i) set(items[i], numbers[i]);
   }
 
  private:
@@ -88,7 +85,7 @@ inline void read_categories(const Section& lines, Tree& tree) {
   for (std::size_t set = 0; set + 1 < bounds.size(); ++set) {
     for (std::size_t w = bounds[set]; w < bounds[set + 1]; ++w) {
       for (std::uint32_t bits = words[w]; bits != 0; bits &= bits - 1) {
-        const std::size_t code = 32 * (w - bounds[set]) + std::countr_zero(bits);
+        const std::size_t code = 32 * (w - bounds[set]) + to_size(std::countr_zero(bits));
         tree.categories.push_back(static_cast<std::int32_t>(code));
       }
     }
@@ -128,7 +125,8 @@ inline Tree read_tree(const Section& lines) {
   for (const char* needed : {"split_feature", "threshold", "left_child", "right_child"})
     lines[needed];
   std::vector<Node>& nodes = tree.nodes;
-  lines.fill<int>("split_feature", nodes, [](Node& n, int j) { n.feature = j; });
+  lines.fill<int>("split_feature", nodes,
+                  [](Node& n, int j) { n.feature = static_cast<std::uint32_t>(j); });
   lines.fill<int>("left_child", nodes, [](Node& n, int child) { n.left = child; });
   lines.fill<int>("right_child", nodes, [](Node& n, int child) { n.right = child; });
   lines.fill<std::uint8_t>("decision_type", nodes, [](Node& n, std::uint8_t type) {
@@ -192,8 +190,7 @@ inline void assign_pandas_labels(LabelLists lists, Forest& forest) {
   std::vector<std::size_t> codes(features.size());
   for (const Tree& tree : forest.trees) {
     for (const Node& node : tree.nodes) {
-      if (node.category_count == 0 || static_cast<std::size_t>(node.feature) >= codes.size())
-        continue;
+      if (node.category_count == 0 || node.feature >= codes.size()) continue;
       const auto top = static_cast<std::size_t>(tree.left_categories(node).back());
       codes[node.feature] = std::max(codes[node.feature], top + 1);
     }

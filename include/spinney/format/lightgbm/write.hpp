@@ -45,6 +45,19 @@ inline void check_writable(const Forest& forest, std::size_t t) {
   }
 }
 
+/// A set takes a word, of at least two bytes, for every 32 codes up to its highest.
+inline void check_set_sizes(const Forest& forest) {
+  std::size_t words = 0;
+  for (const Tree& tree : forest.trees) {
+    for (const Node& node : tree.nodes) {
+      if (node.category_count > 0) words += to_size(tree.left_categories(node).back() / 32);
+    }
+  }
+  if (2 * words <= max_imported_bytes) return;
+  fail(ErrorCode::invalid_model,
+       "the category codes are so high that LightGBM's file would be over the limit of 2 GiB");
+}
+
 inline std::string write_tree(const Tree& tree, std::size_t index) {
   std::vector<double> thresholds;
   std::vector<std::size_t> bounds{0};
@@ -54,8 +67,9 @@ inline std::string write_tree(const Tree& tree, std::size_t index) {
                                           : with_zero_band(node.threshold));
     if (!node.categorical) continue;
     const auto codes = tree.left_categories(node);
-    words.resize(words.size() + (codes.empty() ? 0 : codes.back() / 32) + 1);
-    for (const std::int32_t code : codes) words[bounds.back() + code / 32] |= 1U << code % 32;
+    words.resize(words.size() + (codes.empty() ? 0 : to_size(codes.back() / 32)) + 1);
+    for (const std::int32_t code : codes)
+      words[bounds.back() + to_size(code / 32)] |= 1U << code % 32;
     bounds.push_back(words.size());
   }
   const auto decision_type = [](const Node& n) {
@@ -86,10 +100,11 @@ inline std::vector<std::string> write_trees(const Forest& forest) {
   if (forest.averaged && forest.parallel_trees > 1) {
     fail(ErrorCode::invalid_model, "LightGBM cannot average rounds of parallel trees");
   }
+  check_set_sizes(forest);
   std::vector<std::string> blocks;
   const std::size_t outputs = forest.outputs();
   for (std::size_t i = 0; i < forest.trees.size(); ++i) {
-    const std::size_t t = forest.tree_in_turn(i);
+    const std::size_t t = tree_in_turn(forest, i);
     check_writable(forest, t);
     blocks.push_back(write_tree(forest.trees[t], i));
   }

@@ -30,7 +30,7 @@ inline std::vector<std::string> read_labels(const Json& encoding) {
     }
     std::string& label = labels.emplace_back();
     for (std::int64_t b = offsets[i - 1]; b < offsets[i]; ++b)
-      label += static_cast<char>(values[b]);
+      label += static_cast<char>(values[to_size(b)]);
   }
   return labels;
 }
@@ -80,7 +80,7 @@ inline void read_rounds(const Json& model, Forest& forest) {
   const std::vector<std::int64_t> outputs = integers(model, "tree_info");
   const auto first_run = std::ranges::find(outputs, 1) - outputs.begin();
   const std::size_t parallel = parameter(member(model, "gbtree_model_param"), "num_parallel_tree",
-                                         first_run == std::ssize(outputs) ? 1 : first_run);
+                                         first_run == std::ssize(outputs) ? 1 : to_size(first_run));
   bool regular =
       parallel > 0 && parallel <= UINT32_MAX && outputs.size() == items(model, "trees").size();
   forest.parallel_trees = static_cast<std::uint32_t>(parallel);

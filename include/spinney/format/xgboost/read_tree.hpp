@@ -39,7 +39,8 @@ class TreeReader {
                   sizes[k] <= unclaimed && starts[k] <= std::ssize(codes_) - sizes[k],
               "a list of categories out of range");
       unclaimed -= sizes[k];
-      codes_of_[nodes[k]] = std::span(codes_).subspan(starts[k], sizes[k]);
+      codes_of_[to_size(nodes[k])] =
+          std::span(codes_).subspan(to_size(starts[k]), to_size(sizes[k]));
     }
   }
 
@@ -49,10 +50,10 @@ class TreeReader {
     const auto add = [&](std::int64_t id) { return reach(id, weight, start); };
     add(0);
     while (tree_.nodes.size() < ids_.size()) {
-      const std::int64_t id = ids_[tree_.nodes.size()];
+      const std::size_t id = ids_[tree_.nodes.size()];
       Node node = types_[id] == 0 ? numeric_node(id) : categorical_node(id);
       require(features_[id] >= 0 && features_[id] <= INT32_MAX, "an unknown feature");
-      node.feature = static_cast<std::int32_t>(features_[id]);
+      node.feature = static_cast<std::uint32_t>(features_[id]);
       node.missing = Missing::nan;
       node.gain = gains_[id];
       node.unsplit.hessian = hessians_[id];
@@ -79,9 +80,9 @@ class TreeReader {
     return list;
   }
 
-  std::int32_t reach(std::int64_t id, double weight, double start) {
-    require(id >= 0 && id < std::ssize(lefts_) && !reached_[id],
-            "a child that is out of range or shared");
+  std::int32_t reach(std::int64_t given, double weight, double start) {
+    const auto id = static_cast<std::size_t>(given);
+    require(id < lefts_.size() && !reached_[id], "a child that is out of range or shared");
     reached_[id] = true;
     if (lefts_[id] != -1) {
       ids_.push_back(id);
@@ -93,7 +94,7 @@ class TreeReader {
   }
 
   /// XGBoost rounds a value to a float, and sends it left if that is below the threshold.
-  [[nodiscard]] Node numeric_node(std::int64_t id) const {
+  [[nodiscard]] Node numeric_node(std::size_t id) const {
     const float limit = conditions_[id];
     require(!math::is_nan(limit), "a NaN threshold");
     // Nothing is below -infinity, but XGBoost refuses infinite input.
@@ -102,7 +103,7 @@ class TreeReader {
             .threshold = lowest ? -math::infinity : greatest_rounding_below(limit)};
   }
 
-  Node categorical_node(std::int64_t id) {
+  Node categorical_node(std::size_t id) {
     std::vector<std::int64_t> codes(codes_of_[id].begin(), codes_of_[id].end());
     std::sort(codes.begin(), codes.end());
     codes.erase(std::unique(codes.begin(), codes.end()), codes.end());
@@ -142,7 +143,7 @@ class TreeReader {
 
   Tree tree_;
   /// XGBoost's number for each of our nodes.
-  std::vector<std::int64_t> ids_;
+  std::vector<std::size_t> ids_;
   std::vector<bool> reached_;
 };
 

@@ -1,0 +1,61 @@
+#pragma once
+
+// What `train` watches and records as it goes.
+
+#include <filesystem>
+#include <functional>
+#include <initializer_list>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "spinney/data/dataset.hpp"
+#include "spinney/metric/metric.hpp"
+
+namespace spinney {
+
+/// One metric on one validation set. values[i] is that after i + 1 new rounds.
+struct Curve {
+  std::string name = {};
+  /// Its place among the validation sets.
+  int set = 0;
+  std::vector<double> values = {};
+
+  bool operator==(const Curve&) const = default;
+};
+
+struct CheckpointOptions {
+  /// Training resumes from this file if it exists, and replaces it as it goes.
+  std::filesystem::path path = {};
+  /// In rounds. It is also written after the last.
+  int every = 10;
+};
+
+struct Progress {
+  /// Both count new rounds.
+  int rounds_done = 0;
+  int rounds_wanted = 0;
+  std::span<const Curve> history = {};
+};
+
+/// One dataset or a list of them.
+struct Datasets : std::vector<Dataset> {
+  Datasets() = default;
+  Datasets(Dataset one) { push_back(std::move(one)); }
+  Datasets(std::initializer_list<Dataset> several) : std::vector<Dataset>(several) {}
+  Datasets(std::vector<Dataset> several) : std::vector<Dataset>(std::move(several)) {}
+};
+
+/// What to watch during training.
+struct Monitor {
+  /// On the training set's bins: from its `with_rows` or `subset`, or the set itself.
+  Datasets validation = {};
+  /// For each set; the loss's own metric if empty. Early stopping follows the first on the first.
+  std::vector<Metric> metrics = {};
+  /// Called after each round, on the calling thread. Returning false on any rank cancels the rest.
+  std::function<bool(const Progress&)> keep_going = {};
+  CheckpointOptions checkpoint = {};
+};
+
+}  // namespace spinney

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <tuple>
+
+#include "spinney/explain/audit/model_loss.hpp"
+#include "spinney/explain/report.hpp"
+#include "spinney/explain/report/effects.hpp"
+#include "spinney/explain/report/gain.hpp"
+#include "spinney/explain/report/importances.hpp"
+#include "spinney/explain/report/scores.hpp"
+#include "spinney/explain/report/style.hpp"
+#include "spinney/explain/report/trees.hpp"
+#include "spinney/explain/shap.hpp"
+
+namespace spinney {
+namespace detail::report {
+
+inline void find_audit(Subject& s) {
+  if (!s.has_labels()) return;
+  s.why_no_audit = why_no_audit(s.forest());
+  if (!s.why_no_audit.empty()) return;
+  if (const auto loss = loss_of(s.forest())) {
+    s.audit = run_audit(s.model, s.rows, *loss, s.options.audit, s.execution);
+  } else {
+    s.why_no_audit = printable(unknown_loss(s.forest()), 200);
+  }
+}
+
+inline void find_shap(Subject& s) {
+  const std::size_t features = s.forest().schema.features.size();
+  const std::size_t outputs = s.forest().outputs();
+  const std::size_t fitting = (std::size_t{1} << 25) / (outputs * (features + 1));
+  const std::size_t rows = std::clamp<std::size_t>(fitting, 1, outputs > 5 ? 300 : 1000);
+  s.sample = Sample(s.rows, rows, s.forest(), s.options.seed).X;
+  s.shap = shap_values(s.model, s.sample, s.execution);
+  s.shap_sizes.resize(features);
+  for (Eigen::Index column = 0; column < s.shap.cols(); ++column) {
+    const std::size_t j = static_cast<std::size_t>(column) % (features + 1);
+    if (j < features) s.shap_sizes[j] += s.shap.col(column).cwiseAbs().mean();
+  }
+}
+
+inline Html page(const Subject& s) {
+  Html links;
+  Html sections;
+  for (const auto& [id, name, content] :
+       {std::tuple{"curves", "Learning curves", learning_curves(s)},
+        {"confusion", "Confusion matrix", confusion_matrix(s)},
+        {"audit", "Gain audit", gain_audit(s)},
+        {"importances", "Importances", importances(s)},
+        {"shap", "SHAP summary", shap_summary(s)},
+        {"dependence", "Partial dependence", dependence(s)},
+        {"trees", "First trees", first_trees(s)}}) {
+    if (content.source.empty()) continue;
+    links += html("<a href=#", id, ">", name, "</a>");
+    sections += html("<section id=", id, "><h2>", name, "</h2>", content, "</section>\n");
+  }
+  const std::string title = printable(s.options.title, 200);
+  return html(
+      "<!doctype html>\n<html lang=en><head><meta charset=utf-8>"
+      "<meta name=viewport content='width=device-width,initial-scale=1'>"
+      "<meta http-equiv=Content-Security-Policy "
+      "content=\"default-src 'none'; style-src 'unsafe-inline'\"><title>",
+      title, "</title><style>", style_sheet, "</style></head><body><h1>", title, "</h1>", facts(s),
+      s.has_labels() ? Html{} : note("These rows have no labels, so nothing is scored."), "<nav>",
+      links, "</nav>\n", sections, "</body></html>\n");
+}
+
+}  // namespace detail::report
+
+SPINNEY_INLINE std::string html_report(const Model& model, const LabelledRows& rows,
+                                       const ReportOptions& options, const Execution& execution) {
+  detail::report::Subject subject{model, rows, options, execution};
+  if (subject.has_labels() || rows.X.rows() == 0 || !rows.weights.span().empty()) {
+    detail::check_rows(model, rows);
+  }
+  detail::check_columns(model.schema(), rows.X.columns());
+  detail::report::find_audit(subject);
+  detail::report::find_shap(subject);
+  return detail::report::page(subject).source;
+}
+
+}  // namespace spinney

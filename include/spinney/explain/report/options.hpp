@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "spinney/explain/audit/account.hpp"
+#include "spinney/explain/labelled_rows.hpp"
+
+namespace spinney {
+
+struct ReportOptions {
+  std::string title = "Model report";
+  /// The training rows, for a second learning curve.
+  std::optional<LabelledRows> training = {};
+  AuditOptions audit = {};
+  /// For the samples and the shuffles.
+  std::uint64_t seed = 0;
+};
+
+}  // namespace spinney

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <string>
+
+#include "spinney/metric/means.hpp"
+
+namespace spinney::detail {
+
+template <class M>
+concept AnyFormOfMetric = RowMetric<M> || GroupMetric<M> || WholeMetric<M>;
+
+/// Where a metric's type ends.
+class ErasedMetric {
+ public:
+  template <AnyFormOfMetric M>
+  explicit ErasedMetric(const M& metric)
+      : name_(metric.name),
+        higher_is_better_(metric.higher_is_better),
+        needs_groups_(GroupMetric<M>),
+        spans_ranks_(RowMetric<M> || GroupMetric<M>) {
+    of_target_ = [metric](const Predictions& p, const Targets& targets,
+                          [[maybe_unused]] Workers& workers) -> double {
+      if constexpr (RowMetric<M>) {
+        return mean_over_rows(metric, p, targets, workers);
+      } else if constexpr (GroupMetric<M>) {
+        return mean_over_groups(metric, p, targets, workers);
+      } else {
+        return metric.of_all(p, targets);
+      }
+    };
+    if constexpr (RowMetric<M>) finish_ = [metric](double mean) { return metric.finish(mean); };
+    if constexpr (requires { metric.reads_raw_scores; })
+      reads_raw_scores_ = metric.reads_raw_scores;
+    if constexpr (requires { metric.spans_ranks; }) spans_ranks_ = metric.spans_ranks;
+    if constexpr (requires { metric.accepts(0.0, 1); }) {
+      accepts_ = [metric](double label, int outputs) { return metric.accepts(label, outputs); };
+    }
+  }
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] bool higher_is_better() const { return higher_is_better_; }
+  [[nodiscard]] bool is_mean_over_rows() const { return static_cast<bool>(finish_); }
+  [[nodiscard]] bool reads_raw_scores() const { return reads_raw_scores_; }
+
+  /// Throws unless the metric is defined for these targets. `input_row` numbers a row for that.
+  template <class InputRow = std::identity>
+  void check(const Targets& targets, std::size_t outputs, const InputRow& input_row = {}) const {
+    constexpr auto code = ErrorCode::invalid_data;
+    if (!spans_ranks_)
+      targets.ranks.refuse_several("the metric " + name_ + ", which needs all rows at once,");
+    if (needs_groups_ && targets.groups() == 0 && targets.rows() > 0)
+      fail(code, name_, " needs group sizes");
+    if (targets.columns > 1 && targets.columns != outputs) {
+      fail(code, "a row has ", targets.columns, " labels but ", outputs, " predictions");
+    }
+    const auto each = static_cast<int>(outputs / targets.columns);
+    for (std::size_t i = 0; accepts_ && i < targets.labels.size(); ++i) {
+      if (accepts_(targets.labels[i], each)) continue;
+      fail(code, "row ", input_row(i % targets.rows()), ": ", name_, " is not defined for label ",
+           targets.labels[i], " with ", each, each == 1 ? " output" : " outputs");
+    }
+  }
+
+  /// For targets that have been checked.
+  double operator()(const Predictions& p, const Targets& targets, Workers& workers) const {
+    double total = 0;
+    for (std::size_t k = 0; k < targets.columns; ++k) {
+      const Predictions own = targets.columns == 1 ? p : p.column(k);
+      total = math::sum(total, of_target_(own, targets.column(k), workers));
+    }
+    const double mean = math::quotient(total, static_cast<double>(targets.columns));
+    return finish_ ? finish_(mean) : mean;
+  }
+
+ private:
+  std::string name_;
+  bool higher_is_better_;
+  bool needs_groups_;
+  bool spans_ranks_;
+  bool reads_raw_scores_ = false;
+  std::function<double(const Predictions&, const Targets&, Workers&)> of_target_;
+  std::function<double(double)> finish_;
+  std::function<bool(double, int)> accepts_;
+};
+
+}  // namespace spinney::detail

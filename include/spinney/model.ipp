@@ -1,0 +1,191 @@
+#pragma once
+
+#include <istream>
+#include <ostream>
+#include <string>
+#include <utility>
+
+#include "spinney/format/lightgbm/read.hpp"
+#include "spinney/format/lightgbm/write.hpp"
+#include "spinney/format/source.hpp"
+#include "spinney/model.hpp"
+#include "spinney/predict/predictor.hpp"
+#include "spinney/tree/check.hpp"
+
+namespace spinney {
+namespace detail {
+
+inline Request request_of(const Model& model, const PredictOptions& options) {
+  const int wanted = options.rounds.value_or(model.rounds());
+  if (wanted < 0 || wanted > model.rounds()) {
+    fail(ErrorCode::invalid_option, "option rounds must be from 0 to the model's ", model.rounds(),
+         ", not ", wanted);
+  }
+  return {to_size(wanted), options.raw};
+}
+
+template <class Values>
+void score_row(const Model& model, const Values& row, std::span<double> out,
+               const PredictOptions& options) {
+  if (out.size() != model.forest().outputs()) {
+    fail(ErrorCode::invalid_data, "the model has ", model.outputs(),
+         " outputs, but there is room for ", out.size());
+  }
+  const Engine& engine = engine_of(model);
+  engine.predictor->predict_row(row, request_of(model, options), engine.isa, out);
+}
+
+/// Checks the batch's shape, and settles where it runs.
+inline Execution plan_batch(const Model& model, std::size_t rows, std::size_t columns,
+                            Execution execution) {
+  check_columns(model.schema(), columns);
+  constexpr std::size_t walks_worth_a_thread = 400'000;
+  if (execution.threads == 0 && rows * model.trees().size() < walks_worth_a_thread)
+    execution.threads = 1;
+  if (execution.isa == Isa::best) execution.isa = engine_of(model).isa;
+  return execution;
+}
+
+template <class Table>
+void write_predictions(const Model& model, const Table& table, const PredictOptions& options,
+                       const Execution& execution, Destination out) {
+  Workers workers(plan_batch(model, table.rows, table.columns, execution));
+  const auto keep = [&model, out](const BlockScores& scores) {
+    for (std::size_t k = 0; k < model.forest().outputs(); ++k) {
+      for (std::size_t row = scores.rows.begin; row < scores.rows.end; ++row) {
+        out.data[row * out.row_stride + k * out.output_stride] = scores(row, k);
+      }
+    }
+  };
+  engine_of(model).predictor->predict(table, request_of(model, options), workers, keep);
+}
+
+template <class Table>
+void write_classes(const Model& model, const Table& table, const PredictOptions& options,
+                   const Execution& execution, int* classes) {
+  if (model.classes() == 0) fail(ErrorCode::invalid_option, "predict_class needs a classifier");
+  Workers workers(plan_batch(model, table.rows, table.columns, execution));
+  const auto keep = [&](const BlockScores& scores) {
+    std::vector<double> p(model.forest().outputs());
+    for (std::size_t row = scores.rows.begin; row < scores.rows.end; ++row) {
+      for (std::size_t k = 0; k < p.size(); ++k) p[k] = scores(row, k);
+      classes[row] = likeliest_class(p);
+    }
+  };
+  engine_of(model).predictor->predict(table, request_of(model, {options.rounds}), workers, keep);
+}
+
+template <class Table>
+void write_leaves(const Model& model, const Table& table, std::size_t trees,
+                  const Execution& execution, int* leaves) {
+  Workers workers(plan_batch(model, table.rows, table.columns, execution));
+  engine_of(model).predictor->find_leaves(table, trees, workers, leaves);
+}
+
+/// Inlined, so that a program compiles only the writer that it uses.
+[[gnu::always_inline]] inline std::string written(const Forest& forest, Format format) {
+  return format == Format::lightgbm ? lightgbm::write(forest) : native::write(forest);
+}
+
+}  // namespace detail
+
+SPINNEY_INLINE Model::Model(Forest forest) {
+  detail::check_forest(forest);
+  forest_ = std::make_shared<const Forest>(std::move(forest));
+  rounds_ = static_cast<int>(forest_->rounds());
+  engine_ = {std::make_shared<const detail::Predictor>(*forest_), best_isa()};
+}
+
+SPINNEY_INLINE Model Model::load(const std::filesystem::path& path) {
+  return detail::with_model_file(path, from_bytes);
+}
+
+SPINNEY_INLINE Model Model::load(std::istream& in) {
+  const std::string bytes = detail::take_model_bytes(in);
+  return from_bytes(std::as_bytes(std::span(bytes)));
+}
+
+SPINNEY_INLINE Model Model::from_bytes(std::span<const std::byte> bytes) {
+  const std::string_view text = detail::as_text(bytes);
+  const detail::Maker maker = detail::maker_of(text);
+  if (maker == detail::Maker::spinney) return Model(detail::native::read(text));
+  if (maker == detail::Maker::xgboost) {
+    detail::fail(ErrorCode::invalid_model,
+                 "this looks like an XGBoost model; use load_any_model from <spinney/xgboost.hpp>");
+  }
+  detail::check_imported_size(text.size());
+  return Model(detail::lightgbm::read(text));
+}
+
+SPINNEY_INLINE void Model::save(const std::filesystem::path& path, Format format) const {
+  detail::replace_file(path, detail::written(forest(), format));
+}
+
+SPINNEY_INLINE void Model::save(std::ostream& out, Format format) const {
+  const std::string bytes = detail::written(forest(), format);
+  if (!out.write(bytes.data(), std::ssize(bytes)).flush()) {
+    detail::fail(ErrorCode::io, "writing the model to the stream failed");
+  }
+}
+
+SPINNEY_INLINE std::vector<std::byte> Model::to_bytes(Format format) const {
+  const std::string text = detail::written(forest(), format);
+  const auto bytes = std::as_bytes(std::span(text));
+  return {bytes.begin(), bytes.end()};
+}
+
+SPINNEY_INLINE Model Model::first_rounds(int count) const {
+  Forest first = forest();
+  first.trees.resize(trees_in({count}));
+  Model model(std::move(first));
+  model.engine_.isa = engine_.isa;
+  return model;
+}
+
+SPINNEY_INLINE Model Model::with_isa(Isa isa) const {
+  Model held = *this;
+  held.engine_.isa = detail::Workers({.threads = 1, .isa = isa}).isa();
+  return held;
+}
+
+SPINNEY_INLINE void Model::predict_row(std::span<const double> row, std::span<double> out,
+                                       const PredictOptions& options) const {
+  detail::check_columns(schema(), row.size());
+  detail::score_row(*this, detail::StridedRow<double>{row.data(), 1}, out, options);
+}
+
+SPINNEY_INLINE void Model::predict_row(std::span<const float> row, std::span<double> out,
+                                       const PredictOptions& options) const {
+  detail::check_columns(schema(), row.size());
+  detail::score_row(*this, detail::StridedRow<float>{row.data(), 1}, out, options);
+}
+
+template <class Real>
+void Model::predict_row(const SparseRow<Real>& row, std::span<double> out,
+                        const PredictOptions& options) const {
+  detail::check_row(row, features());
+  const detail::FilledRow<Real> filled{row, static_cast<Real>(forest().absent_value())};
+  detail::score_row(*this, filled, out, options);
+}
+
+SPINNEY_INLINE std::size_t Model::trees_in(const PredictOptions& options) const {
+  return detail::request_of(*this, options).rounds * forest().trees_per_round();
+}
+
+SPINNEY_INLINE void Model::link_in_place(double* scores, std::size_t rows,
+                                         std::size_t columns) const {
+  if (columns != forest().outputs()) {
+    detail::fail(ErrorCode::invalid_data, "the model has ", outputs(),
+                 " outputs, but the scores have ", columns);
+  }
+  std::vector<double> row(columns);
+  for (double* first = scores; first != scores + rows; ++first) {
+    for (std::size_t k = 0; k < columns; ++k) {
+      row[k] = detail::link_input(forest(), first[k * rows], detail::to_size(rounds_));
+    }
+    spinney::apply_link(link(), row);
+    for (std::size_t k = 0; k < columns; ++k) first[k * rows] = row[k];
+  }
+}
+
+}  // namespace spinney

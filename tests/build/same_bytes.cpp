@@ -1,0 +1,31 @@
+// same_bytes TESTS: succeeds if, on every instruction set, this build trains the reference model's
+// bytes, and the stored models give their stored predictions.
+
+#include <exception>
+#include <iostream>
+
+#include "compatibility/version1_account.hpp"
+#include "format/reference_model.hpp"
+#include "support/files.hpp"
+#include "support/isas.hpp"
+
+int main(int argc, char** argv) try {
+  if (argc != 2) return 2;
+  const std::filesystem::path tests = argv[1];
+  const auto reference = spinney::Model::load(tests / "format/reference.spinney").to_bytes();
+  bool all_same = true;
+  for (const spinney::Isa isa : test::supported_isas()) {
+    bool same = test::reference_model({.isa = isa}).to_bytes() == reference;
+    for (const auto& file : std::filesystem::directory_iterator(tests / "compatibility/version1")) {
+      if (file.path().extension() != ".spinney") continue;
+      same &= version1::account(spinney::Model::load(file.path()).with_isa(isa)) ==
+              test::read_file(file.path().string() + ".account");
+    }
+    std::cout << name(isa) << (same ? ": same  " : ": DIFFERENT  ");
+    all_same &= same;
+  }
+  return all_same ? 0 : 1;
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 2;
+}

@@ -1,0 +1,153 @@
+#include "fuzz/targets.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <optional>
+#include <spinney/explain/audit.hpp>
+#include <spinney/explain/draw_tree.hpp>
+#include <spinney/explain/importance.hpp>
+#include <spinney/explain/shap.hpp>
+#include <spinney/xgboost.hpp>
+#include <stdexcept>
+#include <string>
+
+#include "cli/libsvm.hpp"
+#include "cli/refusal.hpp"
+#include "support/isas.hpp"
+#include "support/plain_scores.hpp"
+
+namespace fuzz {
+namespace {
+
+using namespace spinney;
+
+void require(bool holds, const char* promise) {
+  if (!holds) throw std::logic_error(promise);
+}
+
+/// Whether `work` finished, and did not refuse the model.
+template <class Work>
+bool is_accepted(const Work& work) try {
+  work();
+  return true;
+} catch (const Error&) {
+  return false;
+}
+
+/// Special values, and those at and beside the model's own thresholds and categories.
+test::RowsOf<double> rows_for(const Model& model) {
+  test::RowsOf<double> X = test::probes(17, model.features());
+  int next = 0;
+  for (const Tree& tree : model.trees()) {
+    for (const Node& node : tree.nodes) {
+      const double x = node.category_count > 0 ? tree.left_categories(node).back() : node.threshold;
+      X(next++ % 13, node.feature) = x;
+      X(next++ % 13, node.feature) = std::nextafter(x, math::infinity);
+    }
+  }
+  return X;
+}
+
+void check_predictions(const Model& model, const test::RowsOf<double>& X) {
+  const Eigen::MatrixXd raw = model.predict(X, {.raw = true}, {.threads = 1});
+  if (model.rounds() > 0) {
+    require(raw == test::plain_scores(model.forest(), X, model.rounds()),
+            "a batch has the plain walk's scores");
+  }
+  Eigen::RowVectorXd out(model.outputs());
+  const std::span room(out.data(), model.outputs());
+  for (const Isa isa : test::supported_isas()) {
+    const Model held = model.with_isa(isa);
+    require(raw == held.predict(X, {.raw = true}, {.threads = 1}), "all kernels agree");
+    for (int i = 0; i < X.rows(); i += 3) {
+      held.predict_row(std::span(&X(i, 0), model.features()), room, {.raw = true});
+      require(out == raw.row(i), "one row has the batch's scores");
+    }
+    held.predict_row(SparseRow<double>{}, room);
+  }
+  (void)model.predict(X.cast<float>(), {}, {.threads = 1});
+  (void)model.predict_leaves(X, {}, {.threads = 1});
+  if (model.classes() == 0) return;
+  require(model.predict_class(X, {}, {.threads = 1}).maxCoeff() < model.classes(),
+          "a class exists");
+}
+
+void check_saving(const Model& model) {
+  const auto bytes = model.to_bytes();
+  require(Model::from_bytes(bytes).to_bytes() == bytes, "a second save equals the first");
+  for (const Tree& tree : model.trees()) {
+    // LightGBM's sets are bits, so they may rightly take as much as the limit of 2 GiB.
+    if (!tree.categories.empty() && std::ranges::max(tree.categories) > 1 << 16) return;
+  }
+  std::vector<std::byte> text;
+  if (!is_accepted([&] { text = model.to_bytes(Format::lightgbm); })) return;
+  require(Model::from_bytes(text).features() == model.features(), "what is exported loads");
+}
+
+void explain(const Model& model, const test::RowsOf<double>& X) {
+  const Execution alone{.threads = 1};
+  (void)mean_gain_importance(model);
+  if (!model.trees().empty()) (void)(tree_text(model, 0) + tree_dot(model, 0));
+  is_accepted([&] { return shap_values(model, X.topRows(2), alone); });
+  is_accepted([&] { return audit_gain(model, {X.topRows(2), {1, 1}}, {}, alone); });
+}
+
+void check_model(std::string_view bytes, detail::Maker maker) {
+  std::optional<Model> model;
+  try {
+    if (detail::maker_of(bytes) != maker) return;
+    model = load_any_model(std::as_bytes(std::span(bytes)));
+  } catch (const Error& error) {
+    return require(error.code() == ErrorCode::invalid_model, "a refusal is of the model");
+  }
+  // A few bytes may rightly claim millions of features, whose rows would not fit the memory cap.
+  if (std::int64_t{model->features()} * model->outputs() > 20'000) {
+    std::vector<double> out(model->outputs());
+    return model->predict_row(SparseRow<float>{}, out);
+  }
+  const test::RowsOf<double> X = rows_for(*model);
+  check_predictions(*model, X);
+  check_saving(*model);
+  explain(*model, X);
+}
+
+}  // namespace
+
+void spinney_model(std::string_view bytes) {
+  namespace native = detail::native;
+  check_model(bytes, detail::Maker::spinney);
+  if (bytes.size() < native::header_bytes + native::checksum_bytes) return;
+  detail::ByteWriter file{std::string(native::magic)};
+  file.fields(native::version, std::uint64_t{bytes.size()});
+  file.bytes += bytes.substr(native::header_bytes,
+                             bytes.size() - native::header_bytes - native::checksum_bytes);
+  file.fields(detail::crc32(file.bytes));
+  if (file.bytes != bytes) check_model(file.bytes, detail::Maker::spinney);
+}
+
+void lightgbm_model(std::string_view bytes) { check_model(bytes, detail::Maker::lightgbm); }
+void xgboost_model(std::string_view bytes) { check_model(bytes, detail::Maker::xgboost); }
+
+void libsvm_rows(std::string_view bytes) {
+  cli::LibsvmRows rows{.notes = {"rows.svm", {"label", "qid"}, {}},
+                       .first_index = static_cast<int>(bytes.size() % 2)};
+  for (std::size_t line = 1; !bytes.empty(); ++line) {
+    try {
+      cli::read_libsvm_line(detail::take_line(bytes), line, rows);
+    } catch (const cli::Refusal& refusal) {
+      require(std::string_view(refusal.what()).starts_with(detail::concat("rows.svm, line ", line)),
+              "a refusal names its line");
+    }
+  }
+  const cli::SparseRows X = rows.matrix(rows.width());
+  require(std::cmp_equal(X.rows(), rows.notes.rows()), "each row has its notes");
+  for (int i = 0; i < X.rows(); ++i) {
+    const std::span features(X.innerIndexPtr() + X.outerIndexPtr()[i],
+                             X.innerIndexPtr() + X.outerIndexPtr()[i + 1]);
+    require(std::ranges::adjacent_find(features, std::greater_equal<>{}) == features.end() &&
+                (features.empty() || (features.front() >= 0 && features.back() < X.cols())),
+            "a row's features rise, and lie within the matrix");
+  }
+}
+
+}  // namespace fuzz
