@@ -82,8 +82,12 @@ if(NOT own_programs)
 endif()
 
 # The build type Sanitized optimises the library alone, since the rest takes longer to compile than
-# to run.
-target_compile_options(spinney_compiled PRIVATE $<$<CONFIG:Sanitized>:-O1>)
+# to run. The library is linked first, so that its copy of each inline function is the one kept.
+if(CMAKE_BUILD_TYPE STREQUAL Sanitized)
+  target_compile_options(spinney_compiled PRIVATE -O1)
+  target_link_options(spinney_compiled INTERFACE
+    LINKER:--whole-archive,$<TARGET_FILE:spinney_compiled>,--no-whole-archive)
+endif()
 
 # Only clang counts this under -Wconversion. The library is held to it, but not its programs, which
 # mix Eigen's signed indices with the standard library's.

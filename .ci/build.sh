@@ -7,6 +7,8 @@ jobs=$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)
 example_packages=(g++ make cmake libeigen3-dev libcsv-dev zlib1g-dev libcli11-dev nlohmann-json3-dev)
 wanted=()
 
+step() { printf '\n== %s (at %d s)\n' "$1" "$SECONDS" >&2; }
+
 # need PACKAGE...: by their Debian names.
 need() {
   wanted+=("$@")

@@ -30,7 +30,7 @@ set(cluster_tests cluster/errors_test.cpp cluster/same_model_test.cpp)
 add_library(test_support OBJECT support/heap.cpp support/main.cpp)
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(test_support PUBLIC
-  SPINNEY_CATCH_MAJOR=${Catch2_VERSION_MAJOR} SPINNEY_TEST_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
+  $<$<CONFIG:Sanitized>:SPINNEY_SANITIZED> SPINNEY_CATCH_MAJOR=${Catch2_VERSION_MAJOR} SPINNEY_TEST_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
 target_compile_options(test_support PRIVATE -O0)  # Catch2 itself compiles far sooner
 target_link_libraries(test_support PUBLIC spinney::compiled
   $<IF:$<VERSION_LESS:${Catch2_VERSION},3>,Catch2::Catch2,Catch2::Catch2WithMain>)

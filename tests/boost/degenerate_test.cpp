@@ -22,7 +22,7 @@ TEST_CASE("a hundred small classes stay finite, and by default beat the constant
   const double rate = GENERATE(0.1, 1.0);
   CAPTURE(l2, rate);
   const TrainOptions options{
-      .rounds = 30, .learning_rate = rate, .tree = {.min_rows = 5, .l2 = l2}};
+      .rounds = trials(30), .learning_rate = rate, .tree = {.min_rows = 5, .l2 = l2}};
   CHECK(train(Dataset(X, y), OneAgainstAll{100}, options)
             .model.predict(X, {.raw = true})
             .allFinite());

@@ -179,6 +179,26 @@ TEST_CASE("whatever loads from edited text is safe to predict with and to write"
   CHECK(refused > 100);
 }
 
+TEST_CASE("a damaged closing line is refused, since the labels follow it", "[format]") {
+  const std::string text = read_file(peer_models + "pandas-lightgbm-4.7.0.txt");
+  check_model_refused(edited(text, "end of trees", "end of tress"), {"end of trees"});
+}
+
+TEST_CASE("what would not load again is not written", "[format]") {
+  const auto check = [](const Forest& forest, std::string_view cause) {
+    check_error(ErrorCode::invalid_model, {cause}, [&] { return lightgbm_text(Model(forest)); });
+  };
+  for (const std::string key : {"pandas_categorical", "lightgbm_objective", "l2"}) {
+    Forest forest = random_forest(1, 1, 1, 0);
+    forest.attributes[key] = "[[";
+    check(forest, key.substr(key.find('_') + 1));
+  }
+  Forest forest = random_forest(1, 1, 0, 0);
+  const Node node{.left = ~0, .right = ~1, .categorical = true, .category_count = 1};
+  forest.trees.assign(20, {{node}, {{}, {}}, {2'000'000'000}});
+  check(forest, "limit of 2 GiB");
+}
+
 TEST_CASE("a file past the limit is refused before it is read", "[format]") {
   const TemporaryFolder folder;
   folder.write("huge", stump(0, "1"));

@@ -92,6 +92,7 @@ TEST_CASE("a malformed forest is refused, with its fault", "[format]") {
   check("non-finite leaf", [](Forest&, Tree& tree) { tree.leaves[0].value = math::nan; });
   check("categories out of range", [](Forest&, Tree& tree) { tree.nodes[0].category_count = 99; });
   check("incomplete round", [](Forest& forest, Tree&) { forest.trees.pop_back(); });
+  check("only one class", [](Forest& forest, Tree&) { forest.start_scores.pop_back(); });
   check("class labels", [](Forest& forest, Tree&) { forest.schema.class_labels = {"only"}; });
 }
 

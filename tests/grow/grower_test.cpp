@@ -40,7 +40,7 @@ TEST_CASE("the grower grows the plain grower's tree, on any threads, kernels and
           "[grow]") {
   const std::vector<Isa> isas = supported_isas();
   std::size_t splits = 0;
-  for (int seed = 0; seed < 300; ++seed) {
+  for (int seed = 0; seed < trials(300); ++seed) {
     CAPTURE(seed);
     Random random(seed);
     Table table = random_table(seed, {random.one_of({30, 700, 6000}), random.one_of({3, 10, 50}),
@@ -85,7 +85,7 @@ TEST_CASE("the grower grows the plain grower's tree, on any threads, kernels and
       }));
     }
   }
-  CHECK(splits > 1500);
+  CHECK(std::cmp_greater(splits, trials(1500)));
 }
 
 TEST_CASE("one huge weight does not hide a split", "[grow]") {
@@ -102,7 +102,7 @@ TEST_CASE("one huge weight does not hide a split", "[grow]") {
 }
 
 TEST_CASE("raw rows reach the leaves in the stored counts, under any weights", "[grow]") {
-  for (int seed = 0; seed < 120; ++seed) {
+  for (int seed = 0; seed < trials(120); ++seed) {
     CAPTURE(seed);
     Random random(seed);
     Table table = random_table(seed, {5 + random.below(300), 10, random.one_of({0, 60})});

@@ -117,15 +117,15 @@ TEST_CASE("both engines for single rows find the plain walk's leaves", "[predict
   CAPTURE(seed);
   const ForestShape& shape = forest_shapes[seed / 2];
   const Forest forest = shaped_forest(seed, shape);
-  const RowsOf<double> X = probes(200, shape.features, shape.values);
+  const RowsOf<double> X = probes(trials(200), shape.features, shape.values);
   check_row_engines(forest, X);
   check_row_engines<float>(forest, X.cast<float>());
 }
 
 TEST_CASE("batches have the plain walk's bits, for every form of input", "[predict]") {
-  const int seed = GENERATE(range(0, 18));
+  const int seed = GENERATE(range(0, 9 * trials(2)));
   CAPTURE(seed);
-  const ForestShape& shape = forest_shapes[seed / 2];
+  const ForestShape& shape = forest_shapes[seed % 9];
   const Model model(shaped_forest(seed, shape));
   const RowsOf<double> X = probes(590, shape.features, shape.values);
   check_batches(model, X);

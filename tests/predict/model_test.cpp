@@ -107,7 +107,7 @@ TEST_CASE("a row needs no system call, so it starts no thread and sleeps on no l
       model.predict_row({&X(i, 0), 5}, {&out, 1});
       right = right && out == expected(i);
     }
-    return right;
+    return syscall(SYS_exit_group, right ? 0 : 1) == 0;  // a sanitizer's exit makes other calls
   }));
 }
 

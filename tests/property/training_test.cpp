@@ -55,7 +55,7 @@ TEST_CASE("on any problem, raw rows give the stored counts and the training scor
   const std::vector<Isa> isas = supported_isas();
   std::size_t splits = 0;
   int unfinished = 0;
-  for (int seed = 0; seed < 500; ++seed) {
+  for (int seed = 0; seed < trials(500); ++seed) {
     const Problem problem = random_problem(seed);
     CAPTURE(seed, problem.loss.name());
     const Execution plain{.threads = 1, .isa = Isa::portable};
@@ -81,8 +81,8 @@ TEST_CASE("on any problem, raw rows give the stored counts and the training scor
     run_rounds(again, problem.options.rounds);
     REQUIRE((again.model().to_bytes() == model.to_bytes()));
   }
-  CHECK(splits > 3000);
-  CHECK(unfinished < 25);
+  CHECK(std::cmp_greater(splits, trials(3000)));
+  CHECK(unfinished < trials(25));
 }
 
 }  // namespace test

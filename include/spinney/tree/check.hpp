@@ -65,6 +65,7 @@ inline void check_forest(const Forest& forest) {
   require(forest.trees.size() % forest.trees_per_round() == 0, "an incomplete round");
   require(std::all_of(forest.start_scores.begin(), forest.start_scores.end(), math::is_finite),
           "a non-finite start score");
+  require(forest.classes() != 1, "only one class");
   const std::size_t labels = forest.schema.class_labels.size();
   require(labels == 0 || forest.classes() == 0 || labels == forest.classes(),
           "the wrong number of class labels");

@@ -37,7 +37,10 @@ class Section {
     }
   }
 
-  [[nodiscard]] bool ends_whole() const { return ends_whole_; }
+  /// Whether its last line is whole, and has this key.
+  [[nodiscard]] bool ends_with(std::string_view key) const {
+    return ends_whole_ && !lines_.empty() && lines_.back().first == key;
+  }
 
   [[nodiscard]] std::optional<std::string_view> find(std::string_view key) const {
     for (const auto& [name, value] : lines_) {
@@ -255,7 +258,7 @@ inline Forest read(std::string_view text) {
     try {
       const Section lines((take_line(text), text));
       forest.trees.push_back(read_tree(lines));
-      last_is_whole = lines.find("shrinkage") && lines.ends_whole();
+      last_is_whole = lines.ends_with("shrinkage");
     } catch (const Error& error) {
       fail(error.code(), text.empty() ? "the model is cut short in " : "", "tree ",
            forest.trees.size(), ": ", error.what());

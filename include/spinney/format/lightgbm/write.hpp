@@ -181,7 +181,9 @@ inline std::pair<std::string, std::string> label_lines(const Forest& forest,
   }
   if (const auto read = forest.attributes.find("pandas_categorical");
       read != forest.attributes.end()) {
-    return {lines, read->second.substr(0, read->second.find_first_of("\r\n"))};
+    const std::string note = read->second.substr(0, read->second.find_first_of("\r\n"));
+    (void)LabelListReader(note).read();  // a note may hold anything, so it is checked
+    return {lines, note};
   }
   if (lists.empty()) return {lines, "null"};
   const auto label_count = [](const Feature& feature) { return feature.categories.size(); };
