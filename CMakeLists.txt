@@ -41,6 +41,7 @@ if(SPINNEY_EXAMPLES OR SPINNEY_TESTS OR SPINNEY_BENCH)
   set(own_programs ON)
   set(CMAKE_CXX_EXTENSIONS OFF)
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+  set(CMAKE_OPTIMIZE_DEPENDENCIES ON)  # static libraries need not wait for one another
   add_compile_options($<$<CONFIG:>:-O2> -Wall -Wextra -Wpedantic -Wconversion -Wshadow
     $<$<BOOL:${SPINNEY_WERROR}>:-Werror>)
 endif()

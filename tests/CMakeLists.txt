@@ -76,6 +76,7 @@ if(MPI_CXX_FOUND)
   endforeach()
 endif()
 
+add_custom_target(unit_tests DEPENDS spinney_tests spinney_program)
 add_custom_target(all_tests DEPENDS spinney_tests spinney_program whole_api docs_code)
 
 if(SPINNEY_FUZZ)

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "spinney/core/digest.hpp"
+#include "spinney/core/option_checks.hpp"
 #include "spinney/grow/constraints.hpp"
 #include "spinney/grow/tree_options.hpp"
 
@@ -70,12 +71,8 @@ struct TrainOptions {
 
 namespace detail {
 
-inline void check_positive(double value, std::string_view name) {
-  check_option(math::is_finite(value) && value > 0, name, "finite and above 0", value);
-}
-
 inline void check(const TrainOptions& options) {
-  check_option(options.rounds >= 0, "rounds", "at least 0", options.rounds);
+  check_at_least(options.rounds, 0, "rounds");
   check_positive(options.learning_rate, "learning_rate");
   check(options.tree);
   const auto check_share = [](double share, std::string_view name) {
@@ -87,9 +84,8 @@ inline void check(const TrainOptions& options) {
   check_share(options.sampling.features_per_node, "sampling.features_per_node");
   for (const double weight : options.classes.weights) check_positive(weight, "classes.weights");
   const auto [patience, min_change] = options.early_stopping;
-  check_option(patience >= 0, "early_stopping.patience", "at least 0", patience);
-  check_option(math::is_finite(min_change) && min_change >= 0, "early_stopping.min_change",
-               "finite and at least 0", min_change);
+  check_at_least(patience, 0, "early_stopping.patience");
+  check_not_negative(min_change, "early_stopping.min_change");
 }
 
 /// Of the options that shape a tree, but for the learning rate.

@@ -7,8 +7,12 @@
 #include "spinney/core/table.hpp"
 
 /// Every view that `with_table` can make.
-#define SPINNEY_FOR_EACH_TABLE(use)                                              \
-  use(detail::DenseTable<float>) use(detail::DenseTable<double>)                 \
-      use(detail::SparseTable<float, int>) use(detail::SparseTable<double, int>) \
-          use(detail::SparseTable<float, Eigen::Index>)                          \
-              use(detail::SparseTable<double, Eigen::Index>)
+// clang-format off
+#define SPINNEY_FOR_EACH_TABLE(use)             \
+  use(detail::DenseTable<float>)                \
+  use(detail::DenseTable<double>)               \
+  use(detail::SparseTable<float, int>)          \
+  use(detail::SparseTable<double, int>)         \
+  use(detail::SparseTable<float, Eigen::Index>) \
+  use(detail::SparseTable<double, Eigen::Index>)
+// clang-format on

@@ -151,10 +151,7 @@ inline std::vector<double> weighted_quantiles(std::span<std::vector<WeightedValu
   const std::size_t count = sets.size();
   std::vector<double> heaviest(count);
   for (std::size_t s = 0; s < count; ++s) heaviest[s] = QuantileSearch::heaviest_of(sets[s]);
-  heaviest = ranks.join(std::move(heaviest));
-  for (std::size_t i = count; i < heaviest.size(); ++i) {
-    heaviest[i % count] = std::max(heaviest[i % count], heaviest[i]);
-  }
+  heaviest = ranks.best_of_each(std::move(heaviest), std::greater<>{});
   std::vector<QuantileSearch> searches;
   searches.reserve(count);
   for (std::size_t s = 0; s < count; ++s) searches.emplace_back(sets[s], level, heaviest[s]);
@@ -170,9 +167,7 @@ inline std::vector<double> weighted_quantiles(std::span<std::vector<WeightedValu
   }
   std::vector<std::uint64_t> next(count);
   for (std::size_t s = 0; s < count; ++s) next[s] = searches[s].next();
-  next = ranks.join(std::move(next));
-  for (std::size_t i = count; i < next.size(); ++i)
-    next[i % count] = std::min(next[i % count], next[i]);
+  next = ranks.best_of_each(std::move(next), std::less<>{});
   std::vector<double> quantiles(count);
   for (std::size_t s = 0; s < count; ++s) quantiles[s] = searches[s].result(next[s]);
   return quantiles;

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -77,6 +78,19 @@ class Ranks {
     const std::vector<std::string> messages = gather(Topic::values, as_message<T>(values));
     values.clear();
     for (const std::string& message : messages) append_message(values, message);
+    return values;
+  }
+
+  /// Of lists of one length: in each place, the value that `is_better` than all other ranks'.
+  template <class T, class IsBetter>
+  [[nodiscard]] std::vector<T> best_of_each(std::vector<T> values,
+                                            const IsBetter& is_better) const {
+    const std::size_t size = values.size();
+    values = join(std::move(values));
+    for (std::size_t i = size; i < values.size(); ++i) {
+      if (is_better(values[i], values[i % size])) values[i % size] = values[i];
+    }
+    values.resize(size);
     return values;
   }
 

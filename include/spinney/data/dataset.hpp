@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "spinney/core/columns.hpp"
+#include "spinney/core/linkage.hpp"
 #include "spinney/core/targets.hpp"
 #include "spinney/data/batches.hpp"
 #include "spinney/data/dataset_options.hpp"

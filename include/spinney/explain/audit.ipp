@@ -5,6 +5,7 @@
 #include <string>
 #include <utility>
 
+#include "spinney/core/option_checks.hpp"
 #include "spinney/explain/audit.hpp"
 #include "spinney/explain/audit/auditor.hpp"
 #include "spinney/explain/audit/model_loss.hpp"
@@ -27,7 +28,7 @@ inline AuditOptions completed(AuditOptions options, const Forest& forest) {
   for (const auto& [name, value] : {std::pair{"gamma", options.gamma},
                                     {"l2", *options.l2},
                                     {"learning_rate", options.learning_rate.value_or(0)}}) {
-    check_option(math::is_finite(value) && value >= 0, name, "finite and at least 0", value);
+    check_not_negative(value, name);
   }
   return options;
 }

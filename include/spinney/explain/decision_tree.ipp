@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "spinney/core/option_checks.hpp"
 #include "spinney/explain/decision_tree.hpp"
 #include "spinney/explain/impurity/class_search.hpp"
 
@@ -21,9 +22,8 @@ class DecisionTreeGrower {
         options_(options),
         search_(data, {options.criterion, options.min_rows, options.l2}, execution),
         forest_{data.schema(), search_.classes() == 2 ? Link::sigmoid : Link::softmax} {
-    check_option(options.max_depth >= 0, "max_depth", "at least 0", options.max_depth);
-    check_option(math::is_finite(options.min_decrease) && options.min_decrease >= 0, "min_decrease",
-                 "finite and at least 0", options.min_decrease);
+    check_at_least(options.max_depth, 0, "max_depth");
+    check_not_negative(options.min_decrease, "min_decrease");
   }
 
   Forest grow() && {

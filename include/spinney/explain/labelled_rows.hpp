@@ -1,7 +1,7 @@
 #pragma once
 
-#include "spinney/core/matrix_view.hpp"
 #include "spinney/core/numbers.hpp"
+#include "spinney/explain/matrix_view.hpp"
 
 namespace spinney {
 

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "spinney/core/matrix_view.hpp"
+#include "spinney/explain/matrix_view.hpp"
 #include "spinney/model.hpp"
 
 namespace spinney {

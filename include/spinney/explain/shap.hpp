@@ -6,7 +6,7 @@
 #include <Eigen/Core>
 #include <cstddef>
 
-#include "spinney/core/matrix_view.hpp"
+#include "spinney/explain/matrix_view.hpp"
 #include "spinney/model.hpp"
 
 namespace spinney {

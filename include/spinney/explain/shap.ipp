@@ -7,8 +7,7 @@
 #include "spinney/explain/shap.hpp"
 #include "spinney/explain/shap/player.hpp"
 
-namespace spinney {
-namespace detail {
+namespace spinney::detail {
 
 /// The columns for one output.
 inline std::size_t shap_width(std::size_t features, bool pairs) {
@@ -116,6 +115,4 @@ SPINNEY_INLINE void write_shap(const Model& model, const MatrixView& X, bool pai
   ForestGame(model.forest()).explain(X, pairs, execution, out);
 }
 
-}  // namespace detail
-
-}  // namespace spinney
+}  // namespace spinney::detail

@@ -1,10 +1,8 @@
 #pragma once
 
 #include <optional>
-#include <string_view>
 
-#include "spinney/core/error.hpp"
-#include "spinney/core/math.hpp"
+#include "spinney/core/option_checks.hpp"
 
 namespace spinney {
 
@@ -54,26 +52,20 @@ struct TreeOptions {
 namespace detail {
 
 inline void check(const TreeOptions& tree) {
-  const auto at_least = [](int value, int least, std::string_view name) {
-    check_option(value >= least, name, concat("at least ", least), value);
-  };
-  const auto not_negative = [](double value, std::string_view name) {
-    check_option(math::is_finite(value) && value >= 0, name, "finite and at least 0", value);
-  };
-  at_least(tree.max_leaves, 2, "tree.max_leaves");
-  at_least(tree.max_depth, 0, "tree.max_depth");
-  at_least(tree.min_rows, 1, "tree.min_rows");
-  not_negative(tree.min_hessian, "tree.min_hessian");
-  not_negative(tree.min_gain, "tree.min_gain");
-  not_negative(tree.l2, "tree.l2");
-  not_negative(tree.l1, "tree.l1");
-  not_negative(tree.max_step, "tree.max_step");
-  not_negative(tree.path_smoothing, "tree.path_smoothing");
-  at_least(tree.categorical.max_one_against_rest, 0, "tree.categorical.max_one_against_rest");
-  at_least(tree.categorical.max_categories, 1, "tree.categorical.max_categories");
-  at_least(tree.categorical.min_group_rows, 1, "tree.categorical.min_group_rows");
-  not_negative(tree.categorical.smoothing, "tree.categorical.smoothing");
-  not_negative(tree.categorical.l2, "tree.categorical.l2");
+  check_at_least(tree.max_leaves, 2, "tree.max_leaves");
+  check_at_least(tree.max_depth, 0, "tree.max_depth");
+  check_at_least(tree.min_rows, 1, "tree.min_rows");
+  check_not_negative(tree.min_hessian, "tree.min_hessian");
+  check_not_negative(tree.min_gain, "tree.min_gain");
+  check_not_negative(tree.l2, "tree.l2");
+  check_not_negative(tree.l1, "tree.l1");
+  check_not_negative(tree.max_step, "tree.max_step");
+  check_not_negative(tree.path_smoothing, "tree.path_smoothing");
+  check_at_least(tree.categorical.max_one_against_rest, 0, "tree.categorical.max_one_against_rest");
+  check_at_least(tree.categorical.max_categories, 1, "tree.categorical.max_categories");
+  check_at_least(tree.categorical.min_group_rows, 1, "tree.categorical.min_group_rows");
+  check_not_negative(tree.categorical.smoothing, "tree.categorical.smoothing");
+  check_not_negative(tree.categorical.l2, "tree.categorical.l2");
 }
 
 }  // namespace detail

@@ -7,6 +7,7 @@
 #include <span>
 #include <string_view>
 
+#include "spinney/core/option_checks.hpp"
 #include "spinney/metric/concepts.hpp"
 
 namespace spinney {
@@ -47,8 +48,7 @@ class HuberError : public detail::MeanError {
   static constexpr std::string_view name = "Huber error";
 
   explicit HuberError(double delta = 1) : delta_(delta) {
-    detail::check_option(math::is_finite(delta) && delta > 0, "Huber delta", "finite and above 0",
-                         delta);
+    detail::check_positive(delta, "Huber delta");
   }
 
   [[nodiscard]] double delta() const { return delta_; }

@@ -77,9 +77,7 @@ inline std::pair<double, ClassWeights> sum_over_thresholds(
   for (std::size_t row = 0; row < p.rows; ++row) {
     heaviest[class_of(row)] = std::max(heaviest[class_of(row)], targets.weight(row));
   }
-  heaviest = ranks.join(std::move(heaviest));
-  for (std::size_t i = 2; i < heaviest.size(); ++i)
-    heaviest[i % 2] = std::max(heaviest[i % 2], heaviest[i]);
+  heaviest = ranks.best_of_each(std::move(heaviest), std::greater<>{});
   const std::array units{WeightUnits(heaviest[0]), WeightUnits(heaviest[1])};
   const auto weights_of = [&](const ClassUnits& counted) {
     return ClassWeights{units[0].weight_of(counted[0]), units[1].weight_of(counted[1])};

@@ -7,6 +7,7 @@
 #include <map>
 #include <vector>
 
+#include "spinney/core/option_checks.hpp"
 #include "spinney/explain/impurity/cut_finder.hpp"
 #include "spinney/grow/add_split.hpp"
 #include "spinney/grow/histogram.hpp"
@@ -44,9 +45,8 @@ class ClassSearch {
         partition_(data.rows(), workers_),
         copied_(data.rows()),
         weights_(data.rows()) {
-    check_option(options.min_rows >= 1, "min_rows", "at least 1", options.min_rows);
-    check_option(math::is_finite(options.l2) && options.l2 >= 0, "l2", "finite and at least 0",
-                 options.l2);
+    check_at_least(options.min_rows, 1, "min_rows");
+    check_not_negative(options.l2, "l2");
     partition_.reset_to_all_rows();
     for (std::size_t w = 0; w < workers_.count(); ++w)
       builders_.emplace_back(contents_of(data).store, workers_.isa());

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string_view>
+
+#include "spinney/core/error.hpp"
+#include "spinney/core/math.hpp"
+
+namespace spinney::detail {
+
+inline void check_at_least(int value, int least, std::string_view name) {
+  if (value < least) check_option(false, name, concat("at least ", least), value);
+}
+
+inline void check_not_negative(double value, std::string_view name) {
+  check_option(math::is_finite(value) && value >= 0, name, "finite and at least 0", value);
+}
+
+inline void check_positive(double value, std::string_view name) {
+  check_option(math::is_finite(value) && value > 0, name, "finite and above 0", value);
+}
+
+}  // namespace spinney::detail
