@@ -24,16 +24,23 @@
 
 #ifdef __x86_64__
 #include <immintrin.h>
+#else
+// Elsewhere, every choice is the portable kernel.
+namespace spinney::detail {
+namespace portable {}
+namespace avx2 = portable;
+namespace avx512 = portable;
+}  // namespace spinney::detail
+#endif
+
+#ifdef __aarch64__
+#include <arm_neon.h>
+#endif
+
 #define SPINNEY_KERNEL(isa, ...)                                            \
   ((isa) == ::spinney::Isa::avx512 ? ::spinney::detail::avx512::__VA_ARGS__ \
    : (isa) == ::spinney::Isa::avx2 ? ::spinney::detail::avx2::__VA_ARGS__   \
                                    : ::spinney::detail::portable::__VA_ARGS__)
-#else
-#ifdef __aarch64__
-#include <arm_neon.h>
-#endif
-#define SPINNEY_KERNEL(isa, ...) ((void)(isa), ::spinney::detail::portable::__VA_ARGS__)
-#endif
 
 namespace spinney::detail {
 
