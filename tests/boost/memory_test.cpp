@@ -37,8 +37,10 @@ void check_peak(const Matrix& X, int classes, const TrainOptions& options,
   const Fit fit = train(data, Softmax{classes}, options, execution);
   const std::int64_t peak = heap.peak_bytes();
   REQUIRE(fit.model.trees()[0].leaves.size() > 1);
-  CHECK(peak <= documented_bytes(data, fit.model.forest(), X.nonZeros(), options.tree.max_leaves,
-                                 execution));
+  auto entries = X.size();
+  if constexpr (requires { X.valuePtr(); }) entries = X.nonZeros();
+  CHECK(peak <=
+        documented_bytes(data, fit.model.forest(), entries, options.tree.max_leaves, execution));
 }
 
 }  // namespace

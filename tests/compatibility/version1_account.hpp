@@ -11,7 +11,9 @@
 
 namespace version1 {
 
-inline void put(std::string& text, const std::string& words) { text += " \"" + words + '"'; }
+inline void put(std::string& text, const std::string& words) {
+  text.append(" \"").append(words) += '"';
+}
 
 inline void put(std::string& text, double number) {
   std::array<char, 32> digits{' '};

@@ -26,7 +26,7 @@ namespace spinney {
 class Columns {
  public:
   Columns& add(std::string name, Numbers values) {
-    (void)detail::as_vector(values, "column " + name);
+    (void)detail::as_vector(values, detail::concat("column ", name));
     return append({std::move(name), std::move(values).take()});
   }
 

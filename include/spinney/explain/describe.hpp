@@ -77,7 +77,7 @@ inline std::string condition_text(const Schema& schema, const Tree& tree, const 
       list += concat(i > 0 ? ", " : "", category_text(schema.features[node.feature], codes[i]));
     }
     if (codes.size() > most) list += concat(" and ", codes.size() - most, " more");
-    return concat(codes.size() == 1 ? "is " + list : "in {" + list + "}",
+    return concat(codes.size() == 1 ? concat("is ", list) : concat("in {", list, "}"),
                   missing_left ? " or missing" : "");
   }
   const bool zeros = node.missing == Missing::zero;
@@ -104,8 +104,9 @@ inline std::string cover_text(const Leaf& leaf) {
 }
 
 inline std::string tree_title(const Forest& forest, std::size_t tree) {
-  return concat("tree ", tree,
-                forest.outputs() > 1 ? ": " + output_text(forest, forest.output_of(tree)) : "");
+  return concat(
+      "tree ", tree,
+      forest.outputs() > 1 ? concat(": ", output_text(forest, forest.output_of(tree))) : "");
 }
 
 }  // namespace spinney::detail

@@ -45,8 +45,9 @@ inline std::string headline(const Schema& schema, const Tree& tree, const Drawn&
 }
 
 inline std::string footnote(const Tree& tree, const Drawn& drawn) {
-  return concat(drawn.is_open ? "gain " + number_text(tree.node_at(drawn.at).gain) + ", " : "",
-                cover_text(tree.as_leaf(drawn.at)));
+  return concat(
+      drawn.is_open ? concat("gain ", number_text(tree.node_at(drawn.at).gain), ", ") : "",
+      cover_text(tree.as_leaf(drawn.at)));
 }
 
 }  // namespace spinney::detail

@@ -38,7 +38,7 @@ inline void find_shap(Subject& s) {
   s.shap_sizes.resize(features);
   for (Eigen::Index column = 0; column < s.shap.cols(); ++column) {
     const std::size_t j = static_cast<std::size_t>(column) % (features + 1);
-    if (j < features) s.shap_sizes[j] += s.shap.col(column).cwiseAbs().mean();
+    if (j < features) s.shap_sizes[j] += mean_size(s.shap.col(column).data(), s.shap.rows());
   }
 }
 

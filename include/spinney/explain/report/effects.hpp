@@ -39,12 +39,15 @@ inline std::vector<std::size_t> fifths_of(const Subject& s, std::size_t feature)
 inline Html swarm(const Subject& s, std::size_t output) {
   const Eigen::Index features = s.model.features();
   const auto shap = s.shap.middleCols(static_cast<Eigen::Index>(output) * (features + 1), features);
-  const Eigen::RowVectorXd sizes = shap.cwiseAbs().colwise().mean();
-  std::vector<std::size_t> shown = top({sizes.begin(), sizes.end()}, 12);
-  std::erase_if(shown, [&](std::size_t j) { return sizes.data()[j] == 0; });
+  std::vector<double> sizes(to_size(features));
+  for (Eigen::Index j = 0; j < features; ++j)
+    sizes[to_size(j)] = mean_size(shap.col(j).data(), shap.rows());
+  std::vector<std::size_t> shown = top(sizes, 12);
+  std::erase_if(shown, [&](std::size_t j) { return sizes[j] == 0; });
   constexpr double pitch = 30;
   const double bottom = pitch * static_cast<double>(shown.size());
-  const Scale x({shap.minCoeff(), 0, shap.maxCoeff()}, 170, 890);
+  const auto [least, greatest] = std::minmax_element(shap.data(), shap.data() + shap.size());
+  const Scale x({*least, 0, *greatest}, 170, 890);
 
   Html content = x_axis(x, 0, bottom);
   // The six colours are laid in eight layers, so that none hides the others.
@@ -71,7 +74,7 @@ inline Html swarm(const Subject& s, std::size_t output) {
     if (dots[v].source.empty()) continue;
     content += html("<path class='swarm v", v % 6, "' d='", dots[v], "'/>");
   }
-  const std::string title = "Effect on the raw score: " + output_text(s.forest(), output);
+  const std::string title = concat("Effect on the raw score: ", output_text(s.forest(), output));
   return figure(title, html("<div class=scroll>", svg(900, bottom + 22, title, content), "</div>"));
 }
 
@@ -123,7 +126,8 @@ inline Html dependence(const Subject& s) {
   const bool binary = s.forest().classes() > 0 && s.model.outputs() == 1;
   return html(
       note(concat(
-          "The mean ", binary ? "probability of " + output_text(s.forest(), 0) : "prediction",
+          "The mean ",
+          binary ? concat("probability of ", output_text(s.forest(), 0)) : "prediction",
           " if each of ", s.sample.rows(), " rows had one value of the feature.",
           s.model.outputs() > 5 ? " Each chart has the five outputs that change most." : "")),
       "<div class=row>", charts, "</div>");

@@ -131,7 +131,8 @@ inline Html notable_splits(const Subject& s) {
 }
 
 inline Html gain_audit(const Subject& s) {
-  if (!s.audit) return s.has_labels() ? note("There is none: " + s.why_no_audit + ".") : Html{};
+  if (!s.audit)
+    return s.has_labels() ? note(concat("There is none: ", s.why_no_audit, ".")) : Html{};
   const GainAudit& audit = *s.audit;
   return html(note(concat("The gains sum to ", number_text(audit.gain),
                           ", but the summed loss on these "

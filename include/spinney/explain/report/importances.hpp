@@ -28,7 +28,7 @@ inline double greatest_size(const std::vector<double>& values) {
 inline ImportanceColumn permutation_column(const Subject& s, const Sample& sample) {
   const PermutationImportance found = permutation_importance(
       s.model, {sample.X, sample.labels, sample.weights}, {.seed = s.options.seed}, s.execution);
-  ImportanceColumn column{"shuffled: rise in " + found.metric, {}};
+  ImportanceColumn column{concat("shuffled: rise in ", found.metric), {}};
   for (const Worsening& worsening : found.overall) {
     column.values.push_back(worsening.mean);
     column.spreads.push_back(worsening.deviation);
@@ -45,7 +45,7 @@ inline Html importance_table(const Schema& schema, const std::vector<std::size_t
     body += html("<tr><th>", printable(feature_text(schema, j), 32), "</th>");
     for (const ImportanceColumn& column : columns) {
       const std::string spread =
-          column.spreads.empty() ? "" : " ± " + number_text(column.spreads[j], 2);
+          column.spreads.empty() ? "" : concat(" ± ", number_text(column.spreads[j], 2));
       body += bar_cell(column.values[j], greatest_size(column.values),
                        number_text(column.values[j], 3) + spread);
     }
@@ -74,7 +74,7 @@ inline Html importance_by_class(const Forest& forest, const std::vector<std::siz
     }
     body += html("</tr>");
   }
-  return figure("Percent of each class's " + name,
+  return figure(concat("Percent of each class's ", name),
                 table(header, body, shown > 8 ? "heat" : "heat roomy"));
 }
 

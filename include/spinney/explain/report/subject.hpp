@@ -66,6 +66,14 @@ struct Subject {
   }
 };
 
+/// Summed in order, where Eigen's order would follow the CPU.
+inline double mean_size(const double* values, Eigen::Index count) {
+  double total = 0;
+  for (const double value : std::span(values, to_size(count)))
+    total = math::sum(total, std::abs(value));
+  return math::quotient(total, static_cast<double>(count));
+}
+
 /// The places of the `most` greatest, greatest first.
 inline std::vector<std::size_t> top(const std::vector<double>& values, std::size_t most) {
   std::vector<std::size_t> order(values.size());

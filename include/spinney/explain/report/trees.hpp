@@ -31,7 +31,7 @@ inline Html tree_box(const Schema& schema, const Tree& tree, const Drawn& drawn,
     const Node& node = tree.node_at(drawn.at);
     box += label(x, y + 17, printable(feature_text(schema, node.feature), 16), "mid strong");
     box += label(x, y + 32, printable(condition_text(schema, tree, node), 18));
-    box += label(x, y + 47, "gain " + number_text(node.gain), "mid dim");
+    box += label(x, y + 47, concat("gain ", number_text(node.gain)), "mid dim");
   } else {
     box += rectangle(
         html("class=", shade < 0 ? "down" : "up", " opacity=", 40 * std::abs(shade), "%"));

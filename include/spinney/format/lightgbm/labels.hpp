@@ -41,7 +41,7 @@ inline std::string escape_words(std::span<const std::string> texts) {
   for (const std::string& text : texts) {
     line += line.empty() ? "'" : " '";
     for (const char c : text) {
-      line += c > ' ' && c < 127 && c != '%' && c != '=' ? std::string{c} : "%" + hex_of(c);
+      line += c > ' ' && c < 127 && c != '%' && c != '=' ? std::string{c} : concat("%", hex_of(c));
     }
   }
   return line;
@@ -90,7 +90,7 @@ inline std::string write_label_lists(const LabelLists& lists) {
       for (const char c : label) {
         const auto byte = static_cast<std::uint8_t>(c);
         const bool plain = byte >= ' ' && byte <= highest && c != '"' && c != '\\';
-        json += plain ? std::string{c} : "\\u00" + hex_of(c);
+        json += plain ? std::string{c} : concat("\\u00", hex_of(c));
       }
       json += '"';
     }

@@ -129,7 +129,7 @@ inline std::vector<std::string> feature_infos(const Forest& forest) {
   std::vector<std::string> infos(features.size(), "none");
   for (std::size_t j = 0; j < features.size(); ++j) {
     if (features[j].categorical) {
-      infos[j] = "-1";
+      infos[j] = concat(-1);
       for (const double code : seen[j]) infos[j] += concat(":", static_cast<std::int32_t>(code));
     } else if (!seen[j].empty()) {
       infos[j] = concat("[", *seen[j].begin(), ":", *seen[j].rbegin(), "]");
