@@ -5,6 +5,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=$root/build
 jobs=$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)
 example_packages=(g++ make cmake libeigen3-dev libcsv-dev zlib1g-dev libcli11-dev nlohmann-json3-dev)
+test_packages=("${example_packages[@]}" catch2 locales)
 wanted=()
 
 step() { printf '\n== %s (at %d s)\n' "$1" "$SECONDS" >&2; }
