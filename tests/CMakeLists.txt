@@ -56,8 +56,20 @@ target_link_libraries(whole_api PRIVATE spinney::compiled nlohmann_json::nlohman
 add_test(NAME whole_api COMMAND whole_api)
 add_test(NAME program_flags COMMAND ./has_flags $<TARGET_FILE:spinney_program> version1_flags.txt
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/compatibility)
-add_test(NAME frozen_files COMMAND sha256sum --check --quiet frozen.sha256
+add_test(NAME frozen_files COMMAND sha256sum --check --quiet frozen.sha256 behaviour_1_0.sha256
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/compatibility)
+
+set(behaviour ${CMAKE_CURRENT_SOURCE_DIR}/compatibility/behaviour_1_0)
+set(behaviour_programs positions_and_defaults resume_version1_checkpoint)
+foreach(program ${behaviour_programs})
+  add_executable(${program} ${behaviour}/${program}.cpp)
+  target_compile_options(${program} PRIVATE -O0)
+  target_link_libraries(${program} PRIVATE spinney::compiled)
+  add_test(NAME ${program} COMMAND ${program} WORKING_DIRECTORY ${behaviour})
+endforeach()
+foreach(script run_commands resume_checkpoints)
+  add_test(NAME ${script} COMMAND ${behaviour}/${script} $<TARGET_FILE:spinney_program>)
+endforeach()
 
 # The code in the README and the docs must compile.
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
@@ -77,7 +89,8 @@ if(MPI_CXX_FOUND)
 endif()
 
 add_custom_target(unit_tests DEPENDS spinney_tests spinney_program)
-add_custom_target(all_tests DEPENDS spinney_tests spinney_program whole_api docs_code)
+add_custom_target(all_tests DEPENDS spinney_tests spinney_program whole_api docs_code
+  ${behaviour_programs})
 
 if(SPINNEY_FUZZ)
   add_subdirectory(fuzz)
