@@ -2,7 +2,7 @@
 
 #include <Eigen/Core>
 #include <functional>
-#include <spinney/core/execution.hpp>
+#include <spinney/parallel/execution.hpp>
 #include <string>
 #include <vector>
 

@@ -91,9 +91,9 @@ void split_search(benchmark::State& state, const Inputs& inputs, Isa isa) {
 void partition(benchmark::State& state, const Inputs& inputs, Isa isa, unsigned spacing) {
   const std::vector<Row> rows = some_rows(spacing);
   std::vector<Row> divided;
-  Question question;
+  BinnedNode question;
   question.ask(inputs.columns, inputs.tree, inputs.tree.nodes[0]);
-  Question::Scratch scratch;
+  BinnedNode::Scratch scratch;
   time_each(state, "row", static_cast<double>(rows.size()), [&] {
     divided = rows;
     benchmark::DoNotOptimize(question.divide(divided, isa, scratch));

@@ -1,7 +1,7 @@
 // Under mpirun: the time on all ranks beside that on one, and what the ranks send.
 
 #include <chrono>
-#include <spinney/boost/train.hpp>
+#include <spinney/fit/train.hpp>
 #include <spinney/loss/binary_log_loss.hpp>
 #include <spinney/loss/softmax.hpp>
 #include <spinney/loss/squared_error.hpp>
@@ -36,8 +36,8 @@ struct Run {
 };
 
 Run train_share(const Workload& workload, const std::shared_ptr<Cluster>& cluster, int threads) {
-  const detail::Ranks ranks(cluster.get());
-  const detail::Range own = detail::nth_share(ranks.own(), ranks.count(), workload.train.rows());
+  const Shards shards(cluster.get());
+  const detail::Range own = detail::nth_share(shards.own(), shards.count(), workload.train.rows());
   const auto traffic = [&] { return cluster ? cluster->traffic() : Traffic{}; };
   const Execution execution{.threads = threads, .cluster = cluster};
   AnyLoss loss = SquaredError{};
@@ -79,9 +79,9 @@ void measure(const std::string& name, const std::shared_ptr<Cluster>& cluster,
     alone[i] = one.seconds;
     together[i] = all.seconds;
   }
-  const detail::Ranks ranks(cluster.get());
+  const Shards shards(cluster.get());
   const auto per_tree = [&](std::uint64_t own) {
-    return static_cast<double>(ranks.sum(own)) / static_cast<double>(ranks.count() * all.trees);
+    return static_cast<double>(shards.sum(own)) / static_cast<double>(shards.count() * all.trees);
   };
   const std::array sent{per_tree(all.sent.exchanges), per_tree(all.sent.messages),
                         per_tree(all.sent.bytes)};

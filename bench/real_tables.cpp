@@ -1,6 +1,6 @@
 #include "real_tables.hpp"
 
-#include <spinney/core/random.hpp>
+#include <spinney/math/random.hpp>
 
 #include "cli/columns.hpp"
 #include "cli/data_file.hpp"

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <functional>
-#include <spinney/core/cpu.hpp>
+#include <spinney/parallel/cpu.hpp>
 #include <string>
 
 #include "workload.hpp"

@@ -4,7 +4,7 @@
 
 #include <functional>
 #include <iomanip>
-#include <spinney/core/execution.hpp>
+#include <spinney/parallel/execution.hpp>
 #include <sstream>
 #include <string>
 #include <vector>

@@ -2,7 +2,7 @@ find_package(Catch2 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 set(part_tests
-  core/cpu_test.cpp core/math_test.cpp core/sums_test.cpp core/workers_test.cpp
+  math/math_test.cpp math/sums_test.cpp parallel/cpu_test.cpp parallel/workers_test.cpp
   loss/lambda_mart_test.cpp loss/loss_test.cpp metric/metric_test.cpp metric/ranking_test.cpp
   grow/leaf_solver_test.cpp grow/split_finder_test.cpp grow/row_gradients_test.cpp
   data/binning_test.cpp
@@ -15,14 +15,16 @@ set(training_tests
   data/dataset_test.cpp data/sources_test.cpp
   grow/grower_test.cpp grow/histogram_test.cpp grow/route_test.cpp grow/screen_test.cpp
   boost/bad_input_test.cpp boost/booster_test.cpp boost/categories_test.cpp
-  boost/checkpoint_test.cpp boost/constraints_test.cpp boost/continue_test.cpp
-  boost/cross_validation_test.cpp boost/losses_test.cpp boost/ranking_test.cpp
+  boost/options_test.cpp  boost/constraints_test.cpp boost/continue_test.cpp
+   boost/losses_test.cpp boost/ranking_test.cpp
   boost/degenerate_test.cpp boost/memory_test.cpp boost/same_bits_test.cpp
-  boost/sampling_test.cpp boost/train_test.cpp boost/worked_examples_test.cpp
-  format/stored_model_test.cpp)
+  boost/sampling_test.cpp  boost/worked_examples_test.cpp
+  fit/checkpoint_test.cpp fit/cross_validation_test.cpp fit/train_test.cpp
+  grow/random_thresholds_test.cpp format/stored_model_test.cpp)
 set(explain_tests
   explain/audit_test.cpp explain/concurrent_test.cpp explain/importance_test.cpp
   explain/impurity_test.cpp explain/pictures_test.cpp explain/shap_test.cpp
+  forest/origin_test.cpp forest/vector_leaves_test.cpp loss/catalogue_test.cpp
   peers/stored_explanations_test.cpp property/failure_test.cpp property/training_test.cpp)
 
 set(cluster_tests cluster/errors_test.cpp cluster/same_model_test.cpp)
@@ -43,12 +45,15 @@ target_compile_definitions(spinney_tests PRIVATE SPINNEY_PROGRAM="$<TARGET_FILE:
 target_link_libraries(spinney_tests PRIVATE test_support spinney_csv nlohmann_json::nlohmann_json)
 target_compile_options(spinney_tests PRIVATE $<$<CONFIG:>:-O1>)  # compiling takes longer than running
 
-foreach(folder boost grow property cluster core loss metric data predict format explain peers fuzz
+foreach(folder boost fit grow property cluster math parallel forest loss metric data predict format
+    explain peers fuzz
     compatibility examples)
   add_test(NAME ${folder} COMMAND spinney_tests [${folder}] --warn NoAssertions)
   set_tests_properties(${folder} PROPERTIES LABELS unit)
 endforeach()
-add_test(NAME includes_one_way COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/build/includes_one_way)
+foreach(check includes_one_way one_owner)
+  add_test(NAME ${check} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/build/${check})
+endforeach()
 
 add_executable(whole_api compatibility/whole_api.cpp)
 target_compile_options(whole_api PRIVATE -O0)

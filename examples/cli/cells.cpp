@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cmath>
 #include <limits>
 
 namespace cli {
@@ -48,6 +49,10 @@ bool is_formatted_number(std::string_view cell) {
     cell.remove_prefix(digit ? 1 : mark->size());
   }
   return has_digit;
+}
+
+bool is_index(double number, std::size_t count) {
+  return number >= 0 && number < static_cast<double>(count) && number == std::floor(number);
 }
 
 std::string to_text(double number) {

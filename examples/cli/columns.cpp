@@ -4,7 +4,6 @@
 #include <cmath>
 #include <limits>
 #include <optional>
-#include <spinney/data/dataset_schema.hpp>
 #include <string_view>
 #include <unordered_map>
 
@@ -86,7 +85,7 @@ Eigen::MatrixXd read_features(const CsvFile& file, std::span<const spinney::Feat
 
 spinney::DatasetOptions dataset_options(const spinney::Schema& schema) {
   spinney::DatasetOptions options{.class_labels = schema.class_labels};
-  spinney::detail::describe_features(schema, options);
+  spinney::describe_features(schema, options);
   return options;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <spinney/loss/catalogue.hpp>
 #include <string>
 #include <vector>
 
@@ -12,11 +13,7 @@ namespace cli {
 struct LossArguments {
   /// Empty to choose from the labels.
   std::string name;
-  std::optional<double> quantile;
-  std::optional<double> huber_delta;
-  std::optional<double> tweedie_power;
-  std::optional<int> rank_top;
-  bool linear_relevance = false;
+  spinney::LossParameters parameters;
   std::vector<std::string> metrics;
 };
 

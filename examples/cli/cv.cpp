@@ -1,5 +1,5 @@
 #include <iostream>
-#include <spinney/boost/cross_validation.hpp>
+#include <spinney/fit/cross_validation.hpp>
 
 #include "cli/columns.hpp"
 #include "cli/job.hpp"

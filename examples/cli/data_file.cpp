@@ -7,7 +7,6 @@
 #include "cli/cells.hpp"
 #include "cli/columns.hpp"
 #include "cli/groups.hpp"
-#include "spinney/core/targets.hpp"
 
 namespace cli {
 
@@ -25,22 +24,22 @@ DataFile::DataFile(std::string path, const ReadingOptions& options, std::vector<
       labelled_(labelled),
       is_libsvm_(cli::is_libsvm(path_, options)),
       width_(options.features) {
-  const bool rereads = options.batch_rows > 0 || ranks().are_several();
+  const bool rereads = options.batch_rows > 0 || shards().are_several();
   if (rereads && std::filesystem::exists(path_) && !std::filesystem::is_regular_file(path_)) {
     throw Refusal(path_ + " is read several times here, so it must be a plain file");
   }
-  if (ranks().are_several()) take_share();
+  if (shards().are_several()) take_share();
   load();
-  width_ = static_cast<int>(ranks().max(width_));
-  if (labelled && ranks().sum(notes().rows()) == 0) throw Refusal(path_ + " has no rows");
+  width_ = static_cast<int>(shards().max(width_));
+  if (labelled && shards().sum(notes().rows()) == 0) throw Refusal(path_ + " has no rows");
 }
 
 void DataFile::take_share() {
   std::size_t lines = 0;
   read_lines(path_, [&](std::string_view, std::size_t number) { lines = number; });
-  ranks().require_same(lines, "the length of " + path_);
-  const auto [begin, end] = spinney::detail::nth_share(ranks().own(), ranks().count(), lines);
-  options_.csv.lines = {begin + 1, end + 1};
+  shards().require_same(lines, "the length of " + path_);
+  const auto first_of = [&](std::size_t shard) { return 1 + lines * shard / shards().count(); };
+  options_.csv.lines = {first_of(shards().own()), first_of(shards().own() + 1)};
 }
 
 void DataFile::load() {
@@ -68,7 +67,7 @@ void DataFile::load() {
 
 CsvParts DataFile::all_notes() const {
   return [this](const auto& use) {
-    if (!ranks().are_several()) return use(notes());
+    if (!shards().are_several()) return use(notes());
     constexpr std::size_t part_rows = 4096;
     CsvOptions all = options_.csv;
     all.lines = {};
@@ -88,15 +87,15 @@ void DataFile::find_groups(const std::string& column) {
   for (std::size_t row = 0; is_libsvm_ && row < notes().rows(); ++row) {
     qids += notes().cell(row, 1).empty() ? 0 : 1;
   }
-  const std::string ids = ranks().sum(qids) > 0 ? "qid" : column;
+  const std::string ids = shards().sum(qids) > 0 ? "qid" : column;
   const std::optional<std::string> beside = size_file_beside(path_);
   has_groups_ = !ids.empty() || beside;
-  ranks().require_same(has_groups_ ? 1 : 0, "whether a .query file lies beside " + path_);
+  shards().require_same(has_groups_ ? 1 : 0, "whether a .query file lies beside " + path_);
   if (!has_groups_) return;
   Groups groups = ids.empty() ? groups_by_size(all_notes(), *beside, options_.csv.lines)
                               : groups_by_id(all_notes(), ids, options_.csv.lines);
   group_sizes_ = std::move(groups.sizes);
-  if (!ranks().are_several()) return;
+  if (!shards().are_several()) return;
   options_.csv.lines = groups.lines;
   load();
 }
@@ -142,7 +141,7 @@ std::vector<std::string> DataFile::skipped(std::span<const std::string> ignored)
 
 std::vector<spinney::Feature> DataFile::infer(std::span<const std::string> ignored,
                                               std::span<const std::string> categorical) const {
-  if (!is_libsvm_) return infer_features(csv_parts(), skipped(ignored), categorical, ranks());
+  if (!is_libsvm_) return infer_features(csv_parts(), skipped(ignored), categorical, shards());
   std::vector<spinney::Feature> features(width_);
   for (const std::string& name : categorical)
     features[find_feature(features, name)].categorical = true;
@@ -151,7 +150,7 @@ std::vector<spinney::Feature> DataFile::infer(std::span<const std::string> ignor
 
 std::vector<spinney::Feature> DataFile::extend(std::vector<spinney::Feature> features,
                                                std::span<const std::string> ignored) const {
-  if (!is_libsvm_) add_new_categories(csv_parts(), features, skipped(ignored), ranks());
+  if (!is_libsvm_) add_new_categories(csv_parts(), features, skipped(ignored), shards());
   return features;
 }
 
@@ -178,7 +177,7 @@ int DataFile::find_feature(std::span<const spinney::Feature> features,
   const double index =
       parse_number(name, false).value_or(-1) - (is_libsvm_ ? options_.first_index : 0);
   const bool by_index = is_libsvm_ || (!features.empty() && features[0].name.empty());
-  if (by_index && spinney::detail::is_class(index, static_cast<int>(features.size()))) {
+  if (by_index && is_index(index, features.size())) {
     return static_cast<int>(index);
   }
   throw Refusal(in_quotes(name) + " is not a feature of " + path_);

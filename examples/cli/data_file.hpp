@@ -52,7 +52,7 @@ class DataFile {
   [[nodiscard]] const std::vector<std::size_t>& group_sizes() const { return group_sizes_; }
 
  private:
-  [[nodiscard]] Ranks ranks() const { return Ranks(options_.cluster.get()); }
+  [[nodiscard]] Shards shards() const { return Shards(options_.cluster.get()); }
   void take_share();
   void load();
   /// The notes of all ranks' rows.

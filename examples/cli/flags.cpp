@@ -21,69 +21,30 @@ void add_loss_flags(const FlagGroup& group, LearnArguments& a) {
               "amounts: l2 l1 quantile huber poisson gamma tweedie\n"
               "classes: binary softmax one-against-all\n"
               "shares from 0 to 1: cross-entropy\nranking: lambdamart");
-  group.value("--quantile", loss.quantile, "X", "The quantile to predict; 0.5 by default");
-  group.value("--huber-delta", loss.huber_delta, "X", "Larger errors count linearly; 1 by default");
-  group.value("--tweedie-power", loss.tweedie_power, "X", "Between 1 and 2; 1.5 by default");
-  group.value("--rank-top", loss.rank_top, "N", "The ranks that matter; 30 by default");
-  group.flag("--linear-relevance", loss.linear_relevance, "A label y is worth y, not 2^y - 1");
+  group.value("--quantile", loss.parameters.quantile, "X",
+              "The quantile to predict; 0.5 by default");
+  group.value("--huber-delta", loss.parameters.huber_delta, "X",
+              "Larger errors count linearly; 1 by default");
+  group.value("--tweedie-power", loss.parameters.tweedie_power, "X",
+              "Between 1 and 2; 1.5 by default");
+  group.value("--rank-top", loss.parameters.rank_top, "N", "The ranks that matter; 30 by default");
+  group.flag("--linear-relevance", loss.parameters.linear_relevance,
+             "A label y is worth y, not 2^y - 1");
   group.list("--class-weight", a.class_weights, "CLASS=X", "Multiplies a class's weight");
-  group.flag("--balanced", a.options.classes.balanced, "Give all classes the same total weight");
+
   group
       .list("--metric", loss.metrics, "NAME",
-            "rmse mae pinball huber poisson gamma tweedie log-loss\n"
-            "accuracy auc average-precision ndcg[@K] map[@K]\nBy default, the loss's own")
+            std::string(spinney::metric_names) + "\nBy default, the loss's own")
       ->delimiter(',');
 }
 
 void add_round_flags(const FlagGroup& group, LearnArguments& a) {
-  group.value("--rounds", a.options.rounds, "N", "Each adds a tree for each output");
-  group.value("--learning-rate", a.options.learning_rate, "X", "Scales each tree");
   group.value("--decay", a.decay, "X", "Multiplies the learning rate after each round");
-  group.value("--patience", a.options.early_stopping.patience, "N",
-              "Stop after N rounds with no better first metric");
-  group.value("--min-change", a.options.early_stopping.min_change, "X",
-              "For --patience: an improvement must exceed this");
+
   group.value("--start-from", a.start_from, "MODEL", "Add to a spinney, LightGBM or XGBoost model");
 }
 
-void add_tree_flags(const FlagGroup& group, spinney::TreeOptions& tree) {
-  group.value("--leaves", tree.max_leaves, "N", "The most leaves in a tree");
-  group.value("--max-depth", tree.max_depth, "N", "0 for no limit");
-  group.action("--depth-wise", "Split the shallowest leaf first, not the best",
-               [&tree] { tree.growth = spinney::Growth::depth_wise; });
-  group.value("--min-rows", tree.min_rows, "N", "The fewest rows in a leaf");
-  group.value("--min-hessian", tree.min_hessian, "X", "The least hessian in a leaf");
-  group.value("--min-rows-by-hessian", tree.min_rows_by_hessian, "0|1",
-              "Count rows by hessian too; default for poisson, gamma, tweedie");
-  group.value("--min-gain", tree.min_gain, "X", "A split's gain must exceed this");
-  group.value("--l2", tree.l2, "X", "The L2 penalty on leaf values");
-  group.value("--l1", tree.l1, "X", "The L1 penalty on leaf values");
-  group.value("--max-step", tree.max_step, "X", "Caps a leaf before the learning rate; 0 for none");
-  group.value("--path-smoothing", tree.path_smoothing, "X", "Draws small leaves to their parents");
-  spinney::CategoricalOptions& rules = tree.categorical;
-  group.value("--cat-one-against-rest", rules.max_one_against_rest, "N",
-              "Split off single categories up to N bins");
-  group.value("--cat-max", rules.max_categories, "N", "The most categories on the listed side");
-  group.value("--cat-min-rows", rules.min_group_rows, "N", "Between the cuts that are tried");
-  group.value("--cat-smoothing", rules.smoothing, "X", "Damps rare categories");
-  group.value("--cat-l2", rules.l2, "X", "Added to --l2 for sets of categories");
-}
-
-void add_restraint_flags(const FlagGroup& group, LearnArguments& a) {
-  spinney::SamplingOptions& sampling = a.options.sampling;
-  CLI::Option* by_gradient = group.value("--sample", sampling.rows, "SHARE",
-                                         "Of the rows for each tree, favouring large gradients");
-  const auto bag = [&sampling](double share) {
-    sampling.rows = share;
-    sampling.method = spinney::RowSampling::uniform;
-  };
-  group.command.add_option_function<double>("--bagging", bag, "Of the rows for each tree, evenly")
-      ->type_name("SHARE")
-      ->group(group.heading)
-      ->excludes(by_gradient);
-  group.value("--tree-features", sampling.features_per_tree, "SHARE", "Of the features, by tree");
-  group.value("--node-features", sampling.features_per_node, "SHARE", "Of the tree's, by node");
-  group.value("--seed", sampling.seed, "N", "For sampling and folds");
+void add_constraint_flags(const FlagGroup& group, LearnArguments& a) {
   group.list("--increasing", a.increasing, "COLUMN", "No score falls as it rises");
   group.list("--decreasing", a.decreasing, "COLUMN", "No score rises as it rises");
   group.list("--interact", a.interactions, "A,B,...", "Features that may share a branch");
@@ -116,9 +77,10 @@ void add_learning_flags(CLI::App& command, LearnArguments& a) {
   command.add_option("FILE", a.file, "CSV, TSV or LibSVM; plain or gzipped")->required();
   add_column_flags({command, "Columns"}, a);
   add_loss_flags({command, "Loss"}, a);
+  add_option_flags(command, a.options);
   add_round_flags({command, "Rounds"}, a);
-  add_tree_flags({command, "Trees"}, a.options.tree);
-  add_restraint_flags({command, "Sampling and constraints"}, a);
+
+  add_constraint_flags({command, "Sampling and constraints"}, a);
   add_reading_flags(command, a.reading, a.threads);
   const FlagGroup group{command, "Reading files"};
   group.value("--features", a.reading.features, "N", "LibSVM: the least number of features")

@@ -8,7 +8,6 @@
 #include "cli/cells.hpp"
 #include "cli/columns.hpp"
 #include "cli/lines.hpp"
-#include "spinney/core/targets.hpp"
 
 namespace cli {
 namespace {
@@ -38,7 +37,7 @@ std::vector<std::size_t> read_sizes(const std::string& path) {
   read_lines(path, [&](std::string_view line, std::size_t number) {
     if (line.find_first_not_of(" \t") == std::string_view::npos) return;
     const double size = parse_number(line, false).value_or(0);
-    if (size == 0 || !spinney::detail::is_class(size, 1 << 30)) {
+    if (size == 0 || !is_index(size, 1 << 30)) {
       throw Refusal(path, number, ": " + in_quotes(line) + " is not a number of rows");
     }
     sizes.push_back(static_cast<std::size_t>(size));

@@ -34,11 +34,11 @@ class Survey {
     }
   }
 
-  bool holds_numbers(const Ranks& ranks) && {
-    if ((texts_ = ranks.sum(texts_)) == 0) return true;
-    numbers_ = ranks.sum(numbers_);
-    formatted_ = ranks.sum(formatted_);
-    ranks.unite(some_texts_);
+  bool holds_numbers(const Shards& shards) && {
+    if ((texts_ = shards.sum(texts_)) == 0) return true;
+    numbers_ = shards.sum(numbers_);
+    formatted_ = shards.sum(formatted_);
+    shards.unite(some_texts_);
     const bool strays = numbers_ > 9 * texts_ || (numbers_ >= texts_ && some_texts_.size() <= 3);
     const std::size_t words = texts_ - formatted_;
     const bool is_unclear = strays || words == 0 || numbers_ + formatted_ > 9 * words;
@@ -64,16 +64,16 @@ class Survey {
 }  // namespace
 
 bool holds_numbers(const CsvFile& file, std::size_t column, const std::string& remedy,
-                   const Ranks& ranks) {
+                   const Shards& shards) {
   Survey survey;
   survey.add(file, column, remedy);
-  return std::move(survey).holds_numbers(ranks);
+  return std::move(survey).holds_numbers(shards);
 }
 
 std::vector<spinney::Feature> infer_features(const CsvParts& parts,
                                              std::span<const std::string> skipped,
                                              std::span<const std::string> categorical,
-                                             const Ranks& ranks) {
+                                             const Shards& shards) {
   const Texts not_features(skipped.begin(), skipped.end());
   const Texts forced(categorical.begin(), categorical.end());
   std::vector<spinney::Feature> features;
@@ -96,7 +96,7 @@ std::vector<spinney::Feature> infer_features(const CsvParts& parts,
     }
   });
   for (std::size_t j = 0; j < features.size(); ++j) {
-    features[j].categorical |= !std::move(surveys[j]).holds_numbers(ranks);
+    features[j].categorical |= !std::move(surveys[j]).holds_numbers(shards);
   }
   if (std::ranges::none_of(features, &spinney::Feature::categorical)) return features;
 
@@ -110,7 +110,7 @@ std::vector<spinney::Feature> infer_features(const CsvParts& parts,
     }
   });
   for (std::size_t j = 0; j < features.size(); ++j) {
-    if (features[j].categorical) ranks.unite(texts[j]);
+    if (features[j].categorical) shards.unite(texts[j]);
     features[j].categories.assign(texts[j].begin(), texts[j].end());
   }
   return features;
@@ -122,7 +122,7 @@ std::vector<spinney::Feature> infer_features(const CsvFile& file,
 }
 
 void add_new_categories(const CsvParts& parts, std::vector<spinney::Feature>& features,
-                        std::span<const std::string> ignored, const Ranks& ranks) {
+                        std::span<const std::string> ignored, const Shards& shards) {
   std::vector<Texts> fresh(features.size());
   parts([&](const CsvFile& part) {
     const std::vector<std::size_t> columns = match_columns(part, features, ignored);
@@ -137,19 +137,19 @@ void add_new_categories(const CsvParts& parts, std::vector<spinney::Feature>& fe
   });
   for (std::size_t j = 0; j < features.size(); ++j) {
     std::vector<std::string>& known = features[j].categories;
-    if (!known.empty()) ranks.unite(fresh[j]);
+    if (!known.empty()) shards.unite(fresh[j]);
     known.insert(known.end(), fresh[j].begin(), fresh[j].end());
   }
 }
 
 std::vector<std::string> infer_classes(const CsvFile& file, std::size_t column,
-                                       const Ranks& ranks) {
+                                       const Shards& shards) {
   Texts texts;
   // Past the limit, the labels are no classes, and there is no need to hold them all.
   for (std::size_t row = 0; row < file.rows() && texts.size() <= 10 * max_classes; ++row) {
     add_text(texts, file.cell(row, column));
   }
-  ranks.unite(texts);
+  shards.unite(texts);
   std::set<double> numbers;
   for (const std::string& text : texts) {
     const std::optional<double> number = parse_number(text, file.decimal_comma());

@@ -10,12 +10,12 @@
 #include <vector>
 
 #include "cli/csv.hpp"
-#include "spinney/core/ranks.hpp"
-#include "spinney/core/schema.hpp"
+#include "spinney/parallel/shards.hpp"
+#include "spinney/table/schema.hpp"
 
 namespace cli {
 
-using spinney::detail::Ranks;
+using spinney::Shards;
 
 /// More distinct labels than this are a number or an identifier, not classes.
 inline constexpr std::size_t max_classes = 10'000;
@@ -28,21 +28,21 @@ using CsvParts = std::function<void(const std::function<void(const CsvFile&)>&)>
 std::vector<spinney::Feature> infer_features(const CsvParts& parts,
                                              std::span<const std::string> skipped,
                                              std::span<const std::string> categorical = {},
-                                             const Ranks& ranks = {});
+                                             const Shards& shards = {});
 
 std::vector<spinney::Feature> infer_features(const CsvFile& file,
                                              std::span<const std::string> skipped);
 
 /// Adds the categories that a model's features lack, after their own.
 void add_new_categories(const CsvParts& parts, std::vector<spinney::Feature>& features,
-                        std::span<const std::string> ignored, const Ranks& ranks);
+                        std::span<const std::string> ignored, const Shards& shards);
 
 /// Whether the column is one of numbers. Numbers with a few stray words are refused, not guessed.
 bool holds_numbers(const CsvFile& file, std::size_t column, const std::string& remedy,
-                   const Ranks& ranks = {});
+                   const Shards& shards = {});
 
 /// A column's distinct labels: by value if they are all numbers, and otherwise by bytes.
 std::vector<std::string> infer_classes(const CsvFile& file, std::size_t column,
-                                       const Ranks& ranks = {});
+                                       const Shards& shards = {});
 
 }  // namespace cli

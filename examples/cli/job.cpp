@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <iostream>
 #include <memory>
-#include <spinney/format/text.hpp>
+#include <sstream>
 #include <utility>
 
 #include "cli/cells.hpp"
@@ -75,8 +75,8 @@ Answers Job::answers_in(const DataFile& file) const {
     for (std::size_t row = 0; row < labels.size(); ++row) {
       if (task_.loss.accepts(labels[row])) continue;
       notes.refuse(row, column,
-                   "the " + task_.chosen.name + " loss needs a label that is " +
-                       task_.loss.label_rule() + ", not " + to_text(labels[row]));
+                   "the " + task_.name + " loss needs a label that is " + task_.loss.label_rule() +
+                       ", not " + to_text(labels[row]));
     }
     std::ranges::copy(labels, answers.labels.col(k).data());
   }
@@ -118,17 +118,21 @@ spinney::Dataset Job::take_dataset() {
 
 void Job::resolve_names() {
   spinney::TrainOptions& options = arguments_.options;
-  const auto features_in = [&](const auto& names) {
+  const auto features_in = [&](const std::vector<std::string>& names) {
     std::vector<int> features;
     features.reserve(names.size());
-    for (const auto& name : names) {
-      features.push_back(file_->find_feature(schema_.features, std::string(name)));
-    }
+    for (const std::string& name : names)
+      features.push_back(file_->find_feature(schema_.features, name));
     return features;
   };
   options.constraints = {features_in(arguments_.increasing), features_in(arguments_.decreasing)};
   for (const std::string& list : arguments_.interactions) {
-    options.constraints.interactions.push_back(features_in(spinney::detail::words_of(list, ',')));
+    std::vector<std::string> names;
+    std::istringstream items(list);
+    for (std::string name; std::getline(items, name, ',');) {
+      if (!name.empty()) names.push_back(name);
+    }
+    options.constraints.interactions.push_back(features_in(names));
   }
   for (const std::string& pair : arguments_.class_weights) {
     const std::size_t equals = std::min(pair.rfind('='), pair.size());
@@ -145,10 +149,10 @@ void Job::resolve_names() {
 }
 
 void Job::describe(const spinney::Dataset& data) const {
-  std::cout << "loss: " << task_.chosen.name << "\ntraining rows: " << ranks().sum(data.rows())
+  std::cout << "loss: " << task_.name << "\ntraining rows: " << shards().sum(data.rows())
             << "\nfeatures: " << data.features() << '\n';
   if (!task_.classes.empty()) std::cout << "classes: " << task_.classes.size() << '\n';
-  if (const std::size_t groups = ranks().sum(data.targets().groups()))
+  if (const std::size_t groups = shards().sum(data.targets().groups()))
     std::cout << "groups: " << groups << '\n';
 }
 

@@ -33,7 +33,7 @@ class Job {
   [[nodiscard]] spinney::Execution execution() const {
     return {.threads = arguments_.threads, .cluster = arguments_.reading.cluster};
   }
-  [[nodiscard]] Ranks ranks() const { return Ranks(arguments_.reading.cluster.get()); }
+  [[nodiscard]] Shards shards() const { return Shards(arguments_.reading.cluster.get()); }
   [[nodiscard]] const spinney::TrainOptions& options() const { return arguments_.options; }
 
   /// Ends the job's hold on the training file, and so on `notes`.

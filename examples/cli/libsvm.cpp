@@ -9,7 +9,7 @@
 
 #include "cli/cells.hpp"
 #include "cli/lines.hpp"
-#include "spinney/tree/forest.hpp"
+#include "spinney/forest/forest.hpp"
 
 namespace cli {
 namespace {
@@ -57,7 +57,7 @@ void read_libsvm_line(std::string_view line, std::size_t number, LibsvmRows& row
     if (!index || *index < rows.first_index) {
       refuse("needs a whole index from " + std::to_string(rows.first_index));
     }
-    if (std::cmp_greater_equal(*index - rows.first_index, spinney::detail::max_features)) {
+    if (std::cmp_greater_equal(*index - rows.first_index, spinney::max_features)) {
       refuse("is over the limit of 16777216 features");
     }
     if (!value) refuse("has a value that is not a number");

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "cli/csv.hpp"
-#include "spinney/core/schema.hpp"
+#include "spinney/table/schema.hpp"
 
 namespace cli {
 

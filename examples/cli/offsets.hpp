@@ -10,9 +10,6 @@
 
 namespace cli {
 
-/// The model's attribute that names its column of offsets number `index`.
-inline std::string offset_note(std::size_t index) { return "offset_" + std::to_string(index); }
-
 /// Rows x columns.
 inline Eigen::MatrixXd read_offsets(const CsvFile& file, const std::vector<std::string>& columns) {
   Eigen::MatrixXd offsets(file.rows(), columns.size());

@@ -19,15 +19,12 @@ std::string output_name(const spinney::Model& model, int output, bool raw) {
 /// The columns that the flags name, or else those that the model was trained with.
 std::vector<std::string> offset_columns(const spinney::Model& model,
                                         const PredictArguments& arguments) {
-  std::vector<std::string> columns = arguments.offsets;
-  const auto& notes = model.forest().attributes;
-  if (!columns.empty() || arguments.no_offset || !notes.contains("offsets")) return columns;
-  while (notes.contains(offset_note(columns.size()))) {
-    columns.push_back(notes.at(offset_note(columns.size())));
-  }
-  if (columns.empty())
+  const spinney::Origin origin = model.origin();
+  if (!arguments.offsets.empty() || arguments.no_offset || !origin.has_offsets)
+    return arguments.offsets;
+  if (origin.offset_columns.empty())
     throw Refusal("the model was trained with offsets; give --offset or --no-offset");
-  return columns;
+  return origin.offset_columns;
 }
 
 }  // namespace

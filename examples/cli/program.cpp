@@ -6,7 +6,7 @@
 #include <exception>
 #include <iostream>
 #include <new>
-#include <spinney/core/ranks.hpp>
+#include <spinney/parallel/shards.hpp>
 
 #include "cli/flags.hpp"
 
@@ -20,7 +20,7 @@ void add_train(CLI::App& app, cli::TrainArguments& a) {
   command.footer(
       "Example: spinney train sales.csv --label price --test new.csv --out sales.spinney");
   command.callback(
-      [&a] { spinney::detail::Ranks(a.reading.cluster.get()).together([&a] { cli::train(a); }); });
+      [&a] { spinney::Shards(a.reading.cluster.get()).together([&a] { cli::train(a); }); });
 }
 
 void add_cv(CLI::App& app, cli::CvArguments& a) {

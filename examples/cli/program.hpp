@@ -1,7 +1,7 @@
 #pragma once
 
 #include <memory>
-#include <spinney/core/execution.hpp>
+#include <spinney/parallel/execution.hpp>
 
 namespace cli {
 

@@ -5,7 +5,7 @@
 #include <iostream>
 #include <string>
 
-#include "spinney/boost/history.hpp"
+#include "spinney/fit/monitor.hpp"
 
 namespace cli {
 

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "cli/csv.hpp"
-#include "spinney/core/execution.hpp"
+#include "spinney/parallel/execution.hpp"
 
 namespace cli {
 

@@ -20,9 +20,8 @@ std::string find_label(const DataFile& data, const spinney::Model& model,
   const CsvFile& file = data.notes();
   if (!arguments.label.empty()) return arguments.label;
   if (data.is_libsvm()) return file.cell(0, 0).empty() ? "" : "label";
-  const auto& notes = model.forest().attributes;
-  if (const auto noted = notes.find("label"); noted != notes.end()) {
-    return std::ranges::count(file.header(), noted->second) > 0 ? noted->second : "";
+  if (const std::string noted = model.origin().label_column; !noted.empty()) {
+    return std::ranges::count(file.header(), noted) > 0 ? noted : "";
   }
   const auto& features = model.schema().features;
   std::vector<std::string> ignored = arguments.ignore;
@@ -92,7 +91,7 @@ void report(const ReportArguments& arguments) {
   check_destination(arguments.out, {arguments.model, arguments.file, arguments.train});
   spinney::Model model = load_model(arguments.model);
   if (arguments.rounds) model = model.first_rounds(*arguments.rounds);
-  if (model.forest().attributes.contains("offsets")) {
+  if (model.origin().has_offsets) {
     std::cerr << "The model was trained with offsets, and its scores here leave them out.\n";
   }
   ReadingOptions reading = arguments.reading;
@@ -115,9 +114,8 @@ void report(const ReportArguments& arguments) {
                      arguments);
     options.training = training->view();
   }
-  spinney::detail::replace_file(
-      arguments.out,
-      spinney::html_report(model, rows.view(), options, {.threads = arguments.threads}));
+  spinney::save_file(arguments.out, spinney::html_report(model, rows.view(), options,
+                                                         {.threads = arguments.threads}));
   std::cerr << "Saved " << arguments.out << ".\n";
 }
 

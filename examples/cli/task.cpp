@@ -6,10 +6,11 @@
 #include <utility>
 
 #include "cli/infer.hpp"
-#include "cli/loss_names.hpp"
 
 namespace cli {
 namespace {
+
+using spinney::LossKind;
 
 /// 0, 1, 2... or 1, 2, 3..., and few enough to be the numbers of classes.
 bool count_classes_off(const std::vector<std::string>& labels, std::size_t rows) {
@@ -19,7 +20,9 @@ bool count_classes_off(const std::vector<std::string>& labels, std::size_t rows)
                              [&](const auto& own) { return own == std::to_string(next++); });
 }
 
-Ranks ranks_of(const LearnArguments& arguments) { return Ranks(arguments.reading.cluster.get()); }
+Shards shards_of(const LearnArguments& arguments) {
+  return Shards(arguments.reading.cluster.get());
+}
 
 /// Whether the labels are text, or are marked as categories. A stray word among numbers is refused.
 bool are_named(const CsvFile& notes, const LearnArguments& arguments) {
@@ -27,50 +30,83 @@ bool are_named(const CsvFile& notes, const LearnArguments& arguments) {
   return std::ranges::count(arguments.categorical, label) > 0 ||
          !holds_numbers(notes, notes.column_named(label),
                         "; if the labels are classes, name the column in --categorical",
-                        ranks_of(arguments));
+                        shards_of(arguments));
+}
+
+/// The loss that --loss names, or that a parameter's flag implies.
+std::optional<LossKind> flagged_loss(const LossArguments& arguments) {
+  std::optional<LossKind> kind;
+  if (!arguments.name.empty() && (kind = spinney::loss_kind(arguments.name)) == LossKind::other) {
+    throw Refusal("--loss " + in_quotes(arguments.name) + " is unknown; see --help");
+  }
+  const auto imply = [&](bool given, const std::string& flag, LossKind loss,
+                         std::string_view metric) {
+    if (!given) return;
+    if (!kind) kind = loss;
+    if (kind == loss || std::ranges::count(arguments.metrics, metric) > 0) return;
+    throw Refusal(flag + " is for --loss " + std::string(name(loss)) + ", not " +
+                  std::string(name(*kind)));
+  };
+  const spinney::LossParameters& given = arguments.parameters;
+  imply(given.quantile.has_value(), "--quantile", LossKind::quantile, "pinball");
+  imply(given.huber_delta.has_value(), "--huber-delta", LossKind::huber, "huber");
+  imply(given.tweedie_power.has_value(), "--tweedie-power", LossKind::tweedie, "tweedie");
+  imply(given.rank_top.has_value(), "--rank-top", LossKind::lambda_mart, "");
+  return kind;
+}
+
+/// The loss that the model names, if it does. Its parameter goes into `parameters`.
+std::optional<LossKind> continued_loss(const spinney::Forest& start,
+                                       spinney::LossParameters& parameters) {
+  const spinney::NamedLoss noted = origin_of(start).loss();
+  if (noted.name.empty()) return {};
+  if (noted.kind != LossKind::other && parameters.adopt(noted)) return noted.kind;
+  throw Refusal("the model's loss is " + in_quotes(noted.name) +
+                "; give --loss, and its parameter, for the new rounds");
 }
 
 /// The loss, and the reason.
-std::pair<std::string, std::string> infer_loss(const CsvFile& notes,
-                                               const LearnArguments& arguments, bool has_groups) {
-  if (has_groups) return {"lambdamart", "the rows come in groups"};
+std::pair<LossKind, std::string> infer_loss(const CsvFile& notes, const LearnArguments& arguments,
+                                            bool has_groups) {
+  if (has_groups) return {LossKind::lambda_mart, "the rows come in groups"};
   const auto labels_in = [&](const std::string& name) {
-    return infer_classes(notes, notes.column_named(name), ranks_of(arguments));
+    return infer_classes(notes, notes.column_named(name), shards_of(arguments));
   };
   if (arguments.labels.size() > 1) {
     const bool tags = std::ranges::all_of(arguments.labels, [&](const std::string& name) {
       return labels_in(name) == std::vector<std::string>{"0", "1"};
     });
-    if (tags) return {"binary", "every label is 0 or 1"};
-    return {"l2", "there are several labels"};
+    if (tags) return {LossKind::binary_log_loss, "every label is 0 or 1"};
+    return {LossKind::squared_error, "there are several labels"};
   }
   const bool named = are_named(notes, arguments);
   const std::vector<std::string> labels = labels_in(arguments.labels[0]);
-  if (labels.size() == 2) return {"binary", "there are two distinct labels"};
-  if (named) return {"softmax", "the labels are names"};
-  if (count_classes_off(labels, ranks_of(arguments).sum(notes.rows()))) {
-    return {"softmax", "the labels run from " + labels.front() + " to " + labels.back() +
-                           "; if they are amounts, use --loss l2"};
+  if (labels.size() == 2) return {LossKind::binary_log_loss, "there are two distinct labels"};
+  if (named) return {LossKind::softmax, "the labels are names"};
+  if (count_classes_off(labels, shards_of(arguments).sum(notes.rows()))) {
+    return {LossKind::softmax, "the labels run from " + labels.front() + " to " + labels.back() +
+                                   "; if they are amounts, use --loss l2"};
   }
-  return {"l2", "the labels are numbers; if they are classes, use --loss softmax"};
+  return {LossKind::squared_error,
+          "the labels are numbers; if they are classes, use --loss softmax"};
 }
 
 std::vector<std::string> find_classes(const CsvFile& notes, const LearnArguments& arguments,
-                                      const std::string& loss, const spinney::Forest* start) {
+                                      LossKind loss, const spinney::Forest* start) {
   if (start != nullptr && !start->schema.class_labels.empty()) return start->schema.class_labels;
   const std::string& label = arguments.labels[0];
   const bool named = are_named(notes, arguments);
   std::vector<std::string> classes =
-      infer_classes(notes, notes.column_named(label), ranks_of(arguments));
+      infer_classes(notes, notes.column_named(label), shards_of(arguments));
   if (start != nullptr && !named && classes.size() < start->classes()) {
     classes.resize(start->classes());  // the numbers are the model's own
     for (std::size_t k = 0; k < classes.size(); ++k) classes[k] = std::to_string(k);
   }
-  const std::size_t most = loss == "binary" ? 2 : max_classes;
+  const std::size_t most = loss == LossKind::binary_log_loss ? 2 : max_classes;
   if (classes.size() >= 2 && classes.size() <= most) return classes;
   throw Refusal("column " + in_quotes(label) + " has " +
                 (classes.size() > max_classes ? "too many" : std::to_string(classes.size())) +
-                " distinct labels, but the " + loss + " loss takes 2" +
+                " distinct labels, but the " + std::string(name(loss)) + " loss takes 2" +
                 (most > 2 ? " to " + std::to_string(most) : ""));
 }
 
@@ -78,26 +114,35 @@ std::vector<std::string> find_classes(const CsvFile& notes, const LearnArguments
 
 Task choose_task(const CsvFile& notes, const LearnArguments& arguments, bool has_groups,
                  const spinney::Forest* start) {
-  LossArguments chosen = completed(arguments.loss, start);
-  if (chosen.name.empty()) {
+  spinney::LossParameters parameters = arguments.loss.parameters;
+  std::optional<LossKind> kind = flagged_loss(arguments.loss);
+  if (!kind && start != nullptr) kind = continued_loss(*start, parameters);
+  if (!kind) {
     const auto [loss, reason] = infer_loss(notes, arguments, has_groups);
-    std::cerr << "Chose the " << loss << " loss, since " << reason << ".\n";
-    chosen.name = loss;
+    std::cerr << "Chose the " << name(loss) << " loss, since " << reason << ".\n";
+    kind = loss;
   }
+  const std::string short_name(name(*kind));
   const auto targets = static_cast<int>(arguments.labels.size());
-  if (targets > 1 && chosen.name != "binary" && has_classes(chosen.name)) {
-    throw Refusal("the " + chosen.name + " loss takes one --label");
+  if (targets > 1 && kind != LossKind::binary_log_loss && has_classes(*kind)) {
+    throw Refusal("the " + short_name + " loss takes one --label");
   }
-  if (chosen.name == "lambdamart" && !has_groups) {
+  if (kind == LossKind::lambda_mart && !has_groups) {
     throw Refusal("ranking needs groups: --group, a qid on each LibSVM line, or a .query file");
   }
   std::vector<std::string> classes;
-  if (targets == 1 && has_classes(chosen.name)) {
-    classes = find_classes(notes, arguments, chosen.name, start);
-  }
-  Task task{chosen, make_loss(chosen, classes.size()), classes, {}};
+  if (targets == 1 && has_classes(*kind)) classes = find_classes(notes, arguments, *kind, start);
+  Task task{*kind,
+            short_name,
+            make_loss(*kind, parameters, static_cast<int>(classes.size())),
+            classes,
+            {}};
   if (targets > 1) task.loss = spinney::MultiTarget(targets, task.loss);
-  for (const std::string& name : chosen.metrics) task.metrics.push_back(make_metric(name, chosen));
+  for (const std::string& named : arguments.loss.metrics) {
+    const std::optional<spinney::Metric> metric = make_metric(named, parameters);
+    if (!metric) throw Refusal("--metric " + in_quotes(named) + " is unknown; see --help");
+    task.metrics.push_back(*metric);
+  }
   if (task.metrics.empty()) task.metrics.push_back(task.loss.metric());
   return task;
 }

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <spinney/forest/forest.hpp>
 #include <spinney/loss/any_loss.hpp>
-#include <spinney/tree/forest.hpp>
 #include <string>
 #include <vector>
 
@@ -11,7 +11,9 @@ namespace cli {
 
 /// What is to be learned.
 struct Task {
-  LossArguments chosen;
+  spinney::LossKind kind;
+  /// The short one.
+  std::string name;
   spinney::AnyLoss loss;
   /// Empty unless the one label column holds classes.
   std::vector<std::string> classes;

@@ -3,12 +3,11 @@
 #include <filesystem>
 #include <iomanip>
 #include <iostream>
-#include <spinney/boost/train.hpp>
-#include <spinney/core/cpu.hpp>
+#include <spinney/fit/train.hpp>
 #include <spinney/metric/evaluate.hpp>
+#include <spinney/parallel/cpu.hpp>
 
 #include "cli/job.hpp"
-#include "cli/loss_names.hpp"
 #include "cli/model_files.hpp"
 #include "cli/offsets.hpp"
 #include "cli/progress_bar.hpp"
@@ -36,23 +35,23 @@ void check_paths(const TrainArguments& arguments) {
   }
 }
 
-bool has_both_classes(const Answers& answers, const Ranks& ranks) {
+bool has_both_classes(const Answers& answers, const Shards& shards) {
   std::array<std::size_t, 2> seen{};
   for (Eigen::Index row = 0; row < answers.labels.rows(); ++row) {
     if (answers.weights.empty() || answers.weights[row] > 0)
       seen.at(answers.labels(row, 0) > 0) = 1;
   }
-  return ranks.sum(seen[0]) > 0 && ranks.sum(seen[1]) > 0;
+  return shards.sum(seen[0]) > 0 && shards.sum(seen[1]) > 0;
 }
 
 /// Unless the flags name the metrics, a classifier gets the usual ones too.
 std::vector<spinney::Metric> summary_metrics(const Job& job, const Answers& answers) {
   const Task& task = job.task();
   std::vector<spinney::Metric> metrics = task.metrics;
-  if (!task.chosen.metrics.empty() || task.classes.empty()) return metrics;
-  metrics.push_back(make_metric("accuracy", task.chosen));
-  if (task.chosen.name == "binary" && has_both_classes(answers, job.ranks())) {
-    metrics.push_back(make_metric("auc", task.chosen));
+  if (!job.arguments().loss.metrics.empty() || task.classes.empty()) return metrics;
+  metrics.push_back(*spinney::make_metric("accuracy"));
+  if (task.kind == spinney::LossKind::binary_log_loss && has_both_classes(answers, job.shards())) {
+    metrics.push_back(*spinney::make_metric("auc"));
   }
   return metrics;
 }
@@ -63,7 +62,7 @@ void print_summary(const Job& job, const spinney::Model& model, const TestFile& 
   const Eigen::MatrixXd scores = score_file(model, test.file, job.arguments().ignore,
                                             answers.offsets, job.arguments().threads);
   const Eigen::MatrixXd predictions = model.apply_link(scores);
-  std::cout << title << " rows: " << job.ranks().sum(scores.rows()) << '\n';
+  std::cout << title << " rows: " << job.shards().sum(scores.rows()) << '\n';
   for (const spinney::Metric& metric : summary_metrics(job, answers)) {
     std::cout << title << ' ' << metric.name() << ": "
               << spinney::evaluate(metric, metric.reads_raw_scores() ? scores : predictions,
@@ -76,17 +75,17 @@ void print_summary(const Job& job, const spinney::Model& model, const TestFile& 
 /// With the names of the columns that other commands will look for.
 spinney::Model with_notes(const spinney::Model& model, const LearnArguments& arguments) {
   spinney::Forest forest = model.forest();
-  forest.attributes["label"] = arguments.labels[0];
-  for (std::size_t k = 0; k < arguments.offsets.size(); ++k) {
-    forest.attributes[offset_note(k)] = arguments.offsets[k];
-  }
+  spinney::Origin origin = model.origin();
+  origin.label_column = arguments.labels[0];
+  if (!arguments.offsets.empty()) origin.offset_columns = arguments.offsets;
+  set_origin(forest, origin);
   return spinney::Model(std::move(forest));
 }
 
 }  // namespace
 
 void train(const TrainArguments& arguments) {
-  const bool writes = Ranks(arguments.reading.cluster.get()).own() == 0;
+  const bool writes = Shards(arguments.reading.cluster.get()).own() == 0;
   if (writes) check_paths(arguments);
   if (arguments.tests.empty()) {
     if (arguments.options.early_stopping.patience > 0) throw Refusal("--patience needs --test");
@@ -119,15 +118,14 @@ void train(const TrainArguments& arguments) {
       spinney::train(data, job.task().loss, job.options(), monitor, job.execution());
   bar.close();
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-  const int threads =
-      arguments.threads > 0 ? arguments.threads : spinney::detail::available_threads();
-  const std::string ranks =
-      job.ranks().are_several() ? "ranks: " + std::to_string(job.ranks().count()) + ", " : "";
-  std::cerr << "Trained in " << std::setprecision(3) << elapsed.count() << " s (" << ranks
+  const int threads = arguments.threads > 0 ? arguments.threads : spinney::available_threads();
+  const std::string shards =
+      job.shards().are_several() ? "ranks: " + std::to_string(job.shards().count()) + ", " : "";
+  std::cerr << "Trained in " << std::setprecision(3) << elapsed.count() << " s (" << shards
             << "threads: " << threads << ", kernels: " << name(spinney::best_isa()) << ").\n";
 
   const spinney::Model model = with_notes(fit.model, job.arguments());
-  job.ranks().together([&] {
+  job.shards().together([&] {
     if (writes) model.save(arguments.out);
   });
   std::cerr << "Saved " << arguments.out << ".\n";

@@ -11,11 +11,11 @@
 #include <span>
 #include <vector>
 
-#include "spinney/core/execution.hpp"
-#include "spinney/core/linkage.hpp"
-#include "spinney/core/table.hpp"
-#include "spinney/predict/rows.hpp"
-#include "spinney/tree/forest.hpp"
+#include "spinney/base/linkage.hpp"
+#include "spinney/forest/origin.hpp"
+#include "spinney/parallel/execution.hpp"
+#include "spinney/table/matrix_view.hpp"
+#include "spinney/table/row_views.hpp"
 
 namespace spinney {
 
@@ -29,6 +29,10 @@ struct PredictOptions {
 enum class Format { spinney, lightgbm };
 
 class Model;
+
+/// Writes beside `path` and then renames, so that a failure or a crash leaves the old file whole.
+/// `Model::save` does the same.
+void save_file(const std::filesystem::path& path, std::string_view bytes);
 
 namespace detail {
 
@@ -48,14 +52,12 @@ struct Destination {
 
 inline const Engine& engine_of(const Model& model);
 
-template <class Table>
-void write_predictions(const Model&, const Table&, const PredictOptions&, const Execution&,
-                       Destination);
-template <class Table>
-void write_classes(const Model&, const Table&, const PredictOptions&, const Execution&,
-                   int* classes);
-template <class Table>
-void write_leaves(const Model&, const Table&, std::size_t trees, const Execution&, int* leaves);
+void write_predictions(const Model& model, const MatrixView& X, const PredictOptions& options,
+                       const Execution& execution, Destination out);
+void write_classes(const Model& model, const MatrixView& X, const PredictOptions& options,
+                   const Execution& execution, int* classes);
+void write_leaves(const Model& model, const MatrixView& X, std::size_t trees,
+                  const Execution& execution, int* leaves);
 
 }  // namespace detail
 
@@ -81,6 +83,7 @@ class Model {
   [[nodiscard]] const Schema& schema() const { return forest().schema; }
   [[nodiscard]] std::span<const Tree> trees() const { return forest().trees; }
   [[nodiscard]] Link link() const { return forest().link; }
+  [[nodiscard]] Origin origin() const { return origin_of(forest()); }
   [[nodiscard]] int features() const { return static_cast<int>(schema().features.size()); }
   [[nodiscard]] int outputs() const { return static_cast<int>(forest().outputs()); }
   /// 0 unless it is a classifier. Two classes may have one output.
@@ -122,9 +125,7 @@ class Model {
     }
     const detail::Destination to{out.data(), detail::to_size(out.rowStride()),
                                  detail::to_size(out.colStride())};
-    detail::with_table(X, [&](const auto& table) {
-      detail::write_predictions(*this, table, options, execution, to);
-    });
+    detail::write_predictions(*this, X, options, execution, to);
   }
 
   /// The likeliest class of each row, as an index into the schema's class labels.
@@ -133,9 +134,7 @@ class Model {
                                               const PredictOptions& options = {},
                                               const Execution& execution = {}) const {
     Eigen::VectorXi result(X.rows());
-    detail::with_table(X, [&](const auto& table) {
-      detail::write_classes(*this, table, options, execution, result.data());
-    });
+    detail::write_classes(*this, X, options, execution, result.data());
     return result;
   }
 
@@ -146,9 +145,7 @@ class Model {
                                                const Execution& execution = {}) const {
     const std::size_t count = trees_in(options);
     Eigen::MatrixXi result(X.rows(), static_cast<Eigen::Index>(count));
-    detail::with_table(X, [&](const auto& table) {
-      detail::write_leaves(*this, table, count, execution, result.data());
-    });
+    detail::write_leaves(*this, X, count, execution, result.data());
     return result;
   }
 

@@ -5,12 +5,12 @@
 #include <string>
 #include <utility>
 
+#include "spinney/forest/check.hpp"
 #include "spinney/format/lightgbm/read.hpp"
 #include "spinney/format/lightgbm/write.hpp"
 #include "spinney/format/source.hpp"
 #include "spinney/model.hpp"
 #include "spinney/predict/predictor.hpp"
-#include "spinney/tree/check.hpp"
 
 namespace spinney {
 namespace detail {
@@ -36,20 +36,19 @@ void score_row(const Model& model, const Values& row, std::span<double> out,
 }
 
 /// Checks the batch's shape, and settles where it runs.
-inline Execution plan_batch(const Model& model, std::size_t rows, std::size_t columns,
-                            Execution execution) {
-  check_columns(model.schema(), columns);
+inline Execution plan_batch(const Model& model, const MatrixView& X, Execution execution) {
+  check_columns(model.schema(), X.columns());
   constexpr std::size_t walks_worth_a_thread = 400'000;
-  if (execution.threads == 0 && rows * model.trees().size() < walks_worth_a_thread)
+  if (execution.threads == 0 && X.rows() * model.trees().size() < walks_worth_a_thread)
     execution.threads = 1;
   if (execution.isa == Isa::best) execution.isa = engine_of(model).isa;
   return execution;
 }
 
-template <class Table>
-void write_predictions(const Model& model, const Table& table, const PredictOptions& options,
-                       const Execution& execution, Destination out) {
-  Workers workers(plan_batch(model, table.rows, table.columns, execution));
+SPINNEY_INLINE void write_predictions(const Model& model, const MatrixView& X,
+                                      const PredictOptions& options, const Execution& execution,
+                                      Destination out) {
+  Workers workers(plan_batch(model, X, execution));
   const auto keep = [&model, out](const BlockScores& scores) {
     for (std::size_t k = 0; k < model.forest().outputs(); ++k) {
       for (std::size_t row = scores.rows.begin; row < scores.rows.end; ++row) {
@@ -57,14 +56,14 @@ void write_predictions(const Model& model, const Table& table, const PredictOpti
       }
     }
   };
-  engine_of(model).predictor->predict(table, request_of(model, options), workers, keep);
+  engine_of(model).predictor->predict(X, request_of(model, options), workers, keep);
 }
 
-template <class Table>
-void write_classes(const Model& model, const Table& table, const PredictOptions& options,
-                   const Execution& execution, int* classes) {
+SPINNEY_INLINE void write_classes(const Model& model, const MatrixView& X,
+                                  const PredictOptions& options, const Execution& execution,
+                                  int* classes) {
   if (model.classes() == 0) fail(ErrorCode::invalid_option, "predict_class needs a classifier");
-  Workers workers(plan_batch(model, table.rows, table.columns, execution));
+  Workers workers(plan_batch(model, X, execution));
   const auto keep = [&](const BlockScores& scores) {
     std::vector<double> p(model.forest().outputs());
     for (std::size_t row = scores.rows.begin; row < scores.rows.end; ++row) {
@@ -72,14 +71,13 @@ void write_classes(const Model& model, const Table& table, const PredictOptions&
       classes[row] = likeliest_class(p);
     }
   };
-  engine_of(model).predictor->predict(table, request_of(model, {options.rounds}), workers, keep);
+  engine_of(model).predictor->predict(X, request_of(model, {options.rounds}), workers, keep);
 }
 
-template <class Table>
-void write_leaves(const Model& model, const Table& table, std::size_t trees,
-                  const Execution& execution, int* leaves) {
-  Workers workers(plan_batch(model, table.rows, table.columns, execution));
-  engine_of(model).predictor->find_leaves(table, trees, workers, leaves);
+SPINNEY_INLINE void write_leaves(const Model& model, const MatrixView& X, std::size_t trees,
+                                 const Execution& execution, int* leaves) {
+  Workers workers(plan_batch(model, X, execution));
+  engine_of(model).predictor->find_leaves(X, trees, workers, leaves);
 }
 
 /// Inlined, so that a program compiles only the writer that it uses.
@@ -89,8 +87,13 @@ void write_leaves(const Model& model, const Table& table, std::size_t trees,
 
 }  // namespace detail
 
+SPINNEY_INLINE void save_file(const std::filesystem::path& path, std::string_view bytes) {
+  detail::replace_file(path, bytes);
+}
+
 SPINNEY_INLINE Model::Model(Forest forest) {
   detail::check_forest(forest);
+  detail::simplify_places(forest);
   forest_ = std::make_shared<const Forest>(std::move(forest));
   rounds_ = static_cast<int>(forest_->rounds());
   engine_ = {std::make_shared<const detail::Predictor>(*forest_), best_isa()};
@@ -107,9 +110,9 @@ SPINNEY_INLINE Model Model::load(std::istream& in) {
 
 SPINNEY_INLINE Model Model::from_bytes(std::span<const std::byte> bytes) {
   const std::string_view text = detail::as_text(bytes);
-  const detail::Maker maker = detail::maker_of(text);
-  if (maker == detail::Maker::spinney) return Model(detail::native::read(text));
-  if (maker == detail::Maker::xgboost) {
+  const Library maker = detail::maker_of(text);
+  if (maker == Library::spinney) return Model(detail::native::read(text));
+  if (maker == Library::xgboost) {
     detail::fail(ErrorCode::invalid_model,
                  "this looks like an XGBoost model; use load_any_model from <spinney/xgboost.hpp>");
   }
@@ -136,7 +139,7 @@ SPINNEY_INLINE std::vector<std::byte> Model::to_bytes(Format format) const {
 
 SPINNEY_INLINE Model Model::first_rounds(int count) const {
   Forest first = forest();
-  first.trees.resize(trees_in({count}));
+  detail::keep_first_rounds(first, detail::request_of(*this, {count}).rounds);
   Model model(std::move(first));
   model.engine_.isa = engine_.isa;
   return model;
@@ -169,7 +172,7 @@ void Model::predict_row(const SparseRow<Real>& row, std::span<double> out,
 }
 
 SPINNEY_INLINE std::size_t Model::trees_in(const PredictOptions& options) const {
-  return detail::request_of(*this, options).rounds * forest().trees_per_round();
+  return forest().arrangement().trees_before(detail::request_of(*this, options).rounds);
 }
 
 SPINNEY_INLINE void Model::link_in_place(double* scores, std::size_t rows,

@@ -19,8 +19,8 @@
 #include <string_view>
 #include <vector>
 
-#include "spinney/core/execution.hpp"
-#include "spinney/core/transport.hpp"
+#include "spinney/cluster/training_peers.hpp"
+#include "spinney/parallel/execution.hpp"
 
 namespace spinney {
 namespace detail {
@@ -42,10 +42,10 @@ inline bool mpi_is_running() {
   return started != 0 && ended == 0;
 }
 
-class MpiCluster final : public Transport {
+class MpiCluster final : public TrainingPeers {
  public:
   MpiCluster(MPI_Comm given, int rank, int size)
-      : Transport(rank, size), sends_(static_cast<std::size_t>(size), MPI_REQUEST_NULL) {
+      : TrainingPeers(rank, size), sends_(static_cast<std::size_t>(size), MPI_REQUEST_NULL) {
     check_mpi(MPI_Comm_dup(given, &communicator_));
     check_mpi(MPI_Comm_set_errhandler(communicator_, MPI_ERRORS_RETURN));
   }

@@ -3,6 +3,7 @@
 // The whole library. A program that only predicts needs just <spinney/model.hpp>, and one that
 // explains no model just <spinney/train.hpp>.
 
+#include "spinney/boost/set_option.hpp"
 #include "spinney/explain/audit.hpp"
 #include "spinney/explain/decision_tree.hpp"
 #include "spinney/explain/draw_tree.hpp"
@@ -12,4 +13,5 @@
 #include "spinney/explain/questions.hpp"
 #include "spinney/explain/report.hpp"
 #include "spinney/explain/shap.hpp"
+#include "spinney/loss/catalogue.hpp"
 #include "spinney/train.hpp"

@@ -3,9 +3,9 @@
 // Training, with every loss and metric, and serving. It compiles sooner than the whole library.
 
 #include "spinney/boost/booster.hpp"
-#include "spinney/boost/cross_validation.hpp"
-#include "spinney/boost/train.hpp"
 #include "spinney/data/dataset.hpp"
+#include "spinney/fit/cross_validation.hpp"
+#include "spinney/fit/train.hpp"
 #include "spinney/grow/leaf_solver.hpp"
 #include "spinney/grow/split_finder.hpp"
 #include "spinney/loss/binary_log_loss.hpp"

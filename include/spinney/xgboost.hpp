@@ -17,7 +17,7 @@ namespace spinney {
 
 inline Model load_any_model(std::span<const std::byte> bytes) {
   const std::string_view text = detail::as_text(bytes);
-  if (detail::maker_of(text) != detail::Maker::xgboost) return Model::from_bytes(bytes);
+  if (detail::maker_of(text) != Library::xgboost) return Model::from_bytes(bytes);
   detail::check_imported_size(text.size());
   return Model(detail::xgboost::read(text));
 }

@@ -6,8 +6,8 @@
 #include <cstdlib>
 #include <functional>
 #include <memory>
-#include <spinney/core/execution.hpp>
-#include <spinney/core/transport.hpp>
+#include <spinney/cluster/training_peers.hpp>
+#include <spinney/parallel/execution.hpp>
 #include <string>
 #include <thread>
 #include <vector>
@@ -20,7 +20,7 @@
 
 namespace test {
 
-class ThreadCluster final : public detail::Transport {
+class ThreadCluster final : public detail::TrainingPeers {
  public:
   struct Post {
     explicit Post(int size) : meeting(size), topics(size), out(size) {}
@@ -31,7 +31,7 @@ class ThreadCluster final : public detail::Transport {
   };
 
   ThreadCluster(int rank, Post& post)
-      : Transport(rank, static_cast<int>(post.topics.size())), post_(post) {}
+      : TrainingPeers(rank, static_cast<int>(post.topics.size())), post_(post) {}
 
  private:
   bool transfer(int topic, std::span<const std::string_view> out, std::span<std::string> in,
@@ -83,8 +83,7 @@ inline int count_ranks(int threads) {
 /// Every rank's outcome.
 inline std::vector<std::string> on_ranks(int count, const RankWork& work) {
   if (const auto world = mpi_world()) {
-    return static_cast<detail::Transport&>(*world).gather(detail::Topic::values,
-                                                          outcome_of(work, world));
+    return static_cast<detail::Peers&>(*world).gather(outcome_of(work, world));
   }
   ThreadCluster::Post post(count);
   std::vector<std::string> outcomes(count);

@@ -110,10 +110,10 @@ TEST_CASE("any shards give the model and curves of one process", "[cluster]") {
           const Execution execution{
               .threads = 1 + rank % 3, .histogram_bytes = memory << rank, .cluster = cluster};
           const auto facts_of = [&](const Shard& shard) {
-            RowOptions facts{.group_sizes = std::vector<int>(shard.size / 10, 10)};
-            if (weighted) facts.weights = shard.of(weights);
-            if (offset) facts.offsets = shard.of(table.X.col(0));
-            return facts;
+            RowOptions row_data{.group_sizes = std::vector<int>(shard.size / 10, 10)};
+            if (weighted) row_data.weights = shard.of(weights);
+            if (offset) row_data.offsets = shard.of(table.X.col(0));
+            return row_data;
           };
           const Shard own(cluster, y.rows(), seed);
           const auto [own_weights, offsets, sizes] = facts_of(own);

@@ -52,10 +52,29 @@ TEST_CASE("a table larger than the sample for its bins gives one model, dense or
 TEST_CASE("the input is read in place", "[data]") {
   const Eigen::MatrixXd X = random_table(1, {50, 10}).X;
   const RowsOfFloats floats = X.cast<float>();
-  const auto first_address = [](const auto& table) -> const void* { return table.address(0, 0); };
-  CHECK(detail::with_table(floats, first_address) == floats.data());
-  CHECK(detail::with_table(X.block(3, 2, 10, 4), first_address) == &X(3, 2));
-  CHECK(detail::with_table(X.transpose(), first_address) == X.data());
+  const auto first_address = [](const MatrixView& view) {
+    const void* address = nullptr;
+    view.with_dense([&](const auto& table) { address = table.address(0, 0); });
+    return address;
+  };
+  CHECK(first_address(floats) == floats.data());
+  CHECK(first_address(X.block(3, 2, 10, 4)) == &X(3, 2));
+  CHECK(first_address(X.transpose()) == X.data());
+}
+
+TEST_CASE("a sparse matrix is read alike in either order, and with any type of index", "[data]") {
+  Random random(1);
+  Eigen::MatrixXd X(700, 9);
+  for (double& x : X.reshaped()) x = random.one_of({0.0, 0.0, 1.5, -2.0});
+  const auto check = [&]<class Sparse>(const Sparse& sparse) {
+    Eigen::MatrixXd read(X.rows() - 5, X.cols());
+    MatrixView(sparse).read(detail::rows_in({5, 700}), {0, detail::to_size(X.cols())}, 0,
+                            read.data(), 695);
+    CHECK((read == X.bottomRows(695)));
+  };
+  check(Eigen::SparseMatrix<float, Eigen::RowMajor>(X.cast<float>().sparseView()));
+  check(Eigen::SparseMatrix<double, Eigen::RowMajor, short>(X.sparseView()));
+  check(Eigen::SparseMatrix<float, Eigen::ColMajor, long long>(X.cast<float>().sparseView()));
 }
 
 TEST_CASE("doubles are never narrowed", "[data]") {

@@ -236,4 +236,21 @@ TEST_CASE("the audit survives extreme scores, and refuses what it cannot measure
   });
 }
 
+TEST_CASE("a loss chosen as the program runs is audited, with several labels a row too",
+          "[explain]") {
+  const Table table = random_table(4, {300});
+  Eigen::MatrixXd y(300, 2);
+  y << table.y, table.y.array().square();
+  const auto audit_of = [&](const Eigen::MatrixXd& labels, const AnyLoss& loss) {
+    const Model model = train(Dataset(table.X, labels, table.options), loss, {.rounds = 3}).model;
+    return audit_gain(model, {table.X, labels}, loss);
+  };
+  const GainAudit both = audit_of(y, MultiTarget{2});
+  const AnyLoss each = make_loss(LossKind::squared_error);
+  CHECK(both.fall_together ==
+        Approx(audit_of(y.col(0), each).fall_together + audit_of(y.col(1), each).fall_together)
+            .epsilon(1e-12));
+  CHECK(both.gain_here == Approx(both.gain).epsilon(0.1));
+}
+
 }  // namespace test

@@ -1,4 +1,4 @@
-#include <spinney/core/random.hpp>
+#include <spinney/math/random.hpp>
 #include <spinney/spinney.hpp>
 #include <vector>
 

@@ -188,12 +188,14 @@ TEST_CASE("what would not load again is not written", "[format]") {
   const auto check = [](const Forest& forest, std::string_view cause) {
     check_error(ErrorCode::invalid_model, {cause}, [&] { return lightgbm_text(Model(forest)); });
   };
-  for (const std::string key : {"pandas_categorical", "lightgbm_objective", "l2"}) {
+  for (const std::string key : {"pandas_categorical", "lightgbm_objective"}) {
     Forest forest = random_forest(1, 1, 1, 0);
     forest.attributes[key] = "[[";
     check(forest, key.substr(key.find('_') + 1));
   }
   Forest forest = random_forest(1, 1, 0, 0);
+  forest.attributes["l2"] = "[[";
+  CHECK(!model_from(lightgbm_text(Model(forest))).origin().l2);
   const Node node{.left = ~0, .right = ~1, .categorical = true, .category_count = 1};
   forest.trees.assign(20, {{node}, {{}, {}}, {2'000'000'000}});
   check(forest, "limit of 2 GiB");

@@ -32,7 +32,8 @@ TEST_CASE("a model survives a round trip whole, whatever its names and the local
 }
 
 TEST_CASE("a model that is cut or changed at any byte is refused", "[format]") {
-  const std::string whole = detail::native::write(random_forest(2, 2, 2, 4));
+  const std::string whole =
+      detail::native::write(GENERATE(random_forest(2, 2, 2, 4), mixed_forest(2, 2, 1, 4)));
   for (std::size_t i = 0; i < whole.size(); ++i) {
     CAPTURE(i);
     const std::string_view cause = i == 0 ? "empty" : "cut short";
@@ -56,8 +57,47 @@ TEST_CASE("other files and later versions are refused by name", "[format]") {
   check_error(ErrorCode::invalid_model, {"version 9"}, [&] { return model_from(later); });
 }
 
+TEST_CASE("only a model that needs a section is saved as version 2", "[format]") {
+  const auto version_of = [](const Model& model) { return static_cast<int>(model.to_bytes()[8]); };
+  const Model plain(random_forest(1, 3, 2, 5));
+  Forest mixed = plain.forest();
+  for (std::uint32_t t = 0; t < 6; ++t) mixed.places.push_back({t / 3, t % 3});
+  CHECK(version_of(plain) == 1);
+  CHECK((Model(mixed).to_bytes() == plain.to_bytes()));
+
+  mixed.trees.push_back(mixed_forest(1, 3, 1, 5).trees[0]);
+  mixed.places.push_back({2, 0});
+  const Model model(mixed);
+  CHECK(version_of(model) == 2);
+  CHECK((Model::from_bytes(model.to_bytes()).forest() == mixed));
+  CHECK((model.first_rounds(2).to_bytes() == plain.to_bytes()));
+  CHECK(version_of(model.first_rounds(0)) == 1);
+}
+
+TEST_CASE("a section that is unknown, repeated or too long is refused by name", "[format]") {
+  const auto with = [](const detail::native::Sections& sections) {
+    const Forest forest = random_forest(1, 2, 1, 3);
+    detail::ByteWriter body;
+    detail::native::transfer(body, forest);
+    detail::native::transfer_sections(body, sections);
+    detail::ByteWriter file{std::string(detail::native::magic)};
+    file.fields(std::uint32_t{2}, std::uint64_t{body.bytes.size() + 24});
+    file.bytes += body.bytes;
+    file.fields(detail::crc32(file.bytes));
+    return file.bytes;
+  };
+  const std::string no_places(4, '\0');
+  CHECK(model_from(with({{"tree_places", no_places}})).rounds() == 1);
+  check_model_refused(with({{"linear_leaves", "?"}}), {"\"linear_leaves\" is unknown"});
+  check_model_refused(with({{"tree_places", no_places}, {"tree_places", no_places}}),
+                      {"\"tree_places\" is there twice"});
+  check_model_refused(with({{"tree_places", no_places + "?"}}),
+                      {"\"tree_places\" has bytes after"});
+}
+
 TEST_CASE("whatever loads under a valid checksum is safe to predict with", "[format]") {
-  const std::string whole = detail::native::write(random_forest(3, 2, 2, 6));
+  const std::string whole =
+      detail::native::write(GENERATE(random_forest(3, 2, 2, 6), mixed_forest(3, 3, 2, 4)));
   Random random(1);
   int loaded = 0;
   int refused = 0;
@@ -92,6 +132,13 @@ TEST_CASE("a malformed forest is refused, with its fault", "[format]") {
   check("non-finite leaf", [](Forest&, Tree& tree) { tree.leaves[0].value = math::nan; });
   check("categories out of range", [](Forest&, Tree& tree) { tree.nodes[0].category_count = 99; });
   check("incomplete round", [](Forest& forest, Tree&) { forest.trees.pop_back(); });
+  check("no places", [](Forest&, Tree& tree) { tree.values.resize(14); });
+  check("two or more values", [](Forest&, Tree& tree) { tree.values.resize(15); });
+  check("non-finite leaf", [](Forest&, Tree& tree) { tree.values.assign(14, math::nan); });
+  check("number of places", [](Forest& forest, Tree&) { forest.places = {{0, 0}}; });
+  check("out of order", [](Forest& forest, Tree&) { forest.places = {{0, 0}, {2, 1}}; });
+  check("unknown output", [](Forest& forest, Tree&) { forest.places = {{0, 0}, {0, 2}}; });
+  check("in the first round", [](Forest& forest, Tree&) { forest.places = {{0, 0}, {1, 1}}; });
   check("only one class", [](Forest& forest, Tree&) { forest.start_scores.pop_back(); });
   check("class labels", [](Forest& forest, Tree&) { forest.schema.class_labels = {"only"}; });
 }

@@ -53,8 +53,9 @@ TEST_CASE("XGBoost's files are refused when cut, or past a limit", "[format]") {
                       {"16777216 features"});
   check_model_refused(edited(text, "\"left_children\":[1,", "\"left_children\":[0,"),
                       {"tree 0", "shared"});
-  check_model_refused(edited(text, "\"iteration_indptr\":[0,1,", "\"iteration_indptr\":[0,"),
-                      {"unequal"});
+  check_model_refused(edited(text, "\"iteration_indptr\":[0,1,", "\"iteration_indptr\":[0,9,"),
+                      {"iteration_indptr"});
+  check_model_refused(edited(text, "\"tree_info\":[0,", "\"tree_info\":[1,"), {"tree_info"});
 }
 
 TEST_CASE("files that only look like models are told apart", "[format]") {

@@ -92,7 +92,7 @@ void explain(const Model& model, const test::RowsOf<double>& X) {
   is_accepted([&] { return audit_gain(model, {X.topRows(2), {1, 1}}, {}, alone); });
 }
 
-void check_model(std::string_view bytes, detail::Maker maker) {
+void check_model(std::string_view bytes, Library maker) {
   std::optional<Model> model;
   try {
     if (detail::maker_of(bytes) != maker) return;
@@ -115,18 +115,20 @@ void check_model(std::string_view bytes, detail::Maker maker) {
 
 void spinney_model(std::string_view bytes) {
   namespace native = detail::native;
-  check_model(bytes, detail::Maker::spinney);
+  check_model(bytes, Library::spinney);
   if (bytes.size() < native::header_bytes + native::checksum_bytes) return;
-  detail::ByteWriter file{std::string(native::magic)};
-  file.fields(native::version, std::uint64_t{bytes.size()});
-  file.bytes += bytes.substr(native::header_bytes,
-                             bytes.size() - native::header_bytes - native::checksum_bytes);
-  file.fields(detail::crc32(file.bytes));
-  if (file.bytes != bytes) check_model(file.bytes, detail::Maker::spinney);
+  for (std::uint32_t version = 1; version <= native::latest_version; ++version) {
+    detail::ByteWriter file{std::string(native::magic)};
+    file.fields(version, std::uint64_t{bytes.size()});
+    file.bytes += bytes.substr(native::header_bytes,
+                               bytes.size() - native::header_bytes - native::checksum_bytes);
+    file.fields(detail::crc32(file.bytes));
+    if (file.bytes != bytes) check_model(file.bytes, Library::spinney);
+  }
 }
 
-void lightgbm_model(std::string_view bytes) { check_model(bytes, detail::Maker::lightgbm); }
-void xgboost_model(std::string_view bytes) { check_model(bytes, detail::Maker::xgboost); }
+void lightgbm_model(std::string_view bytes) { check_model(bytes, Library::lightgbm); }
+void xgboost_model(std::string_view bytes) { check_model(bytes, Library::xgboost); }
 
 void libsvm_rows(std::string_view bytes) {
   cli::LibsvmRows rows{.notes = {"rows.svm", {"label", "qid"}, {}},

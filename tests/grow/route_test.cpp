@@ -16,8 +16,8 @@ TEST_CASE("a question divides stored rows as its node divides raw ones", "[grow]
       forest_of(data, SquaredError{}, {.rounds = 1, .tree = {.max_leaves = 400, .min_rows = 2}})
           .trees[0];
   Random random(1);
-  detail::Question question;
-  detail::Question::Scratch scratch;
+  detail::BinnedNode question;
+  detail::BinnedNode::Scratch scratch;
   for (const Node& node : tree.nodes) {
     question.ask(data, tree, node);
     const auto rows = random_rows(random, data.rows(), random.one_of({1.0, 0.5, 0.09, 0.004}));

@@ -220,12 +220,14 @@ def xgboost_cases():
     }
     three = {"objective": "multi:softprob", "num_class": 3}
     levels = [0.48, 0.5, 0.52]
+    quantiles = {"objective": "reg:quantileerror", "quantile_alpha": levels}
+    vector = {"multi_strategy": "multi_output_tree"}
     return {
         **cases,
         "logitraw": ("binary", {"objective": "binary:logitraw", "base_score": 0.3}),
         "multiclass": ("class", three),
         "multi_softmax": ("class", {**three, "objective": "multi:softmax"}),
-        "quantiles": ("real", {"objective": "reg:quantileerror", "quantile_alpha": levels}),
+        "quantiles": ("real", quantiles),
         "expectiles": ("real", {"objective": "reg:expectileerror", "expectile_alpha": levels}),
         "two_targets": ("two reals", {}),
         "two_labels": ("two flags", {"objective": "binary:logistic"}),
@@ -234,7 +236,12 @@ def xgboost_cases():
         "pruned": ("real", {"tree_method": "exact", "gamma": 40, "max_depth": 5}),
         "categories": ("real", {"max_depth": 4}),
         "pandas": ("real", {"max_depth": 4}),
-        "refused_vector": ("two reals", {"multi_strategy": "multi_output_tree"}),
+        "vector_targets": ("two reals", vector),
+        "vector_classes": ("class", {**three, **vector}),
+        "vector_forest": ("class", {**three, **vector, "num_parallel_tree": 2, "subsample": 0.7}),
+        "vector_mixed": ("class", three),
+        "vector_categories": ("two reals", {**vector, "max_depth": 4}),
+        "vector_quantiles": ("real", {**quantiles, **vector}),
         "refused_linear": ("real", {"booster": "gblinear"}),
     }
 
@@ -244,7 +251,7 @@ def make_xgboost(name, label, parameters):
 
     x, labels = make_table()
     types = {"feature_types": list("qqqcc"), "enable_categorical": True}
-    matrix_options = types if name in ("categories", "pandas") else {}
+    matrix_options = types if name in ("categories", "vector_categories", "pandas") else {}
     if name == "pandas":
         data = xgboost.DMatrix(as_frame(x), labels[label], enable_categorical=True)
         x = as_codes(as_frame(x))
@@ -258,10 +265,13 @@ def make_xgboost(name, label, parameters):
             data.set_float_info(bound, labels[label])
     common = {"verbosity": 0, "max_depth": 3, "eta": 0.4, "nthread": 1, "tree_method": "hist"}
     model = xgboost.train({**common, **parameters}, data, 3)
+    if name == "vector_mixed":
+        more = {**common, **parameters, "multi_strategy": "multi_output_tree"}
+        model = xgboost.train(more, data, 2, xgb_model=model)
     path = FOLDER / f"{name}-xgboost-{xgboost.__version__}.json"
     model.save_model(str(path))
     version = tuple(map(int, xgboost.__version__.split(".")[:2]))
-    if version >= (1, 6) and name in ("pandas", "categories", "dart", "multiclass"):
+    if version >= (1, 6) and name in ("pandas", "categories", "dart", "multiclass", "vector_mixed"):
         model.save_model(str(path.with_suffix(".ubj")))
     if name.startswith("refused"):
         return

@@ -83,7 +83,7 @@ TEST_CASE("what cannot be represented is refused by name", "[peers]") {
   const auto stored = [](const std::string& name) { return read_file(peer_models + name); };
   check_model_refused(stored("refused_linear-lightgbm-4.7.0.txt"), {"linear trees"});
   check_model_refused(stored("refused_linear-xgboost-3.4.2.json"), {"gblinear"});
-  check_model_refused(stored("refused_vector-xgboost-3.4.2.json"), {"vector leaves"});
+
   check_model_refused(edited(stored("fair-lightgbm-4.7.0.txt"), "=fair", "=unfair"),
                       {"objective \"unfair\""});
   check_model_refused(edited(stored("rank_map-xgboost-3.4.2.json"), "rank:map", "rank:new"),

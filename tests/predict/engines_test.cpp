@@ -59,15 +59,15 @@ SparseRow<Real> row_of(const Eigen::SparseMatrix<Real, Eigen::RowMajor>& S, int 
 
 struct Collect {
   std::vector<double> values;
-  void operator()(double value) { values.push_back(value); }
+  void operator()(const detail::LeafWord& leaf) { values.push_back(leaf.value); }
 };
 
 template <class Real>
 void check_row_engines(const Forest& forest, const RowsOf<Real>& X) {
-  const detail::RankedForest ranked(forest);
+  const detail::BandedForest banded(forest);
   const detail::WalkEngine walk(forest);
   std::optional<detail::MaskEngine> masks;
-  if (const auto tiling = detail::Tiling::of(ranked)) masks.emplace(ranked, ranked.axes, *tiling);
+  if (const auto tiling = detail::Tiling::of(banded)) masks.emplace(banded, banded.axes, *tiling);
   const auto sparse = entries_of(X, forest);
   for (int i = 0; i < X.rows(); ++i) {
     const std::size_t trees = forest.trees.size() - i % 3;

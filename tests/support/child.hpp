@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include <csignal>
-#include <spinney/core/error.hpp>
+#include <spinney/base/error.hpp>
 
 namespace test {
 

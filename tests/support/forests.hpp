@@ -2,7 +2,7 @@
 
 // Forests made without training, with every kind of node.
 
-#include <spinney/tree/forest.hpp>
+#include <spinney/forest/forest.hpp>
 #include <string>
 
 #include "support/random.hpp"
@@ -53,6 +53,27 @@ inline Forest random_forest(int seed, int outputs, int rounds, int most_nodes, i
   for (int k = 0; k < outputs; ++k) forest.start_scores.push_back(random.signed_unit());
   for (int t = 0; t < outputs * rounds; ++t) {
     forest.trees.push_back(random_tree(random, random.below(most_nodes + 1), features, values));
+  }
+  return forest;
+}
+
+/// Rounds of any size, whose trees feed one output, several or all.
+inline Forest mixed_forest(int seed, int outputs, int rounds, int most_nodes, int features = 5,
+                           int values = 8) {
+  Random random(seed);
+  Forest forest = random_forest(seed, outputs, 0, 0, features, values);
+  for (int round = 0; round < rounds; ++round) {
+    for (int left = 1 + random.below(3); left > 0; --left) {
+      const bool feeds_all = forest.trees.empty() || random.chance(0.3);
+      const int first = feeds_all ? 0 : random.below(outputs);
+      const int width = feeds_all ? outputs : random.one_of({1, outputs - first});
+      Tree tree = random_tree(random, random.below(most_nodes + 1), features, values);
+      if (width > 1) tree.values.resize(width * (tree.nodes.size() + tree.leaves.size()));
+      for (double& value : tree.values) value = random.signed_unit();
+      forest.trees.push_back(tree);
+      forest.places.push_back(
+          {static_cast<std::uint32_t>(round), static_cast<std::uint32_t>(first)});
+    }
   }
   return forest;
 }

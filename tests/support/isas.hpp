@@ -1,6 +1,6 @@
 #pragma once
 
-#include <spinney/core/isa.hpp>
+#include <spinney/simd/isa.hpp>
 #include <vector>
 
 namespace test {

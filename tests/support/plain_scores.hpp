@@ -1,7 +1,7 @@
 #pragma once
 
 #include <Eigen/Core>
-#include <spinney/tree/forest.hpp>
+#include <spinney/forest/forest.hpp>
 
 #include "support/random.hpp"
 
@@ -16,10 +16,14 @@ using RowsOf = Eigen::Matrix<Real, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMaj
 template <class Matrix>
 Eigen::MatrixXd plain_scores(const Forest& forest, const Matrix& X, std::size_t rounds) {
   Eigen::MatrixXd scores = Eigen::MatrixXd::Zero(X.rows(), static_cast<int>(forest.outputs()));
-  for (std::size_t t = 0; t < rounds * forest.trees_per_round(); ++t) {
+  for (std::size_t t = 0; t < forest.trees.size(); ++t) {
+    if ((forest.places.empty() ? t / forest.trees_per_round() : forest.places[t].round) >= rounds)
+      break;
     const Tree& tree = forest.trees[t];
-    const auto k = static_cast<int>(forest.output_of(t));
-    for (int i = 0; i < X.rows(); ++i) scores(i, k) += tree.leaves[tree.leaf_of(X.row(i))].value;
+    for (int i = 0; i < X.rows(); ++i) {
+      auto k = static_cast<int>(forest.output_of(t));
+      for (const double value : tree.values_at(~tree.leaf_of(X.row(i)))) scores(i, k++) += value;
+    }
   }
   return scores;
 }

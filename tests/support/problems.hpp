@@ -84,6 +84,7 @@ inline TrainOptions random_options(Random& random) {
   if (random.chance(0.2)) options.schedule = exponential_decay(0.8);
   if (random.chance(0.2)) options.constraints.decreasing = {0};
   if (random.chance(0.2)) options.constraints.interactions = {{0}};
+  options.tree.random_thresholds = random.chance(0.2);
   return options;
 }
 

@@ -10,12 +10,9 @@
 
 namespace spinney {
 
-class Booster;
-
 namespace detail {
-struct Boosting;
-inline Boosting& state_of(Booster& booster);
-}  // namespace detail
+class BoosterState;
+}
 
 /// Boosts one round at a time. The caller decides when to stop, so `rounds` and `early_stopping`
 /// in the options are for `train` alone. On a cluster's dataset, every rank makes the same calls of
@@ -61,14 +58,10 @@ class Booster {
   [[nodiscard]] std::vector<double> evaluate();
 
  private:
-  friend detail::Boosting& detail::state_of(Booster& booster);
-
   Predictions current_scores();
 
-  std::unique_ptr<detail::Boosting> state_;
+  std::unique_ptr<detail::BoosterState> state_;
 };
-
-inline detail::Boosting& detail::state_of(Booster& booster) { return *booster.state_; }
 
 }  // namespace spinney
 

@@ -4,14 +4,15 @@
 #include <string>
 
 #include "spinney/boost/objective.hpp"
+#include "spinney/forest/origin.hpp"
 
 namespace spinney::detail {
 
 inline void check_continues(const Forest& earlier, const ErasedLoss& loss) {
-  if (earlier.link == loss.link() && std::cmp_equal(earlier.outputs(), loss.outputs())) return;
+  if (earlier.link == loss.link && std::cmp_equal(earlier.outputs(), loss.outputs)) return;
   fail(ErrorCode::invalid_option, "the model in start_from has the ", name(earlier.link),
-       " link and ", earlier.outputs(), " outputs, but the loss has the ", name(loss.link()),
-       " link and ", loss.outputs());
+       " link and ", earlier.outputs(), " outputs, but the loss has the ", name(loss.link),
+       " link and ", loss.outputs);
 }
 
 /// The forest before a booster's first round: one with no trees, or the model that it continues.
@@ -23,7 +24,7 @@ inline Forest first_forest(const Dataset& data, const Objective& objective,
     forest = binning.start->forest();
     check_continues(forest, objective.loss());
   } else {
-    forest.link = objective.loss().link();
+    forest.link = objective.loss().link;
     forest.start_scores = objective.start_scores();
   }
   auto& notes = forest.attributes;
@@ -34,16 +35,14 @@ inline Forest first_forest(const Dataset& data, const Objective& objective,
   forest.schema = data.schema();
   forest.absent_is_missing = math::is_nan(binning.absent);
 
-  notes["loss"] = objective.loss().name();
-  notes["l2"] = concat(options.tree.l2);
-  if (contents_of(data).facts.offset_columns > 0) notes["offsets"] = "left out";
-  // The rate is noted only if all the rounds share it.
-  const std::string rate = concat(options.learning_rate);
-  if (options.schedule || (!forest.trees.empty() && notes["learning_rate"] != rate)) {
-    notes.erase("learning_rate");
-  } else {
-    notes["learning_rate"] = rate;
-  }
+  Origin origin = origin_of(forest);
+  origin.own_loss = objective.loss().name;
+  origin.l2 = options.tree.l2;
+  origin.has_offsets |= contents_of(data).row_data.offset_columns > 0;
+  const bool keeps_rate = forest.trees.empty() || origin.learning_rate == options.learning_rate;
+  origin.learning_rate = options.learning_rate;
+  if (options.schedule || !keeps_rate) origin.learning_rate.reset();
+  set_origin(forest, origin);
   return forest;
 }
 

@@ -8,7 +8,6 @@
 #include <span>
 #include <vector>
 
-#include "spinney/boost/magnitudes.hpp"
 #include "spinney/boost/objective.hpp"
 #include "spinney/boost/scores.hpp"
 #include "spinney/grow/row_gradients.hpp"
@@ -48,9 +47,8 @@ class GradientTable {
     }
     fill(data, targets.weights, round, [&](Range rows, Workspace& space) {
       loss.derive({scores.of_output(0) + rows.begin, scores.stride(),
-                   targets.labels.subspan(rows.begin, rows.size()), workers_->isa(),
-                   space.scratch.data(), space.derivatives.data(), chunk_rows_},
-                  rows_);
+                   targets.labels.subspan(rows.begin, rows.size()), rows_, workers_->isa(),
+                   space.scratch.data(), space.derivatives.data(), chunk_rows_});
     });
   }
 
@@ -91,14 +89,16 @@ class GradientTable {
         }
       }
     });
-    add_up(contents_of(data).facts);
+    add_up(contents_of(data).row_data);
   }
 
-  void add_up(const RowFacts& facts) {
-    if (facts.ranks.are_several()) {
+  /// Each chunk is summed in floating point, in a fixed way, and the chunks are summed exactly.
+  void add_up(const RowData& row_data) {
+    if (row_data.shards.are_several()) {
       std::vector<std::span<const RowGradient>> outputs(outputs_);
       for (std::size_t k = 0; k < outputs_; ++k) outputs[k] = of_output(k);
-      totals_ = magnitudes_over_ranks(outputs, chunk_rows_, facts, *workers_);
+      totals_ =
+          row_data.shards.peers().magnitudes(outputs, row_data.place.first, chunk_rows_, *workers_);
       return;
     }
     const auto add_output = [this](std::size_t k, std::size_t) {

@@ -29,7 +29,7 @@ class Objective {
   }
 
   [[nodiscard]] const ErasedLoss& loss() const { return loss_; }
-  [[nodiscard]] std::size_t outputs() const { return static_cast<std::size_t>(loss_.outputs()); }
+  [[nodiscard]] std::size_t outputs() const { return static_cast<std::size_t>(loss_.outputs); }
 
   [[nodiscard]] Targets targets() const {
     Targets targets = data_.targets();
@@ -39,11 +39,10 @@ class Objective {
 
   /// Offsets are the caller's own start.
   [[nodiscard]] std::vector<double> start_scores() const {
-    if (contents_of(data_).facts.offset_columns > 0) return std::vector<double>(outputs());
+    if (contents_of(data_).row_data.offset_columns > 0) return std::vector<double>(outputs());
     std::vector<double> starts = loss_.start_scores(targets());
-    contents_of(data_).facts.ranks.require_same(
-        Digest().add(starts).value,
-        "the loss's start scores, which must use the targets' summaries");
+    shards_of(data_).require_same(Digest().add(starts).value,
+                                  "the loss's start scores, which must use the targets' summaries");
     if (starts.size() != outputs()) {
       fail(ErrorCode::invalid_option, "the loss gives ", starts.size(), " start scores for ",
            outputs(), " outputs");
@@ -61,27 +60,27 @@ class Objective {
       fail(ErrorCode::invalid_data, which, why...);
     };
     const Targets given = data.targets();
-    if (given.columns != static_cast<std::size_t>(loss_.targets())) {
-      refuse(" rows have ", given.columns, " labels each, but the loss takes ", loss_.targets(),
+    if (given.columns != static_cast<std::size_t>(loss_.targets)) {
+      refuse(" rows have ", given.columns, " labels each, but the loss takes ", loss_.targets,
              "; MultiTarget takes a matrix of rows x targets");
     }
     if (loss_.is_for_groups() && given.groups() == 0 && data.rows() > 0)
       refuse(" rows need group_sizes for ranking");
-    const std::size_t offsets = contents_of(data).facts.offset_columns;
+    const std::size_t offsets = contents_of(data).row_data.offset_columns;
     if (offsets > 1 && offsets != outputs()) {
       refuse(" rows have ", offsets, " offsets each, but the loss has ", outputs(), " outputs");
     }
-    if (offsets == 0 && contents_of(data_).facts.offset_columns > 0) {
+    if (offsets == 0 && contents_of(data_).row_data.offset_columns > 0) {
       refuse(" rows need offsets, since the training rows have them");
     }
     if (const std::size_t i = loss_.count_accepted(given.labels); i < given.labels.size()) {
-      refuse(" row ", data.input_row(i % data.rows()), ": the label must be ", loss_.label_rule(),
+      refuse(" row ", data.input_row(i % data.rows()), ": the label must be ", loss_.label_rule,
              ", not ", given.labels[i]);
     }
   }
 
  private:
-  [[nodiscard]] std::size_t count_classes() const { return classes_of(loss_.link(), outputs()); }
+  [[nodiscard]] std::size_t count_classes() const { return classes_of(loss_.link, outputs()); }
 
   /// Balancing gives a class with the share s the weight 1 / (s K), for the K classes that occur.
   void weigh_classes(const ClassOptions& options) {

@@ -1,15 +1,16 @@
 #pragma once
 
 #include <algorithm>
+#include <concepts>
 #include <cstdint>
 #include <functional>
 #include <string_view>
+#include <type_traits>
 #include <vector>
 
-#include "spinney/core/digest.hpp"
-#include "spinney/core/option_checks.hpp"
 #include "spinney/grow/constraints.hpp"
 #include "spinney/grow/tree_options.hpp"
+#include "spinney/math/digest.hpp"
 
 namespace spinney {
 
@@ -69,36 +70,53 @@ struct TrainOptions {
   EarlyStoppingOptions early_stopping = {};
 };
 
-namespace detail {
-
-inline void check(const TrainOptions& options) {
-  check_at_least(options.rounds, 0, "rounds");
-  check_positive(options.learning_rate, "learning_rate");
-  check(options.tree);
-  const auto check_share = [](double share, std::string_view name) {
-    check_option(math::is_finite(share) && share > 0 && share <= 1, name, "above 0 and at most 1",
-                 share);
-  };
-  check_share(options.sampling.rows, "sampling.rows");
-  check_share(options.sampling.features_per_tree, "sampling.features_per_tree");
-  check_share(options.sampling.features_per_node, "sampling.features_per_node");
-  for (const double weight : options.classes.weights) check_positive(weight, "classes.weights");
-  const auto [patience, min_change] = options.early_stopping;
-  check_at_least(patience, 0, "early_stopping.patience");
-  check_not_negative(min_change, "early_stopping.min_change");
+/// Calls `visit(OptionInfo, member)` for each option but `schedule`. Checks, checkpoints and front
+/// ends all go by this list. Its order is part of a checkpoint, so only `if_set` options may be
+/// added.
+template <class Options, class Visit>
+requires std::same_as<std::remove_const_t<Options>, TrainOptions>
+void for_each_option(Options& o, const Visit& visit) {
+  using enum OptionInfo::Range;
+  using Info = OptionInfo;
+  constexpr Info::Match never = Info::Match::never;
+  visit(Info{"rounds", from_0, "Each adds a tree for each output", never}, o.rounds);
+  visit(Info{"learning_rate", above_0, "Scales each tree", never}, o.learning_rate);
+  detail::for_each_tree_option(o.tree, visit);
+  auto& s = o.sampling;
+  visit(Info{"sampling.rows", share, "Of the rows, for each tree"}, s.rows);
+  visit(Info{"sampling.method", any, "Favour large gradients, or draw rows evenly"}, s.method);
+  visit(Info{"sampling.features_per_tree", share, "Of the features, for each tree"},
+        s.features_per_tree);
+  visit(Info{"sampling.features_per_node", share, "Of the tree's features, for each node"},
+        s.features_per_node);
+  visit(Info{"sampling.seed", any, "For all that is drawn at random"}, s.seed);
+  visit(Info{"classes.weights", above_0, "Multiplies each class's weights"}, o.classes.weights);
+  visit(Info{"classes.balanced", any, "Give all classes the same total weight"},
+        o.classes.balanced);
+  auto& c = o.constraints;
+  visit(Info{"constraints.increasing", any, "No score falls as these rise"}, c.increasing);
+  visit(Info{"constraints.decreasing", any, "No score rises as these rise"}, c.decreasing);
+  visit(Info{"constraints.interactions", any, "Features that may share a branch"}, c.interactions);
+  auto& e = o.early_stopping;
+  visit(Info{"early_stopping.patience", from_0,
+             "Stop after so many rounds with no better first metric", never},
+        e.patience);
+  visit(Info{"early_stopping.min_change", from_0, "An improvement must exceed this", never},
+        e.min_change);
 }
 
+namespace detail {
+
+inline void check(const TrainOptions& options) { for_each_option(options, CheckRange{}); }
+
 /// Of the options that shape a tree, but for the learning rate.
-inline Digest digest_of(const TrainOptions& o) {
-  const auto& [leaves, depth, rows, hessian, by_hessian, gain, l2, l1, step, smoothing, growth, c] =
-      o.tree;
-  const auto& [share, method, per_tree, per_node, seed] = o.sampling;
-  return Digest()
-      .add(leaves, depth, rows, hessian, by_hessian.value_or(false), gain, l2, l1, step, smoothing,
-           growth)
-      .add(c.max_one_against_rest, c.max_categories, c.min_group_rows, c.smoothing, c.l2)
-      .add(share, method, per_tree, per_node, seed, o.classes.weights, o.classes.balanced)
-      .add(o.constraints.increasing, o.constraints.decreasing, o.constraints.interactions);
+inline Digest digest_of(const TrainOptions& options) {
+  Digest digest;
+  for_each_option(options, [&]<class Value>(const OptionInfo& info, const Value& value) {
+    if (info.match == OptionInfo::Match::always) digest.add(value);
+    if (info.match == OptionInfo::Match::if_set && value != Value{}) digest.add(info.name, value);
+  });
+  return digest;
 }
 
 inline double learning_rate_in(const TrainOptions& options, int round) {

@@ -15,9 +15,9 @@
 #include <vector>
 
 #include "spinney/boost/options.hpp"
-#include "spinney/core/random.hpp"
-#include "spinney/data/row_facts.hpp"
+#include "spinney/data/row_data.hpp"
 #include "spinney/grow/row_gradients.hpp"
+#include "spinney/math/random.hpp"
 
 namespace spinney::detail {
 
@@ -42,8 +42,8 @@ inline double sampling_threshold(std::span<const double> importances, double wan
 
 class Sampler {
  public:
-  Sampler(const SamplingOptions& options, const RowFacts& facts)
-      : options_(options), ranks_(facts.ranks), place_(facts.place) {}
+  Sampler(const SamplingOptions& options, const RowData& row_data)
+      : options_(options), shards_(row_data.shards), place_(row_data.place) {}
 
   /// How to draw the rows of tree number `tree`; nothing if all of them should be used.
   std::optional<RowDraw> plan(std::span<const RowGradient> rows, const Magnitudes& total,
@@ -71,7 +71,7 @@ class Sampler {
       importances_.push_back(
           std::sqrt(math::product(row.gradient, row.gradient) + math::product(h, h)));
     }
-    importances_ = ranks_.join(std::move(importances_));
+    importances_ = shards_.join(std::move(importances_));
     const double mu = sampling_threshold(
         importances_, math::product(options_.rows, static_cast<double>(importances_.size())));
     // Outside these limits, the scales or the reweighted gradients might not fit a float.
@@ -93,8 +93,8 @@ class Sampler {
 
  private:
   SamplingOptions options_;
-  Ranks ranks_;
-  Ranks::Place place_;
+  Shards shards_;
+  Shards::Place place_;
   std::vector<double> importances_;
 };
 

@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include "spinney/forest/forest.hpp"
 #include "spinney/grow/router.hpp"
-#include "spinney/tree/forest.hpp"
 
 namespace spinney::detail {
 
@@ -45,9 +45,8 @@ class Scores {
     const std::size_t done = rounds_.value_or(earlier);
     mark_stale();
     if (done == earlier) reset(forest);
-    const std::size_t outputs = forest.outputs();
-    for (std::size_t t = done * outputs; t < forest.trees.size(); ++t) {
-      router_.add_leaf_values(data_, forest.trees[t], of_output(t % outputs));
+    for (std::size_t t = forest.arrangement().trees_before(done); t < forest.trees.size(); ++t) {
+      router_.add_leaf_values(data_, forest.trees[t], of_output(forest.output_of(t)));
     }
     mark_current(forest);
   }
@@ -55,14 +54,14 @@ class Scores {
  private:
   /// To the scores before the first tree that is grown on these bins.
   void reset(const Forest& forest) {
-    const RowFacts& facts = contents_of(data_).facts;
+    const RowData& row_data = contents_of(data_).row_data;
     const std::size_t rows = data_.rows();
     workers_->run_blocks(stride_, 1 << 14, [&](Range block, std::size_t) {
       for (std::size_t k = 0; k < forest.outputs(); ++k) {
         double* scores = of_output(k);
         const double start = forest.trees.empty() ? forest.start_scores[k] : 0;
         std::fill_n(scores + block.begin, block.size(), start);
-        for (const std::vector<double>* terms : {&facts.earlier_scores, &facts.offsets}) {
+        for (const std::vector<double>* terms : {&row_data.earlier_scores, &row_data.offsets}) {
           if (terms->empty()) continue;
           const double* term = terms->data() + k * rows % terms->size();  // one column serves all
           for (std::size_t row = block.begin; row < std::min(rows, block.end); ++row) {

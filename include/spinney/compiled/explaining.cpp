@@ -1,4 +1,7 @@
-#include "spinney/compiled/tables.hpp"
+#ifndef SPINNEY_COMPILED
+#error "define SPINNEY_COMPILED for these files, and for every file that includes spinney"
+#endif
+
 #include "spinney/explain/audit.ipp"
 #include "spinney/explain/decision_tree.ipp"
 #include "spinney/explain/draw_tree.ipp"

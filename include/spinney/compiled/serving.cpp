@@ -1,17 +1,10 @@
-#include "spinney/compiled/tables.hpp"
+#ifndef SPINNEY_COMPILED
+#error "define SPINNEY_COMPILED for these files, and for every file that includes spinney"
+#endif
+
 #include "spinney/model.ipp"
 
 namespace spinney {
-
-#define SPINNEY_INSTANTIATE(...)                                                                   \
-  template void detail::write_predictions(const Model&, const __VA_ARGS__&, const PredictOptions&, \
-                                          const Execution&, detail::Destination);                  \
-  template void detail::write_classes(const Model&, const __VA_ARGS__&, const PredictOptions&,     \
-                                      const Execution&, int*);                                     \
-  template void detail::write_leaves(const Model&, const __VA_ARGS__&, std::size_t,                \
-                                     const Execution&, int*);
-SPINNEY_FOR_EACH_TABLE(SPINNEY_INSTANTIATE)
-#undef SPINNEY_INSTANTIATE
 
 template void Model::predict_row(const SparseRow<float>&, std::span<double>,
                                  const PredictOptions&) const;

@@ -1,23 +1,22 @@
+#ifndef SPINNEY_COMPILED
+#error "define SPINNEY_COMPILED for these files, and for every file that includes spinney"
+#endif
+
 #include "spinney/boost/booster.ipp"
-#include "spinney/boost/cross_validation.ipp"
-#include "spinney/boost/folds.ipp"
-#include "spinney/boost/train.ipp"
-#include "spinney/compiled/tables.hpp"
+#include "spinney/cluster/training_peers.ipp"
 #include "spinney/data/dataset.ipp"
+#include "spinney/fit/cross_validation.ipp"
+#include "spinney/fit/folds.ipp"
+#include "spinney/fit/train.ipp"
+#include "spinney/loss/catalogue.ipp"
 
 namespace spinney {
 
-#define SPINNEY_INSTANTIATE(...)                                                   \
-  template void Dataset::bin(const __VA_ARGS__&, Numbers, const DatasetOptions&,   \
-                             const Execution&);                                    \
-  template Dataset Dataset::on_these_bins(const __VA_ARGS__&, Numbers, RowOptions, \
-                                          const Execution&) const;
-SPINNEY_FOR_EACH_TABLE(SPINNEY_INSTANTIATE)
-SPINNEY_INSTANTIATE(Batches)
-#undef SPINNEY_INSTANTIATE
-
-#define SPINNEY_INSTANTIATE(...) template void BatchSink::take(const __VA_ARGS__&);
-SPINNEY_FOR_EACH_TABLE(SPINNEY_INSTANTIATE)
-#undef SPINNEY_INSTANTIATE
+template void Dataset::bin(const MatrixView&, Numbers, const DatasetOptions&, const Execution&);
+template void Dataset::bin(const Batches&, Numbers, const DatasetOptions&, const Execution&);
+template Dataset Dataset::on_these_bins(const MatrixView&, Numbers, RowOptions,
+                                        const Execution&) const;
+template Dataset Dataset::on_these_bins(const Batches&, Numbers, RowOptions,
+                                        const Execution&) const;
 
 }  // namespace spinney

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <functional>
 
-#include "spinney/core/table.hpp"
+#include "spinney/table/matrix_view.hpp"
 
 namespace spinney {
 namespace detail {
@@ -26,7 +26,7 @@ class BatchSink {
   /// The next rows: any matrix that a `Dataset` takes. It is not needed afterwards.
   template <class Derived>
   void add(const Eigen::EigenBase<Derived>& X) {
-    if (X.rows() > 0) detail::with_table(X, [this](const auto& table) { this->take(table); });
+    if (X.rows() > 0) take(X);
   }
 
  private:
@@ -35,8 +35,7 @@ class BatchSink {
   BatchSink(std::size_t rows, detail::ColumnSample* sample, detail::TableReader* reader)
       : rows_(rows), sample_(sample), reader_(reader) {}
 
-  template <class Table>
-  void take(const Table& table);
+  void take(const MatrixView& X);
 
   std::size_t rows_;
   std::size_t next_row_ = 0;

@@ -8,9 +8,9 @@
 #include <utility>
 #include <vector>
 
-#include "spinney/core/range.hpp"
-#include "spinney/core/simd.hpp"
+#include "spinney/base/range.hpp"
 #include "spinney/data/feature_bins.hpp"
+#include "spinney/simd/simd.hpp"
 
 namespace spinney::detail {
 
@@ -24,7 +24,7 @@ struct Grid {
 }  // namespace spinney::detail
 
 #define SPINNEY_KERNELS "spinney/data/grid_kernels.inl"
-#include "spinney/core/for_each_isa.inl"
+#include "spinney/simd/for_each_isa.inl"
 
 namespace spinney::detail {
 

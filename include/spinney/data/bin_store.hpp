@@ -8,9 +8,9 @@
 #include <variant>
 #include <vector>
 
-#include "spinney/core/buffer.hpp"
-#include "spinney/core/groups.hpp"
+#include "spinney/base/buffer.hpp"
 #include "spinney/data/layout.hpp"
+#include "spinney/parallel/packed_lists.hpp"
 
 namespace spinney::detail {
 
@@ -34,8 +34,8 @@ struct Lists {
   /// a list most of its mispredicted branches.
   static constexpr std::size_t group = 4;
 
-  std::variant<Groups<std::uint16_t>, Groups<std::uint32_t>> cells_of_row;
-  Groups<Row> rows_of_cell;
+  std::variant<PackedLists<std::uint16_t>, PackedLists<std::uint32_t>> cells_of_row;
+  PackedLists<Row> rows_of_cell;
 };
 
 /// The binned table.

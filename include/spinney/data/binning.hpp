@@ -4,10 +4,9 @@
 #include <optional>
 #include <vector>
 
-#include "spinney/core/digest.hpp"
 #include "spinney/data/choose_bins.hpp"
 #include "spinney/data/dataset_schema.hpp"
-#include "spinney/data/starting_model.hpp"
+#include "spinney/forest/lower.hpp"
 
 namespace spinney::detail {
 
@@ -37,15 +36,6 @@ inline double absent_value(const DatasetOptions& options) {
   return options.absent_is_missing ? math::nan : 0;
 }
 
-/// Of all but the bins.
-inline std::uint64_t digest_of(const Binning& binning) {
-  Digest digest;
-  digest.add(binning.limits.max_bins, binning.limits.min_rows, math::is_nan(binning.absent),
-             binning.schema.class_labels);
-  for (const Feature& f : binning.schema.features) digest.add(f.name, f.categorical, f.categories);
-  return binning.start ? digest.add(binning.start->to_bytes()).value : digest.value;
-}
-
 inline BinLimits bin_limits(const DatasetOptions& options) {
   check_option(options.max_bins >= 2 && options.max_bins <= int{most_bins}, "max_bins",
                "from 2 to 65535", options.max_bins);
@@ -71,7 +61,7 @@ inline Binning plan_binning(const DatasetOptions& options, std::size_t columns,
     fail(ErrorCode::invalid_option,
          "option absent_is_missing is set, but the model in start_from reads absent entries as 0");
   }
-  binning.start = as_plain_sum(*options.start_from);
+  binning.start = is_plain_sum(earlier) ? *options.start_from : Model(as_plain_sum(earlier));
   return binning;
 }
 

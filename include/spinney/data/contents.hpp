@@ -4,14 +4,14 @@
 
 #include "spinney/data/bin_store.hpp"
 #include "spinney/data/binning.hpp"
-#include "spinney/data/row_facts.hpp"
+#include "spinney/data/row_data.hpp"
 
 namespace spinney::detail {
 
 /// What a `Dataset` holds.
 struct DatasetContents {
   std::shared_ptr<const Binning> binning;
-  RowFacts facts;
+  RowData row_data;
   BinStore store;
 };
 

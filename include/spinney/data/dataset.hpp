@@ -7,12 +7,12 @@
 #include <span>
 #include <utility>
 
-#include "spinney/core/columns.hpp"
-#include "spinney/core/linkage.hpp"
-#include "spinney/core/targets.hpp"
+#include "spinney/base/linkage.hpp"
 #include "spinney/data/batches.hpp"
 #include "spinney/data/dataset_options.hpp"
 #include "spinney/data/feature_bins.hpp"
+#include "spinney/table/columns.hpp"
+#include "spinney/table/targets.hpp"
 
 namespace spinney {
 
@@ -38,7 +38,7 @@ class Dataset {
   template <class Derived>
   Dataset(const Eigen::EigenBase<Derived>& X, Numbers y, const DatasetOptions& options = {},
           const Execution& execution = {}) {
-    detail::with_table(X, [&](const auto& table) { bin(table, std::move(y), options, execution); });
+    bin(MatrixView(X), std::move(y), options, execution);
   }
 
   Dataset(const Batches& X, Numbers y, const DatasetOptions& options = {},
@@ -48,7 +48,7 @@ class Dataset {
 
   template <std::same_as<Columns> Table>
   Dataset(const Table& X, Numbers y, DatasetOptions options = {}, const Execution& execution = {}) {
-    detail::Ranks(execution.cluster.get()).together([&] {
+    Shards(execution.cluster.get()).together([&] {
       const Schema schema = adopt_columns(X, options, execution);
       *this = Dataset(X.matrix(schema), std::move(y), options, execution);
     });
@@ -58,9 +58,7 @@ class Dataset {
   template <class Derived>
   [[nodiscard]] Dataset with_rows(const Eigen::EigenBase<Derived>& X, Numbers y,
                                   RowOptions options = {}, const Execution& execution = {}) const {
-    return detail::with_table(X, [&](const auto& table) {
-      return on_these_bins(table, std::move(y), std::move(options), execution);
-    });
+    return on_these_bins(MatrixView(X), std::move(y), std::move(options), execution);
   }
 
   [[nodiscard]] Dataset with_rows(const Batches& X, Numbers y, RowOptions options = {},
@@ -72,7 +70,7 @@ class Dataset {
   [[nodiscard]] Dataset with_rows(const Table& X, Numbers y, RowOptions options = {},
                                   const Execution& execution = {}) const {
     Eigen::MatrixXd matrix;
-    targets().ranks.together([&] { matrix = X.matrix(schema()); });
+    targets().shards.together([&] { matrix = X.matrix(schema()); });
     return with_rows(matrix, std::move(y), std::move(options), execution);
   }
 
@@ -99,11 +97,12 @@ class Dataset {
   static Schema adopt_columns(const Columns& X, DatasetOptions& options,
                               const Execution& execution);
 
-  template <class Table>
-  void bin(const Table& X, Numbers y, const DatasetOptions& options, const Execution& execution);
+  /// `Source` is `MatrixView` or `Batches`.
+  template <class Source>
+  void bin(const Source& X, Numbers y, const DatasetOptions& options, const Execution& execution);
 
-  template <class Table>
-  Dataset on_these_bins(const Table& X, Numbers y, RowOptions options,
+  template <class Source>
+  Dataset on_these_bins(const Source& X, Numbers y, RowOptions options,
                         const Execution& execution) const;
 
   void hold(detail::DatasetContents&& contents);
@@ -114,6 +113,10 @@ class Dataset {
 inline const detail::DatasetContents& detail::contents_of(const Dataset& data) {
   return *data.contents_;
 }
+
+namespace detail {
+inline Shards shards_of(const Dataset& data) { return data.targets().shards; }
+}  // namespace detail
 
 }  // namespace spinney
 

@@ -8,46 +8,42 @@
 namespace spinney {
 namespace detail {
 
-template <class Table>
-std::size_t count_rows(const Table& X, const Numbers& /*y*/) {
-  return X.rows;
-}
+inline std::size_t count_rows(const MatrixView& X, const Numbers& /*y*/) { return X.rows(); }
 
 inline std::size_t count_rows(const Batches& /*X*/, const Numbers& y) { return count_rows(y); }
 
 }  // namespace detail
 
-template <class Table>
-void BatchSink::take(const Table& table) {
-  if (table.rows > rows_ - next_row_) {
+SPINNEY_INLINE void BatchSink::take(const MatrixView& X) {
+  if (X.rows() > rows_ - next_row_) {
     detail::fail(ErrorCode::invalid_data, "the batches have more rows than the ", rows_, " labels");
   }
-  reader_ != nullptr ? reader_->add(table, next_row_) : sample_->add(table, next_row_);
-  next_row_ += table.rows;
+  reader_ != nullptr ? reader_->add(X, next_row_) : sample_->add(X, next_row_);
+  next_row_ += X.rows();
 }
 
-template <class Table>
-void Dataset::bin(const Table& X, Numbers y, const DatasetOptions& options,
+template <class Source>
+void Dataset::bin(const Source& X, Numbers y, const DatasetOptions& options,
                   const Execution& execution) {
-  const detail::Ranks ranks(execution.cluster.get());
+  const Shards shards(execution.cluster.get());
   const std::size_t count = detail::count_rows(X, y);
-  ranks.together([&] {
+  shards.together([&] {
     detail::DatasetBuilder builder(count, std::move(y),
-                                   {options.weights, options.offsets, options.group_sizes}, ranks,
+                                   {options.weights, options.offsets, options.group_sizes}, shards,
                                    execution);
     builder.choose_bins(X, options);
     hold(std::move(builder).read(X));
   });
 }
 
-template <class Table>
-Dataset Dataset::on_these_bins(const Table& X, Numbers y, RowOptions options,
+template <class Source>
+Dataset Dataset::on_these_bins(const Source& X, Numbers y, RowOptions options,
                                const Execution& execution) const {
-  const detail::Ranks& ranks = contents_->facts.ranks;
+  const Shards& shards = contents_->row_data.shards;
   const std::size_t count = detail::count_rows(X, y);
   Dataset other;
-  ranks.together([&] {
-    detail::DatasetBuilder builder(count, std::move(y), std::move(options), ranks, execution);
+  shards.together([&] {
+    detail::DatasetBuilder builder(count, std::move(y), std::move(options), shards, execution);
     builder.use_bins(contents_->binning);
     other.hold(std::move(builder).read(X));
   });
@@ -56,33 +52,33 @@ Dataset Dataset::on_these_bins(const Table& X, Numbers y, RowOptions options,
 
 SPINNEY_INLINE Dataset Dataset::subset(std::span<const std::size_t> input_rows,
                                        const Execution& execution) const {
-  const detail::RowFacts& facts = contents_->facts;
+  const detail::RowData& row_data = contents_->row_data;
   Dataset part;
-  facts.ranks.together([&] {
-    const std::vector<detail::Row> chosen = facts.kept.find(input_rows);
+  row_data.shards.together([&] {
+    const std::vector<detail::Row> chosen = row_data.kept.find(input_rows);
     detail::Workers workers(execution);
-    part.hold({contents_->binning, facts.subset(chosen),
+    part.hold({contents_->binning, row_data.subset(chosen),
                detail::copy_rows(contents_->store, chosen, workers)});
   });
   return part;
 }
 
-SPINNEY_INLINE std::size_t Dataset::rows() const { return contents_->facts.kept.size(); }
+SPINNEY_INLINE std::size_t Dataset::rows() const { return contents_->row_data.kept.size(); }
 
 SPINNEY_INLINE std::size_t Dataset::input_row(std::size_t row) const {
-  return contents_->facts.kept.input_row(row);
+  return contents_->row_data.kept.input_row(row);
 }
 
 SPINNEY_INLINE const Schema& Dataset::schema() const { return contents_->binning->schema; }
 SPINNEY_INLINE std::span<const FeatureBins> Dataset::bins() const {
   return contents_->binning->bins;
 }
-SPINNEY_INLINE Targets Dataset::targets() const { return contents_->facts.targets(); }
+SPINNEY_INLINE Targets Dataset::targets() const { return contents_->row_data.targets(); }
 
 SPINNEY_INLINE Schema Dataset::adopt_columns(const Columns& X, DatasetOptions& options,
                                              const Execution& execution) {
-  Schema found = detail::schema_of_columns(X, options, detail::Ranks(execution.cluster.get()));
-  detail::describe_features(found, options);
+  Schema found = detail::schema_of_columns(X, options, Shards(execution.cluster.get()));
+  describe_features(found, options);
   return found;
 }
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "spinney/core/numbers.hpp"
 #include "spinney/model.hpp"
+#include "spinney/table/numbers.hpp"
 
 namespace spinney {
 
@@ -32,6 +32,17 @@ struct DatasetOptions {
   /// Training adds its rounds to this model. It is given here, since it needs the raw features.
   std::optional<Model> start_from = {};
 };
+
+/// Makes the options give the schema's features: their names, kinds and categories.
+inline void describe_features(const Schema& schema, DatasetOptions& options) {
+  options.feature_names.clear();
+  for (const Feature& feature : schema.features) {
+    const auto column = static_cast<int>(options.feature_names.size());
+    if (feature.categorical) options.categories[column] = feature.categories;
+    options.feature_names.push_back(feature.name);
+  }
+  if (schema.features.empty() || schema.features[0].name.empty()) options.feature_names.clear();
+}
 
 /// What rows may have beside their features and labels. `DatasetOptions` explains each.
 struct RowOptions {

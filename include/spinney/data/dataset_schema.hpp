@@ -7,10 +7,10 @@
 #include <string>
 #include <string_view>
 
-#include "spinney/core/columns.hpp"
-#include "spinney/core/digest.hpp"
-#include "spinney/core/ranks.hpp"
 #include "spinney/data/dataset_options.hpp"
+#include "spinney/math/digest.hpp"
+#include "spinney/parallel/shards.hpp"
+#include "spinney/table/columns.hpp"
 
 namespace spinney::detail {
 
@@ -21,17 +21,6 @@ inline void check_distinct(const std::vector<std::string>& names, std::string_vi
       fail(ErrorCode::invalid_option, "option ", option, " holds \"", name, "\" twice");
     }
   }
-}
-
-/// Makes the options give these features.
-inline void describe_features(const Schema& schema, DatasetOptions& options) {
-  options.feature_names.clear();
-  for (const Feature& feature : schema.features) {
-    const auto column = static_cast<int>(options.feature_names.size());
-    if (feature.categorical) options.categories[column] = feature.categories;
-    options.feature_names.push_back(feature.name);
-  }
-  if (schema.features.empty() || schema.features[0].name.empty()) options.feature_names.clear();
 }
 
 inline Schema schema_from(const DatasetOptions& options, std::size_t columns) {
@@ -58,6 +47,34 @@ inline Schema schema_from(const DatasetOptions& options, std::size_t columns) {
   return schema;
 }
 
+/// Fills what `own` leaves unsaid from the model's schema, and refuses what contradicts it.
+/// New categories may follow the model's.
+inline void inherit_schema(const Schema& earlier, Schema& own) {
+  const auto refuse = [](const auto&... why) {
+    fail(ErrorCode::invalid_option, "the model in start_from ", why...);
+  };
+  if (earlier.features.size() != own.features.size()) {
+    refuse("has ", earlier.features.size(), " features, but the data has ", own.features.size());
+  }
+  for (std::size_t j = 0; j < own.features.size(); ++j) {
+    const Feature& known = earlier.features[j];
+    Feature& feature = own.features[j];
+    if (feature.name.empty()) feature.name = known.name;
+    if (!known.name.empty() && known.name != feature.name) {
+      refuse("has \"", known.name, "\" where the data has ", describe_column(own, j));
+    }
+    feature.categorical |= known.categorical;
+    if (feature.categories.empty()) feature.categories = known.categories;
+    if (std::ranges::mismatch(known.categories, feature.categories).in1 != known.categories.end()) {
+      refuse("has other codes for the categories of ", describe_column(own, j));
+    }
+  }
+  if (own.class_labels.empty()) own.class_labels = earlier.class_labels;
+  if (!earlier.class_labels.empty() && own.class_labels != earlier.class_labels) {
+    refuse("has other class labels");
+  }
+}
+
 /// The model's features, with the categories that only `found` has added after its own.
 inline Schema extended_schema(Schema schema, const Schema& found) {
   std::map<std::string_view, const Feature*> by_name;
@@ -75,15 +92,15 @@ inline Schema extended_schema(Schema schema, const Schema& found) {
 
 /// With the categories of all ranks.
 inline Schema schema_of_columns(const Columns& table, const DatasetOptions& options,
-                                const Ranks& ranks) {
+                                const Shards& shards) {
   Schema schema = table.schema(options.weights.span());
   Digest digest;
   for (const Feature& feature : schema.features) digest.add(feature.name, feature.categorical);
-  ranks.require_same(digest.value, "their columns");
+  shards.require_same(digest.value, "their columns");
   for (Feature& feature : schema.features) {
-    if (!feature.categorical || !ranks.are_several()) continue;
+    if (!feature.categorical || !shards.are_several()) continue;
     std::set<std::string> labels(feature.categories.begin(), feature.categories.end());
-    ranks.unite(labels);
+    shards.unite(labels);
     feature.categories.assign(labels.begin(), labels.end());
   }
   const bool follows = options.start_from && !options.start_from->schema().features[0].name.empty();

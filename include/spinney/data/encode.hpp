@@ -9,10 +9,10 @@
 #include <utility>
 #include <vector>
 
-#include "spinney/core/table.hpp"
 #include "spinney/data/bin_lookup.hpp"
 #include "spinney/data/kept_rows.hpp"
 #include "spinney/data/store_writer.hpp"
+#include "spinney/table/matrix_view.hpp"
 
 namespace spinney::detail {
 
@@ -29,44 +29,8 @@ class Encoder {
         writer_(std::move(layout), kept.size()) {}
 
   /// The next rows of the input, from row `first`.
-  template <class Scalar>
-  void add(const DenseTable<Scalar>& table, std::size_t first) {
-    if (lookups_.empty()) make_lookups();
-    const Layout& layout = writer_.layout();
-    write({first, first + table.rows}, 1024, [&](Block& block, std::span<const Row> rows) {
-      block.start_in([](const Slot&) { return 0U; });
-      std::vector<double> values(round_up(rows.size(), BinLookup::padding));
-      std::vector<std::uint32_t> bins(values.size());
-      for (std::size_t j = 0; j < table.columns; ++j) {
-        table.read_column(j, rows, values.data());
-        if (bins_[j].categorical) check_codes({values.data(), rows.size()}, first, rows, j);
-        if (layout.slot_of_feature[j] == Layout::no_slot) continue;
-        lookups_[j].find(values.data(), rows.size(), bins.data());
-        block.fill(layout.slots[layout.slot_of_feature[j]], {bins.data(), rows.size()});
-      }
-    });
-  }
-
-  template <class Scalar, class Index>
-  void add(const SparseTable<Scalar, Index>& table, std::size_t first) {
-    for (std::size_t j = absent_bins_.size(); j < bins_.size(); ++j) {
-      absent_bins_.push_back(AbsentBin::of(bins_[j], absent_));
-    }
-    const Layout& layout = writer_.layout();
-    const auto write_block = [&](Block& block, std::span<const Row> rows) {
-      block.start_in([&](const Slot& slot) { return absent_bins_[slot.feature].bin; });
-      table.for_each_entry(rows, [&](std::size_t i, std::size_t j, double x) {
-        const AbsentBin& absent = absent_bins_[j];
-        std::uint32_t bin = absent.bin + 1;
-        if (math::is_nan(x) || x <= absent.edge || x > absent.next_edge) {
-          if (bins_[j].categorical) check_codes({&x, 1}, first, rows.subspan(i, 1), j);
-          bin = bins_[j].bin_of(x);
-        }
-        if (layout.slot_of_feature[j] == Layout::no_slot) return;
-        block.move(layout.slots[layout.slot_of_feature[j]], i, absent.bin, bin);
-      });
-    };
-    write({first, first + table.rows}, table.rows_per_visit(), write_block);
+  void add(const MatrixView& X, std::size_t first) {
+    X.sparse() != nullptr ? add_sparse(*X.sparse(), first) : add_dense(X, first);
   }
 
   BinStore finish() && { return std::move(writer_).finish(workers_); }
@@ -88,6 +52,44 @@ class Encoder {
       return {bin, bins.edges[bin], bin + 1 < edges ? bins.edges[bin + 1] : math::infinity};
     }
   };
+
+  void add_dense(const MatrixView& X, std::size_t first) {
+    if (lookups_.empty()) make_lookups();
+    const Layout& layout = writer_.layout();
+    write({first, first + X.rows()}, 1024, [&](Block& block, std::span<const Row> rows) {
+      block.start_in([](const Slot&) { return 0U; });
+      std::vector<double> values(round_up(rows.size(), BinLookup::padding));
+      std::vector<std::uint32_t> bins(values.size());
+      for (std::size_t j = 0; j < X.columns(); ++j) {
+        X.with_dense([&](const auto& table) { table.read_column(j, rows, values.data()); });
+        if (bins_[j].categorical) check_codes({values.data(), rows.size()}, first, rows, j);
+        if (layout.slot_of_feature[j] == Layout::no_slot) continue;
+        lookups_[j].find(values.data(), rows.size(), bins.data());
+        block.fill(layout.slots[layout.slot_of_feature[j]], {bins.data(), rows.size()});
+      }
+    });
+  }
+
+  void add_sparse(const SparseTable& table, std::size_t first) {
+    for (std::size_t j = absent_bins_.size(); j < bins_.size(); ++j) {
+      absent_bins_.push_back(AbsentBin::of(bins_[j], absent_));
+    }
+    const Layout& layout = writer_.layout();
+    const auto write_block = [&](Block& block, std::span<const Row> rows) {
+      block.start_in([&](const Slot& slot) { return absent_bins_[slot.feature].bin; });
+      table.for_each_entry(rows, [&](std::size_t i, std::size_t j, double x) {
+        const AbsentBin& absent = absent_bins_[j];
+        std::uint32_t bin = absent.bin + 1;
+        if (math::is_nan(x) || x <= absent.edge || x > absent.next_edge) {
+          if (bins_[j].categorical) check_codes({&x, 1}, first, rows.subspan(i, 1), j);
+          bin = bins_[j].bin_of(x);
+        }
+        if (layout.slot_of_feature[j] == Layout::no_slot) return;
+        block.move(layout.slots[layout.slot_of_feature[j]], i, absent.bin, bin);
+      });
+    };
+    write({first, first + table.rows}, table.rows_per_visit(), write_block);
+  }
 
   void make_lookups() {
     lookups_.resize(bins_.size());

@@ -6,8 +6,8 @@
 #include <functional>
 #include <vector>
 
-#include "spinney/core/math.hpp"
-#include "spinney/core/schema.hpp"
+#include "spinney/math/math.hpp"
+#include "spinney/table/schema.hpp"
 
 namespace spinney {
 namespace detail {

@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "spinney/core/error.hpp"
-#include "spinney/core/range.hpp"
+#include "spinney/base/error.hpp"
+#include "spinney/base/range.hpp"
 
 namespace spinney::detail {
 

@@ -12,7 +12,7 @@
 #include <span>
 #include <vector>
 
-#include "spinney/core/range.hpp"
+#include "spinney/base/range.hpp"
 
 namespace spinney::detail {
 

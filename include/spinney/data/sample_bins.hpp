@@ -7,28 +7,28 @@
 #include <span>
 #include <vector>
 
-#include "spinney/core/groups.hpp"
-#include "spinney/core/random.hpp"
-#include "spinney/core/table.hpp"
 #include "spinney/data/choose_bins.hpp"
-#include "spinney/data/row_facts.hpp"
+#include "spinney/data/row_data.hpp"
+#include "spinney/math/random.hpp"
+#include "spinney/parallel/packed_lists.hpp"
+#include "spinney/table/matrix_view.hpp"
 
 namespace spinney::detail {
 
 /// Input rows in rising order: all of them, or one from each of many equal strata. The strata run
 /// through all ranks, and each rank gets its own rows.
-inline std::vector<Row> bin_sample(const RowFacts& facts, BinLimits limits, Workers& workers) {
-  const Ranks::Place place = facts.place;
+inline std::vector<Row> bin_sample(const RowData& row_data, BinLimits limits, Workers& workers) {
+  const Shards::Place place = row_data.place;
   const std::size_t strata =
       std::min(place.total, std::max<std::size_t>(200'000, 16 * limits.max_bins));
   const RandomStream random(0, Purpose::bin_sample);
   const Range own =
-      random.strata_within({place.first, place.first + facts.kept.size()}, strata, place.total);
+      random.strata_within({place.first, place.first + row_data.kept.size()}, strata, place.total);
   std::vector<Row> rows(own.size());
   workers.run_blocks(rows.size(), 1 << 15, [&](Range block, std::size_t) {
     for (std::size_t i = block.begin; i < block.end; ++i) {
       const bool all = strata == place.total;
-      rows[i] = facts.kept.input_row(
+      rows[i] = row_data.kept.input_row(
           all ? i : random.stratified(own.begin + i, strata, place.total) - place.first);
     }
   });
@@ -65,32 +65,38 @@ void for_each_sampled_column(const DenseTable<Scalar>& table, std::span<const Ro
               workers.count_for(rows.size() * table.columns, 1 << 14));
 }
 
-template <class Scalar, class Index, class Use>
-void for_each_sampled_column(const SparseTable<Scalar, Index>& table, std::span<const Row> rows,
-                             Workers& workers, const Use& use) {
+template <class Scalar, class Use>
+void for_each_sampled_column(const SparseTable& table, std::span<const Row> rows, Workers& workers,
+                             const Use& use) {
   const auto columns = group_by_key<Scalar>(
       rows.size(), table.columns, table.entries * rows.size() / table.rows, workers,
       [&](Range share, const auto& emit) {
-        table.for_each_entry(rows.subspan(share.begin, share.size()),
-                             [&](std::size_t, std::size_t j, Scalar x) { emit(j, x); });
+        table.for_each_entry(
+            rows.subspan(share.begin, share.size()),
+            [&](std::size_t, std::size_t j, double x) { emit(j, static_cast<Scalar>(x)); });
       });
   workers.run(table.columns, [&](std::size_t feature, std::size_t worker) {
     use(feature, columns[feature], rows.size() - columns[feature].size(), worker);
   });
 }
 
-template <class Table>
-std::vector<FeatureBins> sample_bins(const Table& table, std::span<const Row> rows,
-                                     const Schema& schema, BinLimits limits, double absent_value,
-                                     Workers& workers) {
-  std::vector<FeatureBins> bins(table.columns);
+inline std::vector<FeatureBins> sample_bins(const MatrixView& X, std::span<const Row> rows,
+                                            const Schema& schema, BinLimits limits,
+                                            double absent_value, Workers& workers) {
+  std::vector<FeatureBins> bins(X.columns());
   std::vector<ValueCounter> counters(workers.count());
-  for_each_sampled_column(
-      table, rows, workers,
-      [&](std::size_t feature, auto values, std::size_t absent, std::size_t worker) {
-        bins[feature] = choose_bins(counters[worker].count(values, absent, absent_value),
-                                    schema.features[feature].categorical, limits);
-      });
+  const auto choose = [&](std::size_t feature, auto values, std::size_t absent,
+                          std::size_t worker) {
+    bins[feature] = choose_bins(counters[worker].count(values, absent, absent_value),
+                                schema.features[feature].categorical, limits);
+  };
+  if (X.sparse() == nullptr) {
+    X.with_dense([&](const auto& table) { for_each_sampled_column(table, rows, workers, choose); });
+  } else if (X.sparse()->holds_floats) {
+    for_each_sampled_column<float>(*X.sparse(), rows, workers, choose);
+  } else {
+    for_each_sampled_column<double>(*X.sparse(), rows, workers, choose);
+  }
   return bins;
 }
 

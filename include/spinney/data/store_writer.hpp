@@ -137,7 +137,7 @@ class StoreWriter {
     }
 
     template <class Cell>
-    void copy_lists(std::size_t panel, const Groups<Cell>& lists, std::span<const Row> rows) {
+    void copy_lists(std::size_t panel, const PackedLists<Cell>& lists, std::span<const Row> rows) {
       const std::uint32_t padding = writer_->padding_cell(panel);
       for (Row i = 0; i < rows.size(); ++i) {
         for (const Cell cell : lists[rows[i]]) {
@@ -163,7 +163,7 @@ class StoreWriter {
 
     void sort_entries_by_row(std::size_t panel) {
       std::vector<Entry>& entries = entries_[panel];
-      Groups<std::uint32_t>& sorted = writer_->block_lists_[panel][index_];
+      PackedLists<std::uint32_t>& sorted = writer_->block_lists_[panel][index_];
       std::vector<std::size_t> next(rows_.size());
       for (const Entry& entry : entries) ++next[entry.row];
       sorted.starts = Buffer<std::size_t>(rows_.size() + 1);
@@ -225,15 +225,15 @@ class StoreWriter {
 
   template <class Entry>
   Lists join_lists(std::size_t panel, Workers& workers) {
-    std::vector<Groups<std::uint32_t>>& blocks = block_lists_[panel];
+    std::vector<PackedLists<std::uint32_t>>& blocks = block_lists_[panel];
     std::vector<std::size_t> offsets{0};
     for (const auto& block : blocks) offsets.push_back(offsets.back() + block.values.size());
-    Groups<Entry> cells_of_row{Buffer<std::size_t>(store_.rows() + 1),
-                               Buffer<Entry>(offsets.back())};
+    PackedLists<Entry> cells_of_row{Buffer<std::size_t>(store_.rows() + 1),
+                                    Buffer<Entry>(offsets.back())};
     cells_of_row.starts[0] = 0;
     workers.run(blocks_.size(), [&](std::size_t b, std::size_t) {
       const Range rows = blocks_[b];
-      const Groups<std::uint32_t> block = std::move(blocks[b]);
+      const PackedLists<std::uint32_t> block = std::move(blocks[b]);
       std::ranges::copy(block.values.span(), cells_of_row.values.data() + offsets[b]);
       for (std::size_t i = 1; i <= rows.size(); ++i) {
         cells_of_row.starts[rows.begin + i] = offsets[b] + block.starts[i];
@@ -254,7 +254,7 @@ class StoreWriter {
 
   BinStore store_;
   std::vector<Range> blocks_;
-  std::vector<std::vector<Groups<std::uint32_t>>> block_lists_;  // by panel, then by block
+  std::vector<std::vector<PackedLists<std::uint32_t>>> block_lists_;  // by panel, then by block
 };
 
 /// `rows` rise.

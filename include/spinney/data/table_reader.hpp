@@ -8,7 +8,7 @@
 #include "spinney/data/binning.hpp"
 #include "spinney/data/encode.hpp"
 #include "spinney/data/plan_layout.hpp"
-#include "spinney/data/row_facts.hpp"
+#include "spinney/data/row_data.hpp"
 
 namespace spinney::detail {
 
@@ -17,33 +17,32 @@ namespace spinney::detail {
 class TableReader {
  public:
   /// All the arguments must outlive it.
-  TableReader(const Binning& binning, RowFacts& facts, bool may_be_sparse,
+  TableReader(const Binning& binning, RowData& row_data, bool may_be_sparse,
               const Execution& execution, Workers& workers)
       : binning_(binning),
-        facts_(facts),
+        row_data_(row_data),
         execution_(execution),
-        encoder_(binning.schema, binning.bins, facts.kept, binning.absent,
+        encoder_(binning.schema, binning.bins, row_data.kept, binning.absent,
                  plan_layout(may_be_sparse), workers) {
     if (binning.start && binning.start->rounds() > 0) {
-      facts.earlier_scores.resize(facts.kept.size() * binning.start->forest().outputs());
+      row_data.earlier_scores.resize(row_data.kept.size() * binning.start->forest().outputs());
     }
   }
 
   /// `X` starts at input row `first`.
-  template <class Table>
-  void add(const Table& X, std::size_t first) {
-    check_feature_count(X.columns, binning_.bins.size());
+  void add(const MatrixView& X, std::size_t first) {
+    check_feature_count(X.columns(), binning_.bins.size());
     encoder_.add(X, first);
-    if (facts_.earlier_scores.empty()) return;
+    if (row_data_.earlier_scores.empty()) return;
     const std::size_t outputs = binning_.start->forest().outputs();
-    std::vector<double> scores(outputs * X.rows);
-    write_predictions(*binning_.start, X, {.raw = true}, execution_, {scores.data(), 1, X.rows});
-    const KeptRows& kept = facts_.kept;
-    const Range rows = kept.within({first, first + X.rows});
+    std::vector<double> scores(outputs * X.rows());
+    write_predictions(*binning_.start, X, {.raw = true}, execution_, {scores.data(), 1, X.rows()});
+    const KeptRows& kept = row_data_.kept;
+    const Range rows = kept.within({first, first + X.rows()});
     for (std::size_t k = 0; k < outputs; ++k) {
-      double* own = &facts_.earlier_scores[k * kept.size()];
+      double* own = &row_data_.earlier_scores[k * kept.size()];
       for (std::size_t row = rows.begin; row < rows.end; ++row) {
-        own[row] = scores[k * X.rows + kept.input_row(row) - first];
+        own[row] = scores[k * X.rows() + kept.input_row(row) - first];
       }
     }
   }
@@ -54,12 +53,13 @@ class TableReader {
   /// Ranks add up their histograms, so all must have one layout, whatever their own rows.
   [[nodiscard]] Layout plan_layout(bool may_be_sparse) const {
     std::optional<double> absent;
-    if (may_be_sparse || facts_.ranks.are_several()) absent = binning_.absent;
-    return LayoutPlanner(binning_.bins, facts_.place.total / facts_.ranks.count(), absent).take();
+    if (may_be_sparse || row_data_.shards.are_several()) absent = binning_.absent;
+    return LayoutPlanner(binning_.bins, row_data_.place.total / row_data_.shards.count(), absent)
+        .take();
   }
 
   const Binning& binning_;
-  RowFacts& facts_;
+  RowData& row_data_;
   const Execution& execution_;
   Encoder encoder_;
 };

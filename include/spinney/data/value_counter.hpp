@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "spinney/core/math.hpp"
+#include "spinney/math/math.hpp"
 
 namespace spinney::detail {
 

@@ -3,22 +3,20 @@
 // The gain audit: what each split claimed, beside what it did to the loss on some rows.
 
 #include "spinney/explain/audit/account.hpp"
-#include "spinney/explain/audit/row_loss.hpp"
-#include "spinney/explain/labelled_rows.hpp"
+#include "spinney/loss/any_loss.hpp"
 #include "spinney/model.hpp"
+#include "spinney/table/labelled_rows.hpp"
 
 namespace spinney {
 
-namespace detail {
-GainAudit run_audit(const Model& model, const LabelledRows& rows, const RowLoss& loss,
-                    const AuditOptions& options, const Execution& execution);
-}  // namespace detail
-
 /// Replays the model's rounds on `rows`, which may be the training rows or others.
+GainAudit audit_gain(const Model& model, const LabelledRows& rows, const AnyLoss& loss,
+                     const AuditOptions& options = {}, const Execution& execution = {});
+
 template <PointLoss L>
 GainAudit audit_gain(const Model& model, const LabelledRows& rows, const L& loss,
                      const AuditOptions& options = {}, const Execution& execution = {}) {
-  return detail::run_audit(model, rows, detail::RowLoss(loss), options, execution);
+  return audit_gain(model, rows, AnyLoss(loss), options, execution);
 }
 
 /// The same, for the loss that the model says it was trained on.

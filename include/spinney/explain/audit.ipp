@@ -5,7 +5,7 @@
 #include <string>
 #include <utility>
 
-#include "spinney/core/option_checks.hpp"
+#include "spinney/base/option_checks.hpp"
 #include "spinney/explain/audit.hpp"
 #include "spinney/explain/audit/auditor.hpp"
 #include "spinney/explain/audit/model_loss.hpp"
@@ -13,18 +13,9 @@
 namespace spinney {
 namespace detail {
 
-inline std::optional<double> noted_number(const Forest& forest, const std::string& key) {
-  const auto found = forest.attributes.find(key);
-  if (found == forest.attributes.end()) return {};
-  return number_in<double>(found->second, key);
-}
-
-inline AuditOptions completed(AuditOptions options, const Forest& forest) {
-  if (!options.l2) {
-    const bool from_lightgbm = forest.attributes.contains("lightgbm_objective");
-    options.l2 = noted_number(forest, "l2").value_or(from_lightgbm ? 0 : 1);
-  }
-  if (!options.learning_rate) options.learning_rate = noted_number(forest, "learning_rate");
+inline AuditOptions completed(AuditOptions options, const Origin& origin) {
+  if (!options.l2) options.l2 = origin.l2.value_or(origin.library == Library::lightgbm ? 0 : 1);
+  if (!options.learning_rate) options.learning_rate = origin.learning_rate;
   for (const auto& [name, value] : {std::pair{"gamma", options.gamma},
                                     {"l2", *options.l2},
                                     {"learning_rate", options.learning_rate.value_or(0)}}) {
@@ -33,27 +24,41 @@ inline AuditOptions completed(AuditOptions options, const Forest& forest) {
   return options;
 }
 
-SPINNEY_INLINE GainAudit run_audit(const Model& model, const LabelledRows& rows,
-                                   const RowLoss& loss, const AuditOptions& options,
-                                   const Execution& execution) {
-  const Forest& forest = model.forest();
-  if (const std::string why = why_no_audit(forest); !why.empty())
-    fail(ErrorCode::invalid_model, why);
-  if (loss.outputs != forest.outputs()) {
-    fail(ErrorCode::invalid_option, "the model has ", forest.outputs(),
+inline void check_recognised(const Model& model) {
+  const std::string why = why_no_audit(model.origin());
+  if (!why.empty()) fail(ErrorCode::invalid_model, why);
+}
+
+inline void check_audited_rows(const Model& model, const LabelledRows& rows,
+                               const ErasedLoss& loss) {
+  if (loss.is_for_groups()) {
+    fail(ErrorCode::invalid_option, "the audit needs a loss that each row has by itself, not ",
+         loss.name);
+  }
+  if (loss.outputs != model.outputs()) {
+    fail(ErrorCode::invalid_option, "the model has ", model.outputs(),
          " outputs, but the loss has ", loss.outputs);
   }
-  check_rows(model, rows);
-  const Targets targets = targets_of(rows);
-  for (std::size_t row = 0; row < targets.rows(); ++row) {
-    if (targets.weight(row) == 0 || loss.accepts(targets.labels[row])) continue;
+  check_columns(model.schema(), rows.X.columns());
+  const Targets targets = targets_of(rows, to_size(loss.targets));
+  check_targets(targets, rows.X.rows());
+  for (std::size_t i = 0; i < targets.labels.size(); ++i) {
+    const std::size_t row = i % targets.rows();
+    if (targets.weight(row) == 0 || loss.count_accepted(targets.labels.subspan(i, 1)) == 1)
+      continue;
     fail(ErrorCode::invalid_data, "row ", row, ": the label must be ", loss.label_rule, ", not ",
-         targets.labels[row]);
+         targets.labels[i]);
   }
-  const AuditOptions complete = completed(options, forest);
-  const Replay replay(forest);
+}
+
+inline GainAudit run_audit(const Model& model, const LabelledRows& rows, const AnyLoss& loss,
+                           double hessian_factor, const AuditOptions& options,
+                           const Execution& execution) {
+  check_audited_rows(model, rows, erased(loss));
+  const AuditOptions complete = completed(options, model.origin());
+  const Replay replay(model.forest(), erased(loss), hessian_factor);
   Workers workers(execution);
-  const Tally tally = tally_rows(replay, loss, rows, workers);
+  const Tally tally = tally_rows(replay, rows, workers);
   GainAudit audit = Auditor(replay, tally, complete).audit();
   if (!math::is_finite(audit.causes.sum() + audit.start_loss + audit.final_loss)) {
     fail(ErrorCode::not_finite, "the loss on these rows, or a gain in the model, is not finite");
@@ -64,13 +69,22 @@ SPINNEY_INLINE GainAudit run_audit(const Model& model, const LabelledRows& rows,
 }  // namespace detail
 
 SPINNEY_INLINE GainAudit audit_gain(const Model& model, const LabelledRows& rows,
+                                    const AnyLoss& loss, const AuditOptions& options,
+                                    const Execution& execution) {
+  detail::check_recognised(model);
+  return detail::run_audit(model, rows, loss, 1, options, execution);
+}
+
+SPINNEY_INLINE GainAudit audit_gain(const Model& model, const LabelledRows& rows,
                                     const AuditOptions& options, const Execution& execution) {
-  const std::optional<detail::RowLoss> loss = detail::loss_of(model.forest());
+  detail::check_recognised(model);
+  const std::optional<AnyLoss> loss = detail::audited_loss(model.forest());
   if (!loss) {
     detail::fail(ErrorCode::invalid_option, detail::unknown_loss(model.forest()),
                  "; pass the loss to audit_gain");
   }
-  return detail::run_audit(model, rows, *loss, options, execution);
+  return detail::run_audit(model, rows, *loss, detail::hessian_factor(model.forest()), options,
+                           execution);
 }
 
 }  // namespace spinney

@@ -6,9 +6,10 @@
 #include <utility>
 #include <vector>
 
-#include "spinney/core/option_checks.hpp"
+#include "spinney/base/option_checks.hpp"
 #include "spinney/explain/decision_tree.hpp"
 #include "spinney/explain/impurity/class_search.hpp"
+#include "spinney/forest/origin.hpp"
 
 namespace spinney {
 namespace detail {
@@ -102,7 +103,7 @@ class DecisionTreeGrower {
 SPINNEY_INLINE Model grow_decision_tree(const Dataset& data, const DecisionTreeOptions& options,
                                         const Execution& execution) {
   Forest forest = detail::DecisionTreeGrower(data, options, execution).grow();
-  forest.attributes["grown_by"] = "impurity";
+  set_origin(forest, {.method = Method::impurity});
   return Model(std::move(forest));
 }
 

@@ -10,8 +10,8 @@
 #include <string>
 #include <string_view>
 
-#include "spinney/format/text.hpp"
-#include "spinney/tree/forest.hpp"
+#include "spinney/base/text.hpp"
+#include "spinney/forest/forest.hpp"
 
 namespace spinney::detail {
 
@@ -103,10 +103,23 @@ inline std::string cover_text(const Leaf& leaf) {
   return concat(leaf.rows, leaf.rows == 1 ? " row" : " rows");
 }
 
+/// What a node or a leaf adds to its tree's outputs, or to the first few.
+inline std::string values_text(const Tree& tree, std::int32_t at) {
+  constexpr std::size_t most = 12;
+  const std::span<const double> values = tree.values_at(at);
+  if (values.size() == 1) return concat("value ", number_text(values[0], 6));
+  std::string text = "values ";
+  for (std::size_t j = 0; j < std::min(values.size(), most); ++j)
+    text += concat(j > 0 ? ", " : "", number_text(values[j]));
+  return values.size() > most ? concat(text, " and ", values.size() - most, " more") : text;
+}
+
 inline std::string tree_title(const Forest& forest, std::size_t tree) {
-  return concat(
-      "tree ", tree,
-      forest.outputs() > 1 ? concat(": ", output_text(forest, forest.output_of(tree))) : "");
+  if (forest.outputs() == 1) return concat("tree ", tree);
+  const Range outputs = forest.arrangement().outputs_of(tree);
+  if (outputs.size() == forest.outputs()) return concat("tree ", tree, ": all outputs");
+  return concat("tree ", tree, ": ", output_text(forest, outputs.begin),
+                outputs.size() > 1 ? concat(" to ", output_text(forest, outputs.end - 1)) : "");
 }
 
 }  // namespace spinney::detail

@@ -40,8 +40,7 @@ inline std::vector<Drawn> drawing_order(const Tree& tree, int max_depth) {
 
 inline std::string headline(const Schema& schema, const Tree& tree, const Drawn& drawn) {
   if (drawn.is_open) return node_text(schema, tree, tree.node_at(drawn.at));
-  return concat("value ", number_text(tree.as_leaf(drawn.at).value, 6),
-                is_leaf(drawn.at) ? "" : ", split further");
+  return concat(values_text(tree, drawn.at), is_leaf(drawn.at) ? "" : ", split further");
 }
 
 inline std::string footnote(const Tree& tree, const Drawn& drawn) {

@@ -15,7 +15,8 @@ namespace spinney {
 struct Importance {
   /// By feature.
   std::vector<double> overall = {};
-  /// By output, which is by class if there are more than two, and then by feature.
+  /// By output, which is by class if there are more than two, and then by feature. A split with
+  /// vector leaves is shared equally among its outputs.
   std::vector<std::vector<double>> by_output = {};
   /// Of a realised importance: the fall from trees with no split.
   double no_feature = 0;
@@ -37,8 +38,12 @@ template <class Amount>
 Importance sum_over_splits(const Forest& forest, const Amount& amount) {
   Importance importance = zero_importance(forest.schema.features.size(), forest.outputs());
   for (std::size_t t = 0; t < forest.trees.size(); ++t) {
+    const Range outputs = forest.arrangement().outputs_of(t);
     for (const Node& node : forest.trees[t].nodes) {
-      credit(importance, node.feature, forest.output_of(t), amount(node));
+      importance.overall[node.feature] += amount(node);
+      const double share = math::quotient(amount(node), static_cast<double>(outputs.size()));
+      for (std::size_t k = outputs.begin; k < outputs.end; ++k)
+        importance.by_output[k][node.feature] += share;
     }
   }
   return importance;
@@ -46,7 +51,7 @@ Importance sum_over_splits(const Forest& forest, const Amount& amount) {
 
 inline Importance per_split(Importance totals, const Importance& splits) {
   const auto divide = [](std::vector<double>& sums, const std::vector<double>& counts) {
-    for (std::size_t j = 0; j < sums.size(); ++j) sums[j] /= std::max(counts[j], 1.0);
+    for (std::size_t j = 0; j < sums.size(); ++j) sums[j] /= counts[j] > 0 ? counts[j] : 1;
   };
   divide(totals.overall, splits.overall);
   for (std::size_t k = 0; k < totals.by_output.size(); ++k) {

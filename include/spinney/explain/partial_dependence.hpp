@@ -4,8 +4,8 @@
 
 #include <vector>
 
-#include "spinney/explain/matrix_view.hpp"
 #include "spinney/model.hpp"
+#include "spinney/table/matrix_view.hpp"
 
 namespace spinney {
 

@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "spinney/explain/labelled_rows.hpp"
 #include "spinney/metric/metric.hpp"
 #include "spinney/model.hpp"
+#include "spinney/table/labelled_rows.hpp"
 
 namespace spinney {
 

@@ -7,7 +7,7 @@
 
 #include "spinney/data/dataset.hpp"
 #include "spinney/explain/impurity/measures.hpp"
-#include "spinney/tree/tree.hpp"
+#include "spinney/forest/tree.hpp"
 
 namespace spinney {
 

@@ -6,7 +6,7 @@
 #include "spinney/explain/describe.hpp"
 #include "spinney/explain/impurity/class_search.hpp"
 #include "spinney/explain/questions.hpp"
-#include "spinney/tree/check.hpp"
+#include "spinney/forest/check.hpp"
 
 namespace spinney {
 namespace detail {

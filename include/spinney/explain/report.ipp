@@ -19,10 +19,10 @@ namespace detail::report {
 
 inline void find_audit(Subject& s) {
   if (!s.has_labels()) return;
-  s.why_no_audit = why_no_audit(s.forest());
+  s.why_no_audit = why_no_audit(s.origin);
   if (!s.why_no_audit.empty()) return;
-  if (const auto loss = loss_of(s.forest())) {
-    s.audit = run_audit(s.model, s.rows, *loss, s.options.audit, s.execution);
+  if (audited_loss(s.forest())) {
+    s.audit = audit_gain(s.model, s.rows, s.options.audit, s.execution);
   } else {
     s.why_no_audit = printable(unknown_loss(s.forest()), 200);
   }

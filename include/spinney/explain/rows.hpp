@@ -7,15 +7,21 @@
 #include <cstddef>
 #include <vector>
 
-#include "spinney/core/targets.hpp"
-#include "spinney/core/workers.hpp"
-#include "spinney/explain/labelled_rows.hpp"
 #include "spinney/model.hpp"
+#include "spinney/parallel/workers.hpp"
+#include "spinney/table/labelled_rows.hpp"
+#include "spinney/table/targets.hpp"
 
 namespace spinney::detail {
 
-inline Targets targets_of(const LabelledRows& rows) {
-  return {as_vector(rows.labels, "labels"), as_vector(rows.weights, "weights")};
+/// For rows that should each have `columns` labels.
+inline Targets targets_of(const LabelledRows& rows, std::size_t columns = 1) {
+  if (columns == 1) return {as_vector(rows.labels, "labels"), as_vector(rows.weights, "weights")};
+  if (rows.labels.columns() != columns) {
+    fail(ErrorCode::invalid_data, "the labels must be rows x ", columns, ", not rows x ",
+         rows.labels.columns());
+  }
+  return {rows.labels.span(), as_vector(rows.weights, "weights"), {}, columns};
 }
 
 inline void check_rows(const Model& model, const LabelledRows& rows) {

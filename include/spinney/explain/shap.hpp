@@ -6,8 +6,8 @@
 #include <Eigen/Core>
 #include <cstddef>
 
-#include "spinney/explain/matrix_view.hpp"
 #include "spinney/model.hpp"
+#include "spinney/table/matrix_view.hpp"
 
 namespace spinney {
 namespace detail {

@@ -21,14 +21,16 @@ class ForestGame {
         features_(forest.schema.features.size()),
         base_values_(forest.trees.empty() ? forest.start_scores
                                           : std::vector<double>(forest.outputs())),
-        trees_of_(forest.outputs()) {
+        games_(forest.outputs()) {
     for (std::size_t t = 0; t < forest.trees.size(); ++t) {
-      const TreeGame& game = games_.emplace_back(game_of(forest.trees[t], t));
-      const std::size_t k = forest.output_of(t);
-      base_values_[k] = math::sum(base_values_[k], game.expected_value);
-      trees_of_[k].push_back(t);
-      const std::size_t count = points_for(game);
-      if (!rules_.contains(count)) rules_[count] = quadrature(count);
+      const Range outputs = forest.arrangement().outputs_of(t);
+      for (std::size_t k = outputs.begin; k < outputs.end; ++k) {
+        TreeGame game = game_of(forest.trees[t], t, k - outputs.begin);
+        base_values_[k] = math::sum(base_values_[k], game.expected_value);
+        const std::size_t count = points_for(game);
+        if (!rules_.contains(count)) rules_[count] = quadrature(count);
+        games_[k].emplace_back(&forest.trees[t], std::move(game));
+      }
     }
   }
 
@@ -45,9 +47,8 @@ class ForestGame {
       player.block.read(X, rows_in(rows), *forest_);
       for (std::size_t k = 0; k < forest_->outputs(); ++k) {
         player.clear();
-        for (const std::size_t t : trees_of_[k]) {
-          player.play(forest_->trees[t], games_[t], rules_.at(points_for(games_[t])));
-        }
+        for (const auto& [tree, game] : games_[k])
+          player.play(*tree, game, rules_.at(points_for(game)));
         const Columns out{result + k * width * X.rows() + rows.begin, X.rows(), rows.size()};
         pairs ? write_interactions(player, out) : write_values(player, out);
         std::fill_n(out[width - 1], rows.size(), base_values_[k]);
@@ -95,8 +96,7 @@ class ForestGame {
   const Forest* forest_;
   std::size_t features_;
   std::vector<double> base_values_;
-  std::vector<std::vector<std::size_t>> trees_of_;
-  std::vector<TreeGame> games_;
+  std::vector<std::vector<std::pair<const Tree*, TreeGame>>> games_;  // by output
   std::map<std::size_t, std::vector<QuadraturePoint>> rules_;
 };
 

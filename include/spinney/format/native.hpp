@@ -4,18 +4,23 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <set>
+#include <utility>
+#include <vector>
 
 #include <string>
 #include <string_view>
 
-#include "spinney/core/bytes.hpp"
+#include "spinney/base/bytes.hpp"
+#include "spinney/base/text.hpp"
+#include "spinney/forest/forest.hpp"
 #include "spinney/format/checksum.hpp"
-#include "spinney/tree/forest.hpp"
 
 namespace spinney::detail::native {
 
 inline constexpr std::string_view magic{"\x89spinney", 8};
-inline constexpr std::uint32_t version = 1;
+/// Version 2 is version 1 with sections after it.
+inline constexpr std::uint32_t latest_version = 2;
 inline constexpr std::size_t header_bytes = magic.size() + 4 + 8;
 inline constexpr std::size_t checksum_bytes = 4;
 
@@ -48,9 +53,64 @@ void transfer(Io& io, ForestType& forest) {
   });
 }
 
+/// Calls `visit(name, is_needed, transfer)` for each section that this release knows.
+template <class ForestType, class Visit>
+void for_each_section(ForestType& forest, const Visit& visit) {
+  visit("tree_places", !forest.places.empty(), [&](auto& io) {
+    io.list(forest.places, [&](auto& place) { io.fields(place.round, place.output); });
+  });
+  visit("vector_leaves", forest.has_vector_leaves(), [&](auto& io) {
+    for (auto& tree : forest.trees) io.list(tree.values, [&](auto& value) { io.fields(value); });
+  });
+}
+
+/// A name and its bytes.
+using Sections = std::vector<std::pair<std::string, std::string>>;
+
+template <class Io, class List>
+void transfer_sections(Io& io, List& sections) {
+  io.list(sections, [&](auto& section) {
+    io.text(section.first);
+    io.text(section.second);
+  });
+}
+
+/// A section may change what the model predicts, so none is ever skipped.
+inline void read_sections(ByteReader& body, Forest& forest) {
+  Sections sections;
+  transfer_sections(body, sections);
+  std::set<std::string_view> seen;
+  for (const auto& section : sections) {
+    const auto refuse = [&](std::string_view why) {
+      fail(ErrorCode::invalid_model, "the model's section ", excerpt(section.first), why);
+    };
+    if (!seen.insert(section.first).second) refuse(" is there twice");
+    ByteReader reader(section.second);
+    bool is_known = false;
+    for_each_section(forest, [&](std::string_view name, bool, const auto& transfer_section) {
+      if (name != section.first) return;
+      is_known = true;
+      transfer_section(reader);
+    });
+    if (!is_known) refuse(" is unknown to this release; a later one may read it");
+    if (!reader.at_end()) refuse(" has bytes after its end");
+  }
+}
+
+/// As version 1 unless it needs a section, so that servers of release 1.0 load ordinary models.
 inline std::string write(const Forest& forest) {
   ByteWriter body;
   transfer(body, forest);
+  Sections sections;
+  for_each_section(forest,
+                   [&](std::string_view name, bool is_needed, const auto& transfer_section) {
+                     if (!is_needed) return;
+                     ByteWriter section;
+                     transfer_section(section);
+                     sections.emplace_back(name, std::move(section.bytes));
+                   });
+  const std::uint32_t version = sections.empty() ? 1 : 2;
+  if (version == 2) transfer_sections(body, sections);
   ByteWriter file{std::string(magic)};
   file.fields(version, std::uint64_t{header_bytes + body.bytes.size() + checksum_bytes});
   file.bytes += body.bytes;
@@ -58,25 +118,28 @@ inline std::string write(const Forest& forest) {
   return std::move(file.bytes);
 }
 
-/// The size of the whole file, from its first bytes.
-inline std::uint64_t read_header(std::string_view bytes) {
-  constexpr auto code = ErrorCode::invalid_model;
-
-  if (bytes.size() < header_bytes) fail(code, "the model is cut short, within its header");
-  std::uint32_t file_version = 0;
+struct Header {
+  std::uint32_t version = 0;
+  /// Of the whole file.
   std::uint64_t size = 0;
-  ByteReader(bytes.substr(magic.size())).fields(file_version, size);
-  if (file_version != version) {
-    fail(code, "the model has format version ", file_version, ", but this release reads version ",
-         version);
+};
+
+inline Header read_header(std::string_view bytes) {
+  constexpr auto code = ErrorCode::invalid_model;
+  if (bytes.size() < header_bytes) fail(code, "the model is cut short, within its header");
+  Header header;
+  ByteReader(bytes.substr(magic.size())).fields(header.version, header.size);
+  if (header.version == 0 || header.version > latest_version) {
+    fail(code, "the model has format version ", header.version,
+         ", but this release reads versions 1 to ", latest_version);
   }
-  if (size < header_bytes + checksum_bytes) fail(code, "the model's header is damaged");
-  return size;
+  if (header.size < header_bytes + checksum_bytes) fail(code, "the model's header is damaged");
+  return header;
 }
 
 inline Forest read(std::string_view bytes) {
   constexpr auto code = ErrorCode::invalid_model;
-  const std::uint64_t size = read_header(bytes);
+  const auto [version, size] = read_header(bytes);
   if (bytes.size() != size) {
     fail(code, bytes.size() < size ? "the model is cut short" : "the model has bytes after its end",
          ": its header says ", size, " bytes, but there are ", bytes.size());
@@ -89,7 +152,8 @@ inline Forest read(std::string_view bytes) {
   Forest forest;
   ByteReader body(covered.substr(header_bytes));
   transfer(body, forest);
-  if (!body.at_end()) fail(code, "the model has bytes after its last tree");
+  if (version == 2) read_sections(body, forest);
+  if (!body.at_end()) fail(code, "the model has bytes after its last tree or section");
   return forest;
 }
 

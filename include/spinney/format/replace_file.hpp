@@ -9,8 +9,8 @@
 #include <string_view>
 #include <system_error>
 
-#include "spinney/core/digest.hpp"
-#include "spinney/core/error.hpp"
+#include "spinney/base/error.hpp"
+#include "spinney/math/digest.hpp"
 
 #if __has_include(<unistd.h>)
 #include <unistd.h>

@@ -12,22 +12,21 @@
 #include <string>
 #include <string_view>
 
+#include "spinney/base/text.hpp"
+#include "spinney/forest/loss_names.hpp"
 #include "spinney/format/native.hpp"
 #include "spinney/format/replace_file.hpp"
-#include "spinney/format/text.hpp"
 
 namespace spinney::detail {
 
-enum class Maker { spinney, lightgbm, xgboost };
-
 /// From the first bytes.
-inline Maker maker_of(std::string_view bytes) {
+inline Library maker_of(std::string_view bytes) {
   constexpr auto code = ErrorCode::invalid_model;
   if (bytes.empty()) fail(code, "the model is empty");
-  if (native::magic.starts_with(bytes.substr(0, native::magic.size()))) return Maker::spinney;
+  if (native::magic.starts_with(bytes.substr(0, native::magic.size()))) return Library::spinney;
   std::string_view text = without_byte_order_mark(bytes);
   text.remove_prefix(std::min(text.size(), text.find_first_not_of(" \t\r\n")));
-  if (text.starts_with('{')) return Maker::xgboost;
+  if (text.starts_with('{')) return Library::xgboost;
   if (text.starts_with('[') || text.starts_with("booster[")) {
     fail(code, "this looks like XGBoost's dump_model, which cannot be loaded; use its save_model");
   }
@@ -38,7 +37,7 @@ inline Maker maker_of(std::string_view bytes) {
   }
   if (text.starts_with("\x1f\x8b")) fail(code, "the model is gzipped; unpack it first");
   if (text.starts_with('\x80')) fail(code, "this looks like a Python pickle; use save_model");
-  if (take_line(text) == "tree") return Maker::lightgbm;
+  if (take_line(text) == "tree") return Library::lightgbm;
   fail(code, "this is not a spinney, LightGBM or XGBoost model");
 }
 
@@ -63,8 +62,8 @@ inline std::string take_model_bytes(std::istream& in, std::uint64_t known_size =
     if (in.bad()) fail(ErrorCode::io, "reading the model failed");
   };
   fill_to(native::header_bytes);
-  if (maker_of(bytes) == Maker::spinney) {
-    fill_to(native::read_header(bytes));
+  if (maker_of(bytes) == Library::spinney) {
+    fill_to(native::read_header(bytes).size);
   } else {
     check_imported_size(known_size);
     fill_to(max_imported_bytes + 1);
@@ -84,7 +83,7 @@ auto with_model_file(const std::filesystem::path& path, const Use& use) {
     std::error_code no_size;
     const std::uintmax_t size = std::filesystem::file_size(path, no_size);
     const std::string bytes = take_model_bytes(in, no_size ? 0 : size);
-    if (maker_of(bytes) == Maker::spinney && in.peek() != std::ifstream::traits_type::eof()) {
+    if (maker_of(bytes) == Library::spinney && in.peek() != std::ifstream::traits_type::eof()) {
       fail(ErrorCode::invalid_model, "the model has bytes after its end");
     }
     return use(std::as_bytes(std::span(bytes)));

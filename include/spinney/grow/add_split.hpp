@@ -4,8 +4,8 @@
 #include <cstdint>
 
 #include "spinney/data/feature_bins.hpp"
+#include "spinney/forest/tree.hpp"
 #include "spinney/grow/split_finder.hpp"
-#include "spinney/tree/tree.hpp"
 
 namespace spinney::detail {
 

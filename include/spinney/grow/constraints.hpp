@@ -5,9 +5,9 @@
 #include <string_view>
 #include <vector>
 
-#include "spinney/core/schema.hpp"
+#include "spinney/forest/tree.hpp"
 #include "spinney/grow/step_limits.hpp"
-#include "spinney/tree/tree.hpp"
+#include "spinney/table/schema.hpp"
 
 namespace spinney {
 

@@ -8,9 +8,9 @@
 #include <utility>
 #include <vector>
 
-#include "spinney/core/random.hpp"
 #include "spinney/data/layout.hpp"
 #include "spinney/grow/constraints.hpp"
+#include "spinney/math/random.hpp"
 
 namespace spinney::detail {
 
@@ -86,6 +86,11 @@ class FeatureChoice {
       thin(path.allowed, sampling_.per_node, {key, Purpose::node_features});
     }
     return path.allowed;
+  }
+
+  /// The key to a node's random thresholds.
+  [[nodiscard]] std::uint64_t cut_key(std::uint64_t number) const {
+    return RandomStream(sampling_.seed, Purpose::random_cuts, tree_)[number];
   }
 
  private:

@@ -9,6 +9,7 @@
 
 #include "spinney/grow/screen.hpp"
 #include "spinney/grow/split_finder.hpp"
+#include "spinney/math/random.hpp"
 
 namespace spinney::detail {
 
@@ -19,6 +20,8 @@ struct SplitRules {
   /// By feature; empty if none is constrained.
   std::span<const Trend> trends = {};
   StepLimits limits = {};
+  /// For random thresholds. With the feature, it decides the cut, whoever searches.
+  std::uint64_t cut_key = 0;
 };
 
 /// A leaf's best split so far.
@@ -77,9 +80,10 @@ class FeatureSearch {
       sums_[b] = scale.to_sums(histogram[slot.first_cell + b]);
     const auto values = std::span(sums_).first(slot.bins - (slot.has_missing ? 1 : 0));
     const Sums missing = slot.has_missing ? sums_[values.size()] : Sums{};
-    if (slot.categorical) return finder_.categorical(values, missing, rules.limits);
+    const std::uint64_t lot = scramble(rules.cut_key + slot.feature);
+    if (slot.categorical) return finder_.categorical(values, missing, rules.limits, lot);
     const Trend trend = rules.trends.empty() ? Trend::any : rules.trends[slot.feature];
-    return finder_.numeric(values, missing, rules.limits, trend);
+    return finder_.numeric(values, missing, rules.limits, trend, lot);
   }
 
   TreeOptions options_;

@@ -5,8 +5,8 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "spinney/core/math.hpp"
 #include "spinney/grow/leaf_solver.hpp"
+#include "spinney/math/math.hpp"
 
 namespace spinney::detail {
 

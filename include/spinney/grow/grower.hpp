@@ -111,11 +111,11 @@ class Grower {
 
   /// All ranks must drop the same histograms, whatever their threads.
   [[nodiscard]] std::size_t reserved(std::size_t histograms, const Workers& workers) const {
-    return ranks().are_several() ? (histograms - min_histograms) / 2
-                                 : partials(histograms, workers);
+    return shards().are_several() ? (histograms - min_histograms) / 2
+                                  : partials(histograms, workers);
   }
 
-  [[nodiscard]] const Ranks& ranks() const { return contents_of(*data_).facts.ranks; }
+  [[nodiscard]] Shards shards() const { return shards_of(*data_); }
   [[nodiscard]] LeafSolver solver() const { return {options_.l2, options_.l1, options_.max_step}; }
 
   [[nodiscard]] std::size_t splits_left() const {
@@ -164,7 +164,7 @@ class Grower {
       }
     }
     const std::vector<std::uint64_t> lanes =
-        ranks().join(std::vector<std::uint64_t>{total[0], total[1]});
+        shards().join(std::vector<std::uint64_t>{total[0], total[1]});
     total = Cell{};
     for (std::size_t i = 0; i < lanes.size(); i += 2) total += Cell{lanes[i], lanes[i + 1]};
     return gradients_.scale.to_sums(total);
@@ -194,8 +194,8 @@ class Grower {
     const std::size_t right = tree_.leaves.size();
     const auto node = static_cast<std::int32_t>(tree_.nodes.size());
     add_node(left, right);
-    question_.ask(*data_, tree_, tree_.nodes.back());
-    partition_.split(left, partition_.rows_in(left), question_);
+    binned_node_.ask(*data_, tree_, tree_.nodes.back());
+    partition_.split(left, partition_.rows_in(left), binned_node_);
 
     Cell* parent_histogram = leaves_[left].histogram;
     const int depth = leaves_[left].depth + 1;
@@ -222,7 +222,9 @@ class Grower {
     const bool is_newest = index + 1 == tree_.leaves.size();
     const std::size_t number = 2 * tree_.nodes.size() + (is_newest ? 1 : 0);
     return {
-        leaf.histogram, &leaf.best, {features_.allowed(leaf.path, number), trends_, leaf.limits}};
+        leaf.histogram,
+        &leaf.best,
+        {features_.allowed(leaf.path, number), trends_, leaf.limits, features_.cut_key(number)}};
   }
 
   void add_node(std::size_t left, std::size_t right) {
@@ -276,7 +278,7 @@ class Grower {
   Partition partition_;
   LeafSearch search_;
   HistogramPool pool_;
-  Question question_;
+  BinnedNode binned_node_;
   Gradients gradients_;
   double learning_rate_ = 0;
   double gradient_bound_ = 0;

@@ -9,9 +9,9 @@
 #include <utility>
 #include <variant>
 
-#include "spinney/core/simd.hpp"
 #include "spinney/data/bin_store.hpp"
 #include "spinney/grow/fixed_point.hpp"
+#include "spinney/simd/lane_moves.hpp"
 
 namespace spinney::detail {
 
@@ -32,7 +32,7 @@ inline constexpr std::size_t batch_rows = 4096;
 }  // namespace spinney::detail
 
 #define SPINNEY_KERNELS "spinney/grow/histogram_kernels.inl"
-#include "spinney/core/for_each_isa.inl"
+#include "spinney/simd/for_each_isa.inl"
 
 namespace spinney::detail {
 
@@ -69,7 +69,7 @@ class alignas(64) PanelBuilder {
     if (panel_->storage == Storage::lists) {
       Cell* cells = histogram_ + panel_->cells.begin;
       total_ += std::visit(
-          [&]<class Entry>(const Groups<Entry>& lists) {
+          [&]<class Entry>(const PackedLists<Entry>& lists) {
             return SPINNEY_KERNEL(isa_, add_listed_rows<Entry>)(lists, gradients_, rows, cells);
           },
           store_->lists(panel_index_).cells_of_row);

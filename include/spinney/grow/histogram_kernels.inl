@@ -142,7 +142,7 @@ void add_consecutive_rows(const Codes<Code>& codes, std::span<const std::uint32_
 
 /// Adds each row to the cells that it lists, and returns the rows' total.
 template <class Entry>
-Cell add_listed_rows(const Groups<Entry>& lists, const Gradients& gradients,
+Cell add_listed_rows(const PackedLists<Entry>& lists, const Gradients& gradients,
                      std::span<const Row> rows, Cell* histogram) {
   const CellMaker cell_of(gradients);
   const std::size_t* starts = lists.starts.data();

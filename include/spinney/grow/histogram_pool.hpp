@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "spinney/core/buffer.hpp"
+#include "spinney/base/buffer.hpp"
 #include "spinney/grow/fixed_point.hpp"
 
 namespace spinney::detail {

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <cstdint>
 
-#include "spinney/core/math.hpp"
+#include "spinney/math/math.hpp"
 
 namespace spinney {
 

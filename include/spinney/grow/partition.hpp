@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "spinney/core/workers.hpp"
-#include "spinney/grow/question.hpp"
+#include "spinney/grow/binned_node.hpp"
+#include "spinney/parallel/workers.hpp"
 
 namespace spinney::detail {
 
@@ -61,13 +61,13 @@ class Partition {
   }
 
   /// The left side stays `leaf`, and the right side becomes the next new leaf.
-  void split(std::size_t leaf, std::size_t leaf_rows, const Question& question) {
+  void split(std::size_t leaf, std::size_t leaf_rows, const BinnedNode& binned_node) {
     const std::size_t right = runs_.size();
     runs_.resize(right + blocks_);
     const auto divide_block = [&](std::size_t block, std::size_t worker) {
       Run& run = runs_[leaf * blocks_ + block];
-      const auto lefts = static_cast<Row>(
-          question.divide({rows_.data() + run.begin, run.size}, workers_->isa(), scratch_[worker]));
+      const auto lefts = static_cast<Row>(binned_node.divide({rows_.data() + run.begin, run.size},
+                                                             workers_->isa(), scratch_[worker]));
       runs_[right + block] = {run.begin + lefts, run.size - lefts};
       run.size = lefts;
     };
@@ -77,10 +77,10 @@ class Partition {
   /// Starts again with all rows, and puts them in the leaves of a tree that the grower numbered.
   void follow(const Dataset& data, const Tree& tree) {
     reset_to_all_rows();
-    Question question;
+    BinnedNode binned_node;
     for (const Node& node : tree.nodes) {
-      question.ask(data, tree, node);
-      split(leftmost_leaf(tree, node.left), data.rows(), question);
+      binned_node.ask(data, tree, node);
+      split(leftmost_leaf(tree, node.left), data.rows(), binned_node);
     }
   }
 
@@ -105,7 +105,7 @@ class Partition {
   std::size_t block_rows_ = 1;
   std::size_t blocks_ = 0;
   std::vector<Run> runs_;  // by leaf, then by block
-  std::vector<Question::Scratch> scratch_;
+  std::vector<BinnedNode::Scratch> scratch_;
 };
 
 }  // namespace spinney::detail

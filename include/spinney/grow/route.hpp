@@ -2,7 +2,7 @@
 
 // Vector kernels for a column of bytes. They read every row of a range, wanted or not, so they pay
 // where the wanted rows lie close together. Where they cannot pay, for want of a byte shuffle or of
-// wide vectors, their plain twin runs: the scalar loop in `Question`.
+// wide vectors, their plain twin runs: the scalar loop in `BinnedNode`.
 //
 //   mark_codes        sets bit i of `marks` to whether codes[i] is in the set, for whole vectors
 //   divide_by_marks   moves the marked rows to the front and the rest to `right`; the first row
@@ -14,8 +14,8 @@
 #include <cstring>
 #include <span>
 
-#include "spinney/core/code_set.hpp"
-#include "spinney/core/range.hpp"
+#include "spinney/base/range.hpp"
+#include "spinney/simd/code_set.hpp"
 
 namespace spinney::detail {
 
@@ -35,4 +35,4 @@ inline std::size_t is_marked(const std::uint32_t* marks, std::size_t bit) {
 }  // namespace spinney::detail
 
 #define SPINNEY_KERNELS "spinney/grow/route_kernels.inl"
-#include "spinney/core/for_each_isa.inl"
+#include "spinney/simd/for_each_isa.inl"

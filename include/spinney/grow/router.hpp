@@ -7,8 +7,8 @@
 #include <span>
 #include <vector>
 
-#include "spinney/core/workers.hpp"
-#include "spinney/grow/question.hpp"
+#include "spinney/grow/binned_node.hpp"
+#include "spinney/parallel/workers.hpp"
 
 namespace spinney::detail {
 
@@ -19,9 +19,9 @@ class Router {
 
   /// scores[row] += the value of the row's leaf.
   void add_leaf_values(const Dataset& data, const Tree& tree, double* scores) {
-    if (questions_.size() < tree.nodes.size()) questions_.resize(tree.nodes.size());
+    if (binned_nodes_.size() < tree.nodes.size()) binned_nodes_.resize(tree.nodes.size());
     for (std::size_t i = 0; i < tree.nodes.size(); ++i)
-      questions_[i].ask(data, tree, tree.nodes[i]);
+      binned_nodes_[i].ask(data, tree, tree.nodes[i]);
     const bool can_sweep = plan_sweeps(tree);
     workers_->run_blocks(data.rows(), block_rows, [&](Range block, std::size_t worker) {
       if (can_sweep) return route_by_sweeps(tree, block, scores);
@@ -33,7 +33,7 @@ class Router {
   static constexpr std::size_t block_rows = 4096;
 
   struct Workspace {
-    Question::Scratch scratch;
+    BinnedNode::Scratch scratch;
     std::vector<Row> rows;
     std::vector<std::span<Row>> rows_of_node;
   };
@@ -48,10 +48,10 @@ class Router {
     sweeps_.clear();
     for (std::size_t i = 0; i < tree.nodes.size(); ++i) {
       const Node& node = tree.nodes[i];
-      const Question& question = questions_[i];
-      if (question.byte_column() == nullptr) return false;
-      sweeps_.push_back({question.byte_column(), question.left_codes(), label_of(tree, node.left),
-                         label_of(tree, node.right)});
+      const BinnedNode& binned_node = binned_nodes_[i];
+      if (binned_node.byte_column() == nullptr) return false;
+      sweeps_.push_back({binned_node.byte_column(), binned_node.left_codes(),
+                         label_of(tree, node.left), label_of(tree, node.right)});
     }
     return true;
   }
@@ -79,14 +79,14 @@ class Router {
     send(tree.root(), space.rows);
     for (std::size_t i = 0; i < tree.nodes.size(); ++i) {
       const std::span<Row> rows = space.rows_of_node[i];
-      const std::size_t lefts = questions_[i].divide(rows, workers_->isa(), space.scratch);
+      const std::size_t lefts = binned_nodes_[i].divide(rows, workers_->isa(), space.scratch);
       send(tree.nodes[i].left, rows.first(lefts));
       send(tree.nodes[i].right, rows.subspan(lefts));
     }
   }
 
   Workers* workers_;
-  std::vector<Question> questions_;
+  std::vector<BinnedNode> binned_nodes_;
   std::vector<Sweep> sweeps_;
   std::vector<Workspace> spaces_;
 };

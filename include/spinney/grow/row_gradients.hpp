@@ -10,9 +10,10 @@
 #include <span>
 #include <utility>
 
-#include "spinney/core/random.hpp"
-#include "spinney/core/simd.hpp"
 #include "spinney/grow/fixed_point.hpp"
+#include "spinney/math/exact_sum.hpp"
+#include "spinney/math/random.hpp"
+#include "spinney/simd/lane_moves.hpp"
 
 namespace spinney::detail {
 
@@ -48,7 +49,7 @@ struct RowDraw {
 }  // namespace spinney::detail
 
 #define SPINNEY_KERNELS "spinney/grow/gradient_kernels.inl"
-#include "spinney/core/for_each_isa.inl"
+#include "spinney/simd/for_each_isa.inl"
 
 namespace spinney::detail {
 
@@ -58,6 +59,12 @@ inline bool narrow_gradients(Isa isa, const double* pairs, std::size_t rows, Row
 
 inline Magnitudes sum_magnitudes(Isa isa, std::span<const RowGradient> rows) {
   return SPINNEY_KERNEL(isa, sum_magnitudes)(rows);
+}
+
+/// Adds to the two sums at `sums`.
+inline void add_magnitudes(const Magnitudes& term, ExactSum* sums) {
+  sums[0].add(term.gradient);
+  sums[1].add(term.hessian);
 }
 
 /// Writes the kept rows to `out` and returns their number. Unless the odds are even, their

@@ -6,10 +6,10 @@
 #include <cstdint>
 #include <span>
 
-#include "spinney/core/simd.hpp"
 #include "spinney/data/layout.hpp"
 #include "spinney/grow/fixed_point.hpp"
 #include "spinney/grow/tree_options.hpp"
+#include "spinney/simd/simd.hpp"
 
 namespace spinney::detail {
 
@@ -50,4 +50,4 @@ struct Screen {
 }  // namespace spinney::detail
 
 #define SPINNEY_KERNELS "spinney/grow/screen_kernels.inl"
-#include "spinney/core/for_each_isa.inl"
+#include "spinney/simd/for_each_isa.inl"

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -9,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "spinney/core/range.hpp"
+#include "spinney/base/range.hpp"
 #include "spinney/grow/leaf_solver.hpp"
 #include "spinney/grow/step_limits.hpp"
 #include "spinney/grow/tree_options.hpp"
@@ -35,6 +36,7 @@ struct Split {
 };
 
 /// Finds the split of one feature's histogram with the greatest gain that the options allow.
+/// With `random_thresholds`, the random number `lot` picks the one cut that is tried.
 /// A result stays valid until the next call.
 class SplitFinder {
  public:
@@ -54,36 +56,30 @@ class SplitFinder {
   /// `bins` are in order of value. Missing values are tried on each side, and alone on the right.
   /// Of equal gains, missing values on the left win, and then the highest threshold.
   const Split& numeric(std::span<const Sums> bins, const Sums& missing = {},
-                       const StepLimits& limits = {}, Trend trend = Trend::any) {
+                       const StepLimits& limits = {}, Trend trend = Trend::any,
+                       std::uint64_t lot = 0) {
     Contest contest = start(bins, missing, limits, trend);
-    const std::size_t count = bins.size();
-    Sums right;
-    for (std::size_t first = count; first-- > 1;) {
-      if (bins[first].rows == 0) continue;
-      right += bins[first];
-      if (contest.is_won_by(contest.total - right)) cut_after(first - 1, true);
-    }
-    Sums left;
-    for (std::size_t last = 0; last < count && missing.rows > 0; ++last) {
-      if (bins[last].rows == 0) continue;
-      left += bins[last];
-      // When only missing values go right, so does no value above those seen here.
-      const bool all_present = left.rows + missing.rows == contest.total.rows;
-      if (all_present) contest.trend = Trend::any;
-      if (contest.is_won_by(left)) cut_after(all_present ? count - 1 : last, false);
-    }
+    options_.random_thresholds ? try_one_cut(bins, missing, lot, contest)
+                               : try_every_cut(bins, missing, contest);
+
     return finish(contest);
   }
 
   /// `bins` are the categories; `rest` holds missing values and categories with no bin.
   const Split& categorical(std::span<const Sums> bins, const Sums& rest = {},
-                           const StepLimits& limits = {}) {
+                           const StepLimits& limits = {}, std::uint64_t lot = 0) {
     Contest contest = start(bins, rest, limits, Trend::any);
-    if (static_cast<int>(bins.size()) < options_.categorical.max_one_against_rest) {
-      one_against_rest(bins, contest);
-    } else {
-      many_against_many(bins, contest);
+    const bool singly = static_cast<int>(bins.size()) < options_.categorical.max_one_against_rest;
+    sets_.clear();
+    singly ? list_single_categories(bins, contest) : list_runs_of_categories(bins, contest);
+    if (options_.random_thresholds && !sets_.empty()) sets_ = {sets_[lot % sets_.size()]};
+    detail::Range winner;
+    for (const CategorySet& set : sets_) {
+      if (contest.is_won_by(set.sums)) winner = set.run;
     }
+    for (std::size_t i = winner.begin; i < winner.end; ++i)
+      best_.left_bins.push_back(order_[i].second);
+    std::sort(best_.left_bins.begin(), best_.left_bins.end());
     return finish(contest);
   }
 
@@ -107,6 +103,12 @@ class SplitFinder {
     const double best = solver.score(sums);
     return {step, step == free ? best : std::min(best, solver.score_at(sums, step))};
   }
+
+  /// Neighbours in `order_`.
+  struct CategorySet {
+    Sums sums;
+    detail::Range run;
+  };
 
   /// The best left side so far.
   struct Contest {
@@ -192,14 +194,61 @@ class SplitFinder {
     best_.missing_left = missing_left;
   }
 
-  void one_against_rest(std::span<const Sums> bins, Contest& contest) {
+  void try_every_cut(std::span<const Sums> bins, const Sums& missing, Contest& contest) {
+    const std::size_t count = bins.size();
+    Sums right;
+    for (std::size_t first = count; first-- > 1;) {
+      if (bins[first].rows == 0) continue;
+      right += bins[first];
+      if (contest.is_won_by(contest.total - right)) cut_after(first - 1, true);
+    }
+    Sums left;
+    for (std::size_t last = 0; last < count && missing.rows > 0; ++last) {
+      if (bins[last].rows == 0) continue;
+      left += bins[last];
+      // When only missing values go right, so does no value above those seen here.
+      const bool all_present = left.rows + missing.rows == contest.total.rows;
+      if (all_present) contest.trend = Trend::any;
+      if (contest.is_won_by(left)) cut_after(all_present ? count - 1 : last, false);
+    }
+  }
+
+  /// Draws evenly from the cuts that leave enough rows on each side. The bins on each side of it
+  /// then count as one, so missing values still get their best side.
+  void try_one_cut(std::span<const Sums> bins, const Sums& missing, std::uint64_t lot,
+                   Contest& contest) {
+    const Sums present = contest.total - missing;
+    const std::int64_t least = std::max<std::int64_t>(1, contest.min_rows - missing.rows);
+    detail::Range cuts;
+    std::int64_t rows = 0;
+    for (const Sums& bin : bins) {
+      rows += bin.rows;
+      cuts.begin += rows < least ? 1 : 0;
+      cuts.end += present.rows - rows >= least ? 1 : 0;
+    }
+    const std::size_t cut =
+        cuts.begin < cuts.end ? cuts.begin + lot % cuts.size() : bins.size() - 1;
+    Sums left;
+    for (std::size_t bin = 0; bin < bins.size() && bin <= cut; ++bin) left += bins[bin];
+    try_every_cut(std::array{left, present - left}, missing, contest);
+    best_.last_left_bin = best_.last_left_bin == 0 ? cut : bins.size() - 1;
+  }
+
+  void offer(const Sums& sums, detail::Range run, const Contest& contest) {
+    if (contest.can_be_leaf(sums) && contest.can_be_leaf(contest.total - sums))
+      sets_.push_back({sums, run});
+  }
+
+  void list_single_categories(std::span<const Sums> bins, const Contest& contest) {
+    order_.clear();
     for (std::size_t bin = 0; bin < bins.size(); ++bin) {
-      if (contest.is_won_by(bins[bin])) best_.left_bins.assign(1, bin);
+      order_.emplace_back(0, bin);
+      offer(bins[bin], {bin, bin + 1}, contest);
     }
   }
 
   /// The best subset is a run at one end of the categories ordered by G / H (Fisher 1958).
-  void many_against_many(std::span<const Sums> bins, Contest& contest) {
+  void list_runs_of_categories(std::span<const Sums> bins, Contest& contest) {
     const CategoricalOptions& rules = options_.categorical;
     order_.clear();
     for (std::size_t bin = 0; bin < bins.size(); ++bin) {
@@ -212,30 +261,28 @@ class SplitFinder {
 
     contest.solver.l2 += rules.l2;  // for the sides, but not for the parent
     const auto longest = std::min(detail::to_size(rules.max_categories), (order_.size() + 1) / 2);
-    for (int end = 0; end < 2; ++end) {
+    const std::size_t count = order_.size();
+    for (const bool from_top : {false, true}) {
       Sums left;
       Sums at_last_cut;
-      std::size_t best_length = 0;
-      for (std::size_t i = 0; i < longest; ++i) {
-        left += bins[order_[i].second];
+      for (std::size_t length = 1; length <= longest; ++length) {
+        left += bins[order_[from_top ? count - length : length - 1].second];
         if (!contest.has_rows(contest.total - left, rules.min_group_rows)) break;
         if (!contest.can_be_leaf(left) ||
             !contest.has_rows(left - at_last_cut, rules.min_group_rows))
           continue;
         at_last_cut = left;
-        if (contest.is_won_by(left)) best_length = i + 1;
+        offer(left, from_top ? detail::Range{count - length, count} : detail::Range{0, length},
+              contest);
       }
-      if (best_length > 0) best_.left_bins.clear();
-      for (std::size_t i = 0; i < best_length; ++i) best_.left_bins.push_back(order_[i].second);
-      std::reverse(order_.begin(), order_.end());
     }
-    std::sort(best_.left_bins.begin(), best_.left_bins.end());
   }
 
   TreeOptions options_;
   LeafSolver solver_;
   Split best_;
   std::vector<std::pair<double, std::size_t>> order_;
+  std::vector<CategorySet> sets_;
 };
 
 }  // namespace spinney

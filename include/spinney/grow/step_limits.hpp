@@ -13,7 +13,7 @@
 #include <limits>
 #include <utility>
 
-#include "spinney/core/math.hpp"
+#include "spinney/math/math.hpp"
 
 namespace spinney {
 

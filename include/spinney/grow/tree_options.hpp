@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "spinney/core/option_checks.hpp"
+#include "spinney/base/option_info.hpp"
 
 namespace spinney {
 
@@ -47,26 +47,51 @@ struct TreeOptions {
   double path_smoothing = 0;
   Growth growth = Growth::leaf_wise;
   CategoricalOptions categorical = {};
+  /// Each feature offers a leaf one cut, drawn at random, as in extremely randomised trees. The
+  /// draws follow `SamplingOptions::seed`.
+  bool random_thresholds = false;
 };
 
 namespace detail {
 
-inline void check(const TreeOptions& tree) {
-  check_at_least(tree.max_leaves, 2, "tree.max_leaves");
-  check_at_least(tree.max_depth, 0, "tree.max_depth");
-  check_at_least(tree.min_rows, 1, "tree.min_rows");
-  check_not_negative(tree.min_hessian, "tree.min_hessian");
-  check_not_negative(tree.min_gain, "tree.min_gain");
-  check_not_negative(tree.l2, "tree.l2");
-  check_not_negative(tree.l1, "tree.l1");
-  check_not_negative(tree.max_step, "tree.max_step");
-  check_not_negative(tree.path_smoothing, "tree.path_smoothing");
-  check_at_least(tree.categorical.max_one_against_rest, 0, "tree.categorical.max_one_against_rest");
-  check_at_least(tree.categorical.max_categories, 1, "tree.categorical.max_categories");
-  check_at_least(tree.categorical.min_group_rows, 1, "tree.categorical.min_group_rows");
-  check_not_negative(tree.categorical.smoothing, "tree.categorical.smoothing");
-  check_not_negative(tree.categorical.l2, "tree.categorical.l2");
+/// The tree's part of `for_each_option`.
+template <class Options, class Visit>
+void for_each_tree_option(Options& o, const Visit& visit) {
+  using enum OptionInfo::Range;
+  using Info = OptionInfo;
+  visit(Info{"tree.max_leaves", from_2, "The most leaves in a tree"}, o.max_leaves);
+  visit(Info{"tree.max_depth", from_0, "The most splits above a leaf; 0 for no limit"},
+        o.max_depth);
+  visit(Info{"tree.min_rows", from_1, "The fewest rows in a leaf"}, o.min_rows);
+  visit(Info{"tree.min_hessian", from_0, "The least hessian in a leaf"}, o.min_hessian);
+  visit(Info{"tree.min_rows_by_hessian", any,
+             "Count rows by hessian too; by default, the loss decides"},
+        o.min_rows_by_hessian);
+  visit(Info{"tree.min_gain", from_0, "A split's gain must exceed this"}, o.min_gain);
+  visit(Info{"tree.l2", from_0, "The L2 penalty on leaf values"}, o.l2);
+  visit(Info{"tree.l1", from_0, "The L1 penalty on leaf values"}, o.l1);
+  visit(Info{"tree.max_step", from_0, "Caps a leaf before the learning rate; 0 for none"},
+        o.max_step);
+  visit(Info{"tree.path_smoothing", from_0, "Draws small leaves to their parents"},
+        o.path_smoothing);
+  visit(Info{"tree.growth", any, "Split the best leaf first, or the shallowest"}, o.growth);
+  auto& c = o.categorical;
+  visit(Info{"tree.categorical.max_one_against_rest", from_0,
+             "Split off single categories up to so many bins"},
+        c.max_one_against_rest);
+  visit(Info{"tree.categorical.max_categories", from_1, "The most categories on the listed side"},
+        c.max_categories);
+  visit(Info{"tree.categorical.min_group_rows", from_1, "The rows between the cuts that are tried"},
+        c.min_group_rows);
+  visit(Info{"tree.categorical.smoothing", from_0, "Damps rare categories"}, c.smoothing);
+  visit(Info{"tree.categorical.l2", from_0, "Added to the L2 penalty for sets of categories"},
+        c.l2);
+  visit(Info{"tree.random_thresholds", any, "Try one random cut for each feature",
+             Info::Match::if_set},
+        o.random_thresholds);
 }
+
+inline void check(const TreeOptions& tree) { for_each_tree_option(tree, CheckRange{}); }
 
 }  // namespace detail
 }  // namespace spinney

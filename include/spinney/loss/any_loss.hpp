@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <utility>
 
 #include "spinney/loss/erased_loss.hpp"
 
@@ -18,21 +19,23 @@ class AnyLoss {
   template <Loss L>
   AnyLoss(const L& loss) : erased_(loss) {}
 
-  [[nodiscard]] const std::string& name() const { return erased_.name(); }
-  [[nodiscard]] Link link() const { return erased_.link(); }
-  [[nodiscard]] int outputs() const { return erased_.outputs(); }
+  [[nodiscard]] const std::string& name() const { return erased_.name; }
+  [[nodiscard]] Link link() const { return erased_.link; }
+  [[nodiscard]] int outputs() const { return erased_.outputs; }
   /// The labels that it takes for each row.
-  [[nodiscard]] int targets() const { return erased_.targets(); }
-  [[nodiscard]] const Metric& metric() const { return erased_.metric(); }
+  [[nodiscard]] int targets() const { return erased_.targets; }
+  [[nodiscard]] const Metric& metric() const { return erased_.metric; }
   [[nodiscard]] bool is_for_groups() const { return erased_.is_for_groups(); }
   [[nodiscard]] bool accepts(double label) const {
     return erased_.count_accepted({&label, 1}) == 1;
   }
   /// Completes "the label must be".
-  [[nodiscard]] const std::string& label_rule() const { return erased_.label_rule(); }
+  [[nodiscard]] const std::string& label_rule() const { return erased_.label_rule; }
+
+ protected:
+  explicit AnyLoss(detail::ErasedLoss loss) : erased_(std::move(loss)) {}
 
  private:
-  friend class MultiTarget;
   friend const detail::ErasedLoss& detail::erased(const AnyLoss& loss);
 
   detail::ErasedLoss erased_;

@@ -10,11 +10,13 @@
 
 namespace spinney::detail {
 
-/// Some consecutive rows. Output k of row i has its score at scores[k * score_stride + i].
+/// Some consecutive rows. Output k of row i has its score at scores[k * score_stride + i]. `labels`
+/// are each row's first, and its next lies `label_stride` further on.
 struct Chunk {
   const double* scores;
   std::size_t score_stride;
   std::span<const double> labels;
+  std::size_t label_stride;
   Isa isa;
   /// Room for outputs x `stride` of each.
   double* scratch;

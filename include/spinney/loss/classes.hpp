@@ -3,8 +3,8 @@
 #include <string>
 #include <string_view>
 
-#include "spinney/core/error.hpp"
-#include "spinney/core/targets.hpp"
+#include "spinney/base/error.hpp"
+#include "spinney/table/targets.hpp"
 
 namespace spinney::detail {
 

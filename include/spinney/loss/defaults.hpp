@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "spinney/core/error.hpp"
+#include "spinney/base/error.hpp"
 #include "spinney/loss/concepts.hpp"
 
 namespace spinney::detail {

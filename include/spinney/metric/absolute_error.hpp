@@ -7,7 +7,7 @@
 #include <span>
 #include <string_view>
 
-#include "spinney/core/option_checks.hpp"
+#include "spinney/base/option_checks.hpp"
 #include "spinney/metric/concepts.hpp"
 
 namespace spinney {

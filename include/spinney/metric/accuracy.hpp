@@ -4,7 +4,7 @@
 #include <span>
 #include <string_view>
 
-#include "spinney/core/link.hpp"
+#include "spinney/forest/link.hpp"
 #include "spinney/metric/concepts.hpp"
 
 namespace spinney {

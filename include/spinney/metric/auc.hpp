@@ -6,7 +6,7 @@
 #include <span>
 #include <string_view>
 
-#include "spinney/core/error.hpp"
+#include "spinney/base/error.hpp"
 #include "spinney/metric/concepts.hpp"
 #include "spinney/metric/thresholds.hpp"
 

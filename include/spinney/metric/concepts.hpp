@@ -15,7 +15,7 @@
 #include <span>
 #include <string>
 
-#include "spinney/core/targets.hpp"
+#include "spinney/table/targets.hpp"
 
 namespace spinney {
 

@@ -4,8 +4,8 @@
 #include <map>
 #include <utility>
 
-#include "spinney/core/numbers.hpp"
-#include "spinney/core/targets.hpp"
+#include "spinney/table/numbers.hpp"
+#include "spinney/table/targets.hpp"
 
 namespace spinney {
 

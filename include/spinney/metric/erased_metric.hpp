@@ -49,7 +49,8 @@ class ErasedMetric {
   void check(const Targets& targets, std::size_t outputs, const InputRow& input_row = {}) const {
     constexpr auto code = ErrorCode::invalid_data;
     if (!spans_ranks_)
-      targets.ranks.refuse_several(concat("the metric ", name_, ", which needs all rows at once,"));
+      targets.shards.refuse_several(
+          concat("the metric ", name_, ", which needs all rows at once,"));
     if (needs_groups_ && targets.groups() == 0 && targets.rows() > 0)
       fail(code, name_, " needs group sizes");
     if (targets.columns > 1 && targets.columns != outputs) {

@@ -4,9 +4,9 @@
 #include <cstddef>
 #include <vector>
 
-#include "spinney/core/numbers.hpp"
-#include "spinney/core/row_groups.hpp"
 #include "spinney/metric/metric.hpp"
+#include "spinney/table/numbers.hpp"
+#include "spinney/table/row_groups.hpp"
 
 namespace spinney {
 namespace detail {
@@ -32,14 +32,14 @@ inline double evaluate(const Metric& metric, const Eigen::Ref<const Eigen::Matri
   const Predictions p{predictions.data(), static_cast<std::size_t>(predictions.rows()),
                       static_cast<std::size_t>(predictions.cols()),
                       static_cast<std::size_t>(predictions.outerStride())};
-  const detail::Ranks ranks(execution.cluster.get());
+  const Shards shards(execution.cluster.get());
   double value = 0;
-  ranks.together([&] {
+  shards.together([&] {
     const std::vector<std::size_t> starts = detail::group_starts(group_sizes, p.rows);
     const std::size_t columns = detail::columns_for(labels, p.rows);
-    const std::size_t most = ranks.max(columns);  // a rank with no rows cannot tell
+    const std::size_t most = shards.max(columns);  // a rank with no rows cannot tell
     const Targets targets{labels.span(), detail::as_vector(weights, "weights"), starts,
-                          p.rows == 0 ? most : columns, ranks};
+                          p.rows == 0 ? most : columns, shards};
     detail::check_targets(targets, p.rows);
     detail::check_predictions(p);
     detail::erased(metric).check(targets, p.outputs);

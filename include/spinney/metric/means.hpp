@@ -8,8 +8,8 @@
 #include <span>
 #include <vector>
 
-#include "spinney/core/workers.hpp"
 #include "spinney/metric/concepts.hpp"
+#include "spinney/parallel/workers.hpp"
 
 namespace spinney::detail {
 
@@ -24,13 +24,13 @@ struct alignas(64) WeightedSum {
   }
 };
 
-inline double mean_of(std::span<const WeightedSum> parts, const Ranks& ranks) {
+inline double mean_of(std::span<const WeightedSum> parts, const Shards& shards) {
   std::array<ExactSum, 2> totals;
   for (const WeightedSum& part : parts) {
     totals[0].merge(part.value);
     totals[1].merge(part.weight);
   }
-  ranks.add_up(totals);
+  shards.add_up(totals);
   return math::quotient(totals[0].value(), totals[1].value());
 }
 
@@ -46,7 +46,7 @@ double mean_over_rows(const M& metric, const Predictions& p, const Targets& targ
                         targets.weight(row));
     }
   });
-  return mean_of(parts, targets.ranks);
+  return mean_of(parts, targets.shards);
 }
 
 template <GroupMetric M>
@@ -73,7 +73,7 @@ double mean_over_groups(const M& metric, const Predictions& p, const Targets& ta
           math::quotient(weight, static_cast<double>(scores.size())));
     }
   });
-  return mean_of(parts, targets.ranks);
+  return mean_of(parts, targets.shards);
 }
 
 }  // namespace spinney::detail

@@ -11,7 +11,7 @@
 #include <string>
 #include <vector>
 
-#include "spinney/core/error.hpp"
+#include "spinney/base/error.hpp"
 #include "spinney/metric/concepts.hpp"
 #include "spinney/metric/ties.hpp"
 

@@ -12,7 +12,7 @@
 #include <utility>
 #include <vector>
 
-#include "spinney/core/quantile.hpp"
+#include "spinney/math/quantile.hpp"
 #include "spinney/metric/concepts.hpp"
 
 namespace spinney::detail {
@@ -37,30 +37,6 @@ inline void merge_ties(std::vector<Threshold>& thresholds) {
   thresholds.resize(size);
 }
 
-/// Gives each rank one range of scores, with the highest on the first. The ranges are cut from a
-/// sample, so they hold about as many each.
-inline void spread_by_score(std::vector<Threshold>& thresholds, const Ranks& ranks) {
-  const std::size_t stride = 1 + ranks.sum(thresholds.size()) / (32 * ranks.count());
-  std::vector<double> sample;
-  for (std::size_t i = 0; i < thresholds.size(); i += stride) sample.push_back(thresholds[i].score);
-  sample = ranks.join(std::move(sample));
-  std::ranges::sort(sample, std::greater<>{});
-  std::vector<std::string> out(ranks.count());
-  auto begin = thresholds.cbegin();
-  for (std::size_t rank = 0; rank < out.size(); ++rank) {
-    const std::size_t cut = nth_share(rank, out.size(), sample.size()).end;
-    const auto end = std::partition_point(begin, thresholds.cend(), [&](const Threshold& t) {
-      return cut == sample.size() || t.score > sample[cut];
-    });
-    out[rank] = as_message<Threshold>({std::exchange(begin, end), end});
-  }
-  thresholds.clear();
-  for (const std::string& in : ranks.exchange(Topic::scores, out)) {
-    append_message(thresholds, in);
-  }
-  merge_ties(thresholds);
-}
-
 struct ClassWeights {
   double negative = 0;
   double positive = 0;
@@ -69,7 +45,7 @@ struct ClassWeights {
 /// The sum over the thresholds of `area(tied, above)`, and the classes' total weights.
 inline std::pair<double, ClassWeights> sum_over_thresholds(
     const Predictions& p, const Targets& targets, double (*area)(ClassWeights, ClassWeights)) {
-  const Ranks& ranks = targets.ranks;
+  const Shards& shards = targets.shards;
   const auto class_of = [&](std::size_t row) {
     return static_cast<std::size_t>(targets.labels[row]);
   };
@@ -77,7 +53,7 @@ inline std::pair<double, ClassWeights> sum_over_thresholds(
   for (std::size_t row = 0; row < p.rows; ++row) {
     heaviest[class_of(row)] = std::max(heaviest[class_of(row)], targets.weight(row));
   }
-  heaviest = ranks.best_of_each(std::move(heaviest), std::greater<>{});
+  heaviest = shards.best_of_each(std::move(heaviest), std::greater<>{});
   const std::array units{WeightUnits(heaviest[0]), WeightUnits(heaviest[1])};
   const auto weights_of = [&](const ClassUnits& counted) {
     return ClassWeights{units[0].weight_of(counted[0]), units[1].weight_of(counted[1])};
@@ -91,14 +67,14 @@ inline std::pair<double, ClassWeights> sum_over_thresholds(
     thresholds.emplace_back(Threshold{p(row, 0), {}}).tied[k] = units[k](targets.weight(row));
   }
   merge_ties(thresholds);
-  if (ranks.are_several()) spread_by_score(thresholds, ranks);
+  if (shards.are_several()) shards.peers().spread_by_score(thresholds);
 
   ClassUnits above{};
   ClassUnits all{};
   for (std::size_t k = 0; k < 2; ++k) {
     std::int64_t own = 0;
     for (const Threshold& threshold : thresholds) own += threshold.tied[k];
-    const Ranks::Place place = ranks.place(static_cast<std::size_t>(own));
+    const Shards::Place place = shards.place(static_cast<std::size_t>(own));
     above[k] = static_cast<std::int64_t>(place.first);
     all[k] = static_cast<std::int64_t>(place.total);
   }
@@ -107,7 +83,7 @@ inline std::pair<double, ClassWeights> sum_over_thresholds(
     total.add(area(weights_of(threshold.tied), weights_of(above)));
     for (std::size_t k = 0; k < 2; ++k) above[k] += threshold.tied[k];
   }
-  ranks.add_up({&total, 1});
+  shards.add_up({&total, 1});
   return {total.value(), weights_of(all)};
 }
 

@@ -5,8 +5,8 @@
 // Each leaf is a bit. A node's usual child is the one that an absent value takes, and its leaves
 // come first. A row that takes the other child strikes those leaves out; after all nodes have had
 // their say, a tree's first leaf left standing is the row's. Trees are packed into tiles of 512
-// bits, and what all the nodes of a tile strike for one rank on one axis is a stored mask. So a row
-// costs one AND for each axis and tile, and nothing for a value that ranks as the absent one does.
+// bits, and what all the nodes of a tile strike for one band on one axis is a stored mask. So a row
+// costs one AND for each axis and tile, and nothing for a value that shares the absent one's band.
 // The plain twin is `Tree::leaf_of`.
 
 #include <algorithm>
@@ -19,39 +19,39 @@
 #include <vector>
 
 #include "spinney/predict/mask_tables.hpp"
-#include "spinney/predict/rows.hpp"
+#include "spinney/table/row_views.hpp"
 
 #define SPINNEY_KERNELS "spinney/predict/mask_kernels.inl"
-#include "spinney/core/for_each_isa.inl"
+#include "spinney/simd/for_each_isa.inl"
 
 namespace spinney::detail {
 
 class MaskEngine {
  public:
   /// `axes` must outlive this.
-  MaskEngine(const RankedForest& ranked, const Axes& axes, const Tiling& tiling)
-      : axes_(&axes), tables_(ranked, tiling) {}
+  MaskEngine(const BandedForest& banded, const Axes& axes, const Tiling& tiling)
+      : axes_(&axes), tables_(banded, tiling) {}
 
-  /// Calls `add(value)` for each of the first `trees`, in order, and returns `add`.
+  /// Calls `add(leaf word)` for each of the first `trees`, in order, and returns `add`.
   template <class Values, class Add>
   Add add_values(const Values& row, std::size_t trees, Isa isa, Add add) const {
     for (const MaskTables::Slab& slab : tables_.slabs) {
       if (slab.trees.begin >= trees) break;
       Striker striker(tables_, slab, isa);
       for_each_axis(row, [&](std::size_t axis, double x) {
-        striker.strike(axis, axes_->all[axis].rank_of(x));
+        striker.strike(axis, axes_->all[axis].band_of(x));
       });
       const auto* standing = reinterpret_cast<const std::uint8_t*>(striker.finish());
-      const double* values = &tables_.values[slab.first_bit];
+      const LeafWord* words = &tables_.words[slab.first_bit];
       const std::uint16_t* first_byte = tables_.first_byte.data();
       const std::size_t end = std::min(trees, slab.trees.end);
       if (slab.most_leaves <= 64) {
         for (std::size_t t = slab.trees.begin; t < end; ++t) {
-          add(values[first_standing<1>(standing, first_byte[t])]);
+          add(words[first_standing<1>(standing, first_byte[t])]);
         }
       } else {
         for (std::size_t t = slab.trees.begin; t < end; ++t) {
-          add(values[first_standing<4>(standing, first_byte[t])]);
+          add(words[first_standing<4>(standing, first_byte[t])]);
         }
       }
     }
@@ -67,10 +67,10 @@ class MaskEngine {
       std::memset(standing_.data(), 0xff, (slab.tiles + 1) * sizeof(Tile));
     }
 
-    void strike(std::size_t axis, std::size_t rank) {
+    void strike(std::size_t axis, std::size_t band) {
       const MaskTables::List list = lists_[axis];
-      waiting_[count_] = {static_cast<std::uint32_t>(list.first + rank * list.tiles), list.tiles};
-      count_ += rank != tables_->usual_rank[axis] ? 1 : 0;
+      waiting_[count_] = {static_cast<std::uint32_t>(list.first + band * list.tiles), list.tiles};
+      count_ += band != tables_->usual_band[axis] ? 1 : 0;
       if (count_ == waiting_.size()) finish();
     }
 
@@ -103,15 +103,15 @@ class MaskEngine {
     }
   }
 
-  /// The first set bit from `byte` on, looking at `words` words between branches.
-  template <std::size_t words>
+  /// The first set bit from `byte` on, looking at `abreast` words between branches.
+  template <std::size_t abreast>
   static std::size_t first_standing(const std::uint8_t* standing, std::size_t byte) {
     static_assert(std::endian::native == std::endian::little);
-    for (;; byte += 8 * words) {
+    for (;; byte += 8 * abreast) {
       std::size_t skipped = 0;
       std::size_t none_yet = 1;
 #pragma GCC unroll 4
-      for (std::size_t w = 0; w + 1 < words; ++w) {
+      for (std::size_t w = 0; w + 1 < abreast; ++w) {
         none_yet &= portable::load<std::uint64_t>(standing + byte + 8 * w) == 0 ? 1 : 0;
         skipped += 8 * none_yet;
       }

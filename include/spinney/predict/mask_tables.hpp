@@ -11,6 +11,7 @@
 #include <span>
 #include <vector>
 
+#include "spinney/predict/leaf_word.hpp"
 #include "spinney/predict/tiling.hpp"
 
 namespace spinney::detail {
@@ -29,7 +30,7 @@ class MaskTables {
     std::size_t first_list;
   };
 
-  /// Rank r has one entry for each of `tiles`, from first + r * tiles on.
+  /// Band r has one entry for each of `tiles`, from first + r * tiles on.
   struct List {
     std::uint32_t first;
     std::uint32_t tiles;
@@ -37,16 +38,17 @@ class MaskTables {
 
   static std::size_t bytes_for(const Tiling& tiling, std::size_t axes) {
     return tiling.most_masks * sizeof(Tile) + tiling.entries * sizeof(std::uint32_t) +
-           tiling.tiles * Tile::bits * sizeof(double) +
+           tiling.tiles * Tile::bits * sizeof(LeafWord) +
            ceil_div(tiling.tiles, slab_tiles) * axes * sizeof(List);
   }
 
-  MaskTables(const RankedForest& ranked, const Tiling& tiling) : values(tiling.tiles * Tile::bits) {
+  MaskTables(const BandedForest& banded, const Tiling& tiling)
+      : words(tiling.tiles * Tile::bits), word_of_(banded.forest()) {
     masks.reserve(tiling.most_masks);
     entries.reserve(tiling.entries);
-    for (const Axis& axis : ranked.axes.all) {
-      usual_rank.push_back(
-          static_cast<std::uint32_t>(axis.rank_of(ranked.forest().absent_value())));
+    for (const Axis& axis : banded.axes.all) {
+      usual_band.push_back(
+          static_cast<std::uint32_t>(axis.band_of(banded.forest().absent_value())));
     }
     constexpr std::size_t slab_bits = slab_tiles * Tile::bits;
     std::vector<Strike> strikes;
@@ -56,12 +58,12 @@ class MaskTables {
       strikes.clear();
       for (; t < tiling.first_bit.size() && tiling.first_bit[t] < slab.first_bit + slab_bits; ++t) {
         first_byte.push_back(static_cast<std::uint16_t>(tiling.first_bit[t] % slab_bits / 8));
-        slab.most_leaves = std::max(slab.most_leaves, ranked.nodes_of(t).size() + 1);
-        lay_out_tree(ranked, t, slab.first_bit, strikes);
+        slab.most_leaves = std::max(slab.most_leaves, banded.nodes_of(t).size() + 1);
+        lay_out_tree(banded, t, slab.first_bit, strikes);
       }
       slab.trees.end = t;
       slabs.push_back(slab);
-      add_lists(ranked, strikes);
+      add_lists(banded, strikes);
     }
     lists.push_back({});  // so that a forest with no axes has an address for them
   }
@@ -71,17 +73,17 @@ class MaskTables {
   /// mask * slab_tiles + tile
   std::vector<std::uint32_t> entries;
   std::vector<Tile> masks;
-  /// Of each axis: the rank of an absent value, at which nothing is struck.
-  std::vector<std::uint32_t> usual_rank;
+  /// Of each axis: the band of an absent value, at which nothing is struck.
+  std::vector<std::uint32_t> usual_band;
   /// Of each tree, within its slab.
   std::vector<std::uint16_t> first_byte;
   /// Of each leaf, by its bit.
-  std::vector<double> values;
+  std::vector<LeafWord> words;
 
  private:
   /// A node, and the bits of its usual child's leaves within the slab.
   struct Strike {
-    const RankedNode* node;
+    const BandedNode* node;
     std::uint16_t first_bit;
     std::uint16_t bit_count;
     bool usually_moves;
@@ -89,9 +91,9 @@ class MaskTables {
     [[nodiscard]] std::uint32_t tile() const { return first_bit / Tile::bits; }
   };
 
-  void lay_out_tree(const RankedForest& ranked, std::size_t t, std::size_t slab_bit,
+  void lay_out_tree(const BandedForest& banded, std::size_t t, std::size_t slab_bit,
                     std::vector<Strike>& strikes) {
-    const Tree& tree = ranked.forest().trees[t];
+    const Tree& tree = banded.forest().trees[t];
     std::array<std::uint16_t, Tile::bits> leaves_below;
     const auto size_of = [&](std::int32_t at) {
       return is_leaf(at) ? 1 : leaves_below[to_size(at)];
@@ -103,15 +105,15 @@ class MaskTables {
     std::array<std::uint16_t, Tile::bits> first_bit;
     const auto place = [&](std::int32_t at, int bit) {
       if (is_leaf(at)) {
-        values[slab_bit + to_size(bit)] = tree.leaves[leaf_index(at)].value;
+        words[slab_bit + to_size(bit)] = word_of_(tree, at);
       } else {
         first_bit[to_size(at)] = static_cast<std::uint16_t>(bit);
       }
     };
     place(tree.root(), 8 * first_byte[t]);
     for (std::size_t n = 0; n < tree.nodes.size(); ++n) {
-      const RankedNode& node = ranked.nodes_of(t)[n];
-      const bool moves = count_below(ranked.edges_of(node), usual_rank[node.axis]) % 2 == 1;
+      const BandedNode& node = banded.nodes_of(t)[n];
+      const bool moves = count_below(banded.edges_of(node), usual_band[node.axis]) % 2 == 1;
       const std::array children{stayed_at(tree.nodes[n]), moved_to(tree.nodes[n])};
       const auto count = static_cast<std::uint16_t>(size_of(children[moves ? 1 : 0]));
       place(children[moves ? 1 : 0], first_bit[n]);
@@ -120,8 +122,8 @@ class MaskTables {
     }
   }
 
-  void add_lists(const RankedForest& ranked, std::span<const Strike> by_tile) {
-    std::vector<std::size_t> ends(ranked.axes.all.size() + 1);
+  void add_lists(const BandedForest& banded, std::span<const Strike> by_tile) {
+    std::vector<std::size_t> ends(banded.axes.all.size() + 1);
     for (const Strike& strike : by_tile) ++ends[strike.node->axis + 1];
     std::partial_sum(ends.begin(), ends.end(), ends.begin());
     std::vector<Strike> by_axis(by_tile.size());
@@ -129,34 +131,34 @@ class MaskTables {
 
     std::vector<std::span<const Strike>> tiles;
     std::vector<std::uint32_t> mask_of;
-    for (std::size_t axis = 0, at = 0; axis < ranked.axes.all.size(); ++axis) {
+    for (std::size_t axis = 0, at = 0; axis < banded.axes.all.size(); ++axis) {
       tiles.clear();
       for (std::size_t first = at; at < ends[axis]; first = at) {
         while (at < ends[axis] && by_axis[at].tile() == by_axis[first].tile()) ++at;
         tiles.emplace_back(&by_axis[first], at - first);
       }
       const std::size_t first = entries.size();
-      const std::size_t ranks = ranked.axes.all[axis].ranks();
+      const std::size_t bands = banded.axes.all[axis].bands();
       lists.push_back(
           {static_cast<std::uint32_t>(first), static_cast<std::uint32_t>(tiles.size())});
-      entries.resize(first + ranks * tiles.size());
+      entries.resize(first + bands * tiles.size());
       for (std::size_t i = 0; i < tiles.size(); ++i) {
-        mask_of.assign(ranks, 0);
-        add_masks(ranked, tiles[i], mask_of);
+        mask_of.assign(bands, 0);
+        add_masks(banded, tiles[i], mask_of);
         const std::uint32_t tile = tiles[i][0].tile();
-        for (std::size_t rank = 0; rank < ranks; ++rank) {
-          entries[first + rank * tiles.size() + i] =
-              mask_of[rank] * std::uint32_t{slab_tiles} + tile;
+        for (std::size_t band = 0; band < bands; ++band) {
+          entries[first + band * tiles.size() + i] =
+              mask_of[band] * std::uint32_t{slab_tiles} + tile;
         }
       }
     }
   }
 
-  /// For the nodes of one axis and tile. Ranks with none of their edges between them share a mask.
-  void add_masks(const RankedForest& ranked, std::span<const Strike> strikes,
+  /// For the nodes of one axis and tile. Bands with none of their edges between them share a mask.
+  void add_masks(const BandedForest& banded, std::span<const Strike> strikes,
                  std::span<std::uint32_t> mask_of) {
     for (const Strike& strike : strikes) {
-      for (const std::uint32_t edge : ranked.edges_of(*strike.node)) mask_of[edge + 1] = 1;
+      for (const std::uint32_t edge : banded.edges_of(*strike.node)) mask_of[edge + 1] = 1;
     }
     mask_of[0] = static_cast<std::uint32_t>(masks.size());
     std::partial_sum(mask_of.begin(), mask_of.end(), mask_of.begin());
@@ -168,7 +170,7 @@ class MaskTables {
     for (const Strike& strike : strikes) {
       flips_.assign(added.size(), 0);
       flips_[0] = strike.usually_moves ? -1 : 0;
-      for (const std::uint32_t edge : ranked.edges_of(*strike.node)) {
+      for (const std::uint32_t edge : banded.edges_of(*strike.node)) {
         flips_[mask_of[edge + 1] - mask_of[0]] = -1;
       }
       clear_bits(added, flips_, strike.first_bit % Tile::bits, strike.bit_count);
@@ -191,6 +193,7 @@ class MaskTables {
     }
   }
 
+  LeafWords word_of_;
   std::vector<std::int8_t> flips_;
 };
 

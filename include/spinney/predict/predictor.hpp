@@ -6,11 +6,12 @@
 #include <cstdint>
 #include <functional>
 #include <span>
+#include <tuple>
 #include <utility>
 #include <vector>
 
-#include "spinney/core/buffer.hpp"
-#include "spinney/core/workers.hpp"
+#include "spinney/base/buffer.hpp"
+#include "spinney/parallel/workers.hpp"
 #include "spinney/predict/row_predictor.hpp"
 #include "spinney/predict/sweep_engine.hpp"
 
@@ -25,7 +26,7 @@ struct Request {
 /// The predictions for some consecutive rows.
 struct BlockScores {
   /// Off a power of two, so that one row's outputs do not share a cache set.
-  static constexpr std::size_t stride = ranked_rows + row_padding;
+  static constexpr std::size_t stride = rows_in_block + row_padding;
 
   Range rows;
   double* values;
@@ -39,7 +40,7 @@ struct BlockScores {
 class Predictor {
  public:
   /// `forest` must outlive this.
-  explicit Predictor(const Forest& forest) : Predictor(RankedForest(forest)) {}
+  explicit Predictor(const Forest& forest) : Predictor(BandedForest(forest)) {}
   Predictor(const Predictor&) = delete;
   Predictor& operator=(const Predictor&) = delete;
 
@@ -48,7 +49,7 @@ class Predictor {
     if (request.rounds == 0) {
       std::copy(forest_->start_scores.begin(), forest_->start_scores.end(), out.begin());
     } else {
-      rows_.sum(row, request.rounds * forest_->trees_per_round(), isa, out);
+      rows_.sum(row, forest_->arrangement().trees_before(request.rounds), isa, out);
     }
     if (request.raw) return;
     for (double& score : out) score = link_input(*forest_, score, request.rounds);
@@ -56,36 +57,33 @@ class Predictor {
   }
 
   /// Calls `keep(scores)` for each block of rows, in parallel.
-  template <class Table>
-  void predict(const Table& table, Request request, Workers& workers,
+  void predict(const MatrixView& X, Request request, Workers& workers,
                const std::function<void(const BlockScores&)>& keep) const {
-    std::vector<Scratch> scratch(std::min(workers.count(), ceil_div(table.rows, ranked_rows)));
-    workers.run_blocks(table.rows, ranked_rows, [&](Range rows, std::size_t worker) {
+    std::vector<Scratch> scratch(std::min(workers.count(), ceil_div(X.rows(), rows_in_block)));
+    workers.run_blocks(X.rows(), rows_in_block, [&](Range rows, std::size_t worker) {
       Buffer<double>& values = scratch[worker].scores;
       if (values.size() == 0) values = Buffer<double>(forest_->outputs() * BlockScores::stride);
       const BlockScores scores{rows, values.data()};
-      if constexpr (!Table::is_sparse) {
-        // Without a byte shuffle, a sweep tests sets slowly.
-        const bool slow_sweeps = !has_byte_shuffle(workers.isa()) && sweeps_.uses_sets();
-        if (rows.size() < 16 || slow_sweeps) {
-          predict_singly(table, request, workers.isa(), scores);
-          return keep(scores);
-        }
+      // Without a byte shuffle, a sweep tests sets slowly.
+      const bool slow_sweeps = !has_byte_shuffle(workers.isa()) && sweeps_.uses_sets();
+      if (X.sparse() == nullptr && (rows.size() < 16 || slow_sweeps)) {
+        X.with_dense(
+            [&](const auto& table) { predict_singly(table, request, workers.isa(), scores); });
+        return keep(scores);
       }
-      predict_block(rank(table, rows, workers.isa(), scratch[worker]), request, workers.isa(),
+      predict_block(bands_of(X, rows, workers.isa(), scratch[worker]), request, workers.isa(),
                     scores);
       keep(scores);
     });
   }
 
-  /// Writes the leaves of the first `trees` to `out`: table.rows for each tree in turn.
-  template <class Table>
-  void find_leaves(const Table& table, std::size_t trees, Workers& workers, int* out) const {
-    std::vector<Scratch> scratch(std::min(workers.count(), ceil_div(table.rows, ranked_rows)));
-    workers.run_blocks(table.rows, ranked_rows, [&](Range rows, std::size_t worker) {
-      const std::uint8_t* block = rank(table, rows, workers.isa(), scratch[worker]);
+  /// Writes the leaves of the first `trees` to `out`: X.rows() for each tree in turn.
+  void find_leaves(const MatrixView& X, std::size_t trees, Workers& workers, int* out) const {
+    std::vector<Scratch> scratch(std::min(workers.count(), ceil_div(X.rows(), rows_in_block)));
+    workers.run_blocks(X.rows(), rows_in_block, [&](Range rows, std::size_t worker) {
+      const std::uint8_t* block = bands_of(X, rows, workers.isa(), scratch[worker]);
       for (std::size_t t = 0; t < trees; ++t) {
-        const std::span leaves(out + t * table.rows + rows.begin, rows.size());
+        const std::span leaves(out + t * X.rows() + rows.begin, rows.size());
         sweeps_.find_leaves(t, block, rows.size(), workers.isa(), leaves.data());
         const std::vector<std::int32_t>& ids = forest_->trees[t].leaf_ids;
         if (ids.empty()) continue;
@@ -95,25 +93,49 @@ class Predictor {
   }
 
  private:
+  struct Swept {
+    std::size_t stretch;
+    std::size_t output;
+    std::size_t tree;
+
+    bool operator<(const Swept& other) const {
+      return std::tie(stretch, output, tree) < std::tie(other.stretch, other.output, other.tree);
+    }
+  };
+
   struct Scratch {
     Buffer<std::uint8_t> block;
     Buffer<double> scores;
   };
 
-  explicit Predictor(const RankedForest& ranked)
-      : forest_(&ranked.forest()),
-        axes_(ranked.axes),
+  explicit Predictor(const BandedForest& banded)
+      : forest_(&banded.forest()),
+        axes_(banded.axes),
         columns_(axes_, forest_->absent_value()),
-        sweeps_(ranked, columns_),
-        rows_(ranked, axes_) {}
+        sweeps_(banded, columns_),
+        rows_(banded, axes_),
+        sweep_order_(order_by_output(*forest_)) {}
 
-  template <class Table>
-  const std::uint8_t* rank(const Table& table, Range rows, Isa isa, Scratch& scratch) const {
+  /// Trees of one output are swept together, while its scores are in the first-level cache. No tree
+  /// passes one with vector leaves, so each output is still summed in the forest's order.
+  static std::vector<Swept> order_by_output(const Forest& forest) {
+    std::vector<Swept> order;
+    std::size_t stretch = 0;
+    for (std::size_t t = 0; t < forest.trees.size(); ++t) {
+      const std::size_t is_wide = forest.trees[t].values.empty() ? 0 : 1;
+      order.push_back({stretch + is_wide, forest.output_of(t), t});
+      stretch += 2 * is_wide;
+    }
+    std::ranges::sort(order, std::less<>{});
+    return order;
+  }
+
+  const std::uint8_t* bands_of(const MatrixView& X, Range rows, Isa isa, Scratch& scratch) const {
     if (scratch.block.data() == nullptr) {
-      scratch.block = Buffer<std::uint8_t>(columns_.count() * ranked_rows);
+      scratch.block = Buffer<std::uint8_t>(columns_.count() * rows_in_block);
       std::memset(scratch.block.data(), 0, scratch.block.size());  // sweeps read past the last row
     }
-    columns_.fill(table, rows, isa, scratch.block.data());
+    columns_.fill(X, rows, isa, scratch.block.data());
     return scratch.block.data();
   }
 
@@ -121,20 +143,23 @@ class Predictor {
                      const BlockScores& scores) const {
     const Forest& forest = *forest_;
     const std::size_t rows = scores.rows.size();
-    const std::size_t parallel = forest.parallel_trees;
+    const auto column = [&](std::size_t k) {
+      return std::span(&scores(scores.rows.begin, k), round_up(rows, row_padding));
+    };
     for (std::size_t k = 0; k < forest.outputs(); ++k) {
-      const std::span column(&scores(scores.rows.begin, k), round_up(rows, row_padding));
-      std::fill(column.begin(), column.end(), request.rounds == 0 ? forest.start_scores[k] : 0);
-      for (std::size_t round = 0; round < request.rounds; ++round) {
-        const std::size_t first = round * forest.trees_per_round() + k * parallel;
-        for (std::size_t t = first; t < first + parallel; ++t) {
-          sweeps_.add_values(t, block, rows, isa, column.data());
-        }
-      }
-      if (request.raw || (!forest.averaged && forest.link_scale == 1)) continue;
-      for (double& score : column) score = link_input(forest, score, request.rounds);
+      std::ranges::fill(column(k), request.rounds == 0 ? forest.start_scores[k] : 0);
+    }
+    const std::size_t trees = forest.arrangement().trees_before(request.rounds);
+    for (const Swept& next : sweep_order_) {
+      if (next.tree >= trees) continue;
+      sweeps_.add_values(next.tree, block, rows, isa, column(next.output).data(),
+                         BlockScores::stride);
     }
     if (request.raw) return;
+    for (std::size_t k = 0; k < forest.outputs() && (forest.averaged || forest.link_scale != 1);
+         ++k) {
+      for (double& score : column(k)) score = link_input(forest, score, request.rounds);
+    }
     apply_link_to_rows(forest.link, isa, scores.values, BlockScores::stride, forest.outputs(), rows,
                        scores.values, BlockScores::stride);
   }
@@ -151,9 +176,10 @@ class Predictor {
 
   const Forest* forest_;
   Axes axes_;
-  RankColumns columns_;
+  BandColumns columns_;
   SweepEngine sweeps_;
   RowPredictor rows_;
+  std::vector<Swept> sweep_order_;
 };
 
 }  // namespace spinney::detail

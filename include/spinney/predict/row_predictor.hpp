@@ -15,19 +15,26 @@ namespace spinney::detail {
 class RowPredictor {
  public:
   /// The forest and `axes` must outlive this.
-  RowPredictor(const RankedForest& ranked, const Axes& axes) : forest_(&ranked.forest()) {
+  RowPredictor(const BandedForest& banded, const Axes& axes)
+      : forest_(&banded.forest()), has_vectors_(forest_->has_vector_leaves()) {
+    for (std::size_t t = 0; t < forest_->trees.size(); ++t) {
+      const Range outputs = forest_->arrangement().outputs_of(t);
+      feeds_.push_back(
+          {static_cast<std::uint32_t>(outputs.begin), static_cast<std::uint32_t>(outputs.size())});
+    }
+
     // The costs are rough nanoseconds.
     const double walk = walk_cost(*forest_);
     const auto axis_count = static_cast<double>(axes.all.size());
-    const std::optional<Tiling> tiling = Tiling::of(ranked);
+    const std::optional<Tiling> tiling = Tiling::of(banded);
     const std::size_t bytes = tiling ? MaskTables::bytes_for(*tiling, axes.all.size()) : 0;
     double masks = math::infinity;
-    if (tiling && bytes <= std::min(max_mask_bytes, (1 << 20) + 256 * ranked.node_count())) {
+    if (tiling && bytes <= std::min(max_mask_bytes, (1 << 20) + 256 * banded.node_count())) {
       const double a_mask = bytes < (1 << 20) ? 2 : 3;
       masks = 8 * axis_count + a_mask * static_cast<double>(tiling->pairs);
       constexpr double entries_in_a_sparse_row = 64;
       if (masks * std::min(1.0, entries_in_a_sparse_row / (axis_count + 1)) <= walk) {
-        masks_.emplace(ranked, axes, *tiling);
+        masks_.emplace(banded, axes, *tiling);
       }
     }
     if (!masks_ || walk < masks) walk_.emplace(*forest_);
@@ -38,9 +45,13 @@ class RowPredictor {
   void sum(const Values& row, std::size_t trees, Isa isa, std::span<double> out) const {
     if (out.size() == 1) {
       out[0] = add_values(row, trees, isa, OneSum{}).total;
+      return;
+    }
+    std::fill(out.begin(), out.end(), 0);
+    if (has_vectors_) {
+      add_values(row, trees, isa, VectorSums{out.data(), feeds_.data()});
     } else {
-      std::fill(out.begin(), out.end(), 0);
-      add_values(row, trees, isa, Sums{out, forest_->parallel_trees});
+      add_values(row, trees, isa, Sums{out.data(), feeds_.data()});
     }
   }
 
@@ -49,20 +60,27 @@ class RowPredictor {
 
   struct OneSum {
     double total = 0;
-    void operator()(double value) { total = math::sum(total, value); }
+    void operator()(const LeafWord& leaf) { total = math::sum(total, leaf.value); }
+  };
+
+  /// A tree's outputs.
+  struct Feed {
+    std::uint32_t first;
+    std::uint32_t count;
   };
 
   struct Sums {
-    std::span<double> totals;
-    std::size_t parallel_trees;
-    std::size_t output = 0;
-    std::size_t added = 0;
+    double* totals;
+    const Feed* next;
+    void operator()(const LeafWord& leaf) { totals[next++->first] += leaf.value; }
+  };
 
-    void operator()(double value) {
-      totals[output] = math::sum(totals[output], value);
-      if (++added < parallel_trees) return;
-      added = 0;
-      output = output + 1 == totals.size() ? 0 : output + 1;
+  struct VectorSums {
+    double* totals;
+    const Feed* next;
+    void operator()(const LeafWord& leaf) {
+      const Feed feed = *next++;
+      for (std::size_t j = 0; j < feed.count; ++j) totals[feed.first + j] += leaf.values[j];
     }
   };
 
@@ -85,6 +103,8 @@ class RowPredictor {
   }
 
   const Forest* forest_;
+  bool has_vectors_;
+  std::vector<Feed> feeds_;
   std::optional<MaskEngine> masks_;
   /// There unless the masks are better even for dense rows.
   std::optional<WalkEngine> walk_;

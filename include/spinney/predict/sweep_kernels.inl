@@ -6,7 +6,7 @@ inline void label_vectors(std::span<const Move> moves, const CodeSet* sets,
                           const std::uint8_t* block, std::uint8_t* out) {
   std::array<Bytes, abreast> labels{};
   for (const Move& move : moves) {
-    const std::uint8_t* column = block + move.column * ranked_rows;
+    const std::uint8_t* column = block + move.column * rows_in_block;
     const Bytes from = Bytes{} + move.from;
     const Bytes to = Bytes{} + move.to;
     if (move.by_set) {
@@ -20,8 +20,8 @@ inline void label_vectors(std::span<const Move> moves, const CodeSet* sets,
       const auto cut = bits_as<SignedBytes>(Bytes{} + move.cut);
 #pragma GCC unroll 8
       for (std::size_t v = 0; v < abreast; ++v) {
-        const auto ranks = load<SignedBytes>(column + v * sizeof(Bytes));
-        labels[v] = ((ranks > cut) & (labels[v] == from)) ? to : labels[v];
+        const auto bands = load<SignedBytes>(column + v * sizeof(Bytes));
+        labels[v] = ((bands > cut) & (labels[v] == from)) ? to : labels[v];
       }
     }
   }

@@ -7,7 +7,7 @@
 #include <optional>
 #include <vector>
 
-#include "spinney/predict/ranked_forest.hpp"
+#include "spinney/predict/banded_forest.hpp"
 
 namespace spinney::detail {
 
@@ -27,32 +27,32 @@ struct Tiling {
   std::size_t most_masks = 0;
 
   /// Nothing if a tree is too large for a tile.
-  static std::optional<Tiling> of(const RankedForest& ranked) {
+  static std::optional<Tiling> of(const BandedForest& banded) {
     struct Seen {
       std::size_t tiles = 0;
-      std::size_t unused_ranks = 0;
+      std::size_t unused_bands = 0;
     };
     Tiling tiling;
-    std::vector<Seen> seen(ranked.axes.all.size());
+    std::vector<Seen> seen(banded.axes.all.size());
     std::size_t bit = 0;
-    for (std::size_t t = 0; t < ranked.forest().trees.size(); ++t) {
-      const std::size_t leaves = ranked.nodes_of(t).size() + 1;
+    for (std::size_t t = 0; t < banded.forest().trees.size(); ++t) {
+      const std::size_t leaves = banded.nodes_of(t).size() + 1;
       if (leaves > Tile::bits) return {};
       if (bit % Tile::bits + leaves > Tile::bits) bit = round_up(bit, Tile::bits);
       tiling.first_bit.push_back(bit);
       bit += round_up(leaves, 8);
       tiling.tiles = ceil_div(bit, Tile::bits);
-      for (const RankedNode& node : ranked.nodes_of(t)) {
+      for (const BandedNode& node : banded.nodes_of(t)) {
         Seen& axis = seen[node.axis];
         if (axis.tiles != tiling.tiles) {
-          const std::size_t ranks = ranked.axes.all[node.axis].ranks();
-          axis = {tiling.tiles, ranks - 1};
+          const std::size_t bands = banded.axes.all[node.axis].bands();
+          axis = {tiling.tiles, bands - 1};
           ++tiling.pairs;
           ++tiling.most_masks;
-          tiling.entries += ranks;
+          tiling.entries += bands;
         }
-        const std::size_t masks = std::min<std::size_t>(node.edge_count, axis.unused_ranks);
-        axis.unused_ranks -= masks;
+        const std::size_t masks = std::min<std::size_t>(node.edge_count, axis.unused_bands);
+        axis.unused_bands -= masks;
         tiling.most_masks += masks;
       }
     }

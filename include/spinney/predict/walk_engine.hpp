@@ -14,12 +14,12 @@
 #include <utility>
 #include <vector>
 
-#include "spinney/core/key.hpp"
-#include "spinney/core/simd.hpp"
-#include "spinney/tree/forest.hpp"
+#include "spinney/math/key.hpp"
+#include "spinney/predict/leaf_word.hpp"
+#include "spinney/simd/lane_moves.hpp"
 
 #define SPINNEY_KERNELS "spinney/predict/walk_kernels.inl"
-#include "spinney/core/for_each_isa.inl"
+#include "spinney/simd/for_each_isa.inl"
 
 namespace spinney::detail {
 
@@ -31,18 +31,19 @@ class WalkEngine {
     for (const Tree& tree : forest.trees) total += tree.leaves.size();
     std::apply([&](auto&... steps) { (steps.reserve(total), ...); }, steps_);
     ends_.reserve(total);
-    for (const Tree& tree : forest.trees) add_tree(tree);
+    const LeafWords word_of(forest);
+    for (const Tree& tree : forest.trees) add_tree(tree, word_of);
   }
 
-  /// Calls `add(value)` for each of the first `trees`, in order, and returns `add`.
+  /// Calls `add(leaf word)` for each of the first `trees`, in order, and returns `add`.
   template <class Values, class Add>
   Add add_values(const Values& row, std::size_t trees, Isa isa, Add add) const {
     fetch_early(row, trees);
-    std::array<double, abreast> values;
+    std::array<LeafWord, abreast> words;
     for (std::size_t first = 0; first < trees; first += abreast) {
       const std::size_t count = std::min(abreast, trees - first);
-      walk(row, first, count, isa, values.data());
-      for (std::size_t i = 0; i < count; ++i) add(values[i]);
+      walk(row, first, count, isa, words.data());
+      for (std::size_t i = 0; i < count; ++i) add(words[i]);
     }
     return add;
   }
@@ -74,7 +75,7 @@ class WalkEngine {
   };
 
   struct End {
-    double value;
+    LeafWord word;
     std::size_t tree;
   };
 
@@ -91,11 +92,11 @@ class WalkEngine {
     }
   }
 
-  /// Sets `values` for `count` trees. Trees that have reached a leaf drop out between levels, not
+  /// Sets `words` for `count` trees. Trees that have reached a leaf drop out between levels, not
   /// within one: a store whose address waits for a tree's answer would hold up the next trees.
   template <class Values>
   [[gnu::noinline]] void walk(const Values row, std::size_t first, std::size_t count, Isa isa,
-                              double* values) const {
+                              LeafWord* words) const {
     using Real = decltype(row[0]);
     const Step<Real>* const steps = std::get<Steps<Real>>(steps_).data();
     constexpr std::size_t spare = 16;
@@ -116,7 +117,7 @@ class WalkEngine {
       }
     }
     for (const std::uint32_t end : std::span(finished.data(), count)) {
-      values[ends_[end].tree - first] = ends_[end].value;
+      words[ends_[end].tree - first] = ends_[end].word;
     }
   }
 
@@ -136,13 +137,15 @@ class WalkEngine {
          is_irregular(node) ? irregular<Real> : end - low, node.feature, children});
   }
 
-  void add_tree(const Tree& tree) {
+  void add_tree(const Tree& tree, const LeafWords& word_of) {
     const auto first_step = static_cast<std::int32_t>(std::get<0>(steps_).size());
     const auto first_end = static_cast<std::int32_t>(ends_.size());
     const auto place = [&](std::int32_t at) {
       return static_cast<std::uint32_t>(is_leaf(at) ? at - first_end : at + first_step);
     };
-    for (const Leaf& leaf : tree.leaves) ends_.push_back({leaf.value, roots_.size()});
+    for (std::size_t leaf = 0; leaf < tree.leaves.size(); ++leaf) {
+      ends_.push_back({word_of(tree, leaf_child(leaf)), roots_.size()});
+    }
     roots_.push_back(place(tree.root()));
     for (const Node& node : tree.nodes) {
       const bool left_is_second = is_irregular(node) || !tree.goes_left(node, math::nan);

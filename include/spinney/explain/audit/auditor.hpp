@@ -16,7 +16,7 @@ class Auditor {
       : replay_(replay), tally_(tally), options_(options) {
     double here = 0;
     double trained = 0;
-    for (std::size_t t = 0; t < replay.forest.trees_per_round() && replay.slots > 0; ++t) {
+    for (std::size_t t = 0; t < replay.rounds.trees_before(1) && replay.slots > 0; ++t) {
       const Tree& tree = replay.forest.trees[t];
       if (tree.nodes.empty()) continue;  // LightGBM may store no hessian for it
       here = math::sum(here, at(t, 0).sums.hessian);
@@ -36,11 +36,11 @@ class Auditor {
     audit.rounds.resize(forest.rounds());
     for (std::size_t t = 0; t < forest.trees.size(); ++t) {
       const TreeAudit& tree = audit.trees.emplace_back(audit_tree(t));
-      RoundAudit& round = audit.rounds[t / forest.trees_per_round()];
+      RoundAudit& round = audit.rounds[replay_.rounds.round_of(t)];
       round.add(tree);
       round.sums += tree.sums;
       round.sums.rows = tree.sums.rows;
-      round.loss_after = tally_.losses[t / forest.trees_per_round() + 1];
+      round.loss_after = tally_.losses[replay_.rounds.round_of(t) + 1];
     }
     for (const RoundAudit& round : audit.rounds) audit.add(round);
     return audit;

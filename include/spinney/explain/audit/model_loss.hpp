@@ -1,19 +1,15 @@
 #pragma once
 
-// The loss that a model was trained on, from what its file says.
+// Which models the audit recognises, and the loss that it replays them under.
 
 #include <algorithm>
 #include <optional>
 #include <string>
 #include <string_view>
 
-#include "spinney/explain/audit/row_loss.hpp"
-#include "spinney/format/text.hpp"
+#include "spinney/loss/catalogue.hpp"
 #include "spinney/loss/cross_entropy.hpp"
-#include "spinney/loss/huber.hpp"
-#include "spinney/loss/squared_error.hpp"
-#include "spinney/loss/tweedie.hpp"
-#include "spinney/tree/forest.hpp"
+#include "spinney/loss/softmax.hpp"
 
 namespace spinney::detail {
 
@@ -34,58 +30,63 @@ struct Stretched {
   [[nodiscard]] std::string label_rule() const { return label_rule_of(loss); }
 };
 
-/// In spinney's, LightGBM's or XGBoost's words; empty if the model does not say.
-inline std::string_view loss_name_of(const Forest& forest) {
-  for (const char* key : {"loss", "lightgbm_objective", "xgboost_objective"}) {
-    if (const auto found = forest.attributes.find(key); found != forest.attributes.end()) {
-      return found->second;
-    }
-  }
-  return {};
-}
-
 /// A model that does not name its loss is taken to have the usual one for its link.
-inline std::optional<RowLoss> loss_of(const Forest& forest) {
-  std::string_view words = loss_name_of(forest);
-  const std::string_view name = take_until(words, ' ');
-  const std::size_t outputs = forest.outputs();
-  const auto is = [&](Link link, std::string_view names) {
-    return forest.link == link && (name.empty() || std::ranges::count(words_of(names), name) > 0);
-  };
-  if (outputs > 1 && is(Link::softmax, "softmax multiclass multi:softprob multi:softmax")) {
-    RowLoss loss(Softmax{static_cast<int>(outputs)});
-    const auto classes = static_cast<double>(outputs);  // XGBoost's h is 2 p (1 - p)
-    if (name.starts_with("multi:")) loss.hessian_factor = math::quotient(2 * classes - 2, classes);
-    return loss;
-  }
-  if (outputs > 1) return {};
-  if (is(Link::identity, "squared_error regression reg:squarederror reg:linear")) {
-    return RowLoss(SquaredError{});
-  }
-  if (is(Link::sigmoid, "binary_log_loss binary cross_entropy binary:logistic reg:logistic")) {
-    return RowLoss(Stretched<CrossEntropy>{{}, forest.link_scale});
-  }
-  if (name == "poisson" && forest.link == Link::exp) return RowLoss(Poisson{});
-  if (name == "gamma" && forest.link == Link::exp) return RowLoss(Gamma{});
-  if (words.empty() || !forest.attributes.contains("loss")) return {};
-  if (name == "tweedie") return RowLoss(Tweedie{number_in<double>(words, "the Tweedie power")});
-  if (name == "huber") return RowLoss(Huber{number_in<double>(words, "the Huber delta")});
-  return {};
+inline NamedLoss named_or_usual_loss(const Forest& forest) {
+  NamedLoss loss = origin_of(forest).loss();
+  if (!loss.name.empty()) return loss;
+  if (forest.link == Link::identity) loss.kind = LossKind::squared_error;
+  if (forest.link == Link::sigmoid) loss.kind = LossKind::cross_entropy;
+  if (forest.link == Link::softmax) loss.kind = LossKind::softmax;
+  return loss;
 }
 
-/// Empty for a model that was boosted.
-inline std::string why_no_audit(const Forest& forest) {
-  if (forest.averaged) return "the audit needs boosted trees, and a random forest's are averaged";
-  if (forest.attributes.contains("grown_by"))
+/// Only a loss whose leaves are Newton steps, which is what a gain speaks of.
+inline std::optional<AnyLoss> audited_loss(const Forest& forest) {
+  const NamedLoss named = named_or_usual_loss(forest);
+  const LossKind kind = named.kind;
+  LossParameters parameters;
+  if (kind == LossKind::other || names_of(kind).link != forest.link || !parameters.adopt(named))
+    return {};
+  const auto outputs = static_cast<int>(forest.outputs());
+  if (kind == LossKind::softmax) return Softmax{outputs};
+  if (outputs > 1) return {};
+  if (forest.link == Link::sigmoid) return Stretched<CrossEntropy>{{}, forest.link_scale};
+  const AnyLoss loss = make_loss(kind, parameters);
+  if (loss.is_for_groups() || erased(loss).leaf_quantile) return {};
+  return loss;
+}
+
+/// The hessian that grew the trees is this many times ours. XGBoost's softmax has h = 2 p (1 - p).
+inline double hessian_factor(const Forest& forest) {
+  const Origin origin = origin_of(forest);
+  if (origin.library != Library::xgboost || !origin.own_loss.empty() ||
+      forest.link != Link::softmax)
+    return 1;
+  const auto classes = static_cast<double>(forest.outputs());
+  return math::quotient(2 * classes - 2, classes);
+}
+
+/// Empty only for a model that the audit recognises.
+inline std::string why_no_audit(const Origin& origin) {
+  if (origin.method == Method::boosting) {
+    return origin.has_offsets ? "the audit replays the scores, and this model was trained with "
+                                "offsets that it lacks"
+                              : "";
+  }
+  if (origin.method == Method::vector_boosting)
+    return "the audit needs each output's gains and hessians, and vector leaves hold only their "
+           "sums";
+  if (origin.method == Method::random_forest)
+    return "the audit needs boosted trees, and a random forest's are averaged";
+  if (origin.method == Method::impurity)
     return "the audit needs boosted trees, and this one was grown by impurity";
-  if (forest.attributes.contains("offsets"))
-    return "the audit replays the scores, and this model was trained with offsets that it lacks";
-  return "";
+  return "the audit needs trees that were boosted in equal rounds, and does not recognise these";
 }
 
 inline std::string unknown_loss(const Forest& forest) {
-  return concat("the audit does not know the model's loss, ", excerpt(loss_name_of(forest)),
-                " with ", forest.outputs(), forest.outputs() == 1 ? " output" : " outputs");
+  return concat("the audit does not know the model's loss, ",
+                excerpt(origin_of(forest).loss().name), " with ", forest.outputs(),
+                forest.outputs() == 1 ? " output" : " outputs");
 }
 
 }  // namespace spinney::detail

@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "spinney/explain/audit/row_loss.hpp"
+#include "spinney/explain/audit/trials.hpp"
 #include "spinney/explain/rows.hpp"
 #include "spinney/grow/leaf_solver.hpp"
 
@@ -37,91 +37,119 @@ struct Tally {
   std::vector<double> losses;
 };
 
-/// A forest as steps from its start scores.
+/// A forest as steps from its start scores, and the loss that they are measured by.
 class Replay {
  public:
-  explicit Replay(const Forest& from) : forest(from), start_scores(from.start_scores) {
-    for (const Tree& tree : forest.trees) {
+  Replay(const Forest& from, const ErasedLoss& by, double factor)
+      : forest(from),
+        rounds(from.arrangement()),
+        loss(by),
+        hessian_factor(factor),
+        start_scores(from.start_scores) {
+    const bool hidden = origin_of(forest).hides_start_scores() &&
+                        std::ranges::all_of(start_scores, [](double s) { return s == 0; });
+    std::vector<bool> has_begun(forest.outputs());
+    for (std::size_t t = 0; t < forest.trees.size(); ++t) {
+      const Tree& tree = forest.trees[t];
       first_slot.push_back(slots);
       slots += tree.nodes.size() + tree.leaves.size();
-    }
-    // LightGBM's files hold the start score only as the value of the first tree's root.
-    const bool hidden = forest.attributes.contains("lightgbm_objective") &&
-                        std::ranges::all_of(start_scores, [](double s) { return s == 0; });
-    for (std::size_t k = 0; hidden && k < std::min(forest.outputs(), forest.trees.size()); ++k) {
-      start_scores[k] = forest.trees[k].as_leaf(forest.trees[k].root()).value;
+      const std::size_t k = forest.output_of(t);
+      if (hidden && !has_begun[k]) start_scores[k] = tree.as_leaf(tree.root()).value;
+      held_starts_.push_back(has_begun[k] ? 0 : start_scores[k]);
+      has_begun[k] = true;
     }
   }
 
   /// How far tree `t` moves the rows that end at `child`.
   [[nodiscard]] double step(std::size_t t, std::int32_t child) const {
-    const bool holds_start = t < forest.trees_per_round() && t % forest.parallel_trees == 0;
-    const double value = forest.trees[t].as_leaf(child).value;
-    return holds_start ? math::sum(value, -start_scores[forest.output_of(t)]) : value;
+    return math::sum(forest.trees[t].as_leaf(child).value, -held_starts_[t]);
   }
 
   const Forest& forest;
+  Rounds rounds;
+  const ErasedLoss& loss;
+  /// Another library's hessian is this many times ours.
+  double hessian_factor;
   std::vector<double> start_scores;
   std::vector<std::size_t> first_slot;
   std::size_t slots = 0;
+
+ private:
+  std::vector<double> held_starts_;  // by tree
 };
 
 /// One worker's tally of one block of rows.
 class BlockTally {
  public:
-  BlockTally(const Replay& replay, const RowLoss& loss)
-      : replay_(&replay), loss_(&loss), derivatives_(loss.outputs) {}
+  BlockTally(const Replay& replay, Isa isa) : replay_(&replay), loss_(&replay.loss), isa_(isa) {}
 
   Tally tally;
 
   void count(const LabelledRows& data, Range rows) {
     const Forest& forest = replay_->forest;
-    const Targets targets = targets_of(data);
+    const Targets targets = targets_of(data, to_size(loss_->targets));
     block_.read(data.X, rows_in(rows), forest);
     tally.slots.assign(replay_->slots, {});
     tally.losses.assign(forest.rounds() + 1, 0);
+    stride_ = round_up(rows.size(), row_padding) + row_padding;
     scores_.clear();
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-      scores_.insert(scores_.end(), replay_->start_scores.begin(), replay_->start_scores.end());
-    }
+    for (const double start : replay_->start_scores) scores_.insert(scores_.end(), stride_, start);
+    scratch_.resize(scores_.size());
+    derivatives_.resize(scores_.size());
     row_losses_.resize(rows.size());
     for (std::size_t done = 0; done <= forest.rounds(); ++done) {
+      if (done > 0) derive(targets, rows);
       for (std::size_t i = 0; i < rows.size(); ++i) {
         const double weight = targets.weight(rows.begin + i);
         if (weight == 0) continue;
-        const double label = targets.labels[rows.begin + i];
-        const auto scores = std::span(scores_).subspan(i * loss_->outputs, loss_->outputs);
-        if (done == 0) row_losses_[i] = loss_->value(scores, label);
-        if (done > 0) play_round(done - 1, i, scores, label, weight);
+        take_row(i, targets, rows.begin + i);
+        if (done == 0) row_losses_[i] = loss_->value(row_scores_, row_labels_);
+        if (done > 0) play_round(done - 1, i, weight);
         tally.losses[done] += math::product(weight, row_losses_[i]);
       }
     }
   }
 
  private:
-  void play_round(std::size_t round, std::size_t row, std::span<double> scores, double label,
-                  double weight) {
+  /// In runs between the rows of no weight, whose labels the loss need not accept.
+  void derive(const Targets& targets, Range rows) {
+    for (std::size_t first = 0, end = 0; first < rows.size(); first = ++end) {
+      while (end < rows.size() && targets.weight(rows.begin + end) > 0) ++end;
+      loss_->derive({&scores_[first], stride_,
+                     targets.labels.subspan(rows.begin + first, end - first), targets.rows(), isa_,
+                     scratch_.data(), &derivatives_[first], stride_});
+    }
+  }
+
+  void take_row(std::size_t i, const Targets& targets, std::size_t row) {
+    row_scores_.resize(to_size(loss_->outputs));
+    row_labels_.resize(targets.columns);
+    for (std::size_t k = 0; k < row_scores_.size(); ++k) row_scores_[k] = scores_[k * stride_ + i];
+    for (std::size_t k = 0; k < targets.columns; ++k)
+      row_labels_[k] = targets.labels[k * targets.rows() + row];
+  }
+
+  void play_round(std::size_t round, std::size_t row, double weight) {
     walk(round, row);
-    loss_->derivatives(scores, label, derivatives_);
-    loss_->try_each(scores, label, trials_);
+    try_alone(*loss_, row_scores_, row_labels_, trials_);
     double alone = 0;
     double size = 0;
     for (std::size_t tree = 0, first = 0; tree < path_ends_.size(); first = path_ends_[tree++]) {
       const Trial& leaf = trials_[path_ends_[tree] - 1];
-      scores[leaf.output] += leaf.step;
+      scores_[leaf.output * stride_ + row] = row_scores_[leaf.output] += leaf.step;
       alone = math::sum(alone, leaf.fall);
       for (std::size_t i = path_ends_[tree] - 1; i > first; --i)
         trials_[i].fall -= trials_[i - 1].fall;
     }
     for (const Trial& trial : trials_) size = math::sum(size, std::abs(trial.fall));
-    const double before = std::exchange(row_losses_[row], loss_->value(scores, label));
+    const double before = std::exchange(row_losses_[row], loss_->value(row_scores_, row_labels_));
     const double overlap =
         path_ends_.size() == 1 ? 0 : math::sum(alone, -math::sum(before, -row_losses_[row]));
 
     // A row's overlap is shared among its steps in proportion to the size of their falls.
-    const double hessian_weight = math::product(weight, loss_->hessian_factor);
+    const double hessian_weight = math::product(weight, replay_->hessian_factor);
     for (std::size_t i = 0; i < trials_.size(); ++i) {
-      const auto [g, h] = derivatives_[trials_[i].output];
+      const auto [g, h] = derivatives_[trials_[i].output * stride_ + row];
       const double share = size > 0 ? math::quotient(std::abs(trials_[i].fall), size)
                                     : math::quotient(1, static_cast<double>(trials_.size()));
       tally.slots[slots_[i]].add({{math::product(weight, g), math::product(hessian_weight, h), 1},
@@ -136,8 +164,8 @@ class BlockTally {
     trials_.clear();
     slots_.clear();
     path_ends_.clear();
-    const std::size_t first = round * forest.trees_per_round();
-    for (std::size_t t = first; t < first + forest.trees_per_round(); ++t) {
+    const Range trees = replay_->rounds.trees_of(round);
+    for (std::size_t t = trees.begin; t < trees.end; ++t) {
       const Tree& tree = forest.trees[t];
       const std::size_t output = forest.output_of(t);
       for (std::int32_t at = tree.root();;) {
@@ -152,22 +180,29 @@ class BlockTally {
   }
 
   const Replay* replay_;
-  const RowLoss* loss_;
+  const ErasedLoss* loss_;
+  Isa isa_;
   RowBlock block_;
-  std::vector<double> scores_;  // by row, then by output
-  std::vector<double> row_losses_;
+  // By output, and then by row.
+  std::size_t stride_ = 0;
+  std::vector<double> scores_;
+  std::vector<double> scratch_;
   std::vector<Derivatives> derivatives_;
+
+  std::vector<double> row_losses_;
+  std::vector<double> row_scores_;
+  std::vector<double> row_labels_;
   std::vector<Trial> trials_;
   std::vector<std::size_t> slots_;      // of each trial
   std::vector<std::size_t> path_ends_;  // in `trials_`, for each tree
 };
 
 /// Blocks are tallied a wave at a time and added in order, so threads change no bit.
-inline Tally tally_rows(const Replay& replay, const RowLoss& loss, const LabelledRows& data,
-                        Workers& workers) {
+inline Tally tally_rows(const Replay& replay, const LabelledRows& data, Workers& workers) {
   const std::size_t block_size = RowBlock::rows_for(data.X);
   const std::size_t blocks = ceil_div(data.X.rows(), block_size);
-  std::vector<BlockTally> wave(std::min(workers.count(), blocks), BlockTally(replay, loss));
+  std::vector<BlockTally> wave(std::min(workers.count(), blocks),
+                               BlockTally(replay, workers.isa()));
   Tally total{std::vector<SlotTally>(replay.slots),
               std::vector<double>(replay.forest.rounds() + 1)};
   for (std::size_t first = 0; first < blocks; first += wave.size()) {

@@ -7,7 +7,7 @@
 #include <map>
 #include <vector>
 
-#include "spinney/core/option_checks.hpp"
+#include "spinney/base/option_checks.hpp"
 #include "spinney/explain/impurity/cut_finder.hpp"
 #include "spinney/grow/add_split.hpp"
 #include "spinney/grow/histogram.hpp"
@@ -21,7 +21,7 @@ inline std::size_t count_classes(const Dataset& data) {
   const std::size_t named = data.schema().class_labels.size();
   check_option(named != 1, "class_labels", "at least 2 labels", named);
   const int most = named > 0 ? static_cast<int>(named) : Softmax::max_classes;
-  contents_of(data).facts.ranks.refuse_several("impurity");
+  shards_of(data).refuse_several("impurity");
   if (data.targets().columns > 1) fail(ErrorCode::invalid_data, "impurity needs one label a row");
   const std::span<const double> labels = data.targets().labels;
   for (std::size_t row = 0; row < labels.size(); ++row) {
@@ -71,14 +71,14 @@ class ClassSearch {
 
   /// The sums that `split` would give its two sides.
   std::array<ClassSums, 2> sides_of(std::size_t leaf, const Tree& tree, const Node& node) {
-    question_.ask(*data_, tree, node);
+    binned_node_.ask(*data_, tree, node);
     const ClassSums nothing{0, std::vector<double>(classes_)};
     std::array sides{nothing, nothing};
     for (std::size_t block = 0; block < partition_.blocks(); ++block) {
       const std::span<const Row> own = partition_.rows(leaf, block);
       std::copy(own.begin(), own.end(), copied_.data());
       const auto rows = copied_.span().first(own.size());
-      const std::size_t lefts = question_.divide(rows, workers_.isa(), scratch_);
+      const std::size_t lefts = binned_node_.divide(rows, workers_.isa(), scratch_);
       add_rows(rows.first(lefts), sides[0]);
       add_rows(rows.subspan(lefts), sides[1]);
     }
@@ -87,8 +87,8 @@ class ClassSearch {
 
   /// Divides a leaf's rows by a node, as `Partition::split` does.
   void split(std::size_t leaf, const Tree& tree, const Node& node) {
-    question_.ask(*data_, tree, node);
-    partition_.split(leaf, node.unsplit.rows, question_);
+    binned_node_.ask(*data_, tree, node);
+    partition_.split(leaf, node.unsplit.rows, binned_node_);
   }
 
   /// Each feature's best split of the leaf; its gain is 0 where there is none.
@@ -156,8 +156,8 @@ class ClassSearch {
   std::size_t classes_;
   Workers workers_;
   Partition partition_;
-  Question question_;
-  Question::Scratch scratch_;
+  BinnedNode binned_node_;
+  BinnedNode::Scratch scratch_;
   Buffer<Row> copied_;
   Buffer<RowGradient> weights_;
   Buffer<Cell> cells_;

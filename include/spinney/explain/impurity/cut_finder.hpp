@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "spinney/explain/impurity/division.hpp"
+#include "spinney/forest/tree.hpp"
 #include "spinney/grow/split_finder.hpp"
-#include "spinney/tree/tree.hpp"
 
 namespace spinney::detail {
 

@@ -5,7 +5,7 @@
 #include <numbers>
 #include <span>
 
-#include "spinney/core/math.hpp"
+#include "spinney/math/math.hpp"
 
 namespace spinney {
 

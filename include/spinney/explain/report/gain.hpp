@@ -77,13 +77,13 @@ inline Html falls_by_round(const GainAudit& audit) {
   return draw(plot);
 }
 
-inline Html harm_by_round(const GainAudit& audit) {
-  const std::size_t trees = audit.trees.size() / std::max<std::size_t>(1, audit.rounds.size());
+inline Html harm_by_round(const GainAudit& audit, const Rounds& rounds) {
   Series shares;
   for (std::size_t r = 0; r < audit.rounds.size(); ++r) {
     double splits = 0;
     double harmful = 0;
-    for (const TreeAudit& tree : std::span(audit.trees).subspan(r * trees, trees)) {
+    const Range trees = rounds.trees_of(r);
+    for (const TreeAudit& tree : std::span(audit.trees).subspan(trees.begin, trees.size())) {
       for (const SplitAudit& split : tree.splits) harmful += split.fall_together < 0 ? 1 : 0;
       splits += static_cast<double>(tree.splits.size());
     }
@@ -139,8 +139,8 @@ inline Html gain_audit(const Subject& s) {
                           "rows went from ",
                           number_text(audit.start_loss), " to ", number_text(audit.final_loss),
                           ". The difference has these causes.")),
-              waterfall(audit), "<div class=row>", falls_by_round(audit), harm_by_round(audit),
-              "</div>", notable_splits(s));
+              waterfall(audit), "<div class=row>", falls_by_round(audit),
+              harm_by_round(audit, s.forest().arrangement()), "</div>", notable_splits(s));
 }
 
 }  // namespace spinney::detail::report

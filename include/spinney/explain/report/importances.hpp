@@ -109,9 +109,10 @@ inline Html importances(const Subject& s) {
            "values. Any before them are measured on these rows." +
            method),
       importance_table(s.forest().schema, features, columns),
-      s.model.outputs() == 1 ? Html{}
-                             : importance_by_class(s.forest(), features, s.audit ? realised : gain,
-                                                   s.audit ? "realised fall" : "total gain"));
+      s.model.outputs() == 1 || s.forest().has_vector_leaves()
+          ? Html{}
+          : importance_by_class(s.forest(), features, s.audit ? realised : gain,
+                                s.audit ? "realised fall" : "total gain"));
 }
 
 }  // namespace spinney::detail::report

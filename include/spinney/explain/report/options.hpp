@@ -5,7 +5,7 @@
 #include <string>
 
 #include "spinney/explain/audit/account.hpp"
-#include "spinney/explain/labelled_rows.hpp"
+#include "spinney/table/labelled_rows.hpp"
 
 namespace spinney {
 

@@ -60,8 +60,7 @@ inline Html learning_curves(const Subject& s) {
     for (Plot& plot : plots) plot.series.push_back({name, {}, {}});
     WhatIf what_if(s.model, rows.X, s.execution);
     for (const int rounds : rounds_to_plot(s.model.rounds())) {
-      // LightGBM's files do not have the start scores on their own.
-      if (rounds == 0 && s.forest().attributes.contains("lightgbm_objective")) continue;
+      if (rounds == 0 && s.origin.hides_start_scores()) continue;
       const Eigen::MatrixXd p = what_if.predict({rounds});
       for (std::size_t m = 0; m < metrics.size(); ++m) {
         plots[m].series.back().x.push_back(rounds);

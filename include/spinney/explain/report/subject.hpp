@@ -8,11 +8,11 @@
 #include <string>
 #include <vector>
 
-#include "spinney/core/random.hpp"
 #include "spinney/explain/audit.hpp"
 #include "spinney/explain/report/markup.hpp"
 #include "spinney/explain/report/options.hpp"
 #include "spinney/explain/rows.hpp"
+#include "spinney/math/random.hpp"
 
 namespace spinney::detail::report {
 
@@ -50,6 +50,7 @@ struct Subject {
   const ReportOptions& options;
   const Execution& execution;
 
+  Origin origin = model.origin();
   std::optional<GainAudit> audit = {};
   std::string why_no_audit = {};
   /// A few rows, their SHAP values, and for each feature the mean size of those, summed over

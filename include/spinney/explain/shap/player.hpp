@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "spinney/core/buffer.hpp"
+#include "spinney/base/buffer.hpp"
 #include "spinney/explain/rows.hpp"
 #include "spinney/explain/shap/tree_game.hpp"
 
@@ -18,7 +18,7 @@ inline constexpr std::int64_t failed_earlier = 2;
 }  // namespace spinney::detail
 
 #define SPINNEY_KERNELS "spinney/explain/shap/kernels.inl"
-#include "spinney/core/for_each_isa.inl"
+#include "spinney/simd/for_each_isa.inl"
 
 namespace spinney::detail {
 

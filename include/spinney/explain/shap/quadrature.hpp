@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "spinney/core/math.hpp"
+#include "spinney/math/math.hpp"
 
 namespace spinney::detail {
 

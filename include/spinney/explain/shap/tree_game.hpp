@@ -21,9 +21,9 @@
 #include <utility>
 #include <vector>
 
-#include "spinney/core/error.hpp"
+#include "spinney/base/error.hpp"
 #include "spinney/explain/shap/quadrature.hpp"
-#include "spinney/tree/tree.hpp"
+#include "spinney/forest/tree.hpp"
 
 namespace spinney::detail {
 
@@ -109,8 +109,8 @@ inline std::vector<double> covers_of(const Tree& tree, std::size_t index) {
   return covers;
 }
 
-/// The sides of a node with no cover count equally.
-inline TreeGame game_of(const Tree& tree, std::size_t index) {
+/// For the `column`th of the tree's outputs. The sides of a node with no cover count equally.
+inline TreeGame game_of(const Tree& tree, std::size_t index, std::size_t column) {
   const std::vector<double> covers = covers_of(tree, index);
   TreeGame game{std::vector<GameNode>(tree.nodes.size())};
   std::vector<std::size_t> players(tree.nodes.size());
@@ -131,15 +131,15 @@ inline TreeGame game_of(const Tree& tree, std::size_t index) {
       const std::int32_t child = side == 0 ? tree.nodes[n].left : tree.nodes[n].right;
       node.slots[side] = static_cast<std::uint32_t>(slot_of(tree, child));
       node.shares[side] = covers[n] > 0 ? math::quotient(covers[node.slots[side]], covers[n]) : 0.5;
-      node.values[side] = is_leaf(child) ? tree.leaves[leaf_index(child)].value : 1;
+      node.values[side] = is_leaf(child) ? tree.values_at(child)[column] : 1;
       if (!is_leaf(child)) game.nodes[to_size(child)].parent = {n, side};
     }
   }
   for (std::size_t leaf = 0; leaf < tree.leaves.size(); ++leaf) {
     const double share =
         tree.nodes.empty() ? 1 : math::quotient(covers[tree.nodes.size() + leaf], covers[0]);
-    game.expected_value =
-        math::sum(game.expected_value, math::product(share, tree.leaves[leaf].value));
+    game.expected_value = math::sum(game.expected_value,
+                                    math::product(share, tree.values_at(leaf_child(leaf))[column]));
   }
   return game;
 }

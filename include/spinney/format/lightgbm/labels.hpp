@@ -13,8 +13,8 @@
 #include <string_view>
 #include <vector>
 
-#include "spinney/core/schema.hpp"
-#include "spinney/format/text.hpp"
+#include "spinney/base/text.hpp"
+#include "spinney/table/schema.hpp"
 
 namespace spinney::detail::lightgbm {
 

@@ -155,7 +155,9 @@ inline void read_trailer(std::string_view text, const Section& header, Forest& f
     const std::string_view key = take_until(line, ':');
     if (key == "pandas_categorical") pandas = line;
     if (key == "[lambda_l2") {
-      forest.attributes["l2"] = concat(number_in<double>(take_until(line, ']'), "lambda_l2"));
+      Origin origin = origin_of(forest);
+      origin.l2 = number_in<double>(take_until(line, ']'), "lambda_l2");
+      set_origin(forest, origin);
     }
     // A categorical feature that training dropped shows only here.
     if (key == "[categorical_feature" &&
@@ -181,7 +183,7 @@ inline void read_outputs(const Section& header, Forest& forest) {
   forest.averaged = header.find("average_output").has_value();
   const std::string_view objective = header.find("objective").value_or("custom");
   std::tie(forest.link, forest.link_scale) = read_objective(objective);
-  forest.attributes["lightgbm_objective"] = objective;
+  set_origin(forest, {Library::lightgbm, std::string(objective)});
 }
 
 inline Forest read(std::string_view text) {

@@ -8,41 +8,17 @@
 #include <string_view>
 #include <utility>
 
-#include "spinney/format/text.hpp"
-#include "spinney/tree/forest.hpp"
+#include "spinney/base/text.hpp"
+#include "spinney/forest/origin.hpp"
 
 namespace spinney::detail::lightgbm {
-
-inline constexpr auto objective_links = std::to_array<std::pair<std::string_view, Link>>({
-    {"regression", Link::identity},
-    {"regression_l1", Link::identity},
-    {"huber", Link::identity},
-    {"fair", Link::identity},
-    {"quantile", Link::identity},
-    {"mape", Link::identity},
-    {"lambdarank", Link::identity},
-    {"rank_xendcg", Link::identity},
-    {"custom", Link::identity},
-    {"poisson", Link::exp},
-    {"gamma", Link::exp},
-    {"tweedie", Link::exp},
-    {"binary", Link::sigmoid},
-    {"cross_entropy", Link::sigmoid},
-    {"cross_entropy_lambda", Link::softplus},
-    {"multiclass", Link::softmax},
-    {"multiclassova", Link::one_against_all},
-});
 
 /// The link and its scale, for a name followed by options.
 inline std::pair<Link, double> read_objective(std::string_view options) {
   const std::string_view name = take_until(options, ' ');
-  const auto* known = std::find_if(objective_links.begin(), objective_links.end(),
-                                   [&](const auto& entry) { return entry.first == name; });
-  if (known == objective_links.end()) {
-    fail(ErrorCode::invalid_model, "the objective ", excerpt(name), " is not supported");
-  }
+
   const bool needs_scale = name == "binary" || name == "multiclassova";
-  std::pair<Link, double> result{known->second, needs_scale ? 0 : 1};
+  std::pair<Link, double> result{link_of_objective(Library::lightgbm, name), needs_scale ? 0 : 1};
   for (std::string_view option : words_of(options)) {
     if (option == "sqrt" && result.first == Link::identity && name != "huber") {
       result.first = Link::signed_square;
@@ -59,10 +35,11 @@ inline std::pair<Link, double> read_objective(std::string_view options) {
 inline std::string write_objective(const Forest& forest) {
   const Link link = forest.link;
   const std::size_t outputs = forest.outputs();
-  if (const auto read = forest.attributes.find("lightgbm_objective");
-      read != forest.attributes.end() && read->second.find_first_of("=\r\n") == std::string::npos &&
-      read_objective(read->second) == std::pair{link, forest.link_scale}) {
-    return read->second;
+  const Origin origin = origin_of(forest);
+  if (origin.library == Library::lightgbm &&
+      origin.objective.find_first_of("=\r\n") == std::string::npos &&
+      read_objective(origin.objective) == std::pair{link, forest.link_scale}) {
+    return origin.objective;
   }
   if (link == Link::sigmoid && outputs == 1) return concat("binary sigmoid:", forest.link_scale);
   if (link == Link::sigmoid || link == Link::one_against_all) {

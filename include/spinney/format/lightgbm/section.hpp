@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "spinney/format/text.hpp"
+#include "spinney/base/text.hpp"
 
 namespace spinney::detail::lightgbm {
 

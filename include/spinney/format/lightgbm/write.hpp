@@ -13,6 +13,7 @@
 #include <string_view>
 #include <vector>
 
+#include "spinney/forest/lower.hpp"
 #include "spinney/format/lightgbm/labels.hpp"
 #include "spinney/format/lightgbm/rules.hpp"
 
@@ -46,9 +47,9 @@ inline void check_writable(const Forest& forest, std::size_t t) {
 }
 
 /// A set takes a word, of at least two bytes, for every 32 codes up to its highest.
-inline void check_set_sizes(const Forest& forest) {
+inline void check_set_sizes(std::span<const Tree> trees) {
   std::size_t words = 0;
-  for (const Tree& tree : forest.trees) {
+  for (const Tree& tree : trees) {
     for (const Node& node : tree.nodes) {
       if (node.category_count > 0) words += to_size(tree.left_categories(node).back() / 32);
     }
@@ -97,20 +98,17 @@ inline std::string write_tree(const Tree& tree, std::size_t index) {
 
 /// LightGBM takes one tree for each output in turn, and has no start scores outside its trees.
 inline std::vector<std::string> write_trees(const Forest& forest) {
-  if (forest.averaged && forest.parallel_trees > 1) {
+  for (std::size_t t = 0; t < forest.trees.size(); ++t) check_writable(forest, t);
+  std::vector<Tree> trees = trees_in_turn(forest);
+  if (forest.averaged && trees.size() != forest.rounds() * forest.outputs()) {
     fail(ErrorCode::invalid_model, "LightGBM cannot average rounds of parallel trees");
   }
-  check_set_sizes(forest);
-  std::vector<std::string> blocks;
-  const std::size_t outputs = forest.outputs();
-  for (std::size_t i = 0; i < forest.trees.size(); ++i) {
-    const std::size_t t = tree_in_turn(forest, i);
-    check_writable(forest, t);
-    blocks.push_back(write_tree(forest.trees[t], i));
+  for (std::size_t k = 0; k < forest.outputs() && forest.trees.empty(); ++k) {
+    trees.push_back({.leaves = {{forest.start_scores[k]}}});
   }
-  for (std::size_t k = 0; k < outputs && forest.trees.empty(); ++k) {
-    blocks.push_back(write_tree({.leaves = {{forest.start_scores[k]}}}, k));
-  }
+  check_set_sizes(trees);
+  std::vector<std::string> blocks(trees.size());
+  for (std::size_t i = 0; i < trees.size(); ++i) blocks[i] = write_tree(trees[i], i);
   return blocks;
 }
 
@@ -153,10 +151,9 @@ inline std::string importance_lines(const Forest& forest, const std::vector<std:
 
 /// The one parameter that the gain audit needs.
 inline std::string parameter_lines(const Forest& forest) {
-  const auto l2 = forest.attributes.find("l2");
-  if (l2 == forest.attributes.end()) return "";
-  return concat("\nparameters:\n[lambda_l2: ", number_in<double>(l2->second, "l2"),
-                "]\n\nend of parameters\n");
+  const std::optional<double> l2 = origin_of(forest).l2;
+  if (!l2) return "";
+  return concat("\nparameters:\n[lambda_l2: ", *l2, "]\n\nend of parameters\n");
 }
 
 /// What LightGBM has no place for: lines of our own for the header, and the pandas line's value.

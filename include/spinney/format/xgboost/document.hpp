@@ -11,7 +11,7 @@
 #include <string_view>
 #include <vector>
 
-#include "spinney/format/text.hpp"
+#include "spinney/base/text.hpp"
 
 namespace spinney::detail::xgboost {
 

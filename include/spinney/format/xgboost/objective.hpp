@@ -9,8 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "spinney/core/link.hpp"
-#include "spinney/format/text.hpp"
+#include "spinney/forest/loss_names.hpp"
 
 namespace spinney::detail::xgboost {
 
@@ -18,22 +17,10 @@ namespace spinney::detail::xgboost {
 using Version = std::vector<std::int64_t>;
 
 inline Link link_of(std::string_view objective, const Version& version, std::size_t outputs) {
-  const auto is_one_of = [&](std::string_view names) {
-    return std::ranges::count(words_of(names), objective) > 0;
-  };
-  if (is_one_of("reg:squarederror reg:linear reg:squaredlogerror reg:pseudohubererror "
-                "reg:absoluteerror rank:pairwise rank:ndcg rank:map binary:logitraw")) {
-    return Link::identity;
-  }
-  if (is_one_of("binary:logistic reg:logistic")) return Link::sigmoid;
-  if (is_one_of("count:poisson reg:gamma reg:tweedie survival:cox survival:aft")) return Link::exp;
-  if (is_one_of("multi:softprob multi:softmax")) return Link::softmax;
-  if (objective == "binary:hinge") return Link::step;
-  if (objective == "reg:expectileerror") return outputs > 1 ? Link::rising : Link::identity;
-  if (objective == "reg:quantileerror") {
-    return outputs > 1 && version >= Version{3, 4} ? Link::sorted : Link::identity;
-  }
-  fail(ErrorCode::invalid_model, "the objective ", excerpt(objective), " is not supported");
+  if (outputs > 1 && objective == "reg:expectileerror") return Link::rising;
+  if (outputs > 1 && objective == "reg:quantileerror" && version >= Version{3, 4})
+    return Link::sorted;
+  return link_of_objective(Library::xgboost, objective);
 }
 
 /// Where XGBoost's float arithmetic loses digits, this loses the same ones.

@@ -9,9 +9,9 @@
 #include <string_view>
 #include <vector>
 
+#include "spinney/forest/origin.hpp"
 #include "spinney/format/xgboost/objective.hpp"
 #include "spinney/format/xgboost/read_tree.hpp"
-#include "spinney/tree/forest.hpp"
 
 namespace spinney::detail::xgboost {
 
@@ -72,30 +72,39 @@ inline void read_outputs(const Json& learner, const Version& version, Forest& fo
       text_of(member(member(learner, "objective"), "name"), "the objective");
   forest.link = link_of(objective, version, outputs);
   forest.start_scores = start_scores(objective, forest.link, version, base);
-  forest.attributes["xgboost_objective"] = objective;
+  Origin origin = origin_of(forest);
+  origin.library = Library::xgboost;
+  origin.objective = objective;
+  set_origin(forest, origin);
 }
 
-/// The earliest files do not state the parallel trees, but the trees' outputs can show them.
-inline void read_rounds(const Json& model, Forest& forest) {
+/// Early files list no rounds. The earliest do not even state the parallel trees, but the trees'
+/// outputs can show them.
+inline void read_places(const Json& model, Forest& forest) {
+  const auto require = [](bool holds, std::string_view field) {
+    if (!holds) fail(ErrorCode::invalid_model, field, " does not fit the trees");
+  };
   const std::vector<std::int64_t> outputs = integers(model, "tree_info");
+  const std::size_t trees = items(model, "trees").size();
+  require(outputs.size() == trees, "tree_info");
   const auto first_run = std::ranges::find(outputs, 1) - outputs.begin();
   const std::size_t parallel = parameter(member(model, "gbtree_model_param"), "num_parallel_tree",
                                          first_run == std::ssize(outputs) ? 1 : to_size(first_run));
-  bool regular =
-      parallel > 0 && parallel <= UINT32_MAX && outputs.size() == items(model, "trees").size();
-  forest.parallel_trees = static_cast<std::uint32_t>(parallel);
-  for (std::size_t t = 0; regular && t < outputs.size(); ++t) {
-    regular = static_cast<std::size_t>(outputs[t]) == forest.output_of(t);
-  }
+  require(parallel > 0 && parallel <= UINT32_MAX, "num_parallel_tree");
+  const Rounds regular{{}, {}, forest.outputs(), parallel};
   const std::vector<std::int64_t> starts = integers(model, "iteration_indptr");
-  for (std::size_t round = 0; regular && round < starts.size(); ++round) {
-    regular = static_cast<std::size_t>(starts[round]) == round * forest.trees_per_round();
+  require(starts.empty() || (starts.front() == 0 && std::ranges::is_sorted(starts) &&
+                             starts.back() == std::ssize(outputs)),
+          "iteration_indptr");
+  for (std::size_t t = 0; t < trees; ++t) {
+    require(outputs[t] >= 0 && to_size(outputs[t]) < forest.outputs(), "tree_info");
+    const auto next = std::ranges::upper_bound(starts, static_cast<std::int64_t>(t));
+    const std::size_t round =
+        starts.empty() ? regular.round_of(t) : to_size(next - starts.begin() - 1);
+    forest.places.push_back(
+        {static_cast<std::uint32_t>(round), static_cast<std::uint32_t>(outputs[t])});
   }
-  if (!regular) {
-    fail(ErrorCode::invalid_model,
-         "rounds of unequal sizes are not supported: tree_info does not "
-         "give each output num_parallel_tree trees in turn");
-  }
+  if (trees == 0) forest.parallel_trees = static_cast<std::uint32_t>(parallel);
 }
 
 inline Forest read(std::string_view bytes) {
@@ -114,11 +123,6 @@ inline Forest read(std::string_view bytes) {
     fail(code, "the booster ", excerpt(kind), " is not supported");
   const Json& model = member(kind == "dart" ? member(booster, "gbtree") : booster, "model");
   const Json::array_t& trees = items(model, "trees");
-  for (const Json& tree : trees) {
-    if (parameter(member(tree, "tree_param"), "size_leaf_vector", 1) > 1) {
-      fail(code, "vector leaves (multi_output_tree) are not supported");
-    }
-  }
 
   Forest forest{.schema = read_schema(learner, model), .absent_is_missing = true};
   if (const Json* notes = find(learner, "attributes"); notes != nullptr && notes->is_object()) {
@@ -126,16 +130,16 @@ inline Forest read(std::string_view bytes) {
       forest.attributes[key] = text_of(note, "an attribute");
   }
   read_outputs(learner, integers(document, "version"), forest);
-  read_rounds(model, forest);
+  read_places(model, forest);
   std::vector<float> weights = floats(find(model, "weight_drop") ? model : booster, "weight_drop");
   if (weights.empty()) weights.resize(trees.size(), 1);
   if (weights.size() != trees.size())
     fail(code, "weight_drop does not have a weight for each tree");
+  std::vector<double> unclaimed_starts = forest.start_scores;
   for (std::size_t t = 0; t < trees.size(); ++t) {
-    const bool is_first = t < forest.trees_per_round() && t % forest.parallel_trees == 0;
-    const double start = is_first ? forest.start_scores[forest.output_of(t)] : 0;
     try {
-      forest.trees.push_back(TreeReader(trees[t]).read(weights[t], start));
+      const auto starts = std::span(unclaimed_starts).subspan(forest.places[t].output);
+      forest.trees.push_back(TreeReader(trees[t]).read(weights[t], starts));
     } catch (const Error& error) {
       fail(code, "tree ", t, ": ", error.what());
     }

@@ -7,8 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include "spinney/forest/tree_values.hpp"
 #include "spinney/format/xgboost/document.hpp"
-#include "spinney/tree/tree.hpp"
 
 namespace spinney::detail::xgboost {
 
@@ -21,11 +21,19 @@ class TreeReader {
         features_(sized("split_indices", integers(json, "split_indices"))),
         missing_left_(sized("default_left", integers(json, "default_left"))),
         conditions_(sized("split_conditions", floats(json, "split_conditions"))),
-        gains_(sized("loss_changes", floats(json, "loss_changes"))),
-        hessians_(sized("sum_hessian", floats(json, "sum_hessian"))),
+
         types_(integers(json, "split_type")),
         codes_(integers(json, "categories")),
-        codes_of_(lefts_.size()) {
+        codes_of_(lefts_.size()),
+        width_(std::max<std::size_t>(
+            1, parameter(member(json, "tree_param"), "size_leaf_vector", 1))) {
+    if (width_ > 1) read_vectors(json);
+    const auto statistic = [&](const char* key) {
+      const bool is_unsaved = width_ > 1 && find(json, key) == nullptr;  // before 3.2
+      return is_unsaved ? std::vector<float>(lefts_.size()) : sized(key, floats(json, key));
+    };
+    gains_ = statistic("loss_changes");
+    hessians_ = statistic("sum_hessian");
     types_ =
         sized("split_type", types_.empty() ? std::vector<std::int64_t>(lefts_.size()) : types_);
     const auto nodes = integers(json, "categories_nodes");
@@ -44,11 +52,12 @@ class TreeReader {
     }
   }
 
-  /// Each leaf is `weight` times XGBoost's, plus `start`.
-  Tree read(double weight, double start) && {
+  /// Each leaf is `weight` times XGBoost's. It also takes its outputs' `starts`, and leaves 0
+  /// there.
+  Tree read(double weight, std::span<double> starts) && {
+    require(width_ <= starts.size(), "more values in a leaf than there are outputs");
     reached_.resize(lefts_.size());
-    const auto add = [&](std::int64_t id) { return reach(id, weight, start); };
-    add(0);
+    reach(0);
     while (tree_.nodes.size() < ids_.size()) {
       const std::size_t id = ids_[tree_.nodes.size()];
       Node node = types_[id] == 0 ? numeric_node(id) : categorical_node(id);
@@ -57,12 +66,14 @@ class TreeReader {
       node.missing = Missing::nan;
       node.gain = gains_[id];
       node.unsplit.hessian = hessians_[id];
-      node.left = add(lefts_[id]);
-      node.right = add(rights_[id]);
+      node.left = reach(lefts_[id]);
+      node.right = reach(rights_[id]);
       if (node.categorical) std::swap(node.left, node.right);  // XGBoost's listed codes go right
       tree_.nodes.push_back(node);
     }
-    average_into_nodes();
+    set_leaves(weight, starts.first(width_));
+    // XGBoost's own values for inner nodes lack the learning rate, which it does not store.
+    average_upwards(tree_);
     return std::move(tree_);
   }
 
@@ -80,7 +91,34 @@ class TreeReader {
     return list;
   }
 
-  std::int32_t reach(std::int64_t given, double weight, double start) {
+  /// Since 3.2 a leaf's right child is its row in leaf_weights. Earlier files have a row for each
+  /// node, in base_weights.
+  void read_vectors(const Json& json) {
+    has_leaf_rows_ = find(json, "leaf_weights") != nullptr;
+    vectors_ = floats(json, has_leaf_rows_ ? "leaf_weights" : "base_weights");
+  }
+
+  [[nodiscard]] std::span<const float> values_of(std::size_t id) const {
+    if (width_ == 1) return {&conditions_[id], 1};
+    const std::size_t row = has_leaf_rows_ ? static_cast<std::size_t>(rights_[id]) : id;
+    require(row < vectors_.size() / width_, "a leaf whose values are not there");
+    return std::span(vectors_).subspan(row * width_, width_);
+  }
+
+  void set_leaves(double weight, std::span<double> starts) {
+    if (width_ > 1) {
+      require(tree_.leaves.size() <= vectors_.size() / width_, "a leaf whose values are not there");
+      tree_.values.resize(width_ * (tree_.nodes.size() + tree_.leaves.size()));
+    }
+    for (std::size_t leaf = 0; leaf < tree_.leaves.size(); ++leaf) {
+      const std::span<const float> given = values_of(to_size(tree_.leaf_ids[leaf]));
+      const std::span<double> own = values_at(tree_, leaf_child(leaf));
+      for (std::size_t j = 0; j < width_; ++j) own[j] = math::product(weight, given[j]) + starts[j];
+    }
+    std::ranges::fill(starts, 0);
+  }
+
+  std::int32_t reach(std::int64_t given) {
     const auto id = static_cast<std::size_t>(given);
     require(id < lefts_.size() && !reached_[id], "a child that is out of range or shared");
     reached_[id] = true;
@@ -88,7 +126,7 @@ class TreeReader {
       ids_.push_back(id);
       return static_cast<std::int32_t>(ids_.size() - 1);
     }
-    tree_.leaves.push_back({math::product(weight, conditions_[id]) + start, hessians_[id]});
+    tree_.leaves.push_back({0, hessians_[id]});
     tree_.leaf_ids.push_back(static_cast<std::int32_t>(id));
     return ~static_cast<std::int32_t>(tree_.leaves.size() - 1);
   }
@@ -119,17 +157,6 @@ class TreeReader {
             .category_count = static_cast<std::uint32_t>(codes.size())};
   }
 
-  /// XGBoost's own values for inner nodes lack the learning rate, which it does not store.
-  void average_into_nodes() {
-    for (std::size_t n = tree_.nodes.size(); n-- > 0;) {
-      const Leaf left = tree_.as_leaf(tree_.nodes[n].left);
-      const Leaf right = tree_.as_leaf(tree_.nodes[n].right);
-      const double total = left.hessian + right.hessian;
-      const double share = total > 0 ? right.hessian / total : 0.5;
-      tree_.nodes[n].unsplit.value = left.value + math::product(share, right.value - left.value);
-    }
-  }
-
   std::vector<std::int64_t> lefts_;
   std::vector<std::int64_t> rights_;
   std::vector<std::int64_t> features_;
@@ -140,6 +167,9 @@ class TreeReader {
   std::vector<std::int64_t> types_;
   std::vector<std::int64_t> codes_;
   std::vector<std::span<const std::int64_t>> codes_of_;
+  std::size_t width_;
+  std::vector<float> vectors_;
+  bool has_leaf_rows_ = false;
 
   Tree tree_;
   /// XGBoost's number for each of our nodes.

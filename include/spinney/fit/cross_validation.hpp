@@ -1,0 +1,45 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "spinney/fit/folds.hpp"
+#include "spinney/fit/train.hpp"
+
+namespace spinney {
+
+struct CvMonitor {
+  /// The loss's own metric if empty. Early stopping follows the mean of the first.
+  std::vector<Metric> metrics = {};
+  /// Called after each round of each fold, on the calling thread.
+  std::function<void(int fold, int rounds_done)> on_round = {};
+};
+
+/// One metric over the folds, after each new round.
+struct CvCurve {
+  std::string name = {};
+  std::vector<double> mean = {};
+  /// The standard deviation of the folds' values.
+  std::vector<double> deviation = {};
+};
+
+struct CrossValidation {
+  std::vector<CvCurve> history = {};
+  /// The fewest new rounds at which the first curve's mean was best.
+  int best_rounds = 0;
+  Stop stop = Stop::finished;
+  /// Each fold's model, and its curves on the rows that it held out.
+  std::vector<Fit> folds = {};
+};
+
+/// Trains on each fold's training rows, and measures on the rest. All use `data`'s own bins.
+CrossValidation cross_validate(const Dataset& data, const AnyLoss& loss,
+                               const TrainOptions& options, const std::vector<Fold>& folds,
+                               CvMonitor monitor = {}, const Execution& execution = {});
+
+}  // namespace spinney
+
+#ifndef SPINNEY_COMPILED
+#include "spinney/fit/cross_validation.ipp"
+#endif

@@ -1,0 +1,111 @@
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <iterator>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "spinney/forest/link.hpp"
+#include "spinney/forest/rounds.hpp"
+#include "spinney/table/schema.hpp"
+
+namespace spinney {
+
+/// Everything that a model knows. An output's raw score is the sum of its trees, in their order.
+struct Forest {
+  Schema schema = {};
+  Link link = Link::identity;
+  /// One for each output: the scores after no rounds. Each output's first tree includes its own.
+  std::vector<double> start_scores = {};
+  /// Round by round. Unless there are `places`, a round goes output by output.
+  std::vector<Tree> trees = {};
+
+  /// The trees that each output gains in a round.
+  std::uint32_t parallel_trees = 1;
+  /// As in a random forest: raw scores are divided by the number of rounds before the link.
+  bool averaged = false;
+  /// Raw scores are multiplied by this before the link.
+  double link_scale = 1;
+  /// Whether an entry that sparse input leaves out is missing, rather than 0.
+  bool absent_is_missing = false;
+  /// Notes, which prediction ignores. `origin_of` reads those on how it was trained.
+  std::map<std::string, std::string> attributes = {};
+  /// One for each tree, where rounds differ or trees have vector leaves; otherwise empty. The first
+  /// round must feed every output.
+  std::vector<TreePlace> places = {};
+
+  bool operator==(const Forest&) const = default;
+
+  [[nodiscard]] std::size_t outputs() const { return start_scores.size(); }
+  [[nodiscard]] detail::Rounds arrangement() const {
+    return {trees, places, outputs(), parallel_trees};
+  }
+  /// Where rounds differ, the trees of the first.
+  [[nodiscard]] std::size_t trees_per_round() const { return arrangement().trees_before(1); }
+  [[nodiscard]] std::size_t rounds() const { return arrangement().count(); }
+  /// For vector leaves, the first of the tree's outputs.
+  [[nodiscard]] std::size_t output_of(std::size_t tree) const {
+    return arrangement().outputs_of(tree).begin;
+  }
+  [[nodiscard]] bool has_vector_leaves() const {
+    return std::ranges::any_of(trees, [](const Tree& tree) { return !tree.values.empty(); });
+  }
+
+  /// 0 unless the link scores classes.
+  [[nodiscard]] std::size_t classes() const { return detail::classes_of(link, outputs()); }
+
+  [[nodiscard]] double absent_value() const { return absent_is_missing ? math::nan : 0; }
+};
+
+namespace detail {
+
+/// The stated limits on any model. They keep a small, false file from claiming much memory.
+
+inline constexpr std::size_t max_outputs = std::size_t{1} << 17;
+inline constexpr std::size_t max_model_leaves = (std::size_t{1} << 31) - 1;
+/// For the formats that do not state their own size.
+inline constexpr std::uint64_t max_imported_bytes = std::uint64_t{2} << 30;
+
+/// Drops places that say nothing new, so that equal models have equal bytes.
+inline void simplify_places(Forest& forest) {
+  if (forest.places.empty()) return;
+  const std::optional<std::size_t> parallel = forest.arrangement().regular_parallel();
+  if (!parallel) return;
+  forest.parallel_trees = static_cast<std::uint32_t>(*parallel);
+  forest.places.clear();
+}
+
+inline void keep_first_rounds(Forest& forest, std::size_t count) {
+  forest.trees.resize(forest.arrangement().trees_before(count));
+  if (!forest.places.empty()) forest.places.resize(forest.trees.size());
+}
+
+/// After this, `append_round` cannot fail.
+inline void make_room_for_round(Forest& forest) {
+  const std::size_t room = std::bit_ceil(forest.trees.size() + forest.outputs());
+  forest.trees.reserve(room);
+  if (!forest.places.empty()) forest.places.reserve(room);
+}
+
+/// One tree for each output, to a forest with no parallel trees.
+inline void append_round(Forest& forest, std::span<Tree> trees) {
+  const auto round = static_cast<std::uint32_t>(forest.rounds());
+  for (std::uint32_t k = 0; k < trees.size() && !forest.places.empty(); ++k) {
+    forest.places.push_back({round, k});
+  }
+  std::ranges::move(trees, std::back_inserter(forest.trees));
+}
+
+/// What the link is applied to, for a raw score from `used_rounds`.
+inline double link_input(const Forest& forest, double raw, std::size_t used_rounds) {
+  if (forest.averaged && used_rounds > 0)
+    raw = math::quotient(raw, static_cast<double>(used_rounds));
+  return math::product(forest.link_scale, raw);
+}
+
+}  // namespace detail
+}  // namespace spinney

@@ -1,0 +1,117 @@
+#pragma once
+
+// What each library calls each loss. This is the one table of those names.
+
+#include <algorithm>
+#include <array>
+#include <string_view>
+#include <vector>
+
+#include "spinney/base/text.hpp"
+#include "spinney/forest/link.hpp"
+
+namespace spinney {
+
+/// The built-in losses. `other` is a user's own, or one that only another library has.
+enum class LossKind {
+  other,
+  squared_error,
+  absolute_error,
+  quantile,
+  huber,
+  poisson,
+  gamma,
+  tweedie,
+  binary_log_loss,
+  cross_entropy,
+  softmax,
+  one_against_all,
+  lambda_mart
+};
+
+enum class Library { spinney, lightgbm, xgboost };
+
+namespace detail {
+
+struct LossNames {
+  LossKind kind;
+  Link link;
+  /// Words, by `Library`. The first of spinney's is the short name, and the rest mean the same.
+  std::array<std::string_view, 3> words;
+
+  [[nodiscard]] std::string_view of(Library library) const {
+    return words.at(static_cast<std::size_t>(library));
+  }
+  [[nodiscard]] bool has(Library library, std::string_view name) const {
+    const std::vector<std::string_view> names = words_of(of(library));
+    return std::find(names.begin(), names.end(), name) != names.end();
+  }
+};
+
+// clang-format off
+inline constexpr auto loss_names = std::to_array<LossNames>({
+    {LossKind::squared_error, Link::identity,
+     {"l2 squared_error mse", "regression", "reg:squarederror reg:linear"}},
+    {LossKind::absolute_error, Link::identity,
+     {"l1 absolute_error mae", "regression_l1", "reg:absoluteerror"}},
+    {LossKind::quantile, Link::identity, {"quantile", "quantile", "reg:quantileerror"}},
+    {LossKind::huber, Link::identity, {"huber", "huber", ""}},
+    {LossKind::poisson, Link::exp, {"poisson", "poisson", "count:poisson"}},
+    {LossKind::gamma, Link::exp, {"gamma", "gamma", "reg:gamma"}},
+    {LossKind::tweedie, Link::exp, {"tweedie", "tweedie", "reg:tweedie"}},
+    {LossKind::binary_log_loss, Link::sigmoid,
+     {"binary binary_log_loss", "binary", "binary:logistic"}},
+    {LossKind::cross_entropy, Link::sigmoid,
+     {"cross-entropy cross_entropy xentropy", "cross_entropy", "reg:logistic"}},
+    {LossKind::softmax, Link::softmax, {"softmax", "multiclass", "multi:softprob multi:softmax"}},
+    {LossKind::one_against_all, Link::one_against_all,
+     {"one-against-all one_against_all one-vs-all ova", "multiclassova", ""}},
+    {LossKind::lambda_mart, Link::identity, {"lambdamart lambda_mart", "lambdarank", "rank:ndcg"}},
+    {LossKind::other, Link::identity,
+     {"", "fair mape rank_xendcg custom",
+      "reg:squaredlogerror reg:pseudohubererror reg:expectileerror rank:pairwise rank:map "
+      "binary:logitraw"}},
+    {LossKind::other, Link::exp, {"", "", "survival:cox survival:aft"}},
+    {LossKind::other, Link::softplus, {"", "cross_entropy_lambda", ""}},
+    {LossKind::other, Link::step, {"", "", "binary:hinge"}},
+});
+// clang-format on
+
+/// The link of an objective in that library's model file.
+inline Link link_of_objective(Library library, std::string_view objective) {
+  for (const LossNames& names : loss_names) {
+    if (names.has(library, objective)) return names.link;
+  }
+  fail(ErrorCode::invalid_model, "the objective ", excerpt(objective), " is not supported");
+}
+
+/// Of any kind but `other`.
+inline const LossNames& names_of(LossKind kind) {
+  return *std::ranges::find(loss_names, kind, &LossNames::kind);
+}
+
+}  // namespace detail
+
+/// By spinney's, LightGBM's or XGBoost's name for it.
+inline LossKind loss_kind(std::string_view name) {
+  for (const detail::LossNames& names : detail::loss_names) {
+    for (const Library library : {Library::spinney, Library::lightgbm, Library::xgboost}) {
+      if (names.has(library, name)) return names.kind;
+    }
+  }
+  return LossKind::other;
+}
+
+/// The short name, such as "l2".
+inline std::string_view name(LossKind kind) {
+  std::string_view words = detail::names_of(kind).of(Library::spinney);
+  return kind == LossKind::other ? "other" : detail::take_until(words, ' ');
+}
+
+/// Whether its labels are classes.
+constexpr bool has_classes(LossKind kind) {
+  return kind == LossKind::binary_log_loss || kind == LossKind::softmax ||
+         kind == LossKind::one_against_all;
+}
+
+}  // namespace spinney

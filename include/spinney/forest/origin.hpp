@@ -1,0 +1,127 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "spinney/forest/forest.hpp"
+#include "spinney/forest/loss_names.hpp"
+
+namespace spinney {
+
+/// How a model's trees were made.
+enum class Method {
+  boosting,         ///< In rounds that are all alike, with trees that each feed one output.
+  vector_boosting,  ///< Some trees have vector leaves.
+  random_forest,
+  impurity,  ///< By `grow_decision_tree`.
+  other,
+};
+
+/// A loss, as a model names it.
+struct NamedLoss {
+  /// As the model's file spells it; empty if it does not say.
+  std::string name = {};
+  LossKind kind = LossKind::other;
+  /// Such as a quantile's level, where the name includes it.
+  std::optional<double> parameter = {};
+};
+
+/// What a model is, and how it was trained. It is stored in `Forest::attributes`.
+struct Origin {
+  /// Of its first trees.
+  Library library = Library::spinney;
+  /// Another library's objective, with its options.
+  std::string objective = {};
+  Method method = Method::boosting;
+  /// `AnyLoss::name` in the rounds that spinney added last; empty if it added none.
+  std::string own_loss = {};
+  std::optional<double> l2 = {};
+  /// If all the rounds share one.
+  std::optional<double> learning_rate = {};
+  /// Whether the raw scores lack the offsets that they were trained with.
+  bool has_offsets = false;
+  /// The columns of the training table, if the program that trained it has noted them.
+  std::string label_column = {};
+  std::vector<std::string> offset_columns = {};
+
+  /// That of the last rounds.
+  [[nodiscard]] NamedLoss loss() const {
+    std::string_view words = own_loss.empty() ? objective : own_loss;
+    const std::string_view name = detail::take_until(words, ' ');
+    return {std::string(name), loss_kind(name), detail::parsed<double>(words)};
+  }
+
+  /// LightGBM's files hold the start scores only within the first trees.
+  [[nodiscard]] bool hides_start_scores() const { return library == Library::lightgbm; }
+};
+
+namespace detail {
+
+inline Method method_of(const Forest& forest) {
+  if (const auto note = forest.attributes.find("grown_by"); note != forest.attributes.end()) {
+    return note->second == "impurity" ? Method::impurity : Method::other;
+  }
+  if (forest.averaged) return Method::random_forest;
+  if (forest.has_vector_leaves()) return Method::vector_boosting;
+  return forest.places.empty() ? Method::boosting : Method::other;
+}
+
+inline std::map<std::string, std::string> notes_of(const Origin& origin) {
+  std::map<std::string, std::string> notes;
+  if (origin.library == Library::lightgbm) notes["lightgbm_objective"] = origin.objective;
+  if (origin.library == Library::xgboost) notes["xgboost_objective"] = origin.objective;
+  if (origin.method == Method::impurity) notes["grown_by"] = "impurity";
+  if (!origin.own_loss.empty()) notes["loss"] = origin.own_loss;
+  if (origin.l2) notes["l2"] = concat(*origin.l2);
+  if (origin.learning_rate) notes["learning_rate"] = concat(*origin.learning_rate);
+  if (origin.has_offsets) notes["offsets"] = "left out";
+  if (!origin.label_column.empty()) notes["label"] = origin.label_column;
+  for (std::size_t k = 0; k < origin.offset_columns.size(); ++k) {
+    notes[concat("offset_", k)] = origin.offset_columns[k];
+  }
+  return notes;
+}
+
+}  // namespace detail
+
+/// A note that cannot be read counts as absent, since XGBoost's users may note anything.
+inline Origin origin_of(const Forest& forest) {
+  const auto has = [&](const std::string& key) { return forest.attributes.contains(key); };
+  const auto note = [&](const std::string& key) {
+    return has(key) ? forest.attributes.at(key) : "";
+  };
+  Origin origin{.method = detail::method_of(forest),
+                .own_loss = note("loss"),
+                .l2 = detail::parsed<double>(note("l2")),
+                .learning_rate = detail::parsed<double>(note("learning_rate")),
+                .has_offsets = has("offsets"),
+                .label_column = note("label")};
+  for (const auto& [library, key] : {std::pair{Library::xgboost, "xgboost_objective"},
+                                     {Library::lightgbm, "lightgbm_objective"}}) {
+    if (!has(key)) continue;
+    origin.library = library;
+    origin.objective = note(key);
+  }
+  for (std::size_t k = 0; has(detail::concat("offset_", k)); ++k) {
+    origin.offset_columns.push_back(note(detail::concat("offset_", k)));
+  }
+  return origin;
+}
+
+/// Changes only the notes on which the origins differ. Of the methods only `impurity` is noted; the
+/// others show in the trees.
+inline void set_origin(Forest& forest, const Origin& origin) {
+  const auto before = detail::notes_of(origin_of(forest));
+  const auto after = detail::notes_of(origin);
+  for (const auto& [key, note] : before) {
+    if (!after.contains(key)) forest.attributes.erase(key);
+  }
+  for (const auto& [key, note] : after) {
+    if (!before.contains(key) || before.at(key) != note) forest.attributes[key] = note;
+  }
+}
+
+}  // namespace spinney
