@@ -7,7 +7,7 @@ find_library(LIBCSV_LIBRARY csv REQUIRED)
 # The tests and the benchmarks read their data with this too.
 add_library(spinney_csv STATIC
   cli/cells.cpp cli/columns.cpp cli/csv.cpp cli/csv_parser.cpp cli/data_file.cpp cli/groups.cpp
-  cli/infer.cpp cli/libsvm.cpp cli/lines.cpp cli/match_columns.cpp)
+  cli/infer.cpp cli/libsvm.cpp cli/lines.cpp cli/match_columns.cpp cli/warnings.cpp)
 set_target_properties(spinney_csv PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_include_directories(spinney_csv PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(spinney_csv SYSTEM PRIVATE ${LIBCSV_INCLUDE_DIR})

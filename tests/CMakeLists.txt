@@ -1,33 +1,10 @@
 find_package(Catch2 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
-set(part_tests
-  math/math_test.cpp math/sums_test.cpp parallel/cpu_test.cpp parallel/workers_test.cpp
-  loss/lambda_mart_test.cpp loss/loss_test.cpp metric/metric_test.cpp metric/ranking_test.cpp
-  grow/leaf_solver_test.cpp grow/split_finder_test.cpp grow/row_gradients_test.cpp
-  data/binning_test.cpp
-  predict/engines_test.cpp predict/model_test.cpp
-  format/lightgbm_test.cpp format/native_test.cpp format/saving_test.cpp format/xgboost_test.cpp
-  peers/stored_models_test.cpp compatibility/version1_test.cpp fuzz/replay_test.cpp fuzz/targets.cpp
-  examples/csv_test.cpp examples/formats_test.cpp examples/modelling_test.cpp
-  examples/program_test.cpp)
-set(training_tests
-  data/dataset_test.cpp data/sources_test.cpp
-  grow/grower_test.cpp grow/histogram_test.cpp grow/route_test.cpp grow/screen_test.cpp
-  boost/bad_input_test.cpp boost/booster_test.cpp boost/categories_test.cpp
-  boost/options_test.cpp  boost/constraints_test.cpp boost/continue_test.cpp
-   boost/losses_test.cpp boost/ranking_test.cpp
-  boost/degenerate_test.cpp boost/memory_test.cpp boost/same_bits_test.cpp
-  boost/sampling_test.cpp  boost/worked_examples_test.cpp
-  fit/checkpoint_test.cpp fit/cross_validation_test.cpp fit/train_test.cpp
-  grow/random_thresholds_test.cpp format/stored_model_test.cpp)
-set(explain_tests
-  explain/audit_test.cpp explain/concurrent_test.cpp explain/importance_test.cpp
-  explain/impurity_test.cpp explain/pictures_test.cpp explain/shap_test.cpp
-  forest/origin_test.cpp forest/vector_leaves_test.cpp loss/catalogue_test.cpp
-  peers/stored_explanations_test.cpp property/failure_test.cpp property/training_test.cpp)
-
-set(cluster_tests cluster/errors_test.cpp cluster/same_model_test.cpp)
+# Each folder is a tag and a test. The folders of a group are compiled as one file.
+set(explaining_folders explain forest loss peers property)
+set(training_folders boost cluster data fit grow)
+set(parts_folders compatibility examples format fuzz math metric parallel predict)
 
 add_library(test_support OBJECT support/heap.cpp support/main.cpp)
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
@@ -37,17 +14,21 @@ target_compile_options(test_support PRIVATE -O0)  # Catch2 itself compiles far s
 target_link_libraries(test_support PUBLIC spinney::compiled
   $<IF:$<VERSION_LESS:${Catch2_VERSION},3>,Catch2::Catch2,Catch2::Catch2WithMain>)
 
-add_executable(spinney_tests ${explain_tests} ${training_tests} ${cluster_tests} ${part_tests})
-spinney_join(spinney_tests explaining ${explain_tests})
-spinney_join(spinney_tests training ${training_tests} ${cluster_tests})
-spinney_join(spinney_tests parts ${part_tests})
+add_executable(spinney_tests)
+foreach(group explaining training parts)
+  list(TRANSFORM ${group}_folders APPEND /*_test.cpp OUTPUT_VARIABLE patterns)
+  file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+  if(group STREQUAL parts)
+    list(APPEND sources fuzz/targets.cpp)
+  endif()
+  target_sources(spinney_tests PRIVATE ${sources})
+  spinney_join(spinney_tests ${group} ${sources})
+endforeach()
 target_compile_definitions(spinney_tests PRIVATE SPINNEY_PROGRAM="$<TARGET_FILE:spinney_program>")
 target_link_libraries(spinney_tests PRIVATE test_support spinney_csv nlohmann_json::nlohmann_json)
 target_compile_options(spinney_tests PRIVATE $<$<CONFIG:>:-O1>)  # compiling takes longer than running
 
-foreach(folder boost fit grow property cluster math parallel forest loss metric data predict format
-    explain peers fuzz
-    compatibility examples)
+foreach(folder ${training_folders} ${explaining_folders} ${parts_folders})
   add_test(NAME ${folder} COMMAND spinney_tests [${folder}] --warn NoAssertions)
   set_tests_properties(${folder} PROPERTIES LABELS unit)
 endforeach()

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "cli/model_options.hpp"
 #include "cli/reading_options.hpp"
 #include "spinney/boost/options.hpp"
 
@@ -38,6 +39,7 @@ struct LearnArguments {
   int min_rows_per_bin = 3;
   bool absent_is_missing = false;
   std::string start_from;
+  ModelOptions model_options;
   int threads = 0;
 };
 
@@ -59,6 +61,7 @@ struct CvArguments : LearnArguments {
 /// For the commands that apply a model to a file.
 struct ScoreArguments {
   std::string model;
+  ModelOptions model_options;
   std::string file;
   ReadingOptions reading;
   std::vector<std::string> ignore;
@@ -82,6 +85,7 @@ struct ReportArguments : ScoreArguments {
 
 struct ConvertArguments {
   std::string model;
+  ModelOptions model_options;
   std::string to;
   std::string out;
   std::optional<int> rounds;

@@ -7,7 +7,7 @@ namespace cli {
 
 void convert(const ConvertArguments& arguments) {
   check_destination(arguments.out, {arguments.model});
-  spinney::Model model = load_model(arguments.model);
+  spinney::Model model = load_model(arguments.model, arguments.model_options);
   if (arguments.rounds) model = model.first_rounds(*arguments.rounds);
   const bool to_lightgbm = arguments.to == "lightgbm";
   model.save(arguments.out, to_lightgbm ? spinney::Format::lightgbm : spinney::Format::spinney);

@@ -4,6 +4,7 @@
 #include "cli/columns.hpp"
 #include "cli/job.hpp"
 #include "cli/progress_bar.hpp"
+#include "cli/warnings.hpp"
 
 namespace cli {
 namespace {
@@ -45,6 +46,7 @@ void cross_validate(const CvArguments& arguments) {
       data, job.task().loss, job.options(), folds,
       {job.task().metrics, [&](int, int) { bar.show(++done, wanted); }}, job.execution());
   bar.close();
+  warn(result.warnings);
 
   const bool stops_early = job.options().early_stopping.patience > 0;
   const int rounds = stops_early ? result.best_rounds : job.options().rounds;

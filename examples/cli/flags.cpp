@@ -52,6 +52,15 @@ void add_constraint_flags(const FlagGroup& group, LearnArguments& a) {
 
 }  // namespace
 
+void add_model_flags(CLI::App& command, ModelOptions& options) {
+  const FlagGroup group{command, "Imported models"};
+  group
+      .list("--category-columns", options.category_columns, "A,B,...",
+            "The columns that were pandas categories")
+      ->delimiter(',')
+      ->excludes(group.flag("--codes", options.codes, "The file holds those columns' codes"));
+}
+
 void add_reading_flags(CLI::App& command, ReadingOptions& reading, int& threads) {
   command.add_option("--threads", threads, "0 for all cores")->type_name("N");
   const FlagGroup group{command, "Reading files"};
@@ -81,6 +90,7 @@ void add_learning_flags(CLI::App& command, LearnArguments& a) {
   add_round_flags({command, "Rounds"}, a);
 
   add_constraint_flags({command, "Sampling and constraints"}, a);
+  add_model_flags(command, a.model_options);
   add_reading_flags(command, a.reading, a.threads);
   const FlagGroup group{command, "Reading files"};
   group.value("--features", a.reading.features, "N", "LibSVM: the least number of features")

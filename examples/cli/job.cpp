@@ -40,8 +40,9 @@ std::vector<std::string> noted_columns(const LearnArguments& a, std::vector<std:
 Job::Job(LearnArguments arguments, const std::vector<std::string>& more_noted)
     : arguments_(with_label(std::move(arguments))),
       noted_(noted_columns(arguments_, more_noted)),
-      start_(arguments_.start_from.empty() ? std::nullopt
-                                           : std::optional(load_model(arguments_.start_from))),
+      start_(arguments_.start_from.empty()
+                 ? std::nullopt
+                 : std::optional(load_model(arguments_.start_from, arguments_.model_options))),
       file_(open(arguments_.file)),
       task_(choose_task(notes(), arguments_, file_->has_groups(), start())) {
   for (const std::string& name : noted_) (void)notes().column_named(name);

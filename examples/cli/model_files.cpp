@@ -9,7 +9,7 @@
 
 namespace cli {
 
-spinney::Model load_model(const std::string& path) {
+spinney::Model load_model(const std::string& path, const ModelOptions& /*options*/) {
   spinney::Model model = spinney::load_any_model(path);
   const auto& notes = model.forest().attributes;
   const auto has_labels = [](const spinney::Feature& f) { return !f.categories.empty(); };

@@ -1,35 +1,13 @@
 // A flag for each of the library's training options.
 
-#include <array>
 #include <string>
 #include <type_traits>
 
+#include "cli/flag_names.hpp"
 #include "cli/flags.hpp"
 
 namespace cli {
 namespace {
-
-/// Those that are not just the last part of the option's name.
-constexpr auto own_flags = std::to_array<std::pair<std::string_view, std::string_view>>({
-    {"tree.max_leaves", "--leaves"},
-    {"tree.categorical.max_one_against_rest", "--cat-one-against-rest"},
-    {"tree.categorical.max_categories", "--cat-max"},
-    {"tree.categorical.min_group_rows", "--cat-min-rows"},
-    {"tree.categorical.smoothing", "--cat-smoothing"},
-    {"tree.categorical.l2", "--cat-l2"},
-    {"sampling.rows", "--sample"},
-    {"sampling.features_per_tree", "--tree-features"},
-    {"sampling.features_per_node", "--node-features"},
-});
-
-std::string flag_for(std::string_view option) {
-  for (const auto& [name, flag] : own_flags) {
-    if (name == option) return std::string(flag);
-  }
-  std::string flag = "--" + std::string(option.substr(option.rfind('.') + 1));
-  std::ranges::replace(flag, '_', '-');
-  return flag;
-}
 
 std::string heading_for(std::string_view option) {
   if (option.starts_with("tree.")) return "Trees";

@@ -30,7 +30,7 @@ std::vector<std::string> offset_columns(const spinney::Model& model,
 }  // namespace
 
 void predict(const PredictArguments& arguments) {
-  spinney::Model model = load_model(arguments.model);
+  spinney::Model model = load_model(arguments.model, arguments.model_options);
   if (arguments.rounds) model = model.first_rounds(*arguments.rounds);
   const std::vector<std::string> offsets = offset_columns(model, arguments);
   const DataFile file(arguments.file, arguments.reading, offsets, false);

@@ -48,6 +48,7 @@ CLI::App& add_scoring(CLI::App& app, const char* name, const char* meaning,
   const cli::FlagGroup group{command, "Options"};
   group.value("--rounds", a.rounds, "N", "Use only the first rounds");
   group.list("--ignore", a.ignore, "COLUMN", "For a model with no feature names: leave it out");
+  add_model_flags(command, a.model_options);
   add_reading_flags(command, a.reading, a.threads);
   return command;
 }
@@ -85,6 +86,7 @@ void add_convert(CLI::App& app, cli::ConvertArguments& a) {
       ->check(CLI::IsMember({"lightgbm", "spinney"}));
   command.add_option("--out", a.out, "Where to save it")->required();
   command.add_option("--rounds", a.rounds, "Keep only the first rounds");
+  add_model_flags(command, a.model_options);
   command.callback([&a] { cli::convert(a); });
 }
 

@@ -89,7 +89,7 @@ struct ReportRows {
 
 void report(const ReportArguments& arguments) {
   check_destination(arguments.out, {arguments.model, arguments.file, arguments.train});
-  spinney::Model model = load_model(arguments.model);
+  spinney::Model model = load_model(arguments.model, arguments.model_options);
   if (arguments.rounds) model = model.first_rounds(*arguments.rounds);
   if (model.origin().has_offsets) {
     std::cerr << "The model was trained with offsets, and its scores here leave them out.\n";

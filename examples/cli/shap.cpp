@@ -11,7 +11,7 @@
 namespace cli {
 
 void shap(const ScoreArguments& arguments) {
-  spinney::Model model = load_model(arguments.model);
+  spinney::Model model = load_model(arguments.model, arguments.model_options);
   if (arguments.rounds) model = model.first_rounds(*arguments.rounds);
   const auto& features = model.schema().features;
   const DataFile file(arguments.file, arguments.reading, {}, false);

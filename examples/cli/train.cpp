@@ -12,6 +12,7 @@
 #include "cli/offsets.hpp"
 #include "cli/progress_bar.hpp"
 #include "cli/scores.hpp"
+#include "cli/warnings.hpp"
 
 namespace cli {
 namespace {
@@ -117,6 +118,7 @@ void train(const TrainArguments& arguments) {
   const spinney::Fit fit =
       spinney::train(data, job.task().loss, job.options(), monitor, job.execution());
   bar.close();
+  warn(fit.warnings);
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
   const int threads = arguments.threads > 0 ? arguments.threads : spinney::available_threads();
   const std::string shards =

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "spinney/base/linkage.hpp"
+#include "spinney/base/warning.hpp"
 #include "spinney/forest/origin.hpp"
 #include "spinney/parallel/execution.hpp"
 #include "spinney/table/matrix_view.hpp"

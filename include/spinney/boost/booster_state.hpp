@@ -35,6 +35,8 @@ class BoosterState {
   [[nodiscard]] const Forest& forest() const { return forest_; }
   [[nodiscard]] Forest take_forest() && { return std::move(forest_); }
 
+  [[nodiscard]] std::vector<Warning> warnings() const { return warnings_; }
+
   Predictions scores() {
     scores_.catch_up(forest_);
     return {scores_.of_output(0), data().rows(), forest_.outputs(), scores_.stride()};
@@ -197,6 +199,7 @@ class BoosterState {
   GradientTable gradients_;
   std::unique_ptr<RoundBuilder> builder_;
   std::vector<Validation> watched_;
+  std::vector<Warning> warnings_;
   /// A bound on how far its rounds have moved any score, for any row.
   double reach_ = 0;
 };

@@ -31,6 +31,8 @@ struct CrossValidation {
   Stop stop = Stop::finished;
   /// Each fold's model, and its curves on the rows that it held out.
   std::vector<Fit> folds = {};
+  /// The folds' own, once for each code, and those about the folds themselves.
+  std::vector<Warning> warnings = {};
 };
 
 /// Trains on each fold's training rows, and measures on the rest. All use `data`'s own bins.

@@ -47,6 +47,13 @@ class FoldRuns final : public Stoppable {
   CrossValidation finish(const Ending& ending) && {
     CrossValidation result{std::move(history_), ending.best_rounds, ending.stop};
     for (Run& run : runs_) result.folds.push_back(std::move(run).finish(ending));
+    for (const Fit& fold : result.folds) {
+      const std::vector<Warning> earlier = result.warnings;
+      for (const Warning& warning : fold.warnings) {
+        if (std::ranges::count(earlier, warning.code, &Warning::code) == 0)
+          result.warnings.push_back(warning);
+      }
+    }
     return result;
   }
 

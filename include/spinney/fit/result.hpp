@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "spinney/base/warning.hpp"
 #include "spinney/fit/monitor.hpp"
 #include "spinney/model.hpp"
 
@@ -17,6 +18,7 @@ struct Fit {
   /// The fewest new rounds at which the first curve was best; 0 with no validation set.
   int best_rounds = 0;
   Stop stop = Stop::finished;
+  std::vector<Warning> warnings = {};
 };
 
 }  // namespace spinney

@@ -51,14 +51,17 @@ class Run {
 
   /// Frees all but the trees and the curves, once there are no more rounds to run.
   void release() {
-    if (booster_) forest_ = std::move(*std::exchange(booster_, nullptr)).take_forest();
+    if (!booster_) return;
+    warnings_ = booster_->warnings();
+    forest_ = std::move(*std::exchange(booster_, nullptr)).take_forest();
   }
 
   Fit finish(const Ending& ending) && {
     release();
     keep_first_rounds(forest_, first_round_ + to_size(ending.kept_rounds));
     for (Curve& curve : history_) curve.values.resize(to_size(ending.rounds_run));
-    return {Model(std::move(forest_)), std::move(history_), ending.best_rounds, ending.stop};
+    return {Model(std::move(forest_)), std::move(history_), ending.best_rounds, ending.stop,
+            std::move(warnings_)};
   }
 
  private:
@@ -66,6 +69,7 @@ class Run {
   std::size_t first_round_;
   Forest forest_;
   std::vector<Curve> history_;
+  std::vector<Warning> warnings_;
 };
 
 }  // namespace spinney::detail

@@ -10,6 +10,9 @@ struct LabelledRows {
   MatrixView X;
   Numbers labels = {};
   Numbers weights = {};
+  /// As in `DatasetOptions`.
+  Numbers offsets = {};
+  Numbers group_sizes = {};
 };
 
 }  // namespace spinney
