@@ -12,14 +12,15 @@ Workload load_files(const std::string& stem, const std::string& ending, const st
                     bool has_classes, const cli::ReadingOptions& options,
                     const std::vector<std::string>& ignored = {}) {
   const cli::DataFile train(stem + "_train" + ending, options, {label}, true);
-  const auto features = train.infer(ignored, {});
+  const spinney::Schema schema = train.infer(ignored);
+  const auto& features = schema.features;
   std::vector<std::string> classes;
   if (has_classes) classes = cli::infer_classes(train.notes(), train.notes().column_named(label));
   const auto rows_of = [&](cli::DataFile file) {
     file.find_groups("");
     const auto labels = cli::read_labels(file.notes(), file.notes().column_named(label), classes);
     Rows rows{{}, {}, {labels.begin(), labels.end()}};
-    file.read(features, ignored, [&](const cli::Matrix& X) {
+    file.read(schema, ignored, [&](const cli::Matrix& X) {
       rows.dense =
           std::visit([](const auto& own) { return Eigen::MatrixXd(own); }, X).cast<float>();
     });

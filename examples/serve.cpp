@@ -34,7 +34,8 @@ void serve(const spinney::Model& model, const Rows& requests, Eigen::Index first
 void run(const std::string& model_path, const std::string& rows_path, int threads) {
   if (threads < 1 || threads > 4096) throw cli::Refusal("THREADS must be from 1 to 4096");
   const spinney::Model model = spinney::load_any_model(model_path);
-  const Rows requests = cli::read_features(cli::CsvFile(rows_path), model.schema().features);
+  const cli::CsvFile file(rows_path, {.missing_marks = model.schema().missing_marks});
+  const Rows requests = cli::read_features(file, model.schema().features);
   const Eigen::Index count = requests.rows();
   if (count == 0) throw cli::Refusal(rows_path + " has no rows");
 

@@ -3,16 +3,16 @@
 // What one cell of a CSV file means.
 
 #include <optional>
+#include <spinney/table/spelling.hpp>
 #include <string>
 #include <string_view>
 
 namespace cli {
 
-/// Empty, or a mark such as NA or ?, in a column of any kind.
-bool is_missing(std::string_view cell);
-
 /// The cell's number, `inf` included; NaN if it is missing; nothing if it is text.
-std::optional<double> parse_number(std::string_view cell, bool decimal_comma);
+inline std::optional<double> parse_number(std::string_view cell, bool decimal_comma) {
+  return spinney::spelling::number(cell, decimal_comma);
+}
 
 /// Text such as "1,234.5", "$12" or "5 %", which is surely meant as a number.
 bool is_formatted_number(std::string_view cell);

@@ -2,39 +2,63 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <optional>
+#include <spinney/table/feature_reader.hpp>
 #include <string_view>
-#include <unordered_map>
 
 #include "cli/cells.hpp"
 #include "cli/match_columns.hpp"
+#include "cli/warnings.hpp"
 
 namespace cli {
 namespace {
 
-std::optional<double> number_at(const CsvFile& file, std::size_t row, std::size_t column) {
-  return parse_number(file.cell(row, column), file.decimal_comma());
-}
+namespace spelling = spinney::spelling;
 
-double require_number(const CsvFile& file, std::size_t row, std::size_t column) {
-  const std::optional<double> number = number_at(file, row, column);
-  if (!number) refuse_text(file, row, column, "");
-  return *number;
+[[noreturn]] void refuse_missing(const CsvFile& file, std::size_t row, std::size_t column,
+                                 const std::string& what) {
+  const std::string_view cell = file.cell(row, column);
+  file.refuse(row, column,
+              "the " + what + " is missing" +
+                  (cell.empty() ? ""
+                                : ", since " + in_quotes(cell) +
+                                      " is a mark for that; --missing sets the marks"));
 }
 
 double require_finite(const CsvFile& file, std::size_t row, std::size_t column) {
-  const double number = require_number(file, row, column);
-  if (std::isnan(number)) file.refuse(row, column, "the value is missing");
-  if (std::isinf(number)) file.refuse(row, column, "the value is infinite");
-  return number;
+  const std::string_view cell = file.cell(row, column);
+  const std::optional<double> number = spelling::quantity(cell, file.decimal_comma());
+  // Where 0 marks a missing feature, a label or a weight may still be 0.
+  if ((number && std::isnan(*number)) ||
+      (number != 0 && spelling::is_listed_mark(cell, file.rules()))) {
+    refuse_missing(file, row, column, "value");
+  }
+  if (!number) refuse_text(file, row, column, "");
+  if (std::isinf(*number)) file.refuse(row, column, "the value is infinite");
+  return *number;
 }
 
-std::unordered_map<std::string_view, double> positions_of(std::span<const std::string> texts) {
-  std::unordered_map<std::string_view, double> positions;
-  for (const std::string& text : texts)
-    positions.emplace(text, static_cast<double>(positions.size()));
-  return positions;
+void read_feature(const CsvFile& file, std::size_t column, const spinney::Feature& feature,
+                  double* values, Tally::Counts& counts) {
+  using Kind = spinney::Reading::Kind;
+  const spinney::FeatureReader reader(feature, file.rules());
+  for (std::size_t row = 0; row < file.rows(); ++row) {
+    const std::string_view cell = file.cell(row, column);
+    const auto [kind, value] = reader.read(cell);
+    values[row] = value;
+    if (kind == Kind::missing) ++counts.missing;
+    if (kind == Kind::unknown && counts.unknown++ == 0) {
+      counts.example = in_quotes(cell) + " on line " + std::to_string(file.line_of(row));
+    }
+    if (kind != Kind::unreadable) continue;
+    const std::string remedy = "; if it marks a missing value, name it in --missing";
+    if (feature.notation == spinney::Notation::number) refuse_text(file, row, column, remedy);
+    file.refuse(row, column,
+                in_quotes(cell) + " is not an ISO 8601 " +
+                    (feature.notation == spinney::Notation::date ? "date, such as 2020-01-31"
+                                                                 : "time, such as 09:45") +
+                    remedy);
+  }
 }
 
 }  // namespace
@@ -49,36 +73,16 @@ void refuse_text(const CsvFile& file, std::size_t row, std::size_t column,
                   remedy);
 }
 
-void read_codes(const CsvFile& file, std::size_t column, std::span<const std::string> labels,
-                double* codes) {
-  const auto by_text = positions_of(labels);
-  std::unordered_map<double, double> by_value;
-  for (std::size_t code = 0; code < labels.size(); ++code) {
-    const std::optional<double> number = parse_number(labels[code], false);
-    if (number && std::abs(*number) < 0x1p53) by_value.emplace(*number, code);
-  }
-  constexpr double unknown = std::numeric_limits<double>::quiet_NaN();
-  for (std::size_t row = 0; row < file.rows(); ++row) {
-    if (const auto exact = by_text.find(file.cell(row, column)); exact != by_text.end()) {
-      codes[row] = exact->second;
-    } else {
-      const auto equal = by_value.find(number_at(file, row, column).value_or(unknown));
-      codes[row] = equal == by_value.end() ? unknown : equal->second;
-    }
-  }
-}
-
 Eigen::MatrixXd read_features(const CsvFile& file, std::span<const spinney::Feature> features,
-                              std::span<const std::string> ignored) {
+                              std::span<const std::string> ignored, Tally* tally) {
   const std::vector<std::size_t> columns = match_columns(file, features, ignored);
   Eigen::MatrixXd X(file.rows(), features.size());
+  Tally unwanted;
+  auto& tallied = (tally != nullptr ? *tally : unwanted).features;
   for (Eigen::Index j = 0; j < X.cols(); ++j) {
-    if (features[j].categories.empty()) {
-      for (Eigen::Index row = 0; row < X.rows(); ++row)
-        X(row, j) = require_number(file, row, columns[j]);
-    } else {
-      read_codes(file, columns[j], features[j].categories, X.col(j).data());
-    }
+    Tally::Counts& counts = tallied[j];
+    read_feature(file, columns[j], features[j], X.col(j).data(), counts);
+    if (counts.missing + counts.unknown == 0) tallied.erase(j);
   }
   return X;
 }
@@ -89,22 +93,33 @@ spinney::DatasetOptions dataset_options(const spinney::Schema& schema) {
   return options;
 }
 
+bool lacks_label(std::string_view cell, const spinney::TextRules& rules) {
+  return spelling::is_missing(cell, rules) &&
+         std::isnan(parse_number(cell, rules.decimal_comma).value_or(NAN));
+}
+
 std::vector<double> read_labels(const CsvFile& file, std::size_t column,
                                 std::span<const std::string> classes) {
-  const auto positions = positions_of(classes);
-  const bool numeric = std::ranges::all_of(
-      classes, [](const std::string& label) { return parse_number(label, false).has_value(); });
+  const spinney::LabelIndex index(classes,
+                                  {.decimal_comma = file.decimal_comma(), .pads_numbers = true});
   std::vector<double> labels(file.rows());
   for (std::size_t row = 0; row < file.rows(); ++row) {
     const std::string_view cell = file.cell(row, column);
-    if (is_missing(cell)) file.refuse(row, column, "the label is missing");
-    if (numeric) labels[row] = require_finite(file, row, column);
-    if (classes.empty()) continue;
-    const auto found = numeric ? positions.find(to_text(labels[row] + 0.0)) : positions.find(cell);
-    if (found == positions.end()) {
+    if (const std::optional<std::size_t> found = index.find(cell)) {
+      labels[row] = static_cast<double>(*found);
+    } else if (lacks_label(cell, file.rules())) {
+      refuse_missing(file, row, column, "label");
+    } else if (classes.empty()) {
+      labels[row] = require_finite(file, row, column);
+    } else {
       file.refuse(row, column, in_quotes(cell) + " is not a class of the training data");
     }
-    labels[row] = found->second;
+  }
+  for (const std::string& label : classes) {
+    if (!spelling::is_listed_mark(label, file.rules())) continue;
+    warn({spinney::WarningCode::unexpected_missing,
+          in_quotes(label) + " is a class in column " + in_quotes(file.header()[column]) +
+              ", though --missing lists it; if those rows have no label, remove them"});
   }
   return labels;
 }
@@ -125,7 +140,7 @@ std::vector<double> read_weights(const CsvFile& file, std::size_t column) {
 }
 
 std::string_view read_id(const CsvFile& file, std::size_t row, std::size_t column) {
-  if (is_missing(file.cell(row, column))) file.refuse(row, column, "the group is missing");
+  if (lacks_label(file.cell(row, column), file.rules())) refuse_missing(file, row, column, "group");
   return file.cell(row, column);
 }
 

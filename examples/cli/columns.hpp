@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "cli/csv.hpp"
+#include "cli/tally.hpp"
 #include "spinney/data/dataset_options.hpp"
 
 namespace cli {
@@ -17,17 +18,15 @@ namespace cli {
 [[noreturn]] void refuse_text(const CsvFile& file, std::size_t row, std::size_t column,
                               const std::string& remedy);
 
-/// Each cell's place in `labels`, or NaN. A label that is a number also matches that number written
-/// another way, as 3.0 for 3.
-void read_codes(const CsvFile& file, std::size_t column, std::span<const std::string> labels,
-                double* codes);
-
 /// Rows x features, from the columns that `match_columns` finds. An unknown category becomes NaN.
 Eigen::MatrixXd read_features(const CsvFile& file, std::span<const spinney::Feature> features,
-                              std::span<const std::string> ignored = {});
+                              std::span<const std::string> ignored = {}, Tally* tally = nullptr);
 
 /// The options that give a dataset these features and classes.
 spinney::DatasetOptions dataset_options(const spinney::Schema& schema);
+
+/// Whether a cell is no label. A mark that is a number may yet be a class, as -1 often is.
+bool lacks_label(std::string_view cell, const spinney::TextRules& rules);
 
 /// Each row's index in `classes`; with no classes, its number.
 std::vector<double> read_labels(const CsvFile& file, std::size_t column,

@@ -18,15 +18,24 @@ struct LossArguments {
   std::vector<std::string> metrics;
 };
 
+/// The columns that hold what a row has beside its features and labels.
+struct RowArguments {
+  std::string weight;
+  bool no_weight = false;
+  std::vector<std::string> offsets;
+  std::string exposure;
+  bool no_offset = false;
+  std::string group;
+};
+
 /// For the commands that train. Columns and classes are given by name.
 struct LearnArguments {
   std::string file;
   ReadingOptions reading;
   std::vector<std::string> labels;
-  std::string weight;
-  std::vector<std::string> offsets;
-  std::string group;
+  RowArguments rows;
   std::vector<std::string> categorical;
+  std::vector<std::string> orders;
   std::vector<std::string> ignore;
   LossArguments loss;
   spinney::TrainOptions options;
@@ -46,6 +55,8 @@ struct LearnArguments {
 struct TrainArguments : LearnArguments {
   std::string out;
   std::vector<std::string> tests;
+  /// The reading flags of each, or of all.
+  std::vector<std::string> test_readings;
   std::string checkpoint;
   int checkpoint_every = 10;
 };
@@ -64,6 +75,7 @@ struct ScoreArguments {
   ModelOptions model_options;
   std::string file;
   ReadingOptions reading;
+  RowArguments rows;
   std::vector<std::string> ignore;
   std::optional<int> rounds;
   int threads = 0;
@@ -71,15 +83,13 @@ struct ScoreArguments {
 
 struct PredictArguments : ScoreArguments {
   bool raw = false;
-  std::vector<std::string> offsets;
-  bool no_offset = false;
 };
 
 struct ReportArguments : ScoreArguments {
   std::string out;
   std::string label;
-  std::string weight;
   std::string train;
+  std::string train_reading;
   std::optional<double> l2;
 };
 
@@ -90,6 +100,9 @@ struct ConvertArguments {
   std::string out;
   std::optional<int> rounds;
 };
+
+/// For a command's other file: the main file's options, as changed by these reading flags.
+ReadingOptions other_reading(ReadingOptions main, const Opening& opening, const std::string& flags);
 
 void train(const TrainArguments& arguments);
 void cross_validate(const CvArguments& arguments);

@@ -1,6 +1,7 @@
 #include <iostream>
 
 #include "cli/commands.hpp"
+#include "cli/destination.hpp"
 #include "cli/model_files.hpp"
 
 namespace cli {

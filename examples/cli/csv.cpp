@@ -1,6 +1,7 @@
 #include "cli/csv.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <numeric>
 #include <utility>
 
@@ -40,10 +41,17 @@ std::size_t CsvFile::column_named(std::string_view name) const {
   std::string message = path_ + " has no column " + in_quotes(name) + "; its header has";
   for (std::size_t c = 0; c < header_.size() && c < 20; ++c) message += " " + in_quotes(header_[c]);
   if (header_.size() > 20) message += " ...";
-  if (header_.size() == 1 && header_[0].find(':') != std::string::npos) {
+  const auto is_alike = [name](const std::string& own) {
+    return std::ranges::equal(own, name, [](unsigned char a, unsigned char b) {
+      return std::tolower(a) == std::tolower(b);
+    });
+  };
+  if (const auto alike = std::ranges::find_if(header_, is_alike); alike != header_.end()) {
+    message += "; letter case counts, and it has " + in_quotes(*alike);
+  } else if (header_.size() == 1 && header_[0].find(':') != std::string::npos) {
     message += "; if it is a LibSVM file, use --format libsvm";
   } else if (header_.size() == 1) {
-    message += "; if that is a title, use --skip-lines";
+    message += advice_on_layout(options_);
   }
   throw Refusal(message);
 }
@@ -70,11 +78,15 @@ void CsvFile::clear_rows() {
   lines_.clear();
 }
 
+bool CsvFile::is_empty(std::size_t row) const {
+  return ends_[(row + 1) * header_.size()] == ends_[row * header_.size()];
+}
+
 void CsvFile::drop_empty_rows() {
   const std::size_t columns = header_.size();
   std::size_t kept = 0;
   for (std::size_t row = 0; row < rows(); ++row) {
-    if (ends_[(row + 1) * columns] == ends_[row * columns]) continue;
+    if (is_empty(row)) continue;
     for (std::size_t c = 1; c <= columns; ++c) ends_[kept * columns + c] = ends_[row * columns + c];
     lines_[kept++] = lines_[row];
   }
@@ -84,6 +96,15 @@ void CsvFile::drop_empty_rows() {
 
 void CsvFile::refuse(std::size_t row, std::size_t column, const std::string& problem) const {
   throw Refusal(path_, lines_[row], ", column " + in_quotes(header_[column]) + ": " + problem);
+}
+
+std::string advice_on_layout(const CsvOptions& options) {
+  return std::string(
+             "; if other lines stand above the table, use --skip-lines, with --no-header if it has "
+             "no header, as in an ARFF file") +
+         (options.aligned ? ""
+                          : "; if runs of spaces set its cells apart, use --aligned; if another "
+                            "character does, use --delimiter");
 }
 
 }  // namespace cli

@@ -2,12 +2,16 @@
 
 #include <cstddef>
 #include <functional>
+#include <optional>
 #include <span>
+#include <spinney/table/spelling.hpp>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "cli/lines.hpp"
+#include "cli/opening.hpp"
 #include "cli/refusal.hpp"
 
 namespace cli {
@@ -22,6 +26,20 @@ struct CsvOptions {
   bool has_header = true;
   /// Only the rows that start on these are kept.
   Lines lines = {};
+  /// Whether any run of spaces and tabs sets cells apart.
+  bool aligned = false;
+  /// As in `spinney::TextRules`.
+  std::vector<std::string> missing_marks = {};
+  /// Its maker may have read 007 as 7, and kept the spaces before a name.
+  bool for_imported_model = false;
+  /// That of a command's main file, if this is another. It names the columns if there is no header.
+  std::optional<Opening> main_opening = {};
+  /// Whether `skip_lines` was given for the main file. Skipping then stops where the table starts.
+  bool borrows_skip_lines = false;
+
+  [[nodiscard]] spinney::TextRules rules() const {
+    return {missing_marks, decimal_comma, for_imported_model};
+  }
 };
 
 /// The cells of a CSV file, or of some of its rows.
@@ -38,6 +56,9 @@ class CsvFile {
   [[nodiscard]] const std::string& path() const { return path_; }
   [[nodiscard]] const std::vector<std::string>& header() const { return header_; }
   [[nodiscard]] std::size_t rows() const { return lines_.size(); }
+  [[nodiscard]] const CsvOptions& options() const { return options_; }
+  [[nodiscard]] spinney::TextRules rules() const { return options_.rules(); }
+  [[nodiscard]] const Opening& opening() const { return opening_; }
   [[nodiscard]] bool decimal_comma() const { return options_.decimal_comma; }
   [[nodiscard]] std::string_view cell(std::size_t row, std::size_t column) const;
   [[nodiscard]] std::size_t line_of(std::size_t row) const { return lines_[row]; }
@@ -52,8 +73,10 @@ class CsvFile {
   /// `cells` has one for each column.
   void add_row(std::span<const std::string> cells, std::size_t line);
   void clear_rows();
+  void set_opening(Opening opening) { opening_ = std::move(opening); }
 
   /// Spreadsheets leave rows of empty cells under a table.
+  [[nodiscard]] bool is_empty(std::size_t row) const;
   void drop_empty_rows();
 
   /// Throws "PATH, line N, column NAME: `problem`".
@@ -64,6 +87,7 @@ class CsvFile {
 
   std::string path_;
   CsvOptions options_;
+  Opening opening_;
   std::vector<std::string> header_;
   std::vector<std::size_t> columns_by_name_;
   std::string text_;                  // all cells, end to end
@@ -75,6 +99,12 @@ class CsvFile {
 /// left or not. At 0 there is one part.
 void read_csv_parts(const std::string& path, const CsvOptions& options, std::size_t part_rows,
                     const std::function<void(CsvFile&)>& use);
+
+/// The cells of one line.
+std::vector<std::string> split_cells(std::string_view line, char delimiter);
+
+/// Ends a message on a table that may not start where it seems to, or not be CSV.
+std::string advice_on_layout(const CsvOptions& options);
 
 /// `text` as one CSV cell.
 std::string csv_cell(std::string_view text);

@@ -17,9 +17,9 @@ namespace {
 /// Feeds libcsv a line at a time, so that every error can name its line.
 class CsvParser {
  public:
-  CsvParser(std::string path, const CsvOptions& options)
-      : path_(std::move(path)), options_(options) {
-    csv_init(&parser_, CSV_STRICT | CSV_STRICT_FINI | CSV_REPALL_NL);
+  CsvParser(std::string path, CsvOptions options)
+      : path_(std::move(path)), options_(std::move(options)) {
+    csv_init(&parser_, CSV_STRICT | CSV_STRICT_FINI | CSV_REPALL_NL | CSV_EMPTY_IS_NULL);
     csv_set_blk_size(&parser_, 1 << 16);
   }
   CsvParser(const CsvParser&) = delete;
@@ -28,12 +28,12 @@ class CsvParser {
 
   void read(std::size_t part_rows, const std::function<void(CsvFile&)>& use) {
     read_lines(path_, [&](std::string_view line, std::size_t number) {
-      if (number <= options_.skip_lines) return;
+      if (number <= options_.skip_lines && skip(line)) return;
       if (!std::exchange(in_row_, true)) {
         row_line_ = number;
         if (!file_) csv_set_delim(&parser_, delimiter_of(line));
       }
-      feed(line);
+      options_.aligned ? feed(untabbed(line)) : feed(line);
       feed("\n");
       if (part_rows == 0 || !file_ || file_->rows() < part_rows) return;
       use(*file_);
@@ -49,6 +49,31 @@ class CsvParser {
     throw Refusal(path_, row_line_, ": " + problem);
   }
 
+  static std::string untabbed(std::string_view line) {
+    std::string text(line);
+    std::ranges::replace(text, '\t', ' ');
+    return text;
+  }
+
+  [[nodiscard]] std::vector<std::string> cells_of(std::string_view line) const {
+    if (!options_.aligned) return split_cells(line, delimiter_of(line));
+    std::vector<std::string> cells = split_cells(untabbed(line), ' ');
+    std::erase(cells, "");
+    return cells;
+  }
+
+  /// False, from here on, if the table starts on this line.
+  bool skip(std::string_view line) {
+    if (options_.borrows_skip_lines && options_.main_opening &&
+        options_.main_opening->starts_alike(line, cells_of(line))) {
+      options_.skip_lines = 0;
+      return false;
+    }
+    constexpr std::size_t most_titles = 1000;
+    if (opening_.titles.size() < most_titles) opening_.titles.emplace_back(line);
+    return true;
+  }
+
   void feed(std::string_view text) {
     const bool parsed =
         csv_parse(&parser_, text.data(), text.size(), on_cell, on_row, this) == text.size();
@@ -60,6 +85,7 @@ class CsvParser {
   }
 
   [[nodiscard]] char delimiter_of(std::string_view header) const {
+    if (options_.aligned) return ' ';
     if (options_.delimiter != 0) return options_.delimiter;
     std::array<int, 3> counts{};
     constexpr std::string_view delimiters = ",;\t";
@@ -85,9 +111,11 @@ class CsvParser {
 
   static void on_cell(void* text, std::size_t size, void* self) {
     guarded(self, [&](CsvParser& parser) {
+      const bool is_bare_gap = text == nullptr;
+      if (is_bare_gap && parser.options_.aligned) return;
       if (parser.cells_.size() == CsvFile::max_columns)
         parser.refuse("over the limit of 1048576 columns");
-      parser.cells_.emplace_back(static_cast<const char*>(text), size);
+      parser.cells_.emplace_back(is_bare_gap ? "" : static_cast<const char*>(text), size);
     });
   }
 
@@ -107,10 +135,10 @@ class CsvParser {
     } else if (given == 0) {
       if (columns == 1) blank_lines_.push_back(row_line_);  // an empty cell, if more rows follow
     } else if (cells_.size() != columns) {
-      const bool may_be_title = !has_rows_ || columns == 1;
+      const bool may_be_title = !has_rows_ || columns == 1 || options_.delimiter == ' ';
       refuse(std::to_string(given) + " cells, but the " +
              (options_.has_header ? "header" : "first row") + " has " + std::to_string(columns) +
-             (may_be_title ? "; if a title stands above the header, use --skip-lines" : ""));
+             (may_be_title ? advice_on_layout(options_) : ""));
     } else {
       for (const std::size_t line : std::exchange(blank_lines_, {})) {
         keep(std::array{std::string()}, line);
@@ -122,13 +150,29 @@ class CsvParser {
   }
 
   void keep(std::span<const std::string> cells, std::size_t line) {
+    if (opening_.first_row.empty()) finish_opening(cells);
     if (options_.lines.contains(line)) file_->add_row(cells, line);
+  }
+
+  void finish_opening(std::span<const std::string> first_row) {
+    opening_.first_row.assign(first_row.begin(), first_row.end());
+    file_->set_opening(opening_);
+    const auto lost = std::ranges::find_if(opening_.titles, [this](const std::string& title) {
+      return opening_.could_be_row(cells_of(title));
+    });
+    if (lost != opening_.titles.end()) {
+      warn_of_skipped_row(path_, lost - opening_.titles.begin() + 1, *lost);
+    }
   }
 
   void start_file() {
     std::vector<std::string> header = cells_;
-    for (std::size_t c = 0; c < header.size() && !options_.has_header; ++c) {
-      header[c] = std::to_string(c);
+    if (options_.has_header) {
+      opening_.header = header;
+    } else if (options_.main_opening && options_.main_opening->header.size() == header.size()) {
+      header = options_.main_opening->header;
+    } else {
+      for (std::size_t c = 0; c < header.size(); ++c) header[c] = std::to_string(c);
     }
     file_.emplace(path_, std::move(header), options_);
     if (!options_.has_header) keep(cells_, row_line_);
@@ -137,6 +181,7 @@ class CsvParser {
   std::string path_;
   CsvOptions options_;
   csv_parser parser_{};
+  Opening opening_;
   std::optional<CsvFile> file_;
   std::vector<std::string> cells_;
   std::vector<std::size_t> blank_lines_;
@@ -151,6 +196,20 @@ class CsvParser {
 void read_csv_parts(const std::string& path, const CsvOptions& options, std::size_t part_rows,
                     const std::function<void(CsvFile&)>& use) {
   CsvParser(path, options).read(part_rows, use);
+}
+
+std::vector<std::string> split_cells(std::string_view line, char delimiter) {
+  std::vector<std::string> cells;
+  const auto on_cell = [](void* text, std::size_t size, void* list) noexcept {
+    static_cast<decltype(cells)*>(list)->emplace_back(static_cast<const char*>(text), size);
+  };
+  csv_parser parser{};
+  csv_init(&parser, 0);
+  csv_set_delim(&parser, delimiter);
+  csv_parse(&parser, line.data(), line.size(), on_cell, nullptr, &cells);
+  csv_fini(&parser, on_cell, nullptr, &cells);
+  csv_free(&parser);
+  return cells;
 }
 
 std::string csv_cell(std::string_view text) {

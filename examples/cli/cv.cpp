@@ -1,5 +1,6 @@
 #include <iostream>
 #include <spinney/fit/cross_validation.hpp>
+#include <spinney/table/labels.hpp>
 
 #include "cli/columns.hpp"
 #include "cli/job.hpp"
@@ -19,6 +20,9 @@ std::pair<spinney::Dataset, std::vector<spinney::Fold>> divide(Job& job,
     const std::size_t column = notes.column_named(arguments.fold_group);
     for (std::size_t row = 0; row < notes.rows(); ++row)
       ids.emplace_back(read_id(notes, row, column));
+    const std::vector<std::string> labels = distinct_labels(ids, notes.rules());
+    const spinney::LabelIndex index(labels, notes.rules());
+    for (std::string& id : ids) id = labels[*index.find(id)];
   }
   if (!arguments.fold_column.empty()) {
     given = read_numbers(notes, notes.column_named(arguments.fold_column));

@@ -1,12 +1,16 @@
 #include "cli/data_file.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <filesystem>
+#include <spinney/forest/sparse_indices.hpp>
 #include <utility>
 
 #include "cli/cells.hpp"
 #include "cli/columns.hpp"
 #include "cli/groups.hpp"
+#include "cli/text_columns.hpp"
+#include "cli/warnings.hpp"
 
 namespace cli {
 
@@ -29,9 +33,28 @@ DataFile::DataFile(std::string path, const ReadingOptions& options, std::vector<
     throw Refusal(path_ + " is read several times here, so it must be a plain file");
   }
   if (shards().are_several()) take_share();
-  load();
+  const std::size_t empty_rows = shards().sum(load());
+  if (empty_rows > 0) {
+    warn({spinney::WarningCode::unused_input,
+          path_ + " has " + counted(empty_rows, "row") + " of only empty cells; " +
+              (labelled ? "those are left out" : "those are scored as rows of missing values") +
+              ", so remove them if they are no data"});
+  }
   width_ = static_cast<int>(shards().max(width_));
   if (labelled && shards().sum(notes().rows()) == 0) throw Refusal(path_ + " has no rows");
+}
+
+std::optional<std::string> DataFile::beside(const std::string& ending) const {
+  std::optional<std::string> found = file_beside(path_, ending);
+  shards().require_same(found ? 1 : 0, "whether a " + ending + " file lies beside " + path_);
+  return found;
+}
+
+std::optional<std::size_t> DataFile::first_line_with_no_label() const {
+  for (std::size_t row = 0; is_libsvm_ && row < notes().rows(); ++row) {
+    if (notes().cell(row, 0).empty() && notes().cell(row, 1).empty()) return notes().line_of(row);
+  }
+  return {};
 }
 
 void DataFile::take_share() {
@@ -42,40 +65,42 @@ void DataFile::take_share() {
   options_.csv.lines = {first_of(shards().own()), first_of(shards().own() + 1)};
 }
 
-void DataFile::load() {
+std::size_t DataFile::load() {
   table_.reset();
   libsvm_.reset();
   const bool whole = options_.batch_rows == 0;
+  std::size_t empty_rows = 0;
   if (is_libsvm_) {
-    read_libsvm_parts(path_, options_.csv, options_.first_index, options_.batch_rows,
-                      [&](LibsvmRows& part) {
-                        width_ = std::max(width_, part.width());
-                        if (!whole) return gather_notes(part.notes);
-                        libsvm_ = std::move(part);
-                      });
-  } else if (whole) {
-    table_.emplace(path_, options_.csv);
-    if (labelled_) table_->drop_empty_rows();
-    if (labelled_) table_->check_has_header();
-  } else {
-    for_each_csv_part([&](const CsvFile& part) {
-      if (labelled_) part.check_has_header();
-      gather_notes(part);
+    read_libsvm_parts(path_, options_, options_.batch_rows, [&](LibsvmRows& part) {
+      width_ = std::max(width_, part.width());
+      if (!whole) return gather_notes(part.notes);
+      libsvm_ = std::move(part);
     });
+    return empty_rows;
   }
+  read_csv_parts(path_, options_.csv, options_.batch_rows, [&](CsvFile& part) {
+    for (std::size_t row = 0; row < part.rows() && part.header().size() > 1; ++row) {
+      empty_rows += part.is_empty(row) ? 1 : 0;
+    }
+    if (labelled_) part.drop_empty_rows();
+    if (labelled_) part.check_has_header();
+    if (!whole) return gather_notes(part);
+    table_ = std::move(part);
+  });
+  return empty_rows;
 }
 
 CsvParts DataFile::all_notes() const {
   return [this](const auto& use) {
     if (!shards().are_several()) return use(notes());
     constexpr std::size_t part_rows = 4096;
-    CsvOptions all = options_.csv;
-    all.lines = {};
+    ReadingOptions all = options_;
+    all.csv.lines = {};
     if (is_libsvm_) {
-      return read_libsvm_parts(path_, all, options_.first_index, part_rows,
+      return read_libsvm_parts(path_, all, part_rows,
                                [&](const LibsvmRows& part) { use(part.notes); });
     }
-    read_csv_parts(path_, all, part_rows, [&](CsvFile& part) {
+    read_csv_parts(path_, all.csv, part_rows, [&](CsvFile& part) {
       part.drop_empty_rows();
       use(part);
     });
@@ -88,11 +113,10 @@ void DataFile::find_groups(const std::string& column) {
     qids += notes().cell(row, 1).empty() ? 0 : 1;
   }
   const std::string ids = shards().sum(qids) > 0 ? "qid" : column;
-  const std::optional<std::string> beside = size_file_beside(path_);
-  has_groups_ = !ids.empty() || beside;
-  shards().require_same(has_groups_ ? 1 : 0, "whether a .query file lies beside " + path_);
+  const std::optional<std::string> sizes = beside(".query");
+  has_groups_ = !ids.empty() || sizes;
   if (!has_groups_) return;
-  Groups groups = ids.empty() ? groups_by_size(all_notes(), *beside, options_.csv.lines)
+  Groups groups = ids.empty() ? groups_by_size(all_notes(), *sizes, options_.csv.lines)
                               : groups_by_id(all_notes(), ids, options_.csv.lines);
   group_sizes_ = std::move(groups.sizes);
   if (!shards().are_several()) return;
@@ -107,8 +131,9 @@ void DataFile::gather_notes(const CsvFile& part) {
       return !is_libsvm_ && std::ranges::count(noted_, name) == 0;
     });
     // The whole header makes the better message.
-    if (header.empty() && !noted_.empty()) (void)part.column_named(noted_[0]);
+    if (header.empty() && !noted_.empty() && labelled_) (void)part.column_named(noted_[0]);
     table_.emplace(path_, std::move(header), options_.csv);
+    table_->set_opening(part.opening());
   }
   std::vector<std::size_t> columns;
   for (const std::string& name : table_->header()) columns.push_back(part.column_named(name));
@@ -127,6 +152,11 @@ void DataFile::for_each_csv_part(const std::function<void(const CsvFile&)>& use)
   });
 }
 
+void DataFile::for_each_libsvm_part(const std::function<void(const LibsvmRows&)>& use) const {
+  if (libsvm_) return use(*libsvm_);
+  read_libsvm_parts(path_, options_, options_.batch_rows, use);
+}
+
 CsvParts DataFile::csv_parts() const {
   return [this](const auto& use) { for_each_csv_part(use); };
 }
@@ -139,46 +169,76 @@ std::vector<std::string> DataFile::skipped(std::span<const std::string> ignored)
   return names;
 }
 
-std::vector<spinney::Feature> DataFile::infer(std::span<const std::string> ignored,
-                                              std::span<const std::string> categorical) const {
-  if (!is_libsvm_) return infer_features(csv_parts(), skipped(ignored), categorical, shards());
-  std::vector<spinney::Feature> features(width_);
-  for (const std::string& name : categorical)
-    features[find_feature(features, name)].categorical = true;
-  return features;
+std::vector<std::int32_t> DataFile::columns_in_use(std::vector<std::int32_t> known) const {
+  std::vector<bool> is_listed(width_);
+  for_each_libsvm_part([&](const LibsvmRows& part) {
+    for (const int column : part.features) {
+      if (!is_listed.at(column)) known.push_back(column);
+      is_listed[column] = true;
+    }
+  });
+  known = shards().join(std::move(known));
+  std::ranges::sort(known);
+  known.erase(std::unique(known.begin(), known.end()), known.end());
+  return known;
 }
 
-std::vector<spinney::Feature> DataFile::extend(std::vector<spinney::Feature> features,
-                                               std::span<const std::string> ignored) const {
-  if (!is_libsvm_) add_new_categories(csv_parts(), features, skipped(ignored), shards());
-  return features;
+spinney::Schema DataFile::infer(std::span<const std::string> ignored,
+                                const ColumnKinds& kinds) const {
+  if (!is_libsvm_) return {infer_features(csv_parts(), skipped(ignored), kinds, shards())};
+  if (!kinds.ordered.empty()) throw Refusal("--order is for text, and " + path_ + " is LibSVM");
+  // Up to this, the model keeps the table's width, and so takes the caller's matrix as it is.
+  constexpr int most_unused = 1 << 20;
+  std::vector<std::int32_t> used;
+  if (width_ > most_unused) used = columns_in_use({width_ - 1});
+  spinney::Schema schema = width_ - std::ssize(used) > most_unused
+                               ? spinney::sparse_schema(std::move(used))
+                               : spinney::Schema{std::vector<spinney::Feature>(width_)};
+  for (const std::string& name : kinds.categorical)
+    schema.features[find_feature(schema, name)].categorical = true;
+  return schema;
 }
 
-void DataFile::read(std::span<const spinney::Feature> features,
-                    std::span<const std::string> ignored,
-                    const std::function<void(Matrix)>& use) const {
+spinney::Forest DataFile::extend(spinney::Forest forest,
+                                 std::span<const std::string> ignored) const {
+  spinney::Schema& schema = forest.schema;
+  if (!is_libsvm_) add_new_categories(csv_parts(), schema.features, skipped(ignored), shards());
+  if (!is_libsvm_ || schema.sparse_indices.empty()) return forest;
+  spinney::Schema wider = spinney::sparse_schema(columns_in_use(schema.sparse_indices));
+  return widened(std::move(forest), std::move(wider));
+}
+
+Tally DataFile::read(const spinney::Schema& schema, std::span<const std::string> ignored,
+                     const std::function<void(Matrix)>& use) const {
+  Tally tally;
   if (!is_libsvm_) {
-    return for_each_csv_part(
-        [&](const CsvFile& part) { use(read_features(part, features, skipped(ignored))); });
+    for_each_csv_part([&](const CsvFile& part) {
+      use(read_features(part, schema.features, skipped(ignored), &tally));
+    });
+    return tally;
   }
   std::vector<int> left_out;
-  for (const std::string& name : ignored) left_out.push_back(find_feature(features, name));
-  const auto use_part = [&](const LibsvmRows& part) {
-    use(part.matrix(static_cast<int>(features.size()), left_out));
-  };
-  if (libsvm_) return use_part(*libsvm_);
-  read_libsvm_parts(path_, options_.csv, options_.first_index, options_.batch_rows, use_part);
+  for (const std::string& name : ignored) left_out.push_back(find_feature(schema, name));
+  for_each_libsvm_part([&](const LibsvmRows& part) {
+    SparseRows X = part.matrix(schema, left_out);
+    for (Eigen::Index e = 0; e < X.nonZeros(); ++e) {
+      if (std::isnan(X.valuePtr()[e])) ++tally.features[X.innerIndexPtr()[e]].missing;
+    }
+    use(std::move(X));
+  });
+  return tally;
 }
 
-int DataFile::find_feature(std::span<const spinney::Feature> features,
-                           const std::string& name) const {
+int DataFile::find_feature(const spinney::Schema& schema, const std::string& name) const {
+  const std::vector<spinney::Feature>& features = schema.features;
   const auto named = std::ranges::find(features, name, &spinney::Feature::name);
   if (named != features.end() && !name.empty()) return static_cast<int>(named - features.begin());
   const double index =
       parse_number(name, false).value_or(-1) - (is_libsvm_ ? options_.first_index : 0);
   const bool by_index = is_libsvm_ || (!features.empty() && features[0].name.empty());
-  if (by_index && is_index(index, features.size())) {
-    return static_cast<int>(index);
+  if (by_index && is_index(index, schema.columns())) {
+    if (const std::optional<int> feature = feature_at(schema, static_cast<int>(index)))
+      return *feature;
   }
   throw Refusal(in_quotes(name) + " is not a feature of " + path_);
 }

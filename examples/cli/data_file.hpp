@@ -11,6 +11,7 @@
 #include "cli/infer.hpp"
 #include "cli/libsvm.hpp"
 #include "cli/reading_options.hpp"
+#include "cli/tally.hpp"
 
 namespace cli {
 
@@ -28,22 +29,32 @@ class DataFile {
   [[nodiscard]] const std::string& path() const { return path_; }
   [[nodiscard]] bool is_libsvm() const { return is_libsvm_; }
 
+  [[nodiscard]] const ReadingOptions& options() const { return options_; }
+  [[nodiscard]] Shards shards() const { return Shards(options_.cluster.get()); }
+
+  /// See `file_beside`.
+  [[nodiscard]] std::optional<std::string> beside(const std::string& ending) const;
+
+  /// Of a LibSVM row that starts with what may be label:weight.
+  [[nodiscard]] std::optional<std::size_t> first_line_with_no_label() const;
+
   /// For all rows, at least the noted columns that the file has.
   [[nodiscard]] const CsvFile& notes() const { return libsvm_ ? libsvm_->notes : *table_; }
 
-  /// See `infer_features`. A LibSVM file's have no names.
-  [[nodiscard]] std::vector<spinney::Feature> infer(std::span<const std::string> ignored,
-                                                    std::span<const std::string> categorical) const;
-  [[nodiscard]] std::vector<spinney::Feature> extend(std::vector<spinney::Feature> features,
-                                                     std::span<const std::string> ignored) const;
+  /// See `infer_features`. A LibSVM file's have no names, unless it is so wide that only the
+  /// columns in use become features.
+  [[nodiscard]] spinney::Schema infer(std::span<const std::string> ignored,
+                                      const ColumnKinds& kinds = {}) const;
+  /// A model, with the categories or the sparse columns that only this file has.
+  [[nodiscard]] spinney::Forest extend(spinney::Forest forest,
+                                       std::span<const std::string> ignored) const;
 
   /// Calls `use` with the rows' features, part by part.
-  void read(std::span<const spinney::Feature> features, std::span<const std::string> ignored,
-            const std::function<void(Matrix)>& use) const;
+  Tally read(const spinney::Schema& schema, std::span<const std::string> ignored,
+             const std::function<void(Matrix)>& use) const;
 
   /// The feature that a flag names: by its name, or else by its index.
-  [[nodiscard]] int find_feature(std::span<const spinney::Feature> features,
-                                 const std::string& name) const;
+  [[nodiscard]] int find_feature(const spinney::Schema& schema, const std::string& name) const;
 
   /// From `column`, or else from qids or a file of sizes, if there are any. A share of the rows
   /// then moves to hold whole groups.
@@ -52,13 +63,16 @@ class DataFile {
   [[nodiscard]] const std::vector<std::size_t>& group_sizes() const { return group_sizes_; }
 
  private:
-  [[nodiscard]] Shards shards() const { return Shards(options_.cluster.get()); }
   void take_share();
-  void load();
+  /// Returns the number of rows whose cells are all empty.
+  std::size_t load();
   /// The notes of all ranks' rows.
   [[nodiscard]] CsvParts all_notes() const;
   void gather_notes(const CsvFile& part);
   void for_each_csv_part(const std::function<void(const CsvFile&)>& use) const;
+  void for_each_libsvm_part(const std::function<void(const LibsvmRows&)>& use) const;
+  /// `known` and the LibSVM columns that any rank has an entry in, in rising order.
+  [[nodiscard]] std::vector<std::int32_t> columns_in_use(std::vector<std::int32_t> known) const;
   [[nodiscard]] CsvParts csv_parts() const;
   [[nodiscard]] std::vector<std::string> skipped(std::span<const std::string> ignored) const;
 

@@ -5,10 +5,10 @@ namespace {
 
 void add_column_flags(const FlagGroup& group, LearnArguments& a) {
   group.list("--label", a.labels, "COLUMN", "The column to predict; required but for LibSVM");
-  group.value("--weight", a.weight, "COLUMN", "The rows' weights");
-  group.list("--offset", a.offsets, "COLUMN", "Added to the raw scores, or to each output's");
-  group.value("--group", a.group, "COLUMN", "For ranking: each row's query");
+  add_weight_flags(group, a.rows);
+  add_offset_flags(group, a.rows);
   group.list("--categorical", a.categorical, "COLUMN", "Read numbers as categories");
+  group.list("--order", a.orders, "COLUMN=A,B,...", "A text column's values, from the lowest");
   group.list("--ignore", a.ignore, "COLUMN", "Leave a column out");
   group.value("--bins", a.max_bins, "N", "The most bins for a feature");
   group.value("--min-rows-per-bin", a.min_rows_per_bin, "N", "The fewest rows in a bin");
@@ -50,7 +50,52 @@ void add_constraint_flags(const FlagGroup& group, LearnArguments& a) {
   group.list("--interact", a.interactions, "A,B,...", "Features that may share a branch");
 }
 
+void add_file_flags(CLI::App& command, ReadingOptions& reading) {
+  const FlagGroup group{command, "Reading files"};
+  group
+      .value("--format", reading.format, "NAME", "By default libsvm for .svm and .libsvm, else csv")
+      ->check(CLI::IsMember({"csv", "tsv", "libsvm"}).description(""));
+  group
+      .value("--delimiter", reading.csv.delimiter, "CHAR", "By default, a comma, semicolon or tab")
+      ->default_str("");
+  group.flag("--aligned", reading.csv.aligned, "Runs of spaces or tabs set the cells apart");
+  const CLI::Validator is_count = CLI::Range(0, 1 << 30).description("");
+  group.value("--skip-lines", reading.csv.skip_lines, "N", "Lines above the header")
+      ->check(is_count);
+  group.action("--no-header", "The columns are named 0, 1, 2...",
+               [&reading] { reading.csv.has_header = false; });
+  group.action("--header", "The first row names the columns; the default",
+               [&reading] { reading.csv.has_header = true; });
+  group.list("--missing", reading.csv.missing_marks, "MARK",
+             "Stands for a missing value, in the place of NA, ? and the like");
+  group.flag("--decimal-comma", reading.csv.decimal_comma, "Numbers are written as 1,5");
+  group.value("--first-index", reading.first_index, "0|1", "LibSVM: that of the first feature")
+      ->check(CLI::Range(0, 1).description(""));
+  group.action("--weighted-labels", "LibSVM: rows start with label:weight",
+               [&reading] { reading.weighted_labels = true; });
+  group.action("--no-weighted-labels", "LibSVM: a row that starts with 1:3 has no label",
+               [&reading] { reading.weighted_labels = false; });
+  group.value("--batch-rows", reading.batch_rows, "N", "Hold N rows of text at once; 0 for all")
+      ->check(is_count);
+}
+
 }  // namespace
+
+void add_weight_flags(const FlagGroup& group, RowArguments& rows) {
+  group.value("--weight", rows.weight, "COLUMN", "The rows' weights")
+      ->excludes(
+          group.flag("--no-weight", rows.no_weight, "Use no weights, even if the model did"));
+  group.value("--group", rows.group, "COLUMN", "For ranking: each row's query");
+}
+
+void add_offset_flags(const FlagGroup& group, RowArguments& rows) {
+  CLI::Option* offset = group.list("--offset", rows.offsets, "COLUMN",
+                                   "Added to the raw scores, or to each output's");
+  CLI::Option* exposure = group.value("--exposure", rows.exposure, "COLUMN",
+                                      "Its logarithm is added to the raw scores");
+  group.flag("--no-offset", rows.no_offset, "Use no offsets, even if the model did")
+      ->excludes(offset, exposure);
+}
 
 void add_model_flags(CLI::App& command, ModelOptions& options) {
   const FlagGroup group{command, "Imported models"};
@@ -63,23 +108,17 @@ void add_model_flags(CLI::App& command, ModelOptions& options) {
 
 void add_reading_flags(CLI::App& command, ReadingOptions& reading, int& threads) {
   command.add_option("--threads", threads, "0 for all cores")->type_name("N");
-  const FlagGroup group{command, "Reading files"};
-  group
-      .value("--format", reading.format, "NAME", "By default libsvm for .svm and .libsvm, else csv")
-      ->check(CLI::IsMember({"csv", "tsv", "libsvm"}).description(""));
-  group
-      .value("--delimiter", reading.csv.delimiter, "CHAR", "By default, a comma, semicolon or tab")
-      ->default_str("");
-  const CLI::Validator is_count = CLI::Range(0, 1 << 30).description("");
-  group.value("--skip-lines", reading.csv.skip_lines, "N", "Lines above the header")
-      ->check(is_count);
-  group.action("--no-header", "The columns are named 0, 1, 2...",
-               [&reading] { reading.csv.has_header = false; });
-  group.flag("--decimal-comma", reading.csv.decimal_comma, "Numbers are written as 1,5");
-  group.value("--first-index", reading.first_index, "0|1", "LibSVM: that of the first feature")
-      ->check(CLI::Range(0, 1).description(""));
-  group.value("--batch-rows", reading.batch_rows, "N", "Hold N rows of text at once; 0 for all")
-      ->check(is_count);
+  add_file_flags(command, reading);
+}
+
+ReadingOptions other_reading(ReadingOptions main, const Opening& opening,
+                             const std::string& flags) {
+  CLI::App parser;
+  add_file_flags(parser, main);
+  parser.parse(flags);
+  main.csv.main_opening = opening;
+  main.csv.borrows_skip_lines = parser.count("--skip-lines") == 0;
+  return main;
 }
 
 void add_learning_flags(CLI::App& command, LearnArguments& a) {
@@ -102,6 +141,8 @@ void add_train_flags(CLI::App& command, TrainArguments& a) {
   const FlagGroup group{command, "Options"};
   group.value("--out", a.out, "MODEL", "Where to save the model")->required();
   group.list("--test", a.tests, "FILE", "A file to score; --patience follows the first");
+  group.list("--test-reading", a.test_readings, "FLAGS",
+             "Reading flags for a test file, such as '--skip-lines 2'");
   group.value("--checkpoint", a.checkpoint, "FILE", "Save progress here, and resume from it");
   group.value("--checkpoint-every", a.checkpoint_every, "N", "In rounds");
   add_learning_flags(command, a);

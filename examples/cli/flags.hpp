@@ -41,6 +41,8 @@ struct FlagGroup {
 
 void add_option_flags(CLI::App& command, spinney::TrainOptions& options);
 void add_model_flags(CLI::App& command, ModelOptions& options);
+void add_weight_flags(const FlagGroup& group, RowArguments& rows);
+void add_offset_flags(const FlagGroup& group, RowArguments& rows);
 void add_reading_flags(CLI::App& command, ReadingOptions& reading, int& threads);
 void add_learning_flags(CLI::App& command, LearnArguments& arguments);
 void add_train_flags(CLI::App& command, TrainArguments& arguments);

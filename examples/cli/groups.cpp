@@ -1,7 +1,6 @@
 #include "cli/groups.hpp"
 
 #include <algorithm>
-#include <filesystem>
 #include <functional>
 #include <set>
 
@@ -53,8 +52,11 @@ Groups groups_by_id(const CsvParts& parts, const std::string& column, Lines line
   return find_groups(parts, lines, [&](const CsvFile& part, std::size_t row) {
     const std::size_t place = part.column_named(column);
     const std::string_view id = read_id(part, row, place);
-    if (id == current) return false;
-    if (seen.insert(current = id).second) return true;
+    const spinney::spelling::Meaning meaning = spinney::spelling::meaning(id, part.rules());
+    const double* number = std::get_if<double>(&meaning);
+    const std::string plain = number != nullptr ? to_text(*number) : std::string(id);
+    if (plain == current) return false;
+    if (seen.insert(current = plain).second) return true;
     part.refuse(row, place,
                 in_quotes(id) + " comes back after other groups; sort the rows by group");
   });
@@ -74,14 +76,6 @@ Groups groups_by_size(const CsvParts& parts, const std::string& size_file, Lines
   if (covered == rows) return groups;
   throw Refusal("the group sizes in " + size_file + " add up to " + std::to_string(covered) +
                 ", but there are " + std::to_string(rows) + " rows");
-}
-
-std::optional<std::string> size_file_beside(const std::string& path) {
-  for (const std::string& beside : {path + ".query", unzipped(path).string() + ".query",
-                                    unzipped(path).replace_extension(".query").string()}) {
-    if (std::filesystem::exists(beside)) return beside;
-  }
-  return {};
 }
 
 }  // namespace cli

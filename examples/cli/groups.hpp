@@ -3,7 +3,6 @@
 // A file's ranking groups.
 
 #include <cstddef>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -23,8 +22,5 @@ Groups groups_by_id(const CsvParts& parts, const std::string& column, Lines line
 
 /// From a file with the number of rows in each group, one on a line.
 Groups groups_by_size(const CsvParts& parts, const std::string& size_file, Lines lines);
-
-/// The file of sizes that LightGBM's habit puts beside `path`, if there is one.
-std::optional<std::string> size_file_beside(const std::string& path);
 
 }  // namespace cli

@@ -23,25 +23,29 @@ inline constexpr std::size_t max_classes = 10'000;
 /// Shows a file's rows to a function, in one or more parts. It can do so again.
 using CsvParts = std::function<void(const std::function<void(const CsvFile&)>&)>;
 
-/// Every named column but those in `skipped` is a feature. It is categorical, with its categories
-/// in byte order, if it holds text or is named in `categorical`.
+/// What the flags say of the columns.
+struct ColumnKinds {
+  std::vector<std::string> categorical = {};
+  /// With their labels.
+  std::vector<spinney::Feature> ordered = {};
+};
+
+/// Every named column but those in `skipped` is a feature. Unless `kinds` says otherwise, one that
+/// holds text is of dates, of times, or else categorical, with its categories in byte order.
 std::vector<spinney::Feature> infer_features(const CsvParts& parts,
                                              std::span<const std::string> skipped,
-                                             std::span<const std::string> categorical = {},
+                                             const ColumnKinds& kinds = {},
                                              const Shards& shards = {});
 
 std::vector<spinney::Feature> infer_features(const CsvFile& file,
                                              std::span<const std::string> skipped);
 
-/// Adds the categories that a model's features lack, after their own.
-void add_new_categories(const CsvParts& parts, std::vector<spinney::Feature>& features,
-                        std::span<const std::string> ignored, const Shards& shards);
-
 /// Whether the column is one of numbers. Numbers with a few stray words are refused, not guessed.
 bool holds_numbers(const CsvFile& file, std::size_t column, const std::string& remedy,
                    const Shards& shards = {});
 
-/// A column's distinct labels: by value if they are all numbers, and otherwise by bytes.
+/// A column's distinct labels: by value if they are all numbers or truth values,
+/// and otherwise by bytes.
 std::vector<std::string> infer_classes(const CsvFile& file, std::size_t column,
                                        const Shards& shards = {});
 

@@ -2,14 +2,18 @@
 
 #include <algorithm>
 #include <iostream>
+#include <iterator>
 #include <memory>
-#include <sstream>
+#include <numeric>
 #include <utility>
 
 #include "cli/cells.hpp"
 #include "cli/columns.hpp"
 #include "cli/model_files.hpp"
-#include "cli/offsets.hpp"
+#include "cli/named_options.hpp"
+#include "cli/scores.hpp"
+#include "cli/totals.hpp"
+#include "cli/warnings.hpp"
 
 namespace cli {
 namespace {
@@ -23,10 +27,10 @@ LearnArguments with_label(LearnArguments arguments) {
   return arguments;
 }
 
-std::vector<std::string> noted_columns(const LearnArguments& a, std::vector<std::string> names) {
+std::vector<std::string> noted_columns(const LearnArguments& a, const RowSources& sources,
+                                       std::vector<std::string> names) {
   names.insert(names.begin(), a.labels.begin(), a.labels.end());
-  names.insert(names.end(), a.offsets.begin(), a.offsets.end());
-  names.insert(names.end(), {a.weight, a.group});
+  std::ranges::copy(sources.columns(), std::back_inserter(names));
   std::erase(names, "");
   for (const std::string& label : a.labels) {
     if (std::ranges::count(names, label) == 1) continue;
@@ -39,37 +43,84 @@ std::vector<std::string> noted_columns(const LearnArguments& a, std::vector<std:
 
 Job::Job(LearnArguments arguments, const std::vector<std::string>& more_noted)
     : arguments_(with_label(std::move(arguments))),
-      noted_(noted_columns(arguments_, more_noted)),
       start_(arguments_.start_from.empty()
                  ? std::nullopt
                  : std::optional(load_model(arguments_.start_from, arguments_.model_options))),
-      file_(open(arguments_.file)),
-      task_(choose_task(notes(), arguments_, file_->has_groups(), start())) {
-  for (const std::string& name : noted_) (void)notes().column_named(name);
+      sources_(arguments_.rows, start_ ? start_->origin() : spinney::Origin{}),
+      noted_(noted_columns(arguments_, sources_, more_noted)),
+      training_(
+          std::make_shared<LabelledFile>(LabelledFile{open(arguments_.file, arguments_.reading)})),
+      opening_(notes().opening()),
+      task_(choose_task(notes(), arguments_, training_->file.has_groups(),
+                        start_ ? &start_->forest() : nullptr)) {
+  const DataFile& file = training_->file;
+  for (const std::string& name : more_noted) {
+    if (!name.empty()) (void)notes().column_named(name);
+  }
   if (notes().has_column("")) std::cerr << "Columns with no name are left out.\n";
-  std::vector<std::string> categorical = arguments_.categorical;
-  std::erase(categorical, arguments_.labels[0]);
-  schema_ = {start_ ? file_->extend(start_->schema().features, arguments_.ignore)
-                    : file_->infer(arguments_.ignore, categorical),
-             task_.classes};
-  if (schema_.features.empty()) throw Refusal(file_->path() + " has no features");
-  resolve_names();
+  sources_.check_flags(file);
+  sources_.check_link(task_.loss.link());
+  sources_.adopt(file);
+  start_ ? continue_model() : infer_schema();
+  if (schema_.features.empty()) throw Refusal(file.path() + " has no features");
+  schema_.class_labels = task_.classes;
+  schema_.missing_marks = file.options().csv.missing_marks;
+  arguments_.options = named_options(arguments_, file, schema_);
+  training_->answers = answers_in(file);
+  if (has_log_link() && !sources_.has_exposure()) {
+    check_offsets_are_logarithms(training_->answers, shards());
+  }
 }
 
-const spinney::Forest* Job::start() const { return start_ ? &start_->forest() : nullptr; }
+void Job::infer_schema() {
+  ColumnKinds kinds{arguments_.categorical, ordered_features(arguments_.orders)};
+  std::erase(kinds.categorical, arguments_.labels[0]);
+  schema_ = training_->file.infer(arguments_.ignore, kinds);
+  const spinney::TextRules rules = training_->file.options().csv.rules();
+  arguments_.absent_is_missing |= spinney::spelling::is_listed_mark(0.0, rules);
+}
 
-DataFile Job::open(const std::string& path) const {
-  DataFile file(path, arguments_.reading, noted_, true);
-  file.find_groups(arguments_.group);
+void Job::continue_model() {
+  const spinney::Origin earlier = start_->origin();
+  if (!sources_.has_same_offsets(earlier)) {
+    warn({spinney::WarningCode::unused_input,
+          "the rounds of " + arguments_.start_from + " were trained with " +
+              (earlier.has_offsets ? "offsets that the new ones do not use"
+                                   : "no offsets, unlike the new ones") +
+              ", which must make up for that; the saved model notes those of the new rounds"});
+  }
+  for (const spinney::Feature& feature : ordered_features(arguments_.orders)) {
+    if (std::ranges::count(start_->schema().features, feature) > 0) continue;
+    throw Refusal("--order differs from the model in --start-from on " + in_quotes(feature.name));
+  }
+  complete_features_ = complete_features(*start_);
+  start_ = spinney::Model(
+      sources_.noted_in(training_->file.extend(start_->forest(), arguments_.ignore)));
+  schema_ = start_->schema();
+}
+
+DataFile Job::open(const std::string& path, const ReadingOptions& reading) const {
+  DataFile file = start_ ? open_for(*start_, path, reading, noted_, true)
+                         : DataFile(path, reading, noted_, true);
+  if (const std::optional<std::size_t> line = file.first_line_with_no_label()) {
+    throw Refusal(
+        path, *line,
+        ": the label is missing; if the row starts with label:weight, use --weighted-labels");
+  }
+  file.find_groups(sources_.group_in(file));
   return file;
+}
+
+LabelledFile Job::open_test(const std::string& path, const std::string& flags) const {
+  LabelledFile test{open(path, other_reading(arguments_.reading, opening_, flags))};
+  test.answers = answers_in(test.file);
+  return test;
 }
 
 Answers Job::answers_in(const DataFile& file) const {
   const CsvFile& notes = file.notes();
-  Answers answers{Eigen::MatrixXd(notes.rows(), arguments_.labels.size()),
-                  {},
-                  read_offsets(notes, arguments_.offsets),
-                  file.group_sizes()};
+  Answers answers{
+      Eigen::MatrixXd(notes.rows(), arguments_.labels.size()), {}, {}, file.group_sizes()};
   for (Eigen::Index k = 0; k < answers.labels.cols(); ++k) {
     const std::size_t column = notes.column_named(arguments_.labels[k]);
     const std::vector<double> labels = read_labels(notes, column, task_.classes);
@@ -81,29 +132,29 @@ Answers Job::answers_in(const DataFile& file) const {
     }
     std::ranges::copy(labels, answers.labels.col(k).data());
   }
-  if (!arguments_.weight.empty() && notes.has_column(arguments_.weight)) {
-    answers.weights = read_weights(notes, notes.column_named(arguments_.weight));
-  }
+  answers.weights = sources_.weights_in(file);
+  answers.offsets = sources_.offsets_in(file);
   return answers;
 }
 
-spinney::Batches Job::batches_of(const DataFile& file) const {
+spinney::Batches Job::batches_of(const DataFile& file, Tally* tally) const {
   // A file that is held whole is turned into numbers only once.
   const auto whole = std::make_shared<std::optional<Matrix>>();
-  return [this, &file, whole](spinney::BatchSink& sink) {
+  return [this, &file, tally, whole](spinney::BatchSink& sink) {
     const auto add = [&sink](const Matrix& X) {
       std::visit([&sink](const auto& own) { sink.add(own); }, X);
     };
     if (*whole) return add(**whole);
-    file.read(schema_.features, arguments_.ignore, [&](Matrix X) {
+    Tally own = file.read(schema_, arguments_.ignore, [&](Matrix X) {
       add(X);
       if (arguments_.reading.batch_rows == 0) *whole = std::move(X);
     });
+    if (tally != nullptr) *tally = std::move(own);
   };
 }
 
 spinney::Dataset Job::take_dataset() {
-  const Answers answers = answers_in(*file_);
+  const Answers& answers = training_->answers;
   spinney::DatasetOptions options = dataset_options(schema_);
   options.weights = answers.weights;
   options.offsets = answers.offsets;
@@ -112,46 +163,42 @@ spinney::Dataset Job::take_dataset() {
   options.min_rows_per_bin = arguments_.min_rows_per_bin;
   options.absent_is_missing = arguments_.absent_is_missing;
   options.start_from = start_;
-  spinney::Dataset data(batches_of(*file_), answers.labels, options, execution());
-  file_.reset();
+  Tally tally;
+  spinney::Dataset data(batches_of(training_->file, &tally), answers.labels, options, execution());
+  take_stock(std::move(tally));
+  training_.reset();
   return data;
 }
 
-void Job::resolve_names() {
-  spinney::TrainOptions& options = arguments_.options;
-  const auto features_in = [&](const std::vector<std::string>& names) {
-    std::vector<int> features;
-    features.reserve(names.size());
-    for (const std::string& name : names)
-      features.push_back(file_->find_feature(schema_.features, name));
-    return features;
-  };
-  options.constraints = {features_in(arguments_.increasing), features_in(arguments_.decreasing)};
-  for (const std::string& list : arguments_.interactions) {
-    std::vector<std::string> names;
-    std::istringstream items(list);
-    for (std::string name; std::getline(items, name, ',');) {
-      if (!name.empty()) names.push_back(name);
-    }
-    options.constraints.interactions.push_back(features_in(names));
+void Job::take_stock(Tally tally) {
+  for (const auto& [feature, counts] : tally.features) {
+    if (counts.unknown == 0 || start_) continue;
+    throw Refusal(arguments_.file + ": column " + in_quotes(schema_.features[feature].name) +
+                  " has " + counts.example + ", which its --order lacks");
   }
-  for (const std::string& pair : arguments_.class_weights) {
-    const std::size_t equals = std::min(pair.rfind('='), pair.size());
-    const auto place = std::ranges::find(task_.classes, pair.substr(0, equals));
-    const auto weight = parse_number(pair.substr(std::min(equals + 1, pair.size())), false);
-    if (place == task_.classes.end() || !(weight > 0.0)) {
-      throw Refusal("--class-weight " + in_quotes(pair) +
-                    " must be one of the classes, then = and a number above 0");
-    }
-    options.classes.weights.resize(task_.classes.size(), 1);
-    options.classes.weights[place - task_.classes.begin()] = *weight;
+  tally.add_up(shards());
+  warn_of_unknown(tally, schema_, arguments_.file);
+  if (training_->file.is_libsvm()) {
+    complete_features_.clear();  // they may be very many, and the splits tell of those that matter
+  } else if (!start_) {
+    complete_features_.resize(schema_.features.size());
+    std::iota(complete_features_.begin(), complete_features_.end(), 0);
   }
-  if (arguments_.decay) options.schedule = spinney::exponential_decay(*arguments_.decay);
+  std::erase_if(complete_features_, [&](std::size_t j) { return tally.features.contains(j); });
+}
+
+spinney::Model Job::with_notes(const spinney::Model& model) const {
+  spinney::Forest forest = sources_.noted_in(model.forest());
+  spinney::Origin origin = origin_of(forest);
+  origin.label_column = arguments_.labels[0];
+  origin.complete_features = complete_features_;
+  set_origin(forest, origin);
+  return spinney::Model(std::move(forest));
 }
 
 void Job::describe(const spinney::Dataset& data) const {
   std::cout << "loss: " << task_.name << "\ntraining rows: " << shards().sum(data.rows())
-            << "\nfeatures: " << data.features() << '\n';
+            << "\nfeatures: " << data.schema().columns() << '\n';
   if (!task_.classes.empty()) std::cout << "classes: " << task_.classes.size() << '\n';
   if (const std::size_t groups = shards().sum(data.targets().groups()))
     std::cout << "groups: " << groups << '\n';

@@ -4,12 +4,14 @@
 
 #include <Eigen/Core>
 #include <cstddef>
+#include <memory>
 #include <optional>
 #include <spinney/data/dataset.hpp>
 #include <string>
 #include <vector>
 
 #include "cli/data_file.hpp"
+#include "cli/row_sources.hpp"
 #include "cli/task.hpp"
 
 namespace cli {
@@ -22,6 +24,11 @@ struct Answers {
   std::vector<std::size_t> group_sizes;
 };
 
+struct LabelledFile {
+  DataFile file;
+  Answers answers = {};
+};
+
 class Job {
  public:
   /// Reads the training file. `more_noted` names further columns that are no features.
@@ -29,35 +36,45 @@ class Job {
 
   [[nodiscard]] const LearnArguments& arguments() const { return arguments_; }
   [[nodiscard]] const Task& task() const { return task_; }
-  [[nodiscard]] const CsvFile& notes() const { return file_->notes(); }
+  [[nodiscard]] bool has_log_link() const { return task_.loss.link() == spinney::Link::exp; }
+  [[nodiscard]] std::shared_ptr<const LabelledFile> training() const { return training_; }
+  [[nodiscard]] const CsvFile& notes() const { return training_->file.notes(); }
   [[nodiscard]] spinney::Execution execution() const {
     return {.threads = arguments_.threads, .cluster = arguments_.reading.cluster};
   }
   [[nodiscard]] Shards shards() const { return Shards(arguments_.reading.cluster.get()); }
   [[nodiscard]] const spinney::TrainOptions& options() const { return arguments_.options; }
 
-  /// Ends the job's hold on the training file, and so on `notes`.
+  /// Ends the job's hold on the training file, and so on `training` and `notes`.
   spinney::Dataset take_dataset();
 
-  /// A file with the training file's columns. It needs no weights; if it has them, they count.
-  [[nodiscard]] DataFile open(const std::string& path) const;
-  [[nodiscard]] Answers answers_in(const DataFile& file) const;
-  /// `file` must outlive them.
-  [[nodiscard]] spinney::Batches batches_of(const DataFile& file) const;
+  /// A file with the training file's columns. `flags` change how it is read.
+  [[nodiscard]] LabelledFile open_test(const std::string& path, const std::string& flags) const;
+  /// `file` must outlive them, and so must `tally`, which they fill.
+  [[nodiscard]] spinney::Batches batches_of(const DataFile& file, Tally* tally = nullptr) const;
+
+  /// With notes on the columns, for the commands that will use it.
+  [[nodiscard]] spinney::Model with_notes(const spinney::Model& model) const;
 
   /// Prints the loss and the data's size.
   void describe(const spinney::Dataset& data) const;
 
  private:
-  [[nodiscard]] const spinney::Forest* start() const;
-  void resolve_names();
+  [[nodiscard]] DataFile open(const std::string& path, const ReadingOptions& reading) const;
+  [[nodiscard]] Answers answers_in(const DataFile& file) const;
+  void infer_schema();
+  void continue_model();
+  void take_stock(Tally tally);
 
   LearnArguments arguments_;
-  std::vector<std::string> noted_;
   std::optional<spinney::Model> start_;
-  std::optional<DataFile> file_;
+  RowSources sources_;
+  std::vector<std::string> noted_;
+  std::shared_ptr<LabelledFile> training_;
+  Opening opening_;
   Task task_;
   spinney::Schema schema_;
+  std::vector<std::size_t> complete_features_;
 };
 
 }  // namespace cli

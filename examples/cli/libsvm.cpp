@@ -36,15 +36,21 @@ void read_libsvm_line(std::string_view line, std::size_t number, LibsvmRows& row
   line = line.substr(0, line.find('#'));
   std::string_view word = take_word(line);
   if (word.empty()) return;
+  const bool weighted = rows.notes.header().size() > 2;
+  const bool has_colon = word.find(':') != std::string_view::npos;
+  const char* const advice =
+      has_colon && !weighted ? "; if the row starts with label:weight, use --weighted-labels" : "";
   const auto refuse = [&](const std::string& problem) {
     throw Refusal(rows.notes.path(), number,
                   ", column " + std::to_string(word.data() - start + 1) + ": " + in_quotes(word) +
-                      " " + problem);
+                      " " + problem + advice);
   };
-  std::array<std::string, 2> notes;
-  if (word.find(':') == std::string_view::npos) {
-    if (!parse_number(word, false)) refuse("is not a number, as a LibSVM label must be");
-    notes[0] = std::exchange(word, take_word(line));
+  std::array<std::string, 3> notes{"", "", "1"};
+  if (!has_colon || (weighted && !word.starts_with("qid:"))) {
+    notes[0] = word.substr(0, word.find(':'));
+    if (has_colon) notes[2] = word.substr(notes[0].size() + 1);
+    if (!parse_number(notes[0], false)) refuse("is not a number, as a LibSVM label must be");
+    word = take_word(line);
   }
   if (word.starts_with("qid:")) notes[1] = std::exchange(word, take_word(line)).substr(4);
 
@@ -53,7 +59,10 @@ void read_libsvm_line(std::string_view line, std::size_t number, LibsvmRows& row
     const std::size_t colon = word.find(':');
     if (colon == std::string_view::npos || colon + 1 == word.size()) refuse("is not index:value");
     const std::optional<long long> index = parse_whole(word.substr(0, colon));
-    const std::optional<double> value = parse_number(word.substr(colon + 1), false);
+    const std::string_view text = word.substr(colon + 1);
+    const std::optional<double> value = spinney::spelling::is_listed_mark(text, rows.notes.rules())
+                                            ? spinney::math::nan
+                                            : parse_number(text, false);
     if (!index || *index < rows.first_index) {
       refuse("needs a whole index from " + std::to_string(rows.first_index));
     }
@@ -66,8 +75,9 @@ void read_libsvm_line(std::string_view line, std::size_t number, LibsvmRows& row
   std::ranges::sort(entries, {}, &std::pair<int, double>::first);
   const auto twice = std::ranges::adjacent_find(entries, {}, &std::pair<int, double>::first);
   if (twice != entries.end()) {
-    throw Refusal(rows.notes.path(), number,
-                  ": index " + std::to_string(twice->first + rows.first_index) + " is there twice");
+    throw Refusal(
+        rows.notes.path(), number,
+        ": index " + std::to_string(twice->first + rows.first_index) + " is there twice" + advice);
   }
   if (entries.size() > std::numeric_limits<int>::max() - rows.values.size()) {
     throw Refusal(rows.notes.path(), number, ": over 2147483647 entries at once; use --batch-rows");
@@ -77,15 +87,38 @@ void read_libsvm_line(std::string_view line, std::size_t number, LibsvmRows& row
     rows.values.push_back(value);
   }
   rows.starts.push_back(static_cast<int>(rows.values.size()));
-  rows.notes.add_row(notes, number);
+  rows.notes.add_row(std::span(notes).first(rows.notes.header().size()), number);
 }
 
-void read_libsvm_parts(const std::string& path, const CsvOptions& options, int first_index,
+namespace {
+
+bool is_libsvm_row(std::string_view line, LibsvmRows rows) try {
+  read_libsvm_line(line, 0, rows);
+  return !rows.features.empty();
+} catch (const Refusal&) {
+  return false;
+}
+
+}  // namespace
+
+void read_libsvm_parts(const std::string& path, const ReadingOptions& options,
                        std::size_t part_rows, const std::function<void(LibsvmRows&)>& use) {
-  const LibsvmRows empty{.notes = {path, {"label", "qid"}, {}}, .first_index = first_index};
+  std::vector<std::string> header{"label", "qid"};
+  if (options.weighted_labels == true) header.emplace_back(label_weight_column);
+  const LibsvmRows empty{.notes = {path, header, {.missing_marks = options.csv.missing_marks}},
+                         .first_index = options.first_index};
   LibsvmRows rows = empty;
+  std::size_t skip_lines = options.csv.skip_lines;
+  bool has_met_row = false;
   read_lines(path, [&](std::string_view line, std::size_t number) {
-    if (number > options.skip_lines && options.lines.contains(number))
+    if (number <= skip_lines && !has_met_row && (has_met_row = is_libsvm_row(line, empty))) {
+      if (options.csv.borrows_skip_lines) {
+        skip_lines = 0;
+      } else {
+        warn_of_skipped_row(path, number, line);
+      }
+    }
+    if (number > skip_lines && options.csv.lines.contains(number))
       read_libsvm_line(line, number, rows);
     if (part_rows == 0 || rows.notes.rows() < part_rows) return;
     use(rows);
@@ -96,7 +129,17 @@ void read_libsvm_parts(const std::string& path, const CsvOptions& options, int f
 
 int LibsvmRows::width() const { return features.empty() ? 0 : std::ranges::max(features) + 1; }
 
-SparseRows LibsvmRows::matrix(int columns, std::span<const int> ignored) const {
+std::optional<int> feature_at(const spinney::Schema& schema, int column) {
+  const std::vector<std::int32_t>& indices = schema.sparse_indices;
+  if (std::cmp_greater_equal(column, schema.columns())) return {};
+  if (indices.empty()) return column;
+  const auto place = std::ranges::lower_bound(indices, column);
+  if (*place != column) return {};
+  return static_cast<int>(place - indices.begin());
+}
+
+SparseRows LibsvmRows::matrix(const spinney::Schema& schema, std::span<const int> ignored) const {
+  const auto columns = static_cast<int>(schema.columns());
   const auto past = std::ranges::find_if(features, [columns](int j) { return j >= columns; });
   if (past != features.end()) {
     const auto row = std::ranges::upper_bound(starts, past - features.begin()) - starts.begin() - 1;
@@ -105,11 +148,16 @@ SparseRows LibsvmRows::matrix(int columns, std::span<const int> ignored) const {
                       std::to_string(columns) +
                       " features; check --first-index, or train with --features");
   }
-  SparseRows X = Eigen::Map<const SparseRows>(std::ssize(starts) - 1, columns, std::ssize(values),
-                                              starts.data(), features.data(), values.data());
-  X.prune([&](Eigen::Index, Eigen::Index j, double) {
-    return std::ranges::find(ignored, j) == ignored.end();
-  });
+  SparseRows X(std::ssize(starts) - 1, std::ssize(schema.features));
+  X.reserve(std::ssize(values));
+  for (Eigen::Index row = 0; row < X.rows(); ++row) {
+    X.startVec(row);
+    for (int e = starts[row]; e < starts[row + 1]; ++e) {
+      const std::optional<int> j = feature_at(schema, features[e]);
+      if (j && std::ranges::count(ignored, *j) == 0) X.insertBack(row, *j) = values[e];
+    }
+  }
+  X.finalize();
   return X;
 }
 

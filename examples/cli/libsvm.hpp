@@ -1,22 +1,26 @@
 #pragma once
 
-// LibSVM's text format: a row is `label [qid:ID] index:value ... [# comment]`.
+// LibSVM's text format: a row is `label[:weight] [qid:ID] index:value ... [# comment]`.
 
 #include <Eigen/SparseCore>
 #include <cstddef>
 #include <functional>
 #include <span>
+#include <spinney/table/schema.hpp>
 #include <string>
 #include <vector>
 
-#include "cli/csv.hpp"
+#include "cli/reading_options.hpp"
 
 namespace cli {
 
 using SparseRows = Eigen::SparseMatrix<double, Eigen::RowMajor>;
 
+inline constexpr std::string_view label_weight_column = "label:weight";
+
 struct LibsvmRows {
-  /// The columns "label" and "qid". A cell is empty where its row has none.
+  /// The columns "label", "qid" and, if labels are weighted, `label_weight_column`. A cell is empty
+  /// where its row has none.
   CsvFile notes;
   /// Compressed rows, whose features count from 0 and rise.
   std::vector<int> starts = {0};
@@ -27,13 +31,17 @@ struct LibsvmRows {
   /// One more than the highest feature.
   [[nodiscard]] int width() const;
 
-  /// Refuses a feature past `columns`, and leaves out the `ignored` ones.
-  [[nodiscard]] SparseRows matrix(int columns, std::span<const int> ignored = {}) const;
+  /// Refuses a feature past the schema's columns, and leaves out the `ignored` ones.
+  [[nodiscard]] SparseRows matrix(const spinney::Schema& schema,
+                                  std::span<const int> ignored = {}) const;
 };
 
-/// Like `read_csv_parts`, of whose options it takes the lines. `first_index` is that of feature 0.
-void read_libsvm_parts(const std::string& path, const CsvOptions& options, int first_index,
+/// Like `read_csv_parts`.
+void read_libsvm_parts(const std::string& path, const ReadingOptions& options,
                        std::size_t part_rows, const std::function<void(LibsvmRows&)>& use);
+
+/// The schema's feature for a column of the table, if it has one.
+std::optional<int> feature_at(const spinney::Schema& schema, int column);
 
 /// Adds one line's row, unless it is blank.
 void read_libsvm_line(std::string_view line, std::size_t number, LibsvmRows& rows);

@@ -1,36 +1,26 @@
 #include "cli/lines.hpp"
 
-#include <zlib.h>
-
 #include <algorithm>
-#include <cerrno>
-#include <cstring>
-#include <memory>
 #include <utility>
-#include <vector>
 
+#include "cli/bytes.hpp"
 #include "cli/refusal.hpp"
 
 namespace cli {
 
 void read_lines(const std::string& path,
                 const std::function<void(std::string_view, std::size_t)>& use) {
-  const std::unique_ptr<gzFile_s, int (*)(gzFile)> in(gzopen(path.c_str(), "rb"), gzclose);
-  if (!in) throw Refusal("cannot open " + path + ": " + std::strerror(errno));
-  std::vector<char> buffer(1 << 20);
   std::string line;
   std::size_t number = 1;
   bool after_cr = false;
-  for (bool first = true;; first = false) {
-    const int size = gzread(in.get(), buffer.data(), static_cast<unsigned>(buffer.size()));
-    int status = Z_OK;
-    const char* message = gzerror(in.get(), &status);
-    if (status != Z_OK) throw Refusal(std::string("cannot read ") + message);
-    if (size == 0) break;
-    std::string_view bytes(buffer.data(), size);
-    if (first && bytes.starts_with("\xef\xbb\xbf")) bytes.remove_prefix(3);
+  bool first = true;
+  read_bytes(path, [&](std::string_view bytes) {
+    if (std::exchange(first, false) && bytes.starts_with("\xef\xbb\xbf")) bytes.remove_prefix(3);
     if (bytes.find('\0') != std::string_view::npos) {
-      throw Refusal(path + " has NUL bytes, as UTF-16 and workbooks do; save it as UTF-8 text");
+      throw Refusal(
+          path +
+          " has NUL bytes, so it is not UTF-8 text; unpack it if it is zip, bzip2, xz or any other "
+          "archive but gzip, and save UTF-16, a workbook or Parquet as UTF-8 CSV");
     }
     while (!bytes.empty()) {
       if (std::exchange(after_cr, false) && bytes[0] == '\n') bytes.remove_prefix(1);
@@ -43,8 +33,16 @@ void read_lines(const std::string& path,
       use(line, number++);
       line.clear();
     }
-  }
+  });
   if (!line.empty()) use(line, number);
+}
+
+std::optional<std::string> file_beside(const std::string& path, const std::string& ending) {
+  for (const std::string& beside : {path + ending, unzipped(path).string() + ending,
+                                    unzipped(path).replace_extension(ending).string()}) {
+    if (beside != path && std::filesystem::exists(beside)) return beside;
+  }
+  return {};
 }
 
 }  // namespace cli

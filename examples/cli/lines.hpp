@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -27,5 +28,8 @@ inline std::filesystem::path unzipped(std::filesystem::path path) {
 /// and CR end a line, and are left off, as is a byte-order mark.
 void read_lines(const std::string& path,
                 const std::function<void(std::string_view, std::size_t)>& use);
+
+/// The file with this ending that LightGBM's habit puts beside `path`, if there is one.
+std::optional<std::string> file_beside(const std::string& path, const std::string& ending);
 
 }  // namespace cli

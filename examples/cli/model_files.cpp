@@ -1,7 +1,6 @@
 #include "cli/model_files.hpp"
 
 #include <algorithm>
-#include <filesystem>
 #include <iostream>
 #include <spinney/xgboost.hpp>
 
@@ -25,19 +24,6 @@ spinney::Model load_model(const std::string& path, const ModelOptions& /*options
               << ". --rounds takes fewer.\n";
   }
   return model;
-}
-
-void check_destination(const std::string& out, const std::vector<std::string>& inputs) {
-  namespace fs = std::filesystem;
-  if (!fs::is_directory(fs::absolute(out).parent_path())) {
-    throw Refusal("cannot write " + out + ": its folder does not exist");
-  }
-  if (fs::is_directory(out)) throw Refusal("cannot write " + out + ": it is a folder");
-  for (const std::string& input : inputs) {
-    if (std::error_code ignored; fs::equivalent(out, input, ignored)) {
-      throw Refusal(("writing " + out).append(" would overwrite ").append(input));
-    }
-  }
 }
 
 }  // namespace cli

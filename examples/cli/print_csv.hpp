@@ -10,6 +10,7 @@
 
 #include "cli/cells.hpp"
 #include "cli/csv.hpp"
+#include "cli/signals.hpp"
 
 namespace cli {
 
@@ -34,6 +35,7 @@ inline void print_rows(const Eigen::MatrixXd& values) {
       std::cout << to_text(values(row, column)) << (column + 1 < values.cols() ? ',' : '\n');
     }
   }
+  flush_output();
 }
 
 }  // namespace cli

@@ -9,6 +9,7 @@
 #include <spinney/parallel/shards.hpp>
 
 #include "cli/flags.hpp"
+#include "cli/signals.hpp"
 
 namespace {
 
@@ -48,6 +49,7 @@ CLI::App& add_scoring(CLI::App& app, const char* name, const char* meaning,
   const cli::FlagGroup group{command, "Options"};
   group.value("--rounds", a.rounds, "N", "Use only the first rounds");
   group.list("--ignore", a.ignore, "COLUMN", "For a model with no feature names: leave it out");
+  add_offset_flags(group, a.rows);
   add_model_flags(command, a.model_options);
   add_reading_flags(command, a.reading, a.threads);
   return command;
@@ -56,9 +58,6 @@ CLI::App& add_scoring(CLI::App& app, const char* name, const char* meaning,
 void add_predict(CLI::App& app, cli::PredictArguments& a) {
   CLI::App& command = add_scoring(app, "predict", "Print a model's predictions as CSV", a);
   command.add_flag("--raw", a.raw, "Scores before the link, not probabilities");
-  const cli::FlagGroup group{command, "Options"};
-  group.list("--offset", a.offsets, "COLUMN", "Added to the scores; by default, as in training")
-      ->excludes(group.flag("--no-offset", a.no_offset, "Leave out the offsets of training"));
   command.callback([&a] { cli::predict(a); });
 }
 
@@ -72,8 +71,9 @@ void add_report(CLI::App& app, cli::ReportArguments& a) {
   CLI::App& command = add_scoring(app, "report", "Explain a model in one HTML page", a);
   command.add_option("--out", a.out, "Where to save the page")->required();
   command.add_option("--label", a.label, "The column of labels, if the model does not name it");
-  command.add_option("--weight", a.weight, "The column of row weights");
+  add_weight_flags({command, "Options"}, a.rows);
   command.add_option("--train", a.train, "The training file, for a second learning curve");
+  command.add_option("--train-reading", a.train_reading, "Reading flags for that file");
   command.add_option("--l2", a.l2, "The L2 penalty in training, if the model does not state it");
   command.callback([&a] { cli::report(a); });
 }
@@ -112,13 +112,14 @@ int run(int argc, char** argv, const std::shared_ptr<spinney::Cluster>& cluster)
     add_convert(app, convert);
   }
   CLI11_PARSE(app, argc, argv);
-  if (!std::cout.flush()) throw cli::Refusal("cannot write to standard output");
-  return 0;
+  cli::flush_output();
+  return cli::noted_signal() == 0 ? 0 : 128 + cli::noted_signal();
 }
 
 }  // namespace
 
 int cli::run_program(int argc, char** argv, const std::shared_ptr<spinney::Cluster>& cluster) {
+  survive_closed_pipes();
   try {
     return run(argc, argv, cluster);
   } catch (const std::bad_alloc&) {

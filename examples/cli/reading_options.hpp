@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "cli/csv.hpp"
@@ -20,6 +21,8 @@ struct ReadingOptions {
   std::size_t batch_rows = 0;
   /// Each of its ranks keeps one share of the lines.
   std::shared_ptr<spinney::Cluster> cluster = {};
+  /// LibSVM: whether a first word such as 1:3 is label:weight, or an entry of a row with no label.
+  std::optional<bool> weighted_labels = {};
 };
 
 }  // namespace cli

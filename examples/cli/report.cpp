@@ -7,15 +7,17 @@
 
 #include "cli/columns.hpp"
 #include "cli/commands.hpp"
-#include "cli/data_file.hpp"
+#include "cli/destination.hpp"
 #include "cli/match_columns.hpp"
 #include "cli/model_files.hpp"
+#include "cli/row_sources.hpp"
+#include "cli/scores.hpp"
 
 namespace cli {
 namespace {
 
 /// The column that the model was trained on, or else the file's one column that is not a feature.
-std::string find_label(const DataFile& data, const spinney::Model& model,
+std::string find_label(const DataFile& data, const spinney::Model& model, const RowSources& sources,
                        const ReportArguments& arguments) {
   const CsvFile& file = data.notes();
   if (!arguments.label.empty()) return arguments.label;
@@ -25,7 +27,9 @@ std::string find_label(const DataFile& data, const spinney::Model& model,
   }
   const auto& features = model.schema().features;
   std::vector<std::string> ignored = arguments.ignore;
-  if (!arguments.weight.empty()) ignored.push_back(arguments.weight);
+  for (const std::string& name : sources.columns()) {
+    if (file.has_column(name)) ignored.push_back(name);
+  }
   std::set<std::string> others(file.header().begin(), file.header().end());
   others.erase("");
   for (const std::string& name : ignored) others.erase(name);
@@ -65,23 +69,32 @@ struct ReportRows {
   Matrix X;
   std::vector<double> labels;
   std::vector<double> weights;
+  Eigen::MatrixXd offsets;
+  std::vector<std::size_t> group_sizes;
 
-  ReportRows(const DataFile& file, const spinney::Schema& schema, const std::string& label,
-             const ReportArguments& arguments) {
-    const CsvFile& notes = file.notes();
-    std::vector<std::string> ignored = arguments.ignore;
-    const auto take = [&](const std::string& name) {
-      if (!file.is_libsvm()) ignored.push_back(name);
-      return notes.column_named(name);
-    };
-    if (!label.empty()) labels = read_labels(notes, take(label), schema.class_labels);
-    if (!arguments.weight.empty()) weights = read_weights(notes, take(arguments.weight));
-    file.read(schema.features, ignored, [this](Matrix whole) { X = std::move(whole); });
+  ReportRows(DataFile file, const spinney::Model& model, const std::string& label,
+             const RowSources& sources, std::vector<std::string> ignored) {
+    check_first_words(model, file);
+    if (!label.empty()) {
+      labels =
+          read_labels(file.notes(), file.notes().column_named(label), model.schema().class_labels);
+      if (!file.is_libsvm()) ignored.push_back(label);
+    }
+    weights = sources.weights_in(file);
+    offsets = sources.offsets_in(file);
+    const std::string group = sources.group_in(file);
+    if (!group.empty() || model.origin().loss().kind == spinney::LossKind::lambda_mart) {
+      file.find_groups(group);
+      group_sizes = file.group_sizes();
+    }
+    const Tally tally =
+        file.read(model.schema(), ignored, [this](Matrix whole) { X = std::move(whole); });
+    warn_of_surprises(tally, model, file.path());
   }
 
   [[nodiscard]] spinney::LabelledRows view() const {
     return {std::visit([](const auto& own) { return spinney::MatrixView(own); }, X), labels,
-            weights};
+            weights, offsets, group_sizes};
   }
 };
 
@@ -91,16 +104,19 @@ void report(const ReportArguments& arguments) {
   check_destination(arguments.out, {arguments.model, arguments.file, arguments.train});
   spinney::Model model = load_model(arguments.model, arguments.model_options);
   if (arguments.rounds) model = model.first_rounds(*arguments.rounds);
-  if (model.origin().has_offsets) {
-    std::cerr << "The model was trained with offsets, and its scores here leave them out.\n";
-  }
-  ReadingOptions reading = arguments.reading;
-  reading.batch_rows = 0;  // the report needs all the rows at once
-  const DataFile file(arguments.file, reading, {}, true);
-  const std::string label = find_label(file, model, arguments);
+  const RowSources sources(arguments.rows, model.origin());
+  sources.check_link(model.link());
+  const auto open = [&](const std::string& path, ReadingOptions reading) {
+    reading.batch_rows = 0;  // the report needs all the rows at once
+    return open_for(model, path, std::move(reading), sources.columns(), true);
+  };
+  DataFile file = open(arguments.file, arguments.reading);
+  sources.check_flags(file);
+  const std::string label = find_label(file, model, sources, arguments);
   if (label.empty()) std::cerr << arguments.file << " has no labels, so nothing is scored.\n";
   model = with_class_labels(model, file.notes(), label);
-  const ReportRows rows(file, model.schema(), label, arguments);
+  const Opening opening = file.notes().opening();
+  const ReportRows rows(std::move(file), model, label, sources, arguments.ignore);
 
   const auto name_of = [](const std::string& path) {
     return std::filesystem::path(path).filename().string();
@@ -110,8 +126,9 @@ void report(const ReportArguments& arguments) {
       .audit = {.l2 = arguments.l2}};
   std::optional<ReportRows> training;
   if (!arguments.train.empty()) {
-    training.emplace(DataFile(arguments.train, reading, {}, true), model.schema(), label,
-                     arguments);
+    training.emplace(
+        open(arguments.train, other_reading(arguments.reading, opening, arguments.train_reading)),
+        model, label, sources, arguments.ignore);
     options.training = training->view();
   }
   spinney::save_file(arguments.out, spinney::html_report(model, rows.view(), options,

@@ -1,5 +1,7 @@
 #pragma once
 
+// Applying a model to a file.
+
 #include <Eigen/Core>
 #include <spinney/model.hpp>
 #include <string>
@@ -9,9 +11,23 @@
 
 namespace cli {
 
-/// The raw scores of a file's rows, with `offsets` added if there are any.
-Eigen::MatrixXd score_file(const spinney::Model& model, const DataFile& file,
-                           const std::vector<std::string>& ignored, const Eigen::MatrixXd& offsets,
-                           int threads);
+/// A `DataFile` that is read as the model's own table was: with its marks for missing values.
+DataFile open_for(const spinney::Model& model, const std::string& path, ReadingOptions reading,
+                  std::vector<std::string> noted, bool labelled);
+
+/// A LibSVM row that starts with label:weight looks like one with no label. Unless a flag has said
+/// which it is, this warns, or refuses if the model was trained on such rows.
+void check_first_words(const spinney::Model& model, const DataFile& file);
+
+struct Scores {
+  /// Rows x outputs, before the link.
+  Eigen::MatrixXd raw;
+  Tally tally;
+};
+
+/// With `offsets` added, if there are any.
+Scores score_file(const spinney::Model& model, const DataFile& file,
+                  const std::vector<std::string>& ignored, const Eigen::MatrixXd& offsets,
+                  int threads);
 
 }  // namespace cli

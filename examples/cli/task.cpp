@@ -69,12 +69,15 @@ std::optional<LossKind> continued_loss(const spinney::Forest& start,
 std::pair<LossKind, std::string> infer_loss(const CsvFile& notes, const LearnArguments& arguments,
                                             bool has_groups) {
   if (has_groups) return {LossKind::lambda_mart, "the rows come in groups"};
+  if (!arguments.rows.exposure.empty()) return {LossKind::poisson, "the rows have exposures"};
   const auto labels_in = [&](const std::string& name) {
     return infer_classes(notes, notes.column_named(name), shards_of(arguments));
   };
   if (arguments.labels.size() > 1) {
     const bool tags = std::ranges::all_of(arguments.labels, [&](const std::string& name) {
-      return labels_in(name) == std::vector<std::string>{"0", "1"};
+      const std::vector<std::string> labels = labels_in(name);
+      return labels.size() == 2 && spinney::spelling::quantity(labels[0]) == 0 &&
+             spinney::spelling::quantity(labels[1]) == 1;
     });
     if (tags) return {LossKind::binary_log_loss, "every label is 0 or 1"};
     return {LossKind::squared_error, "there are several labels"};

@@ -7,20 +7,16 @@
 #include <spinney/metric/evaluate.hpp>
 #include <spinney/parallel/cpu.hpp>
 
+#include "cli/destination.hpp"
 #include "cli/job.hpp"
-#include "cli/model_files.hpp"
-#include "cli/offsets.hpp"
 #include "cli/progress_bar.hpp"
 #include "cli/scores.hpp"
+#include "cli/signals.hpp"
+#include "cli/totals.hpp"
 #include "cli/warnings.hpp"
 
 namespace cli {
 namespace {
-
-struct TestFile {
-  DataFile file;
-  Answers answers;
-};
 
 void check_paths(const TrainArguments& arguments) {
   std::vector<std::string> kept = arguments.tests;
@@ -34,6 +30,34 @@ void check_paths(const TrainArguments& arguments) {
       weakly_canonical(absolute(arguments.out))) {
     throw Refusal("--checkpoint and --out name the same file");
   }
+}
+
+void check_test_flags(const TrainArguments& arguments) {
+  if (arguments.tests.empty()) {
+    if (arguments.options.early_stopping.patience > 0) throw Refusal("--patience needs --test");
+    if (!arguments.loss.metrics.empty()) throw Refusal("--metric needs --test");
+    if (!arguments.test_readings.empty()) throw Refusal("--test-reading needs --test");
+  }
+  if (arguments.test_readings.size() > 1 &&
+      arguments.test_readings.size() != arguments.tests.size()) {
+    throw Refusal("give --test-reading once for all test files, or once for each");
+  }
+}
+
+std::vector<LabelledFile> open_tests(const Job& job, const TrainArguments& arguments) {
+  const std::vector<std::string>& readings = arguments.test_readings;
+  std::vector<LabelledFile> tests;
+  for (const std::string& path : arguments.tests) {
+    try {
+      tests.push_back(
+          job.open_test(path, readings.empty() ? "" : readings[tests.size() % readings.size()]));
+    } catch (const Refusal& refusal) {
+      if (!std::filesystem::exists(path)) throw;
+      throw Refusal(std::string(refusal.what()) +
+                    "\nReading flags for a test file alone go in --test-reading.");
+    }
+  }
+  return tests;
 }
 
 bool has_both_classes(const Answers& answers, const Shards& shards) {
@@ -57,11 +81,23 @@ std::vector<spinney::Metric> summary_metrics(const Job& job, const Answers& answ
   return metrics;
 }
 
-void print_summary(const Job& job, const spinney::Model& model, const TestFile& test,
+Scores scores_of(const Job& job, const spinney::Model& model, const LabelledFile& rows) {
+  return score_file(model, rows.file, job.arguments().ignore, rows.answers.offsets,
+                    job.arguments().threads);
+}
+
+void print_totals(const Job& job, const Eigen::MatrixXd& predictions, const Answers& answers,
+                  const std::string& title) {
+  std::cout << title
+            << " predicted / actual: " << predicted_over_actual(predictions, answers, job.shards())
+            << '\n';
+}
+
+void print_summary(const Job& job, const spinney::Model& model, const LabelledFile& test,
                    const std::string& title) {
   const Answers& answers = test.answers;
-  const Eigen::MatrixXd scores = score_file(model, test.file, job.arguments().ignore,
-                                            answers.offsets, job.arguments().threads);
+  const auto [scores, tally] = scores_of(job, model, test);
+  warn_of_surprises(tally, model, test.file.path());
   const Eigen::MatrixXd predictions = model.apply_link(scores);
   std::cout << title << " rows: " << job.shards().sum(scores.rows()) << '\n';
   for (const spinney::Metric& metric : summary_metrics(job, answers)) {
@@ -71,52 +107,23 @@ void print_summary(const Job& job, const spinney::Model& model, const TestFile& 
                                    job.execution())
               << '\n';
   }
+  if (job.has_log_link()) print_totals(job, predictions, answers, title);
 }
 
-/// With the names of the columns that other commands will look for.
-spinney::Model with_notes(const spinney::Model& model, const LearnArguments& arguments) {
-  spinney::Forest forest = model.forest();
-  spinney::Origin origin = model.origin();
-  origin.label_column = arguments.labels[0];
-  if (!arguments.offsets.empty()) origin.offset_columns = arguments.offsets;
-  set_origin(forest, origin);
-  return spinney::Model(std::move(forest));
-}
-
-}  // namespace
-
-void train(const TrainArguments& arguments) {
-  const bool writes = Shards(arguments.reading.cluster.get()).own() == 0;
-  if (writes) check_paths(arguments);
-  if (arguments.tests.empty()) {
-    if (arguments.options.early_stopping.patience > 0) throw Refusal("--patience needs --test");
-    if (!arguments.loss.metrics.empty()) throw Refusal("--metric needs --test");
-  }
-  Job job(arguments);
-  const spinney::Dataset data = job.take_dataset();
+/// Trains until the rounds are done or a signal comes, and saves what there is.
+spinney::Fit fit_and_save(const Job& job, const spinney::Dataset& data, spinney::Monitor monitor,
+                          const TrainArguments& arguments) {
+  const SignalWatch watch;
   ProgressBar bar;
-  spinney::Monitor monitor{.keep_going =
-                               [&bar](const spinney::Progress& progress) {
-                                 bar.show(progress.rounds_done, progress.rounds_wanted,
-                                          progress.history);
-                                 return true;
-                               },
-                           .checkpoint = {arguments.checkpoint, arguments.checkpoint_every}};
-  std::vector<TestFile> tests;
-  for (const std::string& path : arguments.tests) {
-    TestFile& test = tests.emplace_back(TestFile{job.open(path), {}});
-    const auto& [labels, weights, offsets, sizes] = test.answers = job.answers_in(test.file);
-    monitor.validation.push_back(data.with_rows(job.batches_of(test.file), labels,
-                                                {weights, offsets, sizes}, job.execution()));
-    monitor.metrics = job.task().metrics;
-  }
-
+  monitor.keep_going = [&bar](const spinney::Progress& progress) {
+    bar.show(progress.rounds_done, progress.rounds_wanted, progress.history);
+    return noted_signal() == 0;
+  };
   if (std::filesystem::exists(arguments.checkpoint)) {
     std::cerr << "Resuming from " << arguments.checkpoint << ".\n";
   }
   const auto start = std::chrono::steady_clock::now();
-  const spinney::Fit fit =
-      spinney::train(data, job.task().loss, job.options(), monitor, job.execution());
+  spinney::Fit fit = spinney::train(data, job.task().loss, job.options(), monitor, job.execution());
   bar.close();
   warn(fit.warnings);
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
@@ -126,13 +133,44 @@ void train(const TrainArguments& arguments) {
   std::cerr << "Trained in " << std::setprecision(3) << elapsed.count() << " s (" << shards
             << "threads: " << threads << ", kernels: " << name(spinney::best_isa()) << ").\n";
 
-  const spinney::Model model = with_notes(fit.model, job.arguments());
+  fit.model = job.with_notes(fit.model);
   job.shards().together([&] {
-    if (writes) model.save(arguments.out);
+    if (job.shards().own() == 0) fit.model.save(arguments.out);
   });
+  return fit;
+}
+
+}  // namespace
+
+void train(const TrainArguments& arguments) {
+  if (Shards(arguments.reading.cluster.get()).own() == 0) check_paths(arguments);
+  check_test_flags(arguments);
+  Job job(arguments);
+  const auto for_totals = job.has_log_link() ? job.training() : nullptr;
+  const spinney::Dataset data = job.take_dataset();
+  const std::vector<LabelledFile> tests = open_tests(job, arguments);
+  spinney::Monitor monitor{.checkpoint = {arguments.checkpoint, arguments.checkpoint_every}};
+  for (const auto& [file, answers] : tests) {
+    const auto& [labels, weights, offsets, sizes] = answers;
+    monitor.validation.push_back(
+        data.with_rows(job.batches_of(file), labels, {weights, offsets, sizes}, job.execution()));
+    monitor.metrics = job.task().metrics;
+  }
+
+  const spinney::Fit fit = fit_and_save(job, data, std::move(monitor), arguments);
+  const spinney::Model& model = fit.model;
+  if (fit.stop == spinney::Stop::cancelled) {
+    std::cerr << "Interrupted. Saved the " << counted(model.rounds(), "round") << " so far in "
+              << arguments.out << "; --start-from adds to them.\n";
+    return;
+  }
   std::cerr << "Saved " << arguments.out << ".\n";
   job.describe(data);
   std::cout << "rounds: " << model.rounds() << '\n';
+  if (for_totals) {
+    print_totals(job, model.apply_link(scores_of(job, model, *for_totals).raw), for_totals->answers,
+                 "training");
+  }
   for (std::size_t t = 0; t < tests.size(); ++t) {
     print_summary(job, model, tests[t], t == 0 ? "test" : "test " + std::to_string(t + 1));
   }

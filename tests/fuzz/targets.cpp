@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <cstring>
 #include <optional>
+#include <set>
 #include <spinney/explain/audit.hpp>
 #include <spinney/explain/draw_tree.hpp>
 #include <spinney/explain/importance.hpp>
 #include <spinney/explain/shap.hpp>
+#include <spinney/forest/sparse_indices.hpp>
 #include <spinney/xgboost.hpp>
 #include <stdexcept>
 #include <string>
@@ -141,7 +143,8 @@ void libsvm_rows(std::string_view bytes) {
               "a refusal names its line");
     }
   }
-  const cli::SparseRows X = rows.matrix(rows.width());
+  const std::set<std::int32_t> used(rows.features.begin(), rows.features.end());
+  const cli::SparseRows X = rows.matrix(sparse_schema({used.begin(), used.end()}));
   require(std::cmp_equal(X.rows(), rows.notes.rows()), "each row has its notes");
   for (int i = 0; i < X.rows(); ++i) {
     const std::span features(X.innerIndexPtr() + X.outerIndexPtr()[i],

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
@@ -31,6 +32,14 @@ struct DatasetOptions {
   bool absent_is_missing = false;
   /// Training adds its rounds to this model. It is given here, since it needs the raw features.
   std::optional<Model> start_from = {};
+  /// Labels from the lowest to the highest, by column. These columns are numeric, so they can be
+  /// constrained, and a label's number is its place.
+  std::map<int, std::vector<std::string>> ordered = {};
+  /// The columns whose numbers stand for dates or times.
+  std::map<int, Notation> notations = {};
+  /// These two go into the `Schema`, which explains them.
+  std::vector<std::string> missing_marks = {};
+  std::vector<std::int32_t> sparse_indices = {};
 };
 
 /// Makes the options give the schema's features: their names, kinds and categories.
@@ -38,10 +47,17 @@ inline void describe_features(const Schema& schema, DatasetOptions& options) {
   options.feature_names.clear();
   for (const Feature& feature : schema.features) {
     const auto column = static_cast<int>(options.feature_names.size());
-    if (feature.categorical) options.categories[column] = feature.categories;
+    if (feature.categorical) {
+      options.categories[column] = feature.categories;
+    } else if (!feature.categories.empty()) {
+      options.ordered[column] = feature.categories;
+    }
+    if (feature.notation != Notation::number) options.notations[column] = feature.notation;
     options.feature_names.push_back(feature.name);
   }
   if (schema.features.empty() || schema.features[0].name.empty()) options.feature_names.clear();
+  if (!schema.missing_marks.empty()) options.missing_marks = schema.missing_marks;
+  options.sparse_indices = schema.sparse_indices;
 }
 
 /// What rows may have beside their features and labels. `DatasetOptions` explains each.

@@ -24,7 +24,8 @@ inline void check_distinct(const std::vector<std::string>& names, std::string_vi
 }
 
 inline Schema schema_from(const DatasetOptions& options, std::size_t columns) {
-  Schema schema{std::vector<Feature>(columns), options.class_labels};
+  Schema schema{std::vector<Feature>(columns), options.class_labels, options.missing_marks,
+                options.sparse_indices};
   check_distinct(options.class_labels, "class_labels");
   check_distinct(options.feature_names, "feature_names");
   const std::size_t names = options.feature_names.size();
@@ -43,6 +44,19 @@ inline Schema schema_from(const DatasetOptions& options, std::size_t columns) {
   for (const auto& [column, labels] : options.categories) {
     check_distinct(labels, "categories");
     make_categorical(column, "categories").categories = labels;
+  }
+  const auto numeric = [&](int column, std::string_view option) -> Feature& {
+    Feature& feature = schema.features[checked_column(column, columns, option)];
+    if (!feature.categorical) return feature;
+    fail(ErrorCode::invalid_option, "option ", option, " names column ", column,
+         ", which is categorical");
+  };
+  for (const auto& [column, labels] : options.ordered) {
+    check_distinct(labels, "ordered");
+    numeric(column, "ordered").categories = labels;
+  }
+  for (const auto& [column, notation] : options.notations) {
+    numeric(column, "notations").notation = notation;
   }
   return schema;
 }
@@ -64,11 +78,14 @@ inline void inherit_schema(const Schema& earlier, Schema& own) {
       refuse("has \"", known.name, "\" where the data has ", describe_column(own, j));
     }
     feature.categorical |= known.categorical;
+    if (feature.notation == Notation::number) feature.notation = known.notation;
     if (feature.categories.empty()) feature.categories = known.categories;
     if (std::ranges::mismatch(known.categories, feature.categories).in1 != known.categories.end()) {
       refuse("has other codes for the categories of ", describe_column(own, j));
     }
   }
+  if (own.missing_marks.empty()) own.missing_marks = earlier.missing_marks;
+  if (own.sparse_indices.empty()) own.sparse_indices = earlier.sparse_indices;
   if (own.class_labels.empty()) own.class_labels = earlier.class_labels;
   if (!earlier.class_labels.empty() && own.class_labels != earlier.class_labels) {
     refuse("has other class labels");
@@ -81,11 +98,28 @@ inline Schema extended_schema(Schema schema, const Schema& found) {
   for (const Feature& feature : found.features) by_name[feature.name] = &feature;
   for (Feature& feature : schema.features) {
     const auto other = by_name.find(feature.name);
-    if (feature.categories.empty() || other == by_name.end()) continue;
-    const std::set<std::string> known(feature.categories.begin(), feature.categories.end());
-    for (const std::string& label : other->second->categories) {
-      if (!known.contains(label)) feature.categories.push_back(label);
+    if (other != by_name.end()) add_categories(feature, other->second->categories);
+  }
+  return schema;
+}
+
+/// Turns the distinct texts of each column into the feature that they and the options call for.
+inline Schema settled_schema(Schema schema, const DatasetOptions& options) {
+  for (int column = 0; Feature & feature : schema.features) {
+    if (const auto order = options.ordered.find(column); order != options.ordered.end()) {
+      const LabelIndex labels(order->second);
+      for (const std::string& text : feature.categories) {
+        if (labels.find(text)) continue;
+        fail(ErrorCode::invalid_data, "column \"", feature.name, "\" holds ", excerpt(text),
+             ", which option ordered lacks");
+      }
+      feature = {feature.name, false, order->second};
+    } else if (std::ranges::count(options.categorical, column) > 0) {
+      feature.categories = distinct_labels(feature.categories);
+    } else if (feature.categorical) {
+      feature = text_feature(feature.name, feature.categories);
     }
+    ++column;
   }
   return schema;
 }
@@ -93,7 +127,7 @@ inline Schema extended_schema(Schema schema, const Schema& found) {
 /// With the categories of all ranks.
 inline Schema schema_of_columns(const Columns& table, const DatasetOptions& options,
                                 const Shards& shards) {
-  Schema schema = table.schema(options.weights.span());
+  Schema schema = table.spellings(options.weights.span());
   Digest digest;
   for (const Feature& feature : schema.features) digest.add(feature.name, feature.categorical);
   shards.require_same(digest.value, "their columns");
@@ -104,7 +138,18 @@ inline Schema schema_of_columns(const Columns& table, const DatasetOptions& opti
     feature.categories.assign(labels.begin(), labels.end());
   }
   const bool follows = options.start_from && !options.start_from->schema().features[0].name.empty();
-  return follows ? extended_schema(options.start_from->schema(), schema) : schema;
+  schema.missing_marks = follows && options.missing_marks.empty()
+                             ? options.start_from->schema().missing_marks
+                             : options.missing_marks;
+  for (Feature& feature : schema.features) {
+    std::erase_if(feature.categories, [&](const std::string& text) {
+      return spelling::is_listed_mark(text, {schema.missing_marks});
+    });
+  }
+  if (!follows) return settled_schema(std::move(schema), options);
+  Schema extended = extended_schema(options.start_from->schema(), schema);
+  extended.missing_marks = schema.missing_marks;
+  return extended;
 }
 
 }  // namespace spinney::detail

@@ -85,12 +85,27 @@ inline void check_rounds(const Forest& forest) {
           "an output with no tree in the first round");
 }
 
+inline void check_schema(const Schema& schema) {
+  const auto require = require_of_model;
+  for (const Feature& feature : schema.features) {
+    require(feature.notation <= Notation::time, "an unknown notation");
+  }
+  const std::vector<std::int32_t>& indices = schema.sparse_indices;
+  if (indices.empty()) return;
+  require(indices.size() == schema.features.size(), "the wrong number of sparse indices");
+  require(
+      std::adjacent_find(indices.begin(), indices.end(), std::greater_equal<>{}) == indices.end() &&
+          indices.front() >= 0 && schema.columns() <= max_features,
+      "sparse indices that are out of range or out of order");
+}
+
 inline void check_forest(const Forest& forest) {
   const auto require = require_of_model;
   require(forest.outputs() > 0, "no outputs");
   require(!forest.schema.features.empty(), "no features");
   require(forest.outputs() <= max_outputs, "more than 131072 outputs");
   require(forest.schema.features.size() <= max_features, "more than 16777216 features");
+  check_schema(forest.schema);
   require(forest.link <= Link::rising, "an unknown link");
   require(math::is_finite(forest.link_scale) && forest.link_scale > 0,
           "a link scale that is not positive");

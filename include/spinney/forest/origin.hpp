@@ -46,6 +46,14 @@ struct Origin {
   /// The columns of the training table, if the program that trained it has noted them.
   std::string label_column = {};
   std::vector<std::string> offset_columns = {};
+  /// Its logarithm was added to the offsets.
+  std::string exposure_column = {};
+  std::string weight_column = {};
+  std::string group_column = {};
+  /// Whether the program weighted the rows, by a column or otherwise.
+  bool has_weights = false;
+  /// The features in which the program met no missing value, in rising order.
+  std::vector<std::size_t> complete_features = {};
 
   /// That of the last rounds.
   [[nodiscard]] NamedLoss loss() const {
@@ -82,6 +90,14 @@ inline std::map<std::string, std::string> notes_of(const Origin& origin) {
   for (std::size_t k = 0; k < origin.offset_columns.size(); ++k) {
     notes[concat("offset_", k)] = origin.offset_columns[k];
   }
+  if (!origin.exposure_column.empty()) notes["exposure_column"] = origin.exposure_column;
+  if (!origin.weight_column.empty()) notes["weight_column"] = origin.weight_column;
+  if (!origin.group_column.empty()) notes["group_column"] = origin.group_column;
+  if (origin.has_weights) notes["row_weights"] = "used";
+  for (const std::size_t feature : origin.complete_features) {
+    std::string& list = notes["complete_features"];
+    list += concat(list.empty() ? "" : " ", feature);
+  }
   return notes;
 }
 
@@ -98,7 +114,11 @@ inline Origin origin_of(const Forest& forest) {
                 .l2 = detail::parsed<double>(note("l2")),
                 .learning_rate = detail::parsed<double>(note("learning_rate")),
                 .has_offsets = has("offsets"),
-                .label_column = note("label")};
+                .label_column = note("label"),
+                .exposure_column = note("exposure_column"),
+                .weight_column = note("weight_column"),
+                .group_column = note("group_column"),
+                .has_weights = has("row_weights")};
   for (const auto& [library, key] : {std::pair{Library::xgboost, "xgboost_objective"},
                                      {Library::lightgbm, "lightgbm_objective"}}) {
     if (!has(key)) continue;
@@ -107,6 +127,10 @@ inline Origin origin_of(const Forest& forest) {
   }
   for (std::size_t k = 0; has(detail::concat("offset_", k)); ++k) {
     origin.offset_columns.push_back(note(detail::concat("offset_", k)));
+  }
+  const std::string complete = note("complete_features");
+  for (const std::string_view word : detail::words_of(complete)) {
+    if (const auto j = detail::parsed<std::size_t>(word)) origin.complete_features.push_back(*j);
   }
   return origin;
 }

@@ -2,6 +2,7 @@
 
 // spinney's own model format. docs/formats.md gives the layout.
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <set>
@@ -62,6 +63,15 @@ void for_each_section(ForestType& forest, const Visit& visit) {
   visit("vector_leaves", forest.has_vector_leaves(), [&](auto& io) {
     for (auto& tree : forest.trees) io.list(tree.values, [&](auto& value) { io.fields(value); });
   });
+  auto& schema = forest.schema;
+  const auto is_dated = [](const Feature& feature) { return feature.notation != Notation::number; };
+  visit("notations", std::ranges::any_of(schema.features, is_dated), [&](auto& io) {
+    for (auto& feature : schema.features) io.fields(feature.notation);
+  });
+  visit("missing_marks", !schema.missing_marks.empty(),
+        [&](auto& io) { io.list(schema.missing_marks, [&](auto& mark) { io.text(mark); }); });
+  visit("sparse_indices", !schema.sparse_indices.empty(),
+        [&](auto& io) { io.list(schema.sparse_indices, [&](auto& index) { io.fields(index); }); });
 }
 
 /// A name and its bytes.

@@ -12,12 +12,14 @@
 #include <vector>
 
 #include "spinney/math/math.hpp"
+#include "spinney/table/feature_reader.hpp"
 #include "spinney/table/numbers.hpp"
 #include "spinney/table/schema.hpp"
 
 namespace spinney {
 
-/// A table of named columns, of numbers or of text. NaN and the empty string are missing.
+/// A table of named columns, of numbers or of text. NaN and blank text are missing, and so are
+/// the schema's marks. Text is read by `FeatureReader`.
 ///
 ///     Columns table;
 ///     table.add("age", ages).add_text("city", cities);
@@ -30,7 +32,7 @@ class Columns {
     return append({std::move(name), std::move(values).take()});
   }
 
-  /// A categorical column, from any range of strings.
+  /// Categories, or ISO 8601 dates or times, from any range of strings.
   template <class Texts = std::initializer_list<std::string_view>>
   Columns& add_text(std::string name, const Texts& texts) {
     Column column{std::move(name), {}, true};
@@ -51,6 +53,15 @@ class Columns {
   /// A feature for each column. Its categories are in byte order, and are those of the rows whose
   /// weight is not 0.
   [[nodiscard]] Schema schema(std::span<const double> weights = {}) const {
+    Schema schema = spellings(weights);
+    for (Feature& feature : schema.features) {
+      if (feature.categorical) feature = text_feature(feature.name, feature.categories);
+    }
+    return schema;
+  }
+
+  /// The same, but every column of text is categorical, with a label for each distinct text.
+  [[nodiscard]] Schema spellings(std::span<const double> weights = {}) const {
     Schema schema;
     for (const Column& column : columns_) {
       Feature& feature = schema.features.emplace_back(Feature{column.name, column.is_text});
@@ -61,7 +72,8 @@ class Columns {
         used[static_cast<std::size_t>(column.values[row])] = true;
       }
       for (const auto& [label, code] : column.codes) {
-        if (used[static_cast<std::size_t>(code)]) feature.categories.push_back(label);
+        if (used[static_cast<std::size_t>(code)] && !spelling::trimmed(label).empty())
+          feature.categories.push_back(label);
       }
       std::sort(feature.categories.begin(), feature.categories.end());
     }
@@ -71,18 +83,18 @@ class Columns {
   /// Rows x features. Columns are found by name, and others are ignored. A category that the
   /// schema lacks becomes NaN.
   [[nodiscard]] Eigen::MatrixXd matrix(const Schema& schema) const {
+    const TextRules rules{schema.missing_marks};
     Eigen::MatrixXd X(static_cast<Eigen::Index>(rows()), std::ssize(schema.features));
     double* out = X.data();
     for (const Feature& feature : schema.features) {
       const Column& column = column_for(feature);
-      std::vector<double> recoded(column.codes.size(), math::nan);
-      for (std::size_t code = 0; code < feature.categories.size(); ++code) {
-        const auto own = column.codes.find(feature.categories[code]);
-        if (own == column.codes.end()) continue;
-        recoded[static_cast<std::size_t>(own->second)] = static_cast<double>(code);
-      }
+      const std::vector<double> recoded = read_texts(column, feature, rules);
       for (const double x : column.values) {
-        *out++ = column.is_text && !math::is_nan(x) ? recoded[static_cast<std::size_t>(x)] : x;
+        if (column.is_text) {
+          *out++ = math::is_nan(x) ? x : recoded[static_cast<std::size_t>(x)];
+        } else {
+          *out++ = spelling::is_listed_mark(x, rules) ? math::nan : x;
+        }
       }
     }
     return X;
@@ -119,11 +131,27 @@ class Columns {
     const auto place = places_.find(feature.name);
     if (place == places_.end()) detail::fail(code, "there is no column \"", feature.name, "\"");
     const Column& column = columns_[place->second];
-    if (column.is_text ? !feature.categorical : !feature.categories.empty()) {
-      detail::fail(code, "column \"", feature.name, "\" must hold ",
-                   column.is_text ? "numbers, not text" : "text, not numbers");
+    if (!column.is_text && !feature.categories.empty()) {
+      detail::fail(code, "column \"", feature.name, "\" must hold text, not numbers");
     }
     return column;
+  }
+
+  /// The feature's value for each of the column's own codes.
+  static std::vector<double> read_texts(const Column& column, const Feature& feature,
+                                        const TextRules& rules) {
+    const FeatureReader reader(feature, rules);
+    std::vector<double> values(column.codes.size());
+    for (const auto& [text, code] : column.codes) {
+      const Reading reading = reader.read(text);
+      if (reading.kind == Reading::Kind::unreadable && !feature.categorical) {
+        detail::fail(ErrorCode::invalid_data, "column \"", feature.name, "\" must hold ",
+                     feature.notation == Notation::number ? "numbers" : "ISO 8601 dates or times",
+                     ", not text such as ", detail::excerpt(text));
+      }
+      values[static_cast<std::size_t>(code)] = reading.value;
+    }
+    return values;
   }
 
   std::vector<Column> columns_;

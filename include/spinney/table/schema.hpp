@@ -16,12 +16,21 @@ inline constexpr std::int32_t max_category_code = (1 << 24) - 1;
 /// The most features of any dataset or model.
 inline constexpr std::size_t max_features = std::size_t{1} << 24;
 
+/// How a numeric feature is written as text. The numbers are those of the file format.
+enum class Notation : std::uint8_t {
+  number = 0,
+  date = 1,  ///< ISO 8601, with or without a time. The value is the seconds since 1970.
+  time = 2,  ///< ISO 8601. The value is the seconds since midnight.
+};
+
 struct Feature {
   /// Empty if the features have no names.
   std::string name = {};
   bool categorical = false;
-  /// The label of each category code; may be empty.
+  /// The label of each category code; may be empty. If the feature is not categorical, its labels
+  /// have an order, and their codes are its numbers.
   std::vector<std::string> categories = {};
+  Notation notation = Notation::number;
 
   bool operator==(const Feature&) const = default;
 };
@@ -31,8 +40,20 @@ struct Schema {
   std::vector<Feature> features = {};
   /// The label of each class; may be empty.
   std::vector<std::string> class_labels = {};
+  /// The texts and numbers that stood for missing values in the table; empty for the usual ones.
+  /// `Columns` and the program turn them into NaN. A matrix is taken as it is.
+  std::vector<std::string> missing_marks = {};
+  /// If only some columns of a wide, sparse table are features: the column of each, in rising
+  /// order.
+  std::vector<std::int32_t> sparse_indices = {};
 
   bool operator==(const Schema&) const = default;
+
+  /// The width of the table.
+  [[nodiscard]] std::size_t columns() const {
+    return sparse_indices.empty() ? features.size()
+                                  : static_cast<std::size_t>(sparse_indices.back()) + 1;
+  }
 };
 
 namespace detail {

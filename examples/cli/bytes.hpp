@@ -1,0 +1,13 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+
+namespace cli {
+
+/// Calls `use` with each part of a file in turn. As with `zcat -f`, gzipped members are unpacked,
+/// and whatever follows them is taken as it is.
+void read_bytes(const std::string& path, const std::function<void(std::string_view)>& use);
+
+}  // namespace cli

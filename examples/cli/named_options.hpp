@@ -1,0 +1,22 @@
+#pragma once
+
+// The flags that name features or classes, as the library's options.
+
+#include <span>
+#include <spinney/table/schema.hpp>
+#include <string>
+#include <vector>
+
+#include "cli/commands.hpp"
+#include "cli/data_file.hpp"
+
+namespace cli {
+
+/// From each COLUMN=LOWEST,...,HIGHEST of --order.
+std::vector<spinney::Feature> ordered_features(std::span<const std::string> orders);
+
+/// The arguments' options, with their constraints, class weights and decay.
+spinney::TrainOptions named_options(const LearnArguments& arguments, const DataFile& file,
+                                    const spinney::Schema& schema);
+
+}  // namespace cli
