@@ -1,6 +1,7 @@
 #include "cli/text_columns.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <set>
 #include <spinney/table/feature_reader.hpp>
 
@@ -48,6 +49,19 @@ std::pair<std::vector<Contents>, CsvOptions> gather_contents(
   return {std::move(contents), std::move(options)};
 }
 
+/// Whether the labels differ only in their numbers, as amounts with a unit and local dates do.
+/// Those that start with a letter are taken for codes.
+bool have_one_numeric_form(std::span<const std::string> labels) {
+  const auto form_of = [](std::string label) {
+    std::erase_if(label,
+                  [](unsigned char c) { return std::isdigit(c) != 0 || c == '.' || c == '-'; });
+    return label;
+  };
+  return std::ranges::all_of(labels, [&, form = form_of(labels[0])](const std::string& label) {
+    return std::isalpha(static_cast<unsigned char>(label[0])) == 0 && form_of(label) == form;
+  });
+}
+
 void check_are_categories(const spinney::Feature& feature, std::size_t cells) {
   const std::vector<std::string>& labels = feature.categories;
   const auto is_date = [](const std::string& label) {
@@ -59,13 +73,15 @@ void check_are_categories(const spinney::Feature& feature, std::size_t cells) {
     warn({spinney::WarningCode::distinct_text,
           column + " is read as categories, with no order, since " + in_quotes(*stray) +
               " is no ISO 8601 date or time like the rest; mend it, or name it in --missing"});
-  } else if (labels.size() >= 20 && 5 * labels.size() > 4 * cells) {
-    warn({spinney::WarningCode::distinct_text,
-          column + " has " + std::to_string(labels.size()) + " different texts in " +
-              std::to_string(cells) + " cells, such as " + in_quotes(labels[0]) +
-              ", so little can be learned from them as categories; write them as plain numbers or "
-              "ISO 8601 dates, give them an --order, or --ignore the column"});
+    return;
   }
+  const bool nearly_all_differ = labels.size() >= 20 && 5 * labels.size() > 4 * cells;
+  if (!nearly_all_differ && (labels.size() < 10 || !have_one_numeric_form(labels))) return;
+  warn({spinney::WarningCode::distinct_text,
+        column + " has " + std::to_string(labels.size()) + " different texts in " +
+            std::to_string(cells) + " cells, such as " + in_quotes(labels[0]) +
+            ", which are read as categories with no order; write them as plain numbers or ISO 8601 "
+            "dates, or name the column in --order, --ignore or --categorical"});
 }
 
 }  // namespace

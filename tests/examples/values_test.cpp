@@ -63,6 +63,8 @@ TEST_CASE("dates, times and ordered texts keep their order", "[examples]") {
   desk.predicts("f\n00:00\n06:39\n23:59:59\n", {0, 10, 10});
   check_contains(desk.train(steps([](int i) { return concat(i, " kg"); })),
                  {"warning: column \"f\" has 400 different"});
+  check_contains(desk.train(steps([](int i) { return concat(1 + i / 40, "/1/2020"); })),
+                 {"has 10 different"});
 
   const std::string sizes = steps([](int i) { return i < 200 ? "S" : "XL"; });
   desk.train(sizes, "--loss l2 --order f=XS,S,XL,XXL --increasing f");

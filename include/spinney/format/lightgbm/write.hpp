@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "spinney/forest/lower.hpp"
+#include "spinney/forest/sparse_indices.hpp"
 #include "spinney/format/lightgbm/labels.hpp"
 #include "spinney/format/lightgbm/rules.hpp"
 
@@ -190,6 +191,7 @@ inline std::pair<std::string, std::string> label_lines(const Forest& forest,
 }
 
 inline std::string write(const Forest& forest) {
+  if (!forest.schema.sparse_indices.empty()) return write(with_all_columns(forest));
   const std::string objective = write_objective(forest);
   const std::vector<std::string> blocks = write_trees(forest);
   const std::vector<std::string> names = plain_names(forest.schema.features);
