@@ -9,7 +9,8 @@
 
 namespace spinney {
 
-/// Replays the model's rounds on `rows`, which may be the training rows or others.
+/// Replays the model's rounds on `rows`, which may be the training rows or others. A model that
+/// was trained with offsets needs theirs.
 GainAudit audit_gain(const Model& model, const LabelledRows& rows, const AnyLoss& loss,
                      const AuditOptions& options = {}, const Execution& execution = {});
 

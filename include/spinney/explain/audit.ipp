@@ -39,9 +39,9 @@ inline void check_audited_rows(const Model& model, const LabelledRows& rows,
     fail(ErrorCode::invalid_option, "the model has ", model.outputs(),
          " outputs, but the loss has ", loss.outputs);
   }
-  check_columns(model.schema(), rows.X.columns());
+  check_rows(model, rows, to_size(loss.targets));
+  if (lack_offsets(model, rows)) fail(ErrorCode::invalid_model, audit_needs_offsets);
   const Targets targets = targets_of(rows, to_size(loss.targets));
-  check_targets(targets, rows.X.rows());
   for (std::size_t i = 0; i < targets.labels.size(); ++i) {
     const std::size_t row = i % targets.rows();
     if (targets.weight(row) == 0 || loss.count_accepted(targets.labels.subspan(i, 1)) == 1)
@@ -56,7 +56,7 @@ inline GainAudit run_audit(const Model& model, const LabelledRows& rows, const A
                            const Execution& execution) {
   check_audited_rows(model, rows, erased(loss));
   const AuditOptions complete = completed(options, model.origin());
-  const Replay replay(model.forest(), erased(loss), hessian_factor);
+  const Replay replay(model.forest(), erased(loss), hessian_factor, RowOffsets(rows));
   Workers workers(execution);
   const Tally tally = tally_rows(replay, rows, workers);
   GainAudit audit = Auditor(replay, tally, complete).audit();

@@ -14,7 +14,7 @@
 namespace spinney {
 
 struct PermutationOptions {
-  /// By default log loss for a classifier whose labels are classes, and otherwise RMSE.
+  /// By default that of the loss that the model was trained on.
   std::optional<Metric> metric = {};
   int repeats = 5;
   std::uint64_t seed = 0;
@@ -36,9 +36,11 @@ struct PermutationImportance {
   /// By class and then by feature: the metric on that class's rows alone. Empty unless the labels
   /// are classes and the metric is a mean over rows.
   std::vector<std::vector<Worsening>> by_class = {};
+  std::vector<Warning> warnings = {};
 };
 
 /// Use held-out rows: on the training rows, a feature that fitted noise seems to help.
+/// Each row keeps its own label, weight, offsets and group.
 PermutationImportance permutation_importance(const Model& model, const LabelledRows& rows,
                                              const PermutationOptions& options = {},
                                              const Execution& execution = {});

@@ -6,9 +6,9 @@
 #include <utility>
 
 #include "spinney/explain/importance.hpp"
+#include "spinney/explain/model_loss.hpp"
 #include "spinney/explain/permutation.hpp"
 #include "spinney/explain/rows.hpp"
-#include "spinney/explain/usual_metric.hpp"
 #include "spinney/math/random.hpp"
 #include "spinney/metric/evaluate.hpp"
 
@@ -34,6 +34,22 @@ inline std::vector<ClassRows> rows_by_class(const Targets& targets, std::size_t 
   return groups;
 }
 
+/// Rows of no weight neither give a value nor take one.
+inline std::vector<double> shuffled_among_weighty(std::vector<double> column,
+                                                  const Targets& targets,
+                                                  const RandomStream& random) {
+  std::vector<double> values;
+  values.reserve(column.size());
+  for (std::size_t row = 0; row < column.size(); ++row) {
+    if (targets.weight(row) > 0) values.push_back(column[row]);
+  }
+  values = shuffled(std::move(values), random);
+  for (std::size_t row = 0, next = 0; row < column.size(); ++row) {
+    if (targets.weight(row) > 0) column[row] = values[next++];
+  }
+  return column;
+}
+
 inline Worsening summarise(const std::vector<double>& changes) {
   const auto count = static_cast<double>(changes.size());
   double total = 0;
@@ -53,16 +69,19 @@ SPINNEY_INLINE PermutationImportance permutation_importance(const Model& model,
   detail::check_option(options.repeats >= 1, "repeats", "at least 1", options.repeats);
   detail::check_rows(model, rows);
   const Targets targets = detail::targets_of(rows);
-  const Metric metric = options.metric.value_or(detail::usual_metric(model, targets));
+  std::vector<Warning> warnings;
+  detail::warn_of_lacks(model, rows, "the rows", warnings);
+  const Metric metric =
+      options.metric ? *options.metric : detail::own_metric(model, targets, warnings);
   const bool by_class =
       detail::erased(metric).is_mean_over_rows() && detail::labels_are_classes(model, targets);
   const auto groups = detail::rows_by_class(targets, by_class ? model.forest().classes() : 0);
-  detail::WhatIf what_if(model, rows.X, execution);
+  detail::WhatIf what_if = detail::WhatIf::on(model, rows, execution);
 
   // The metric on each class's rows, and last on all.
   const auto measure = [&](std::size_t feature, std::span<const double> values) {
     const Eigen::MatrixXd p = what_if.predict({.raw = metric.reads_raw_scores()}, feature, values);
-    const double overall = evaluate(metric, p, rows.labels, rows.weights);
+    const double overall = detail::evaluate_on(rows, metric, p);
     std::vector<double> results;
     results.reserve(groups.size() + 1);
     for (const detail::ClassRows& group : groups) {
@@ -84,7 +103,8 @@ SPINNEY_INLINE PermutationImportance permutation_importance(const Model& model,
     std::vector<std::vector<double>> changes(baselines.size());
     for (std::uint64_t repeat = 0; repeat < static_cast<std::uint64_t>(options.repeats); ++repeat) {
       const detail::RandomStream random(options.seed, detail::Purpose::shuffle, repeat << 32 | j);
-      const std::vector<double> results = measure(j, detail::shuffled(column, random));
+      const std::vector<double> results =
+          measure(j, detail::shuffled_among_weighty(column, targets, random));
       for (std::size_t g = 0; g < results.size(); ++g) {
         changes[g].push_back(metric.higher_is_better() ? baselines[g] - results[g]
                                                        : results[g] - baselines[g]);
@@ -94,7 +114,8 @@ SPINNEY_INLINE PermutationImportance permutation_importance(const Model& model,
   }
   std::vector<Worsening> overall = std::move(table.back());
   table.pop_back();
-  return {metric.name(), baselines.back(), std::move(overall), std::move(table)};
+  return {metric.name(), baselines.back(), std::move(overall), std::move(table),
+          std::move(warnings)};
 }
 
 }  // namespace spinney

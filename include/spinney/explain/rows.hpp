@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <vector>
 
+#include "spinney/metric/evaluate.hpp"
 #include "spinney/model.hpp"
 #include "spinney/parallel/workers.hpp"
 #include "spinney/table/labelled_rows.hpp"
@@ -24,9 +25,61 @@ inline Targets targets_of(const LabelledRows& rows, std::size_t columns = 1) {
   return {rows.labels.span(), as_vector(rows.weights, "weights"), {}, columns};
 }
 
-inline void check_rows(const Model& model, const LabelledRows& rows) {
+/// A view of some rows' offsets, if they have any. One column serves all outputs.
+class RowOffsets {
+ public:
+  RowOffsets() = default;
+  explicit RowOffsets(const LabelledRows& rows)
+      : values_(rows.offsets.span()), rows_(rows.X.rows()) {}
+
+  [[nodiscard]] bool empty() const { return values_.empty(); }
+
+  [[nodiscard]] double added_to(double score, std::size_t row, std::size_t output) const {
+    return empty() ? score : math::sum(score, values_[output * rows_ % values_.size() + row]);
+  }
+
+ private:
+  std::span<const double> values_;
+  std::size_t rows_ = 0;
+};
+
+inline void check_offsets(const Model& model, const LabelledRows& rows) {
+  const std::span<const double> offsets = rows.offsets.span();
+  if (offsets.empty()) return;
+  const std::size_t columns = columns_for(rows.offsets, rows.X.rows());
+  if (offsets.size() != rows.X.rows() * columns) {
+    fail(ErrorCode::invalid_data, "there are ", rows.X.rows(), " rows but ",
+         offsets.size() / columns, " offsets");
+  }
+  if (columns > 1 && columns != model.forest().outputs()) {
+    fail(ErrorCode::invalid_data, "the rows have ", columns, " offsets each, but the model has ",
+         model.outputs(), " outputs");
+  }
+  check_finite(offsets, rows.X.rows(), "offset");
+}
+
+inline void check_rows(const Model& model, const LabelledRows& rows, std::size_t labels = 1) {
   check_columns(model.schema(), rows.X.columns());
-  check_targets(targets_of(rows), rows.X.rows());
+  check_targets(targets_of(rows, labels), rows.X.rows());
+  check_offsets(model, rows);
+}
+
+inline bool lack_offsets(const Model& model, const LabelledRows& rows) {
+  return model.origin().has_offsets && RowOffsets(rows).empty();
+}
+
+/// Of what the model was trained with and the rows lack. `which` names them.
+inline void warn_of_lacks(const Model& model, const LabelledRows& rows, std::string_view which,
+                          std::vector<Warning>& warnings) {
+  if (!lack_offsets(model, rows)) return;
+  warn(warnings, WarningCode::unused_input, "the model was trained with offsets, but ", which,
+       " have none, and are scored as if each were 0; give their `offsets`");
+}
+
+/// Under the rows' weights and groups.
+inline double evaluate_on(const LabelledRows& rows, const Metric& metric,
+                          const Eigen::MatrixXd& predictions) {
+  return evaluate(metric, predictions, rows.labels, rows.weights, rows.group_sizes);
 }
 
 /// One worker's dense copy of a few rows, by column. Columns are padded to whole vectors.
@@ -68,9 +121,15 @@ class alignas(64) RowBlock {
 class WhatIf {
  public:
   /// The model and the view must outlive this.
-  WhatIf(const Model& model, const MatrixView& X, const Execution& execution)
-      : model_(&model), X_(&X), workers_(execution), blocks_(workers_.count()) {
+  WhatIf(const Model& model, const MatrixView& X, const Execution& execution,
+         RowOffsets offsets = {})
+      : model_(&model), X_(&X), offsets_(offsets), workers_(execution), blocks_(workers_.count()) {
     check_columns(model.schema(), X.columns());
+  }
+
+  /// Its predictions take the rows' offsets.
+  static WhatIf on(const Model& model, const LabelledRows& rows, const Execution& execution) {
+    return {model, rows.X, execution, RowOffsets(rows)};
   }
 
   [[nodiscard]] Workers& workers() { return workers_; }
@@ -86,15 +145,34 @@ class WhatIf {
       if (!values.empty()) std::copy_n(&values[rows.begin], rows.size(), block.column(feature));
       model_->predict_into(
           block.matrix(),
-          out.middleRows(static_cast<Index>(rows.begin), static_cast<Index>(rows.size())), options,
+          out.middleRows(static_cast<Index>(rows.begin), static_cast<Index>(rows.size())),
+          {options.rounds, options.raw || !offsets_.empty()},
           {.threads = 1, .isa = workers_.isa()});
+      if (!offsets_.empty()) finish_with_offsets(out, rows, options);
     });
     return out;
   }
 
  private:
+  /// From raw scores, since offsets go before the link.
+  void finish_with_offsets(Eigen::MatrixXd& out, Range rows, const PredictOptions& options) const {
+    const std::size_t rounds = to_size(options.rounds.value_or(model_->rounds()));
+    std::vector<double> scores(to_size(out.cols()));
+    for (std::size_t row = rows.begin; row < rows.end; ++row) {
+      auto own = out.row(static_cast<Eigen::Index>(row));
+      std::copy(own.begin(), own.end(), scores.begin());
+      for (std::size_t k = 0; k < scores.size(); ++k) {
+        scores[k] = offsets_.added_to(scores[k], row, k);
+        if (!options.raw) scores[k] = link_input(model_->forest(), scores[k], rounds);
+      }
+      if (!options.raw) apply_link(model_->link(), scores);
+      std::copy(scores.begin(), scores.end(), own.begin());
+    }
+  }
+
   const Model* model_;
   const MatrixView* X_;
+  RowOffsets offsets_;
   Workers workers_;
   std::vector<RowBlock> blocks_;
 };

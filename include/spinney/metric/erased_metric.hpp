@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <functional>
 #include <string>
+#include <vector>
 
 #include "spinney/metric/means.hpp"
 
@@ -42,6 +43,7 @@ class ErasedMetric {
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] bool higher_is_better() const { return higher_is_better_; }
   [[nodiscard]] bool is_mean_over_rows() const { return static_cast<bool>(finish_); }
+  [[nodiscard]] bool needs_groups() const { return needs_groups_; }
   [[nodiscard]] bool reads_raw_scores() const { return reads_raw_scores_; }
 
   /// Throws unless the metric is defined for these targets. `input_row` numbers a row for that.
@@ -59,8 +61,32 @@ class ErasedMetric {
     const auto each = static_cast<int>(outputs / targets.columns);
     for (std::size_t i = 0; accepts_ && i < targets.labels.size(); ++i) {
       if (accepts_(targets.labels[i], each)) continue;
+      const bool is_mean = is_mean_over_rows() || needs_groups_;
+      if (is_mean && targets.weight(i % targets.rows()) == 0) continue;  // it never sees the row
       fail(code, "row ", input_row(i % targets.rows()), ": ", name_, " is not defined for label ",
            targets.labels[i], " with ", each, each == 1 ? " output" : " outputs");
+    }
+  }
+
+  /// Empty unless the checked targets leave it with no value, as a single class leaves AUC. It is
+  /// tried on made-up predictions that are all different, and could be probabilities or means.
+  [[nodiscard]] std::string why_no_value(const Targets& targets, std::size_t outputs) const {
+    if (is_mean_over_rows()) return "";
+    std::vector<double> ramp(targets.rows() * outputs);
+    for (std::size_t i = 0; i < ramp.size(); ++i)
+      ramp[i] = static_cast<double>(i + 1) / static_cast<double>(ramp.size() + 1);
+    try {
+      targets.shards.together([&] {
+        Workers workers({.threads = 1});
+        const double value =
+            (*this)({ramp.data(), targets.rows(), outputs, targets.rows()}, targets, workers);
+        if (!math::is_finite(value))
+          fail(ErrorCode::invalid_data, "it is not finite for those labels");
+      });
+      return "";
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::invalid_data) throw;
+      return error.what();
     }
   }
 

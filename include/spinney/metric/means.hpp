@@ -41,6 +41,7 @@ double mean_over_rows(const M& metric, const Predictions& p, const Targets& targ
   workers.run_blocks(p.rows, 2048, [&](Range rows, std::size_t worker) {
     std::vector<double> outputs(p.outputs);
     for (std::size_t row = rows.begin; row < rows.end; ++row) {
+      if (targets.weight(row) == 0) continue;
       for (std::size_t k = 0; k < p.outputs; ++k) outputs[k] = p(row, k);
       parts[worker].add(metric.of_row(std::span<const double>(outputs), targets.labels[row]),
                         targets.weight(row));

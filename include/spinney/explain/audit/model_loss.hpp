@@ -7,9 +7,8 @@
 #include <string>
 #include <string_view>
 
-#include "spinney/loss/catalogue.hpp"
+#include "spinney/explain/model_loss.hpp"
 #include "spinney/loss/cross_entropy.hpp"
-#include "spinney/loss/softmax.hpp"
 
 namespace spinney::detail {
 
@@ -30,30 +29,14 @@ struct Stretched {
   [[nodiscard]] std::string label_rule() const { return label_rule_of(loss); }
 };
 
-/// A model that does not name its loss is taken to have the usual one for its link.
-inline NamedLoss named_or_usual_loss(const Forest& forest) {
-  NamedLoss loss = origin_of(forest).loss();
-  if (!loss.name.empty()) return loss;
-  if (forest.link == Link::identity) loss.kind = LossKind::squared_error;
-  if (forest.link == Link::sigmoid) loss.kind = LossKind::cross_entropy;
-  if (forest.link == Link::softmax) loss.kind = LossKind::softmax;
-  return loss;
-}
-
-/// Only a loss whose leaves are Newton steps, which is what a gain speaks of.
+/// The model's own, where each row has it by itself and it is a function of the raw scores.
 inline std::optional<AnyLoss> audited_loss(const Forest& forest) {
-  const NamedLoss named = named_or_usual_loss(forest);
-  const LossKind kind = named.kind;
-  LossParameters parameters;
-  if (kind == LossKind::other || names_of(kind).link != forest.link || !parameters.adopt(named))
+  std::optional<AnyLoss> loss = own_loss(forest);
+  if (!loss || loss->is_for_groups() || loss->link() != forest.link ||
+      to_size(loss->outputs()) != forest.outputs())
     return {};
-  const auto outputs = static_cast<int>(forest.outputs());
-  if (kind == LossKind::softmax) return Softmax{outputs};
-  if (outputs > 1) return {};
   if (forest.link == Link::sigmoid) return Stretched<CrossEntropy>{{}, forest.link_scale};
-  const AnyLoss loss = make_loss(kind, parameters);
-  if (loss.is_for_groups() || erased(loss).leaf_quantile) return {};
-  return loss;
+  return forest.link_scale == 1 ? loss : std::nullopt;
 }
 
 /// The hessian that grew the trees is this many times ours. XGBoost's softmax has h = 2 p (1 - p).
@@ -68,11 +51,7 @@ inline double hessian_factor(const Forest& forest) {
 
 /// Empty only for a model that the audit recognises.
 inline std::string why_no_audit(const Origin& origin) {
-  if (origin.method == Method::boosting) {
-    return origin.has_offsets ? "the audit replays the scores, and this model was trained with "
-                                "offsets that it lacks"
-                              : "";
-  }
+  if (origin.method == Method::boosting) return "";
   if (origin.method == Method::vector_boosting)
     return "the audit needs each output's gains and hessians, and vector leaves hold only their "
            "sums";
@@ -83,7 +62,17 @@ inline std::string why_no_audit(const Origin& origin) {
   return "the audit needs trees that were boosted in equal rounds, and does not recognise these";
 }
 
+inline constexpr std::string_view audit_needs_offsets =
+    "the model was trained with offsets, and the audit needs the rows' offsets to replay it";
+
+/// Why there is no `audited_loss`.
 inline std::string unknown_loss(const Forest& forest) {
+  if (is_ranker(forest))
+    return "the audit needs a loss that each row has by itself, and this model ranks groups";
+  if (!own_loss(forest)) {
+    return concat("the model's loss, ", excerpt(origin_of(forest).loss().name), ", ",
+                  why_no_loss(forest));
+  }
   return concat("the audit does not know the model's loss, ",
                 excerpt(origin_of(forest).loss().name), " with ", forest.outputs(),
                 forest.outputs() == 1 ? " output" : " outputs");

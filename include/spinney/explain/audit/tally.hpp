@@ -37,16 +37,19 @@ struct Tally {
   std::vector<double> losses;
 };
 
-/// A forest as steps from its start scores, and the loss that they are measured by.
+/// A forest as steps from its start scores and the rows' offsets, and the loss that they are
+/// measured by.
 class Replay {
  public:
-  Replay(const Forest& from, const ErasedLoss& by, double factor)
+  Replay(const Forest& from, const ErasedLoss& by, double factor, RowOffsets of_rows)
       : forest(from),
         rounds(from.arrangement()),
         loss(by),
         hessian_factor(factor),
+        offsets(of_rows),
         start_scores(from.start_scores) {
-    const bool hidden = origin_of(forest).hides_start_scores() &&
+    // Given offsets, LightGBM has no start score to hide.
+    const bool hidden = offsets.empty() && origin_of(forest).hides_start_scores() &&
                         std::ranges::all_of(start_scores, [](double s) { return s == 0; });
     std::vector<bool> has_begun(forest.outputs());
     for (std::size_t t = 0; t < forest.trees.size(); ++t) {
@@ -70,6 +73,7 @@ class Replay {
   const ErasedLoss& loss;
   /// Another library's hessian is this many times ours.
   double hessian_factor;
+  RowOffsets offsets;
   std::vector<double> start_scores;
   std::vector<std::size_t> first_slot;
   std::size_t slots = 0;
@@ -92,8 +96,13 @@ class BlockTally {
     tally.slots.assign(replay_->slots, {});
     tally.losses.assign(forest.rounds() + 1, 0);
     stride_ = round_up(rows.size(), row_padding) + row_padding;
-    scores_.clear();
-    for (const double start : replay_->start_scores) scores_.insert(scores_.end(), stride_, start);
+    scores_.assign(forest.outputs() * stride_, 0);
+    for (std::size_t k = 0; k < forest.outputs(); ++k) {
+      for (std::size_t i = 0; i < rows.size(); ++i) {
+        scores_[k * stride_ + i] =
+            replay_->offsets.added_to(replay_->start_scores[k], rows.begin + i, k);
+      }
+    }
     scratch_.resize(scores_.size());
     derivatives_.resize(scores_.size());
     row_losses_.resize(rows.size());

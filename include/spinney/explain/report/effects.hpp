@@ -128,7 +128,8 @@ inline Html dependence(const Subject& s) {
       note(concat(
           "The mean ",
           binary ? concat("probability of ", output_text(s.forest(), 0)) : "prediction",
-          " if each of ", s.sample.rows(), " rows had one value of the feature.",
+          " if each of ", s.sample.rows(), " rows had one value of the feature",
+          s.origin.has_offsets ? ", and offsets of 0." : ".",
           s.model.outputs() > 5 ? " Each chart has the five outputs that change most." : "")),
       "<div class=row>", charts, "</div>");
 }

@@ -134,11 +134,16 @@ inline Html gain_audit(const Subject& s) {
   if (!s.audit)
     return s.has_labels() ? note(concat("There is none: ", s.why_no_audit, ".")) : Html{};
   const GainAudit& audit = *s.audit;
+  const LossKind kind = s.origin.loss().kind;
+  const bool refits = kind == LossKind::quantile || kind == LossKind::absolute_error;
   return html(note(concat("The gains sum to ", number_text(audit.gain),
                           ", but the summed loss on these "
                           "rows went from ",
                           number_text(audit.start_loss), " to ", number_text(audit.final_loss),
-                          ". The difference has these causes.")),
+                          ". The difference has these causes.",
+                          refits ? " This loss refits its leaves once the splits are chosen, so "
+                                   "the true falls mean more than the causes do."
+                                 : "")),
               waterfall(audit), "<div class=row>", falls_by_round(audit),
               harm_by_round(audit, s.forest().arrangement()), "</div>", notable_splits(s));
 }

@@ -10,6 +10,7 @@
 
 #include "spinney/explain/importance.hpp"
 #include "spinney/explain/permutation.hpp"
+#include "spinney/explain/report/sample.hpp"
 #include "spinney/explain/report/subject.hpp"
 
 namespace spinney::detail::report {
@@ -27,8 +28,9 @@ inline double greatest_size(const std::vector<double>& values) {
 
 inline ImportanceColumn permutation_column(const Subject& s, const Sample& sample) {
   const PermutationImportance found = permutation_importance(
-      s.model, {sample.X, sample.labels, sample.weights}, {.seed = s.options.seed}, s.execution);
-  ImportanceColumn column{concat("shuffled: rise in ", found.metric), {}};
+      s.model, sample.rows(), {.metric = s.metrics[0], .seed = s.options.seed}, s.execution);
+  const char* change = s.metrics[0].higher_is_better() ? "fall" : "rise";
+  ImportanceColumn column{concat("shuffled: ", change, " in ", found.metric), {}};
   for (const Worsening& worsening : found.overall) {
     column.values.push_back(worsening.mean);
     column.spreads.push_back(worsening.deviation);
@@ -84,8 +86,9 @@ inline Html importances(const Subject& s) {
   std::vector<ImportanceColumn> columns;
   std::string method;
   if (s.audit) columns.push_back({"realised fall in loss", realised.overall});
-  if (s.can_score()) {
-    const Sample sample(s.rows, 2000, s.forest(), s.options.seed);
+  if (s.can_score(s.rows)) {
+    const Sample sample(s.rows, 2000, s.forest(), s.options.seed,
+                        erased(s.metrics[0]).needs_groups());
     columns.push_back(permutation_column(s, sample));
     method = concat(" Shuffling is repeated five times, on ",
                     counted(sample.labels.size(), "row", "rows"), ".");

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "spinney/explain/audit/account.hpp"
+#include "spinney/metric/metric.hpp"
 #include "spinney/table/labelled_rows.hpp"
 
 namespace spinney {
@@ -16,6 +17,8 @@ struct ReportOptions {
   AuditOptions audit = {};
   /// For the samples and the shuffles.
   std::uint64_t seed = 0;
+  /// For the headline, the curves and the shuffles. By default that of the model's own loss.
+  std::optional<Metric> metric = {};
 };
 
 }  // namespace spinney

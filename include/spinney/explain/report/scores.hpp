@@ -7,20 +7,47 @@
 #include <string>
 #include <vector>
 
+#include "spinney/explain/model_loss.hpp"
 #include "spinney/explain/report/plot.hpp"
 #include "spinney/explain/report/subject.hpp"
-#include "spinney/explain/usual_metric.hpp"
-#include "spinney/metric/accuracy.hpp"
 #include "spinney/metric/confusion.hpp"
-#include "spinney/metric/evaluate.hpp"
 
 namespace spinney::detail::report {
 
-inline std::vector<Metric> metrics_of(const Subject& s) {
-  if (!s.can_score()) return {};
-  std::vector<Metric> metrics{usual_metric(s.model, targets_of(s.rows))};
-  if (labels_are_classes(s.model, targets_of(s.rows))) metrics.emplace_back(Accuracy{});
-  return metrics;
+/// Each of the subject's metrics, with the model's first rounds.
+inline std::vector<double> measure(const Subject& s, const LabelledRows& rows, WhatIf& what_if,
+                                   int rounds) {
+  const Eigen::MatrixXd p = what_if.predict({rounds});
+  std::vector<double> values;
+  values.reserve(s.metrics.size());
+  for (const Metric& metric : s.metrics) {
+    values.push_back(metric.reads_raw_scores()
+                         ? evaluate_on(rows, metric, what_if.predict({rounds, true}))
+                         : evaluate_on(rows, metric, p));
+  }
+  return values;
+}
+
+/// What the scores take into account, and what they should but cannot.
+inline Html terms_of_scoring(const Subject& s) {
+  if (!s.has_labels()) return note("These rows have no labels, so nothing is scored.");
+  Html terms;
+  for (const Warning& warning : s.warnings) {
+    std::string text = printable(warning.message, 400);
+    std::erase(text, '`');
+    terms += html("<p><b>Warning:</b> ", text, ".</p>");
+  }
+  if (!s.can_score(s.rows)) return terms;
+  const NamedLoss loss = s.origin.loss();
+  std::string text;
+  if (!loss.name.empty()) {
+    text = concat("The model's loss is ", printable(loss.name, 40),
+                  loss.parameter ? concat(" ", *loss.parameter) : "", ". ");
+  }
+  text +=
+      s.rows.weights.span().empty() ? "Every row counts the same" : "Each row counts by its weight";
+  text += RowOffsets(s.rows).empty() ? "." : ", and is scored with its offsets.";
+  return html(terms, note(text));
 }
 
 inline Html facts(const Subject& s) {
@@ -33,9 +60,11 @@ inline Html facts(const Subject& s) {
   if (s.forest().classes() > 0) add(concat(s.forest().classes()), "classes");
   add(concat(s.model.rounds()), "rounds");
   add(concat(s.model.trees().size()), "trees");
-  const Eigen::MatrixXd p = WhatIf(s.model, s.rows.X, s.execution).predict({});
-  for (const Metric& metric : metrics_of(s)) {
-    add(number_text(evaluate(metric, p, s.rows.labels, s.rows.weights)), metric.name());
+  if (s.can_score(s.rows)) {
+    WhatIf what_if = WhatIf::on(s.model, s.rows, s.execution);
+    const std::vector<double> values = measure(s, s.rows, what_if, s.model.rounds());
+    for (std::size_t m = 0; m < values.size(); ++m)
+      add(number_text(values[m]), s.metrics[m].name());
   }
   return html("<div class=facts>", tiles, "</div>");
 }
@@ -51,25 +80,25 @@ inline std::vector<int> rounds_to_plot(int rounds) {
 }
 
 inline Html learning_curves(const Subject& s) {
-  const std::vector<Metric> metrics = metrics_of(s);
-  if (metrics.empty()) return {};
+  if (!s.can_score(s.rows)) return {};
   std::vector<Plot> plots;
-  plots.reserve(metrics.size());
-  for (const Metric& metric : metrics) plots.push_back({metric.name(), "rounds", {}, true});
+  plots.reserve(s.metrics.size());
+  for (const Metric& metric : s.metrics) plots.push_back({metric.name(), "rounds", {}, true});
   const auto add_curves = [&](const std::string& name, const LabelledRows& rows) {
     for (Plot& plot : plots) plot.series.push_back({name, {}, {}});
-    WhatIf what_if(s.model, rows.X, s.execution);
+    WhatIf what_if = WhatIf::on(s.model, rows, s.execution);
     for (const int rounds : rounds_to_plot(s.model.rounds())) {
       if (rounds == 0 && s.origin.hides_start_scores()) continue;
-      const Eigen::MatrixXd p = what_if.predict({rounds});
-      for (std::size_t m = 0; m < metrics.size(); ++m) {
+      const std::vector<double> values = measure(s, rows, what_if, rounds);
+      for (std::size_t m = 0; m < values.size(); ++m) {
         plots[m].series.back().x.push_back(rounds);
-        plots[m].series.back().y.push_back(evaluate(metrics[m], p, rows.labels, rows.weights));
+        plots[m].series.back().y.push_back(values[m]);
       }
     }
   };
   add_curves("these rows", s.rows);
-  if (s.options.training) add_curves("training rows", *s.options.training);
+  if (s.options.training && s.can_score(*s.options.training))
+    add_curves("training rows", *s.options.training);
   Html charts;
   for (const Plot& plot : plots) charts += draw(plot);
   return html(note("What the model scores with only its first rounds."), "<div class=row>", charts,
@@ -78,7 +107,7 @@ inline Html learning_curves(const Subject& s) {
 
 inline Html confusion_matrix(const Subject& s) {
   if (!s.has_labels() || !labels_are_classes(s.model, targets_of(s.rows))) return {};
-  const Eigen::MatrixXd p = WhatIf(s.model, s.rows.X, s.execution).predict({});
+  const Eigen::MatrixXd p = WhatIf::on(s.model, s.rows, s.execution).predict({});
   std::vector<int> predicted(s.rows.X.rows());
   for (Eigen::Index i = 0; i < p.rows(); ++i) {
     const Eigen::VectorXd row = p.row(i);

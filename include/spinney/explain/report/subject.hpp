@@ -12,36 +12,11 @@
 #include "spinney/explain/report/markup.hpp"
 #include "spinney/explain/report/options.hpp"
 #include "spinney/explain/rows.hpp"
-#include "spinney/math/random.hpp"
 
 namespace spinney::detail::report {
 
 /// The most classes that get a tab, or a column in a table.
 inline constexpr std::size_t most_classes = 40;
-
-/// Rows spread evenly over the data, for the parts whose cost grows fastest.
-struct Sample {
-  Eigen::MatrixXd X;
-  std::vector<double> labels;
-  std::vector<double> weights;
-
-  /// Of the rows that have weight: at most `most`, and fewer of wide data.
-  Sample(const LabelledRows& data, std::size_t most, const Forest& forest, std::uint64_t seed) {
-    const Targets targets = targets_of(data);
-    std::vector<Row> all = rows_in({0, data.X.rows()});
-    std::erase_if(all, [&](Row row) { return targets.weight(row) == 0; });
-    const std::size_t fitting = std::max<std::size_t>(50, (1 << 19) / data.X.columns());
-    std::vector<Row> rows(std::min({most, fitting, all.size()}));
-    const RandomStream random(seed, Purpose::report_sample);
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-      rows[i] = all[random.stratified(i, rows.size(), all.size())];
-      if (targets.rows() > 0) labels.push_back(targets.labels[rows[i]]);
-      weights.push_back(targets.weight(rows[i]));
-    }
-    X.resize(std::ssize(rows), static_cast<Eigen::Index>(data.X.columns()));
-    data.X.read(rows, {0, data.X.columns()}, forest.absent_value(), X.data(), rows.size());
-  }
-};
 
 /// What the report is about, and the findings that several of its sections use.
 struct Subject {
@@ -51,6 +26,9 @@ struct Subject {
   const Execution& execution;
 
   Origin origin = model.origin();
+  /// The first is the one that the model is judged by. Empty if the rows cannot be scored.
+  std::vector<Metric> metrics = {};
+  std::vector<Warning> warnings = {};
   std::optional<GainAudit> audit = {};
   std::string why_no_audit = {};
   /// A few rows, their SHAP values, and for each feature the mean size of those, summed over
@@ -61,9 +39,9 @@ struct Subject {
 
   [[nodiscard]] const Forest& forest() const { return model.forest(); }
   [[nodiscard]] bool has_labels() const { return targets_of(rows).rows() > 0; }
-  /// Whether a row's one label can be compared with its predictions.
-  [[nodiscard]] bool can_score() const {
-    return has_labels() && (model.outputs() == 1 || forest().classes() > 0);
+  [[nodiscard]] bool can_score(const LabelledRows& these) const {
+    return !metrics.empty() &&
+           (!erased(metrics[0]).needs_groups() || !these.group_sizes.span().empty());
   }
 };
 
