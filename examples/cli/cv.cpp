@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <iostream>
 #include <spinney/fit/cross_validation.hpp>
 #include <spinney/table/labels.hpp>
@@ -60,8 +61,15 @@ void cross_validate(const CvArguments& arguments) {
   for (std::size_t m = 0; m < result.history.size(); ++m) {
     const spinney::CvCurve& curve = result.history[m];
     for (std::size_t f = 0; f < folds.size(); ++f) {
-      std::cout << "fold " << f << ' ' << curve.name << ": "
-                << result.folds[f].history[m].values[rounds - 1] << '\n';
+      std::cout << "fold " << f << ' ' << curve.name << ": ";
+      if (std::ranges::count(curve.left_out, static_cast<int>(f)) > 0) {
+        std::cout << "none\n";
+      } else {
+        std::cout << result.folds[f].history[m].values[rounds - 1] << '\n';
+      }
+    }
+    if (!curve.left_out.empty()) {
+      std::cout << "folds left out of " << curve.name << ": " << curve.left_out.size() << '\n';
     }
     std::cout << "mean " << curve.name << ": " << curve.mean[rounds - 1] << "\ndeviation of "
               << curve.name << ": " << curve.deviation[rounds - 1] << '\n';

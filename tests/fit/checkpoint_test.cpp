@@ -1,3 +1,5 @@
+#include <chrono>
+#include <spinney/fit/checkpoint.hpp>
 #include <string>
 
 #include "support/catch.hpp"
@@ -30,7 +32,7 @@ struct LongRun {
     };
     return train(
         data, loss, options,
-        {data.with_rows(table.X.bottomRows(400), table.y.tail(400)), metrics, note, {path, 3}},
+        {data.with_rows(table.X.bottomRows(400), table.y.tail(400)), metrics, note, {path, 3, 1}},
         {.threads = threads});
   }
 };
@@ -78,6 +80,9 @@ TEST_CASE("a checkpoint of another run is refused, and left whole", "[fit]") {
   const std::string path = folder / "state";
   const Fit fit = LongRun()(path);
   const std::string saved = read_file(path);
+  const Table table = LongRun().table;
+  const Model other =
+      train(Dataset(table.X, table.y, table.options), Quantile{0.7}, {.rounds = 1}).model;
   const auto check = [&](std::string_view cause, const auto& change) {
     LongRun run;
     change(run);
@@ -86,9 +91,10 @@ TEST_CASE("a checkpoint of another run is refused, and left whole", "[fit]") {
   };
   check("other options", [](LongRun& run) { run.options.sampling.seed = 1; });
   check("other options", [](LongRun& run) { run.options.schedule = {}; });
-  check("another loss", [](LongRun& run) { run.loss = Quantile{0.6}; });
+  check("another loss, \"quantile 0.7\"", [](LongRun& run) { run.loss = Quantile{0.6}; });
   check("other data", [](LongRun& run) { run.table.X.col(0).head(400).reverseInPlace(); });
   check("other data", [](LongRun& run) { run.table.X.setZero(); });
+  check("start_from", [&](LongRun& run) { run.table.options.start_from = other; });
   check("other data", [](LongRun& run) { run.table.y.head(400).reverseInPlace(); });
   check("validation sets or metrics", [](LongRun& run) { run.table.y[700] += 1; });
   check("validation sets or metrics", [](LongRun& run) { run.metrics.pop_back(); });
@@ -97,6 +103,64 @@ TEST_CASE("a checkpoint of another run is refused, and left whole", "[fit]") {
   check_error(ErrorCode::invalid_option, {"not a checkpoint"}, [&] { return LongRun()(path); });
   folder.write("state", saved.substr(0, 999));
   check_error(ErrorCode::invalid_model, {"cut short"}, [&] { return LongRun()(path); });
+}
+
+TEST_CASE("a checkpoint of release 1.0 resumes or is refused in words that name its loss",
+          "[fit]") {
+  const TemporaryFolder folder;
+  const std::string path = folder / "state";
+  LongRun run;
+  run.options.rounds = 3;
+  const Fit fit = run(path);
+  Forest saved = Model::load(path).forest();
+  saved.attributes.erase("checkpoint_rules");
+  Model(saved).save(path);
+  const Fit resumed = run(path);
+  check_same_fit(resumed, fit);
+  REQUIRE(resumed.warnings.size() == fit.warnings.size() + 1);
+  check_contains(resumed.warnings.back().message, {"3 rounds from release 1.0", "quantile 0.7"});
+
+  saved.attributes["checkpoint_state"] = "1";  // as other gradients would make it
+  Model(saved).save(path);
+  check_error(ErrorCode::invalid_option, {"release 1.0", "quantile 0.7", "start_from"},
+              [&] { return run(path); });
+}
+
+TEST_CASE("a bad path is refused before any round, and a cancelled run saves all of its own",
+          "[fit]") {
+  const TemporaryFolder folder;
+  const Table table = random_table(1, {100});
+  int done = 0;
+  const auto run = [&](const std::string& path) {
+    return train(
+        Dataset(table.X, table.y), SquaredError{}, {},
+        {.keep_going = [&](const Progress&) { return ++done < 13; }, .checkpoint = {path}});
+  };
+  check_error(ErrorCode::io, {"cannot write", "absent/state"},
+              [&] { return run(folder / "absent/state"); });
+  CHECK(done == 0);
+  CHECK(run(folder / "state").stop == Stop::cancelled);
+  CHECK(Model::load(folder / "state").rounds() == 13);
+  CHECK(folder.files() == 1);
+}
+
+TEST_CASE("writes that grow with the model take a bounded share of the time", "[fit]") {
+  // On a made-up clock, a round takes 100 ticks, and a write 10 for each round so far.
+  using Ticks = detail::WritePace::Time::duration;
+  const auto ticks_writing = [](int rounds, double share) {
+    detail::WritePace pace(share);
+    detail::WritePace::Time now;
+    for (int round = 10; round <= rounds; round += 10) {
+      now += Ticks(1000);
+      if (!pace.allows(now)) continue;
+      pace.note_write(now, now + Ticks(10 * round));
+      now += Ticks(10 * round);
+    }
+    return now.time_since_epoch().count() - 100 * rounds;
+  };
+  CHECK(ticks_writing(320, 0.05) == 100 * 32 * 33 / 2);
+  CHECK(ticks_writing(5000, 1) == 100 * 500 * 501 / 2);
+  for (const int rounds : {5000, 50'000, 500'000}) CHECK(ticks_writing(rounds, 0.05) < 25 * rounds);
 }
 
 }  // namespace test

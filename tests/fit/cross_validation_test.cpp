@@ -20,6 +20,16 @@ std::vector<int> fold_of_each_row(const std::vector<Fold>& folds, std::size_t ro
   return holder;
 }
 
+/// A user's metric that has no value where the labels are all the same.
+struct RelativeError {
+  static constexpr std::string_view name = "relative error";
+  static constexpr bool higher_is_better = false;
+  [[nodiscard]] double of_all(const Predictions& p, const Targets& targets) const {
+    const auto [low, high] = std::ranges::minmax(targets.labels);
+    return std::abs(p(0, 0) - targets.labels[0]) / (high - low);
+  }
+};
+
 }  // namespace
 
 TEST_CASE("each fold is a run on its own rows and the whole table's bins", "[fit]") {
@@ -104,6 +114,54 @@ TEST_CASE("given folds number the input's rows, and bad folds are refused", "[fi
   };
   check({{1, 2}, {0}}, "no rows");
   check({{1, 5}, {2}}, "no row 5");
+}
+
+TEST_CASE("a metric's mean leaves out the folds on which it has no value", "[fit]") {
+  const Eigen::VectorXd x = Eigen::VectorXd::LinSpaced(100, 0, 99);
+  const Eigen::VectorXd y = (x.array() >= 97).cast<double>();
+  const Dataset data(x, y);
+  std::vector<int> fifths(100);
+  for (int i = 0; i < 100; ++i) fifths[i] = i % 5;
+  const std::vector<Fold> in_time{{{0, 97}, {1, 2}}, {{0, 1, 2, 97}, {3, 98}}};
+  const Metric metric = GENERATE(as<Metric>{}, Auc{}, AveragePrecision{}, RelativeError{});
+  for (const auto& folds : {stratified_folds(data), random_folds(data), given_folds(data, fifths),
+                            group_folds(data, fifths), in_time}) {
+    const CrossValidation cv = cross_validate(
+        data, BinaryLogLoss{}, {.rounds = 9, .early_stopping = {2}}, folds, {{metric, LogLoss{}}});
+    const int best = cv.best_rounds - 1;
+    std::vector<int> left_out;
+    double total = 0;
+    for (int f = 0; f < std::ssize(folds); ++f) {
+      const double value = cv.folds[f].history[0].values.at(best);
+      const Eigen::VectorXd labels = y(folds[f].held_out);
+      const Eigen::MatrixXd p = cv.folds[f].model.predict(Eigen::VectorXd(x(folds[f].held_out)));
+      CHECK(cv.folds[f].history[1].values.at(best) == evaluate(LogLoss{}, p, labels));
+      CHECK(math::is_nan(value) == (labels.sum() == 0));
+      if (labels.sum() == 0) left_out.push_back(f);
+      if (labels.sum() > 0) total += evaluate(metric, p, labels);
+    }
+    CHECK(cv.history[0].left_out == left_out);
+    CHECK(cv.history[1].left_out.empty());
+    CHECK(cv.history[0].mean[best] ==
+          Approx(total / static_cast<double>(folds.size() - left_out.size())));
+    REQUIRE(cv.warnings.at(0).code == WarningCode::undefined_metric);
+    check_contains(cv.warnings[0].message, {metric.name(), "class 1 has 3 rows for"});
+  }
+}
+
+TEST_CASE("what no fold can be measured by is refused before any is trained", "[fit]") {
+  const Eigen::Vector4d y(1, 1, 0, 0);
+  const Dataset data(y, y);
+  int steps = 0;
+  const auto check = [&](const Metric& metric, std::initializer_list<std::string_view> parts) {
+    check_error(ErrorCode::invalid_data, parts, [&] {
+      return cross_validate(data, SquaredError{}, {}, given_folds(data, {0, 0, 1, 1}),
+                            {{metric}, [&](int, int) { ++steps; }});
+    });
+  };
+  check(Auc{}, {"no value on any fold", "2 rows for 2 folds", "both classes"});
+  check(GammaDeviance{}, {"fold 1: row 2", "label 0"});
+  CHECK(steps == 0);
 }
 
 }  // namespace test

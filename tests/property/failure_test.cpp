@@ -1,5 +1,6 @@
 #include <functional>
 #include <new>
+#include <optional>
 #include <ostream>
 #include <spinney/spinney.hpp>
 #include <streambuf>
@@ -26,12 +27,15 @@ Problem small_problem(int seed) {
   }
 }
 
-Model trained(const Problem& problem, const std::string& checkpoint = "") {
+Fit fitted(const Problem& problem, const std::string& checkpoint) {
   const Execution execution{.threads = 2};
   const Dataset data(problem.X, problem.y, problem.data, execution);
   return train(data, problem.loss, problem.options,
-               {.validation = data, .checkpoint = {checkpoint, 1}}, execution)
-      .model;
+               {.validation = data, .checkpoint = {checkpoint, 1}}, execution);
+}
+
+Model trained(const Problem& problem, const std::string& checkpoint = "") {
+  return fitted(problem, checkpoint).model;
 }
 
 /// Fails each of the allocations of `work` in turn, and then calls `check(whether work threw)`.
@@ -134,7 +138,8 @@ TEST_CASE("a stream that fails after any number of bytes is an error", "[propert
   }
 }
 
-TEST_CASE("a disk that fills in any round keeps the last checkpoint, which resumes", "[property]") {
+TEST_CASE("a disk that fills in any round loses no round, and keeps a checkpoint that resumes",
+          "[property]") {
   const Problem problem = small_problem(GENERATE(7, 8));
   const Forest expected = trained(problem).forest();
   const TemporaryFolder folder;
@@ -145,8 +150,13 @@ TEST_CASE("a disk that fills in any round keeps the last checkpoint, which resum
   for (std::size_t room = 0; room < size; room += 1 + size / 20) {
     CAPTURE(room);
     std::filesystem::remove(path);
-    REQUIRE(
-        holds_in_child([&] { return fails_on_full_disk(room, [&] { trained(problem, path); }); }));
+    REQUIRE(holds_in_child([&] {
+      std::optional<Fit> fit;
+      return !fails_on_full_disk(room, [&] { fit = fitted(problem, path); }) && fit &&
+             fit->model.forest() == expected &&
+             std::ranges::count(fit->warnings, WarningCode::checkpoint_not_saved, &Warning::code) ==
+                 1;
+    }));
     REQUIRE(folder.files() == (std::filesystem::exists(path) ? 1 : 0));
     resumed += std::filesystem::exists(path) ? 1 : 0;
     REQUIRE((trained(problem, path).forest() == expected));

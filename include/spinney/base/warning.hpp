@@ -24,6 +24,7 @@ enum class WarningCode {
   lost_in_conversion,    ///< Another format cannot hold a part of the model.
   undefined_metric,      ///< A metric has no value on some fold.
   checkpoint_not_saved,  ///< Training went on, though a checkpoint could not be written.
+  older_checkpoint,      ///< A checkpoint's rounds were trained by rules since corrected.
 };
 
 /// A result that may not be what the caller meant. The library returns these, and never prints.

@@ -1,135 +1,138 @@
 #pragma once
 
-// A checkpoint is a model file with three more attributes: the curves so far, and digests of the
-// options and of the booster's state. Nothing else is needed to go on, since the scores follow from
-// the trees and every random number from its tree's place.
+// When a run's checkpoint is read and written, and what follows if a write fails.
 
-#include <cstddef>
+#include <chrono>
 #include <cstdint>
 #include <filesystem>
+#include <new>
 #include <string>
-#include <string_view>
 #include <utility>
 #include <vector>
 
-#include "spinney/fit/run.hpp"
+#include "spinney/fit/saved_run.hpp"
 #include "spinney/forest/check.hpp"
 #include "spinney/format/source.hpp"
 
 namespace spinney::detail {
 
+/// Each write holds the whole model, so at a fixed interval their cost would grow as the square of
+/// the rounds. This spaces them by what they cost.
+class WritePace {
+ public:
+  using Time = std::chrono::steady_clock::time_point;
+
+  explicit WritePace(double max_share) : max_share_(max_share) {}
+
+  [[nodiscard]] bool allows(Time now) const {
+    return writes_ < unpaced_writes || ended_ - began_ <= max_share_ * (now - began_);
+  }
+
+  void note_write(Time began, Time ended) {
+    began_ = began;
+    ended_ = ended;
+    ++writes_;
+  }
+
+ private:
+  /// So few cost little, and leave a short run's checkpoints independent of the clock.
+  static constexpr int unpaced_writes = 32;
+
+  double max_share_;
+  int writes_ = 0;
+  Time began_;
+  Time ended_;
+};
+
 /// In a cluster the first rank alone reads and writes the file, so the others need not see it.
 class Checkpoints {
  public:
   Checkpoints(CheckpointOptions options, Run& run)
-      : options_(std::move(options)), run_(run), booster_(run.booster()) {
+      : options_(std::move(options)),
+        run_(run),
+        shards_(shards_of(run.booster().data())),
+        pace_(options_.max_time_share) {
     check_option(options_.every >= 1, "checkpoint.every", "at least 1", options_.every);
+    const double share = options_.max_time_share;
+    check_option(share > 0 && share <= 1, "checkpoint.max_time_share", "above 0 and at most 1",
+                 share);
   }
 
   /// Gives a run that has not begun the file's rounds and curves, if there is a file.
   void resume() {
     if (options_.path.empty()) return;
     std::string bytes;
-    if (std::error_code ignored;
-        shards().own() == 0 && std::filesystem::exists(options_.path, ignored)) {
+    if (std::error_code ignored; has_file() && std::filesystem::exists(options_.path, ignored)) {
       bytes = with_model_file(options_.path, [](auto file) {
         if (maker_of(as_text(file)) == Library::spinney) check_forest(native::read(as_text(file)));
         return std::string(as_text(file));
       });
     }
-    bytes = shards().gather(bytes)[0];
+    bytes = shards_.gather(bytes)[0];
     if (bytes.empty()) return;
-    Forest saved = maker_of(bytes) == Library::spinney ? native::read(bytes) : Forest{};
-    if (!saved.attributes.contains("checkpoint_state")) refuse("is a model, but not a checkpoint");
-    if (!fits(saved, booster_.forest())) refuse("was made with other data or another loss");
-    for (std::size_t round = run_.first_round(); round < saved.rounds(); ++round) {
-      const Range trees = saved.arrangement().trees_of(round);
-      booster_.replay(std::span(saved.trees).subspan(trees.begin, trees.size()));
-    }
-    if (saved.attributes["checkpoint_options"] != options_digest()) {
-      refuse("was made with other options");
-    }
-    if (saved.attributes["checkpoint_state"] != concat(booster_.digest())) {
-      refuse("was made with other data or another loss");
-    }
-    read_curves(saved.attributes["checkpoint_curves"]);
+    SavedRun(maker_of(bytes) == Library::spinney ? native::read(bytes) : Forest{},
+             options_.path.string())
+        .restore(run_, warnings_);
     saved_rounds_ = run_.new_rounds();
   }
 
-  void save(bool is_last) {
-    const int rounds = run_.new_rounds();
-    if (options_.path.empty() || rounds == saved_rounds_) return;
-    if (!is_last && rounds % options_.every != 0) return;
-    Forest forest = booster_.forest();
-    forest.attributes["checkpoint_options"] = options_digest();
-    forest.attributes["checkpoint_state"] = concat(booster_.digest());
-    std::string& curves = forest.attributes["checkpoint_curves"];
-    for (const Curve& curve : run_.history()) {
-      for (const double value : curve.values) curves += concat(value, " ");
+  /// Refuses a path that cannot be written, before the first round that would need it.
+  void before_round() {
+    if (!std::exchange(was_tried_, true) && has_file()) check_writable(options_.path);
+  }
+
+  void after_round() {
+    if (options_.path.empty() || run_.new_rounds() % options_.every != 0) return;
+    const bool is_time = has_file() && pace_.allows(std::chrono::steady_clock::now());
+    if (shards_.max(is_time ? 1 : 0) == 1) save();
+  }
+
+  /// Brings the file up to date, however training ended.
+  [[nodiscard]] std::vector<Warning> finish() {
+    if (!options_.path.empty() && run_.new_rounds() != saved_rounds_) save();
+    if (!last_failure_.empty()) {
+      warn(warnings_, WarningCode::checkpoint_not_saved, "a checkpoint was not saved (",
+           last_failure_, "), but training went on; the last that was saved has ", saved_rounds_,
+           " of the ", run_.new_rounds(), " rounds. Make room, or give `checkpoint` another path");
     }
-    if (shards().own() == 0) replace_file(options_.path, native::write(forest));
-    saved_rounds_ = rounds;
+    return warnings_;
   }
 
  private:
-  [[nodiscard]] Shards shards() const { return shards_of(booster_.data()); }
+  [[nodiscard]] bool has_file() const { return !options_.path.empty() && shards_.own() == 0; }
 
-  [[noreturn]] void refuse(std::string_view why) const {
-    fail(ErrorCode::invalid_option, "the checkpoint ", options_.path.string(), " ", why,
-         "; remove it to start afresh");
+  void save() {
+    const WritePace::Time began = std::chrono::steady_clock::now();
+    const std::uint64_t state = run_.booster().digest();
+    const std::string failure = shards_.gather(has_file() ? try_to_write(state) : "")[0];
+    if (failure.empty()) {
+      saved_rounds_ = run_.new_rounds();
+    } else {
+      last_failure_ = failure;
+    }
+    pace_.note_write(began, std::chrono::steady_clock::now());
   }
 
-  /// Whether its new trees can be put to the dataset's bins at all.
-  [[nodiscard]] bool fits(const Forest& saved, const Forest& first) const {
-    if (saved.schema != first.schema || saved.start_scores != first.start_scores ||
-        saved.parallel_trees != 1 || saved.trees.size() <= first.trees.size() ||
-        !std::equal(first.trees.begin(), first.trees.end(), saved.trees.begin())) {
-      return false;
+  /// Why it failed; empty if it did not.
+  [[nodiscard]] std::string try_to_write(std::uint64_t state) const {
+    try {
+      replace_file(options_.path, native::write(checkpoint_of(run_, state)));
+      return "";
+    } catch (const Error& error) {
+      return error.what();
+    } catch (const std::bad_alloc&) {
+      return concat("there was no memory to write ", options_.path.string());
     }
-    for (std::size_t round = first.rounds(); round < saved.rounds(); ++round) {
-      if (saved.arrangement().trees_of(round).size() != saved.outputs()) return false;
-    }
-    const Dataset& data = booster_.data();
-    for (std::size_t t = first.trees.size(); t < saved.trees.size(); ++t) {
-      if (saved.trees[t].width() > 1) return false;
-      for (const Node& node : saved.trees[t].nodes) {
-        const FeatureBins& bins = data.bins()[node.feature];
-        if (bins.size() < 2 || bins.categorical != node.categorical) return false;
-      }
-    }
-    return true;
-  }
-
-  /// The limit on rounds and early stopping are left out, since they change no tree.
-  [[nodiscard]] std::string options_digest() const {
-    const TrainOptions& o = booster_.options();
-    Digest digest = digest_of(o);
-    for (std::size_t round = run_.first_round(); round < booster_.forest().rounds(); ++round) {
-      digest.add(learning_rate_in(o, static_cast<int>(round)));
-    }
-    return concat(digest.value);
-  }
-
-  void read_curves(std::string_view text) const {
-    std::vector<Curve>& history = run_.history();
-    const std::vector<std::string_view> words = words_of(text);
-    const std::size_t rounds = to_size(run_.new_rounds());
-    const std::vector<double> now = booster_.evaluate();
-    bool same = words.size() == history.size() * rounds;
-    for (std::size_t m = 0; same && m < history.size(); ++m) {
-      for (std::size_t i = 0; i < rounds; ++i) {
-        history[m].values.push_back(
-            number_in<double>(words[m * rounds + i], "a checkpoint's curve"));
-      }
-      same = history[m].values.back() == now[m];
-    }
-    if (!same) refuse("was made with other validation sets or metrics");
   }
 
   CheckpointOptions options_;
   Run& run_;
-  BoosterState& booster_;
+  Shards shards_;
+  WritePace pace_;
+  bool was_tried_ = false;
   int saved_rounds_ = 0;
+  std::string last_failure_;
+  std::vector<Warning> warnings_;
 };
 
 }  // namespace spinney::detail

@@ -22,6 +22,9 @@ struct CvCurve {
   std::vector<double> mean = {};
   /// The standard deviation of the folds' values.
   std::vector<double> deviation = {};
+  /// The folds on whose rows the metric has no value, as AUC has none for a single class. The mean
+  /// and the deviation leave them out, and their own curves of it are NaN.
+  std::vector<int> left_out = {};
 };
 
 struct CrossValidation {

@@ -28,8 +28,11 @@ struct Curve {
 struct CheckpointOptions {
   /// Training resumes from this file if it exists, and replaces it as it goes.
   std::filesystem::path path = {};
-  /// In rounds. It is also written after the last.
+  /// The rounds between writes. It is also written after the last, and when training is cancelled.
   int every = 10;
+  /// After the first 32, a write is left out until the one before is at most this share of the time
+  /// since that began. At 1 none is left out.
+  double max_time_share = 0.05;
 };
 
 struct Progress {

@@ -3,6 +3,7 @@
 #include <optional>
 #include <span>
 #include <utility>
+#include <vector>
 
 #include "spinney/fit/checkpoint.hpp"
 #include "spinney/fit/run.hpp"
@@ -27,8 +28,9 @@ class Training final : public Stoppable {
   std::optional<int> advance(int /*done*/, int goal) override {
     const BoosterState& booster = run_.booster();
     while (run_.new_rounds() < goal) {
+      checkpoints_.before_round();
       run_.step();
-      checkpoints_.save(false);
+      checkpoints_.after_round();
       const Progress progress{run_.new_rounds(), booster.options().rounds, run_.history()};
       const bool cancels = monitor_.keep_going && !monitor_.keep_going(progress);
       if (shards_of(booster.data()).max(cancels ? 1 : 0) == 1) return run_.new_rounds();
@@ -41,8 +43,10 @@ class Training final : public Stoppable {
   }
 
   Fit finish(const Ending& ending) && {
-    checkpoints_.save(true);
-    return std::move(run_).finish(ending);
+    const std::vector<Warning> warnings = checkpoints_.finish();
+    Fit fit = std::move(run_).finish(ending);
+    fit.warnings.insert(fit.warnings.end(), warnings.begin(), warnings.end());
+    return fit;
   }
 
  private:

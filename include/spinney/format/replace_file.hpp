@@ -44,6 +44,21 @@ inline std::string temporary_name() {
   return concat(".spinney-", digest.value);
 }
 
+/// Throws unless `replace_file` could make its file now. It leaves nothing behind.
+inline void check_writable(const std::filesystem::path& path) {
+  namespace fs = std::filesystem;
+  std::error_code ignored;
+  std::error_code error;
+  const fs::file_status old = fs::status(path, ignored);
+  if (fs::is_other(old)) return;  // opening a pipe would wait for its reader
+  if (fs::is_directory(old)) error = std::make_error_code(std::errc::is_a_directory);
+  const fs::path target = fs::is_regular_file(old) ? fs::canonical(path, error) : path;
+  const fs::path temporary = target.parent_path() / temporary_name();
+  if (!error) error = write_file(temporary, "", true);
+  fs::remove(temporary, ignored);
+  if (error) fail(ErrorCode::io, "cannot write ", path.string(), ": ", error.message());
+}
+
 /// Writes beside `path` and then renames, so that a failure or a crash leaves the old file whole.
 /// Follows a symbolic link and keeps the old file's permissions.
 inline void replace_file(const std::filesystem::path& path, std::string_view bytes) {
