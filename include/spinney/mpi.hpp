@@ -13,9 +13,7 @@
 #include <array>
 #include <cstddef>
 #include <memory>
-#include <new>
 #include <span>
-#include <string>
 #include <string_view>
 #include <vector>
 
@@ -30,8 +28,7 @@ inline void check_mpi(int status) {
   std::array<char, MPI_MAX_ERROR_STRING> text{};
   int size = 0;
   MPI_Error_string(status, text.data(), &size);
-  throw SharedFailure(ErrorCode::io,
-                      concat("MPI failed: ", text.data()));  // it cannot be passed on
+  throw NetworkFailure(ErrorCode::io, concat("MPI failed: ", text.data()));
 }
 
 inline bool mpi_is_running() {
@@ -56,39 +53,24 @@ class MpiCluster final : public TrainingPeers {
 
  private:
   /// At each step every rank has another partner, so no rank gets all the messages at once.
-  bool transfer(int topic, std::span<const std::string_view> out, std::span<std::string> in,
-                std::span<int> topics) override {
+  void transfer(std::span<const std::string_view> out,
+                std::span<const std::span<char>> in) override {
+    constexpr int tag = 0;  // one is enough, since messages between two ranks keep their order
     for (int step = 1; step < size(); ++step) {
       const int to = (rank() + step) % size();
-      const auto place = static_cast<std::size_t>(to);
-      check_mpi(MPI_Isend(out[place].data(), static_cast<int>(out[place].size()), MPI_BYTE, to,
-                          topic, communicator_, &sends_[place]));
+      const std::string_view message = out[to_size(to)];
+      if (message.empty()) continue;
+      check_mpi(MPI_Isend(message.data(), static_cast<int>(message.size()), MPI_BYTE, to, tag,
+                          communicator_, &sends_[to_size(to)]));
     }
-    bool had_room = true;
     for (int step = 1; step < size(); ++step) {
       const int from = (rank() + size() - step) % size();
-      const auto place = static_cast<std::size_t>(from);
-      had_room &= receive(from, in[place], topics[place]);
+      const std::span<char> room = in[to_size(from)];
+      if (room.empty()) continue;
+      check_mpi(MPI_Recv(room.data(), static_cast<int>(room.size()), MPI_BYTE, from, tag,
+                         communicator_, MPI_STATUS_IGNORE));
     }
     check_mpi(MPI_Waitall(size(), sends_.data(), MPI_STATUSES_IGNORE));
-    return had_room;
-  }
-
-  bool receive(int from, std::string& bytes, int& topic) {
-    MPI_Message message = MPI_MESSAGE_NULL;
-    MPI_Status status{};
-    int count = 0;
-    check_mpi(MPI_Mprobe(from, MPI_ANY_TAG, communicator_, &message, &status));
-    check_mpi(MPI_Get_count(&status, MPI_BYTE, &count));
-    topic = status.MPI_TAG;
-    try {
-      bytes.resize(static_cast<std::size_t>(count));
-    } catch (const std::bad_alloc&) {
-      MPI_Mrecv(bytes.data(), 0, MPI_BYTE, &message, MPI_STATUS_IGNORE);  // frees the sender
-      return false;
-    }
-    check_mpi(MPI_Mrecv(bytes.data(), count, MPI_BYTE, &message, MPI_STATUS_IGNORE));
-    return true;
   }
 
   MPI_Comm communicator_ = MPI_COMM_NULL;

@@ -1,8 +1,11 @@
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <vector>
 
 #include "cluster/ranks.hpp"
+#include "support/files.hpp"
+#include "support/heap.hpp"
 #include "support/tables.hpp"
 
 namespace test {
@@ -124,6 +127,90 @@ TEST_CASE("a step that fails on one rank changes no rank's booster", "[cluster]"
     return detail::concat(failed, "; ", booster.rounds(), " round");
   });
   for (const std::string& outcome : outcomes) check_contains(outcome, {"row 499", "; 1 round"});
+}
+
+TEST_CASE("a rank with no room for a message stops them all before it is sent", "[cluster]") {
+  const int ranks = count_ranks(3);
+  const auto outcomes = on_ranks(ranks, [&](const std::shared_ptr<Cluster>& cluster) {
+    // An envelope just holds the first rank's message, and just fails to hold the second's.
+    const auto message_of = [](int rank) {
+      const std::size_t size = rank < 2 ? detail::Envelope::capacity + rank : 100'000;
+      return std::string(size, static_cast<char>('a' + rank));
+    };
+    const std::string own = message_of(cluster->rank());
+    std::vector<std::string> all;
+    const std::function<void()> gather = [&] { all = Shards(cluster.get()).gather(own); };
+    const auto meet = [&] { cluster->together([] {}); };
+    std::string stopped(40, '-');
+    for (int failing = 0; failing < std::ssize(stopped); ++failing) {
+      std::optional<HeapWatch> heap;
+      meet();
+      if (cluster->rank() == ranks - 1) heap.emplace(failing);
+      meet();
+      try {
+        cluster->together(gather);
+      } catch (const std::exception&) {
+        stopped[failing] = 'x';
+      }
+      meet();
+      heap.reset();
+      meet();
+    }
+    for (int rank = 0; rank < ranks; ++rank) {
+      if (all.at(rank) != message_of(rank)) return std::string("garbled");
+    }
+    return stopped;
+  });
+  CHECK(outcomes == std::vector(ranks, outcomes[0]));
+  check_contains(outcomes[0], {"x-"});
+}
+
+TEST_CASE("a failure outside the call that the other ranks are in stops them all", "[cluster]") {
+  const auto outcomes = on_ranks(count_ranks(3), [](const std::shared_ptr<Cluster>& cluster) {
+    const auto work = [&] {
+      if (cluster->rank() == 0) throw std::domain_error("the user's own");
+      (void)outcome_of([](const auto& own) { return own->together([] {}), ""; }, cluster);
+      cluster->together([] {});
+    };
+    std::string first =
+        outcome_of([&](const auto&) { return cluster->together(work), ""; }, cluster);
+    cluster->together([&] { first += ", then agreed"; });
+    return first;
+  });
+  for (const std::string& outcome : outcomes) check_contains(outcome, {"user's own, then agreed"});
+}
+
+TEST_CASE("messages of sizes that do not match are refused", "[cluster]") {
+  const int ranks = count_ranks(2);
+  const auto outcomes = on_ranks(ranks, [](const std::shared_ptr<Cluster>& cluster) {
+    const Shards shards(cluster.get());
+    shards.together(
+        [&] { cluster->rank() == 0 ? (void)shards.sum(1) : (void)shards.gather("odd"); });
+    return "alone";
+  });
+  for (const std::string& outcome : outcomes)
+    check_contains(outcome, {ranks > 1 ? "differ in size" : "alone"});
+}
+
+TEST_CASE("all ranks leave out the same fold, and learn of a checkpoint that was not saved",
+          "[cluster]") {
+  const TemporaryFolder folder;
+  std::filesystem::create_directory(folder / "gone");
+  const auto outcomes = on_ranks(count_ranks(2), [&](const std::shared_ptr<Cluster>& cluster) {
+    const Eigen::Vector4d y(0, 0, 0, cluster->rank() == 0 ? 1 : 0);
+    const Dataset data(y, y, {}, {.cluster = cluster});
+    const CrossValidation cv = cross_validate(data, BinaryLogLoss{}, {.rounds = 1},
+                                              given_folds(data, {0, 0, 1, 1}), {{Auc{}}});
+    const auto remove_folder = [&](const Progress&) {
+      if (cluster->rank() == 0) std::filesystem::remove(folder / "gone");
+      return true;
+    };
+    const Fit fit = train(data, BinaryLogLoss{}, {.rounds = 1},
+                          {.keep_going = remove_folder, .checkpoint = {folder / "gone/state"}});
+    return cv.warnings.at(0).message + fit.warnings.at(fit.warnings.size() - 1).message;
+  });
+  for (const std::string& outcome : outcomes)
+    check_contains(outcome, {"no value on fold 0,", "cannot write"});
 }
 
 TEST_CASE("what ranks cannot do exactly is refused by name", "[cluster]") {

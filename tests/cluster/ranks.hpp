@@ -2,6 +2,7 @@
 
 // Runs a test on several ranks: MPI's, under mpirun, and otherwise threads that stand for them.
 
+#include <algorithm>
 #include <barrier>
 #include <cstdlib>
 #include <functional>
@@ -23,28 +24,28 @@ namespace test {
 class ThreadCluster final : public detail::TrainingPeers {
  public:
   struct Post {
-    explicit Post(int size) : meeting(size), topics(size), out(size) {}
+    explicit Post(int size) : meeting(size), out(size) {}
 
     std::barrier<> meeting;
-    std::vector<int> topics;
     std::vector<std::span<const std::string_view>> out;
   };
 
   ThreadCluster(int rank, Post& post)
-      : TrainingPeers(rank, static_cast<int>(post.topics.size())), post_(post) {}
+      : TrainingPeers(rank, static_cast<int>(post.out.size())), post_(post) {}
 
  private:
-  bool transfer(int topic, std::span<const std::string_view> out, std::span<std::string> in,
-                std::span<int> topics) override {
-    post_.topics[rank()] = topic;
+  void transfer(std::span<const std::string_view> out,
+                std::span<const std::span<char>> in) override {
     post_.out[rank()] = out;
     post_.meeting.arrive_and_wait();
     for (int from = 0; from < size(); ++from) {
-      in[from] = post_.out[from][rank()];
-      topics[from] = post_.topics[from];
+      if (from == rank()) continue;
+      const std::string_view message = post_.out[from][rank()];
+      // MPI would overrun the room, or wait for ever.
+      if (message.size() > in[from].size() || message.empty() != in[from].empty()) std::abort();
+      std::ranges::copy(message, in[from].begin());
     }
     post_.meeting.arrive_and_wait();
-    return true;
   }
 
   Post& post_;

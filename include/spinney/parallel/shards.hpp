@@ -20,6 +20,10 @@ namespace spinney {
 
 namespace detail {
 
+[[noreturn]] inline void refuse_other_sizes() {
+  fail(ErrorCode::invalid_option, "the ranks' messages differ in size, so their calls must differ");
+}
+
 template <class T>
 std::string_view as_message(std::span<const T> values) {
   static_assert(std::is_trivially_copyable_v<T>);
@@ -28,6 +32,7 @@ std::string_view as_message(std::span<const T> values) {
 
 template <class T>
 void append_message(std::vector<T>& values, std::string_view message) {
+  if (message.size() % sizeof(T) != 0) refuse_other_sizes();
   const std::size_t held = values.size();
   values.resize(held + message.size() / sizeof(T));
   if (!message.empty())
@@ -90,6 +95,7 @@ class Shards {
                                             const IsBetter& is_better) const {
     const std::size_t size = values.size();
     values = join(std::move(values));
+    if (values.size() != size * count()) detail::refuse_other_sizes();
     for (std::size_t i = size; i < values.size(); ++i) {
       if (is_better(values[i], values[i % size])) values[i % size] = values[i];
     }
