@@ -63,7 +63,8 @@ TEST_CASE("rows are scored by the model's own loss, with their weights and offse
   CHECK(page.find("Warning") == std::string::npos);
 }
 
-TEST_CASE("rows that lack the model's offsets are never scored in silence", "[explain]") {
+TEST_CASE("rows that lack the model's offsets or weights are never scored in silence",
+          "[explain]") {
   const Eigen::Vector3d x(0, 1, 2);
   const Model model = train(Dataset(x, x, {.offsets = x}), Poisson{}, {.rounds = 1}).model;
   CHECK(permutation_importance(model, {x, x}).warnings.at(0).code == WarningCode::unused_input);
@@ -79,6 +80,11 @@ TEST_CASE("rows that lack the model's offsets are never scored in silence", "[ex
   check({1, 2}, "3 rows but 2 offsets");
   check({1, math::nan, 2}, "row 1");
   check(Eigen::MatrixXd::Zero(3, 2), "2 offsets each");
+
+  Forest weighted = model.forest();
+  set_origin(weighted, {.own_loss = "poisson", .has_weights = true});
+  check_contains(html_report(Model(weighted), {x, x}), {"trained with weights"});
+  CHECK(permutation_importance(Model(weighted), {x, x, {1, 2, 3}}).warnings.empty());
 }
 
 TEST_CASE("a ranker is scored within its groups", "[explain]") {

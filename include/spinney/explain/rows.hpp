@@ -71,9 +71,14 @@ inline bool lack_offsets(const Model& model, const LabelledRows& rows) {
 /// Of what the model was trained with and the rows lack. `which` names them.
 inline void warn_of_lacks(const Model& model, const LabelledRows& rows, std::string_view which,
                           std::vector<Warning>& warnings) {
-  if (!lack_offsets(model, rows)) return;
-  warn(warnings, WarningCode::unused_input, "the model was trained with offsets, but ", which,
-       " have none, and are scored as if each were 0; give their `offsets`");
+  if (lack_offsets(model, rows)) {
+    warn(warnings, WarningCode::unused_input, "the model was trained with offsets, but ", which,
+         " have none, and are scored as if each were 0; give their `offsets`");
+  }
+  if (model.origin().has_weights && rows.weights.span().empty()) {
+    warn(warnings, WarningCode::unused_input, "the model was trained with weights, but ", which,
+         " have none, and all count the same; give their `weights`");
+  }
 }
 
 /// Under the rows' weights and groups.
