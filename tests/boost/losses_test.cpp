@@ -109,7 +109,9 @@ TEST_CASE("offsets count in training and validation, and stay out of the model",
   CHECK(fit.model.apply_link(fit.model.predict(x, {.raw = true}) + offsets).isApprox(claims, 1e-6));
 
   const Eigen::MatrixXd by_class = years * Eigen::RowVector2d{1, -1};
-  CHECK((Booster(Dataset(x, x, {.offsets = by_class}), Softmax{2}).scores() == by_class));
+  Booster classes(Dataset(x, x, {.offsets = by_class}), Softmax{2});
+  const Eigen::RowVector2d start(classes.forest().start_scores.data());
+  CHECK((classes.scores() == by_class.rowwise() + start));
   constexpr auto code = ErrorCode::invalid_data;
   check_error(code, {"2 offsets each", "3 outputs"},
               [&] { return Booster(Dataset(x, x, {.offsets = by_class}), Softmax{3}); });
@@ -129,9 +131,14 @@ TEST_CASE("a step from the caller's gradients is the loss's own step", "[boost]"
   Eigen::MatrixXd Y(500, 2);
   Y << table.y, table.classes(5);
   const Dataset data(table.X, table.y, table.options);
+  struct FromZero {
+    [[nodiscard]] double value(double score, double y) const {
+      return (score - y) * (score - y) / 2;
+    }
+    [[nodiscard]] Derivatives derivatives(double score, double y) const { return {score - y, 1}; }
+  };
   Booster own(data, OwnGradients{2});
-  Booster built_in(data.with_rows(table.X, Y, {.offsets = Eigen::VectorXd::Zero(500)}),
-                   MultiTarget{2});
+  Booster built_in(data.with_rows(table.X, Y), MultiTarget{2, FromZero{}});
   const Eigen::MatrixXd ones = Eigen::MatrixXd::Ones(500, 2);
   for (int round = 0; round < 3; ++round) {
     own.step(own.scores() - Y, ones);

@@ -79,7 +79,8 @@ TEST_CASE("a subset keeps its rows' labels, weights, offsets and groups", "[data
   CHECK(std::ranges::equal(part.targets().weights, std::vector{3, 5}));
   CHECK(part.targets().groups() == 2);
   CHECK(part.input_row(1) == 4);
-  CHECK((Booster(part, SquaredError{}).scores() == Eigen::Vector2d{-3, -5}));
+  const double start = (3 * 33 + 5 * 55) / 8.0;
+  CHECK((Booster(part, SquaredError{}).scores() == Eigen::Vector2d{start - 3, start - 5}));
 }
 
 TEST_CASE("named columns give the schema, and are found by name afterwards", "[data]") {

@@ -1,3 +1,4 @@
+#include <spinney/grow/light_rows.hpp>
 #include <spinney/grow/row_gradients.hpp>
 #include <vector>
 
@@ -36,20 +37,19 @@ TEST_CASE("narrowing gives the same floats and sums on every instruction set", "
   }
 }
 
-TEST_CASE("at a billion rows, dithering keeps the hessians that rounding would lose", "[grow]") {
+TEST_CASE("at a billion rows, dithering keeps the sums that rounding would lose", "[grow]") {
   constexpr std::size_t all_rows = 1'000'000'000;
-  const detail::FixedPoint scale({0.3 * all_rows, 0.2 * all_rows}, all_rows);
-  CHECK(scale.is_coarse());
-  CHECK_FALSE(detail::FixedPoint({1, 1}, 60'000'000).is_coarse());
-  std::vector<detail::RowGradient> rows(100'000, {0.01F, 0.01F});
-  const auto hessian = [&] {
+  const detail::FixedPoint scale({1e6 * all_rows, 0.2 * all_rows}, all_rows);
+  std::vector<detail::RowGradient> rows(100'000, {-0.1F, 0.01F});
+  const auto sums = [&] {
     detail::Cell total{};
     for (const detail::RowGradient& row : rows) total += scale.to_cell(row);
-    return scale.to_sums(total).hessian;
+    return scale.to_sums(total);
   };
-  CHECK(hessian() == 0);
-  detail::dither_hessians(rows, 0, scale.hessian_unit(), {0, detail::Purpose::dither});
-  CHECK(hessian() == Approx(1000).epsilon(0.02));
+  CHECK(sums() == Sums{0, 0, 100'000});
+  detail::dither(rows, 0, scale, {0, detail::Purpose::dither}, rows.data());
+  CHECK(sums().gradient == Approx(-10'000).epsilon(0.02));
+  CHECK(sums().hessian == Approx(1000).epsilon(0.02));
 }
 
 TEST_CASE("drawing keeps the rows of the plain rule, and leaves sums unbiased", "[grow]") {

@@ -130,7 +130,11 @@ TEST_CASE("each categorical guard has its effect", "[grow]") {
 
   CHECK(find({.max_categories = 1, .min_group_rows = 1}).left_bins == std::vector<std::size_t>{0});
   CHECK(find({.max_one_against_rest = 7}).left_bins == std::vector<std::size_t>{0});
-  CHECK_FALSE(find({.min_group_rows = 160}));
+  CHECK_FALSE(find({.max_one_against_rest = 0, .min_group_rows = 160}));
+
+  const Split single = find({.min_group_rows = 160});
+  CHECK(single.left_bins == std::vector<std::size_t>{0});
+  CHECK(single.left_value == 30.0 / 60);
 }
 
 TEST_CASE("rounding error is not mistaken for gain", "[grow]") {

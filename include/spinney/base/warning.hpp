@@ -25,6 +25,7 @@ enum class WarningCode {
   undefined_metric,      ///< A metric has no value on some fold.
   checkpoint_not_saved,  ///< Training went on, though a checkpoint could not be written.
   older_checkpoint,      ///< A checkpoint's rounds were trained by rules since corrected.
+  small_delta,           ///< Most errors are beyond the Huber loss's `delta`.
 };
 
 /// A result that may not be what the caller meant. The library returns these, and never prints.

@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "spinney/base/warning.hpp"
 #include "spinney/boost/options.hpp"
 #include "spinney/data/dataset.hpp"
 #include "spinney/loss/any_loss.hpp"
@@ -37,6 +38,9 @@ class Booster {
   [[nodiscard]] int rounds() const { return static_cast<int>(forest().rounds()); }
   [[nodiscard]] const Forest& forest() const;
   [[nodiscard]] Model model() const { return Model(forest()); }
+
+  /// What has kept the rounds so far from learning, if anything has.
+  [[nodiscard]] std::vector<Warning> warnings() const;
 
   /// Ends the booster, which spares a copy of the trees.
   [[nodiscard]] Forest take_forest() &&;

@@ -27,6 +27,8 @@ SPINNEY_INLINE void Booster::step(const Numbers& gradients, const Numbers& hessi
 
 SPINNEY_INLINE const Forest& Booster::forest() const { return state_->forest(); }
 
+SPINNEY_INLINE std::vector<Warning> Booster::warnings() const { return state_->warnings(); }
+
 SPINNEY_INLINE Forest Booster::take_forest() && {
   return std::move(*std::exchange(state_, nullptr)).take_forest();
 }

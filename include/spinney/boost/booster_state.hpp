@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "spinney/boost/diagnosis.hpp"
 #include "spinney/boost/first_forest.hpp"
 #include "spinney/boost/gradient_table.hpp"
 #include "spinney/boost/round_builder.hpp"
@@ -21,21 +22,28 @@ class BoosterState {
  public:
   BoosterState(const Dataset& data, const AnyLoss& loss, const TrainOptions& options,
                const Execution& execution)
-      : options_(completed(options, data, loss, execution)),
-        objective_(loss, data, options_.classes),
+      : objective_(loss, data, checked(options, data, loss, execution).classes),
+        row_worth_(row_worth_of(objective_, options.tree)),
+        options_(completed(options)),
         forest_(first_forest(data, objective_, options_)),
         workers_(execution),
         scores_(data, forest_.outputs(), workers_),
         gradients_(data.rows(), forest_.outputs(), workers_),
         builder_(
-            make_round_builder(scores_.data(), forest_.outputs(), options_, execution, workers_)) {}
+            make_round_builder(scores_.data(), forest_.outputs(), options_, execution, workers_)),
+        light_rows_(forest_.outputs()),
+        diagnosis_(scores_.data(), options_) {
+    if (!contents_of(data).binning->start && !is_guess_final(objective_)) {
+      StartSearch(objective_, forest_, scores_, gradients_).run();
+    }
+  }
 
   [[nodiscard]] const TrainOptions& options() const { return options_; }
   [[nodiscard]] const Dataset& data() const { return scores_.data(); }
   [[nodiscard]] const Forest& forest() const { return forest_; }
   [[nodiscard]] Forest take_forest() && { return std::move(forest_); }
 
-  [[nodiscard]] std::vector<Warning> warnings() const { return warnings_; }
+  [[nodiscard]] std::vector<Warning> warnings() const { return diagnosis_.warnings(forest_); }
 
   Predictions scores() {
     scores_.catch_up(forest_);
@@ -43,9 +51,8 @@ class BoosterState {
   }
 
   void step() {
-    const ErasedLoss& loss = objective_.loss();
     add_round([&] { gradients_.compute(objective_, scores_, forest_.rounds()); },
-              loss.leaf_quantile, loss.max_move);
+              &objective_.loss());
   }
 
   void step(const Numbers& gradients, const Numbers& hessians) {
@@ -54,7 +61,7 @@ class BoosterState {
       check_shape(hessians);
       gradients_.assign(gradients.span(), hessians.span(), data(), forest_.rounds());
     };
-    add_round(assign, {}, {});
+    add_round(assign, nullptr);
   }
 
   void watch(const Dataset& validation, std::vector<Metric> metrics) {
@@ -113,16 +120,19 @@ class BoosterState {
   }
 
  private:
-  static TrainOptions completed(TrainOptions options, const Dataset& data, const AnyLoss& loss,
-                                const Execution& execution) {
+  static const TrainOptions& checked(const TrainOptions& options, const Dataset& data,
+                                     const AnyLoss& loss, const Execution& execution) {
     if (execution.cluster && execution.cluster != contents_of(data).binning->cluster) {
       fail(ErrorCode::invalid_option, "the cluster must be given when the dataset is made");
     }
     check(options);
-    auto& by_hessian = options.tree.min_rows_by_hessian;
-    by_hessian = by_hessian.value_or(erased(loss).min_rows_by_hessian);
     shards_of(data).require_same(digest_of(options).add(loss.name(), loss.outputs()).value,
                                  "the options or the loss");
+    return options;
+  }
+
+  [[nodiscard]] TrainOptions completed(TrainOptions options) const {
+    options.tree = fit_defaults(options.tree, objective_.loss(), row_worth_.unit);
     return options;
   }
 
@@ -139,17 +149,21 @@ class BoosterState {
   }
 
   /// One tree for each output, all from the scores at the round's start.
-  void add_round(const std::function<void()>& find_gradients, std::optional<double> leaf_quantile,
-                 std::optional<double> max_move) {
+  void add_round(const std::function<void()>& find_gradients, const ErasedLoss* loss) {
     const bool is_first = forest_.trees.empty();
     std::vector<Tree> trees;
+    std::vector<TreeTask> tasks;
     double reach = 0;
     shards().together([&] {
       scores_.catch_up(forest_);
       find_gradients();
       const double rate = learning_rate_in(options_, static_cast<int>(forest_.rounds()));
       shards().require_same(Digest().add(rate, forest_.rounds()).value, "the learning rate");
-      std::vector<TreeTask> tasks(forest_.outputs());
+      tasks.resize(forest_.outputs());
+      // With weights, the first round looks at every row, so that none is lost without a warning.
+      const bool is_strict = is_first && shards().max(objective_.targets().weights.size()) > 0;
+      const double negligible =
+          is_strict ? 0 : std::max(options_.tree.l2, options_.tree.min_hessian);
       for (std::size_t k = 0; k < tasks.size(); ++k) {
         tasks[k] = {.index = forest_.trees.size() + k,
                     .learning_rate = rate,
@@ -157,8 +171,10 @@ class BoosterState {
                     .total = gradients_.total(k),
                     .scores = scores_.of_output(k),
                     .targets = objective_.loss().targets_of(k, objective_.targets()),
-                    .leaf_quantile = leaf_quantile,
-                    .max_move = max_move};
+                    .loss = loss,
+                    .row_worth = row_worth_,
+                    .negligible = negligible,
+                    .light_rows = &light_rows_[k]};
       }
       scores_.mark_stale();
       trees = builder_->grow(tasks);
@@ -176,6 +192,7 @@ class BoosterState {
     // Nothing can fail from here on.
     append_round(forest_, trees);
     reach_ = reach;
+    diagnosis_.observe(tasks, is_first);
     // An offset was added to the start score, and must now be added to the leaf that holds it.
     if (!is_first || contents_of(data()).row_data.offsets.empty()) scores_.mark_current(forest_);
   }
@@ -191,15 +208,17 @@ class BoosterState {
     return largest;
   }
 
-  TrainOptions options_;
   Objective objective_;
+  RowWorth row_worth_;
+  TrainOptions options_;
   Forest forest_;
   Workers workers_;
   Scores scores_;
   GradientTable gradients_;
   std::unique_ptr<RoundBuilder> builder_;
+  std::vector<LightRows> light_rows_;
+  Diagnosis diagnosis_;
   std::vector<Validation> watched_;
-  std::vector<Warning> warnings_;
   /// A bound on how far its rounds have moved any score, for any row.
   double reach_ = 0;
 };

@@ -3,7 +3,7 @@
 #include <map>
 #include <string>
 
-#include "spinney/boost/objective.hpp"
+#include "spinney/boost/start_scores.hpp"
 #include "spinney/forest/origin.hpp"
 
 namespace spinney::detail {
@@ -25,7 +25,7 @@ inline Forest first_forest(const Dataset& data, const Objective& objective,
     check_continues(forest, objective.loss());
   } else {
     forest.link = objective.loss().link;
-    forest.start_scores = objective.start_scores();
+    forest.start_scores = guess_start_scores(objective);
   }
   auto& notes = forest.attributes;
   if (forest.schema.features != data.schema().features) notes.erase("pandas_categorical");
@@ -38,7 +38,7 @@ inline Forest first_forest(const Dataset& data, const Objective& objective,
   Origin origin = origin_of(forest);
   origin.own_loss = objective.loss().name;
   origin.l2 = options.tree.l2;
-  origin.has_offsets |= contents_of(data).row_data.offset_columns > 0;
+  origin.has_offsets |= objective.has_offsets();
   const bool keeps_rate = forest.trees.empty() || origin.learning_rate == options.learning_rate;
   origin.learning_rate = options.learning_rate;
   if (options.schedule || !keeps_rate) origin.learning_rate.reset();

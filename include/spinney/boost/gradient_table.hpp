@@ -8,6 +8,7 @@
 #include <span>
 #include <vector>
 
+#include "spinney/boost/leaf_fit.hpp"
 #include "spinney/boost/objective.hpp"
 #include "spinney/boost/scores.hpp"
 #include "spinney/grow/row_gradients.hpp"
@@ -35,6 +36,21 @@ class GradientTable {
   /// Over all ranks.
   [[nodiscard]] Magnitudes total(std::size_t k) const { return totals_[k]; }
 
+  /// Each output's G, over all ranks.
+  [[nodiscard]] std::vector<double> gradient_sums(const RowData& row_data) {
+    std::vector<double> sums(outputs_);
+    workers_->run(outputs_, [&](std::size_t k, std::size_t) {
+      const double anchor = FixedPoint(totals_[k], row_data.place.total).gradient_anchor;
+      double sum = 0;
+      for (const RowGradient& row : of_output(k)) sum += FixedPoint::round(row.gradient, anchor);
+      sums[k] = sum;
+    });
+    sums = row_data.shards.join(std::move(sums));
+    for (std::size_t i = outputs_; i < sums.size(); ++i) sums[i % outputs_] += sums[i];
+    sums.resize(outputs_);
+    return sums;
+  }
+
   void compute(const Objective& objective, const Scores& scores, std::size_t round) {
     const Dataset& data = scores.data();
     const Targets targets = objective.targets();
@@ -49,6 +65,11 @@ class GradientTable {
       loss.derive({scores.of_output(0) + rows.begin, scores.stride(),
                    targets.labels.subspan(rows.begin, rows.size()), rows_, workers_->isa(),
                    space.scratch.data(), space.derivatives.data(), chunk_rows_});
+      for (std::size_t k = 0; loss.leaf_quantile && k < outputs_; ++k) {
+        grade_by_distance({&space.derivatives[k * chunk_rows_], rows.size()},
+                          &targets.column(k).labels[rows.begin], scores.of_output(k) + rows.begin,
+                          objective.spread(k));
+      }
     });
   }
 

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
+#include <functional>
 #include <span>
 #include <string_view>
 #include <utility>
@@ -13,6 +15,10 @@
 #include "spinney/loss/any_loss.hpp"
 
 namespace spinney::detail {
+
+inline double mean_deviation(const Targets& targets) {
+  return targets.mean([mean = targets.mean_label()](double x) { return std::abs(x - mean); });
+}
 
 /// What training makes least: a loss on a dataset's labels, under its weights and the classes'.
 class Objective {
@@ -26,6 +32,8 @@ class Objective {
            " labels, but the loss has ", count_classes(), " classes");
     }
     if (classes.balanced || !classes.weights.empty()) weigh_classes(classes);
+    if (!loss_.leaf_quantile) return;
+    for (std::size_t k = 0; k < outputs(); ++k) spreads_.push_back(measure_spread(k));
   }
 
   [[nodiscard]] const ErasedLoss& loss() const { return loss_; }
@@ -37,22 +45,29 @@ class Objective {
     return targets;
   }
 
-  /// Offsets are the caller's own start.
-  [[nodiscard]] std::vector<double> start_scores() const {
-    if (contents_of(data_).row_data.offset_columns > 0) return std::vector<double>(outputs());
-    std::vector<double> starts = loss_.start_scores(targets());
-    shards_of(data_).require_same(Digest().add(starts).value,
-                                  "the loss's start scores, which must use the targets' summaries");
-    if (starts.size() != outputs()) {
-      fail(ErrorCode::invalid_option, "the loss gives ", starts.size(), " start scores for ",
-           outputs(), " outputs");
-    }
-    if (!std::all_of(starts.begin(), starts.end(), math::is_finite)) {
-      fail(ErrorCode::not_finite,
-           "the start score is not finite: the labels or weights are too large");
-    }
-    return starts;
+  [[nodiscard]] const Dataset& data() const { return data_; }
+
+  /// Those of one output, in the place of labels; the rows must have some.
+  [[nodiscard]] Targets offsets(std::size_t output) const {
+    Targets all = targets();
+    all.labels = contents_of(data_).row_data.offsets;
+    all.columns = contents_of(data_).row_data.offset_columns;
+    return all.column(output % all.columns);
   }
+  [[nodiscard]] bool has_offsets() const { return contents_of(data_).row_data.offset_columns > 0; }
+
+  /// For a loss with a score for each label.
+  [[nodiscard]] std::vector<double> labels_less_offsets(std::size_t output) const {
+    const std::span<const double> labels = targets().column(output).labels;
+    std::vector<double> rest(labels.begin(), labels.end());
+    if (!has_offsets()) return rest;
+    std::ranges::transform(rest, offsets(output).labels, rest.begin(), std::minus<>{});
+    return rest;
+  }
+
+  /// For a loss with a `leaf_quantile`: the mean distance of an output's labels from their mean,
+  /// both less the offsets.
+  [[nodiscard]] double spread(std::size_t output) const { return spreads_[output]; }
 
   /// `which` names the dataset in the error.
   void check_rows(const Dataset& data, std::string_view which) const {
@@ -81,6 +96,11 @@ class Objective {
 
  private:
   [[nodiscard]] std::size_t count_classes() const { return classes_of(loss_.link, outputs()); }
+
+  [[nodiscard]] double measure_spread(std::size_t output) const {
+    const std::vector<double> labels = labels_less_offsets(output);
+    return mean_deviation({labels, targets().weights, {}, 1, shards_of(data_)});
+  }
 
   /// Balancing gives a class with the share s the weight 1 / (s K), for the K classes that occur.
   void weigh_classes(const ClassOptions& options) {
@@ -115,6 +135,7 @@ class Objective {
   ErasedLoss loss_;
   Dataset data_;
   std::vector<double> weights_;  // empty if they are the dataset's
+  std::vector<double> spreads_;
 };
 
 }  // namespace spinney::detail

@@ -47,8 +47,8 @@ inline void share_bins(std::vector<FeatureBins>& bins, Transport& transport) {
   const auto transfer = [&](auto& io, std::size_t rank) {
     const auto number = [&](auto& value) { io.fields(value); };
     for (std::size_t j = rank; j < bins.size(); j += shards.count()) {
-      auto& [categorical, has_missing, edges, codes, common] = bins[j];
-      io.fields(categorical, has_missing, common.bin, common.rest);
+      auto& [categorical, has_missing, edges, codes, common, lacks_rows, unbinned] = bins[j];
+      io.fields(categorical, has_missing, common.bin, common.rest, lacks_rows, unbinned);
       io.list(edges, number);
       io.list(codes, number);
     }

@@ -129,7 +129,7 @@ class SharedSearch {
     io.fields(split.gain);
     if (!split) return;
     io.fields(candidate.feature, split.left, split.right, split.left_value, split.right_value,
-              split.last_left_bin, split.missing_left);
+              split.last_left_bin, split.missing_left, split.l2);
     io.list(split.left_bins, [&](auto& bin) { io.fields(bin); });
   }
 

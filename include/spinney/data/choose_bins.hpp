@@ -102,6 +102,18 @@ inline std::vector<std::int32_t> common_codes(std::vector<ValueCount> values, Bi
   return codes;
 }
 
+/// A category could be learned if it has the 20 rows of a default leaf, or the 10 that let it join
+/// a set while being no rarer than half the average.
+inline std::uint32_t count_unbinned(std::span<const ValueCount> values, const FeatureBins& bins,
+                                    BinLimits limits) {
+  std::size_t total = 0;
+  for (const ValueCount& value : values) total += value.rows;
+  return static_cast<std::uint32_t>(std::ranges::count_if(values, [&](const ValueCount& v) {
+    const bool is_common = v.rows >= 20 || (v.rows >= 10 && 2 * v.rows * values.size() >= total);
+    return is_common && v.rows >= limits.min_rows && bins.bin_of(v.value) == bins.value_bins();
+  }));
+}
+
 inline void find_common_bin(const ValueCounts& counts, FeatureBins& bins) {
   std::vector<std::size_t> rows(bins.size());
   std::size_t total = counts.missing;
@@ -121,11 +133,14 @@ inline FeatureBins choose_bins(const ValueCounts& counts, bool categorical, BinL
   FeatureBins bins{.categorical = categorical, .has_missing = categorical || counts.missing > 0};
   if (categorical) {
     bins.codes = common_codes(counts.values, limits);
+    bins.unbinned_categories = count_unbinned(counts.values, bins, limits);
   } else {
     if (bins.has_missing) --limits.max_bins;
     bins.edges = counts.values.size() <= limits.max_bins
                      ? edges_of_few(counts.values, limits.min_rows)
                      : edges_of_many(counts.values, limits);
+    bins.lacks_rows_for_bins =
+        bins.edges.empty() && counts.values.size() > 1 && limits.max_bins > 1;
   }
   find_common_bin(counts, bins);
   return bins;

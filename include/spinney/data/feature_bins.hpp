@@ -33,6 +33,10 @@ struct FeatureBins {
   std::vector<double> edges = {};
   std::vector<std::int32_t> codes = {};
   detail::CommonBin common = {};
+  /// Whether `min_rows_per_bin` has left all its values in one bin.
+  bool lacks_rows_for_bins = false;
+  /// The categories that `max_bins` has left with no bin, if they have rows enough to be learned.
+  std::uint32_t unbinned_categories = 0;
 
   bool operator==(const FeatureBins&) const = default;
 

@@ -22,6 +22,7 @@ struct SplitRules {
   StepLimits limits = {};
   /// For random thresholds. With the feature, it decides the cut, whoever searches.
   std::uint64_t cut_key = 0;
+  RowWorth row_worth = {};
 };
 
 /// A leaf's best split so far.
@@ -55,6 +56,7 @@ class FeatureSearch {
     if (bounds_.size() < slots.size()) bounds_.resize(slots.size());
     SPINNEY_KERNEL(isa_, screen_slots)(screen, slots, histogram, bounds_.data());
 
+    finder_.count_rows_as(rules.row_worth);
     const double parent_score = finder_.leaf_score(scale.to_sums(screen.total), rules.limits);
     const auto search = [&](std::size_t s) {
       const double most = math::product(bounds_[s], Screen::slack) - parent_score;

@@ -46,9 +46,12 @@ struct FixedPoint {
 
   [[nodiscard]] std::uint64_t count_mask() const { return (std::uint64_t{1} << count_bits) - 1; }
 
-  /// With n rows, the average one has about 2^62 / n^2 units of hessian: 1,000 at 2^26 rows.
-  [[nodiscard]] bool is_coarse() const { return count_bits > 26; }
+  /// Of n rows, the average one has about 2^49 / n units of |g|, and 2^62 / n^2 of h.
+  [[nodiscard]] double gradient_unit() const { return from_units(1, gradient_anchor); }
   [[nodiscard]] double hessian_unit() const { return from_units(1, hessian_anchor); }
+
+  /// To whole units of that anchor.
+  static double round(double x, double anchor) { return math::sum(math::sum(x, anchor), -anchor); }
 
   /// The plain twin of the kernels' conversion.
   [[nodiscard]] Cell to_cell(const RowGradient& row) const {

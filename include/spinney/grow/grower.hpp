@@ -13,6 +13,7 @@
 #include "spinney/grow/feature_choice.hpp"
 #include "spinney/grow/histogram_pool.hpp"
 #include "spinney/grow/leaf_search.hpp"
+#include "spinney/grow/light_rows.hpp"
 
 namespace spinney::detail {
 
@@ -43,7 +44,8 @@ class Grower {
   /// Leaf values are the solver's steps times `learning_rate`. `index` is the tree's place in the
   /// model, which decides its features. `bound` and `root_rows` are those of all ranks.
   void start(const RowGradient* gradients, const Magnitudes& bound, std::size_t root_rows,
-             double learning_rate, std::uint64_t index = 0) {
+             double learning_rate, std::uint64_t index = 0, const RowWorth& row_worth = {}) {
+    row_worth_ = row_worth;
     gradients_ = {gradients, FixedPoint(bound, root_rows), features_.start_tree(index)};
     gradient_bound_ = bound.gradient;
     learning_rate_ = learning_rate;
@@ -85,6 +87,28 @@ class Grower {
   /// It lasts until the next start.
   Tree& tree() { return tree_; }
 
+  /// Once the tree is complete: solves again the leaves whose sums are coarse, from the rows' own
+  /// `gradients`.
+  void refine_leaves(const RowGradient* gradients, Workers& workers) {
+    std::vector<std::size_t> coarse;
+    for (std::size_t i = 0; i < tree_.leaves.size() && !tree_.nodes.empty(); ++i) {
+      if (is_coarse(leaves_[i].sums, gradients_.scale, options_.l2)) coarse.push_back(i);
+    }
+    if (coarse.empty()) return;
+    const std::vector<Sums> sums =
+        sum_finely(coarse, partition_, gradients, gradients_.scale, shards(), workers);
+    const SplitFinder finder(options_);
+    for (std::size_t i = 0; i < coarse.size(); ++i) {
+      const Growing& leaf = leaves_[coarse[i]];
+      const StepLimits limits{leaf.limits.low, leaf.limits.high, leaf.parent_step};
+      tree_.leaves[coarse[i]] = make_leaf(sums[i], finder.step(sums[i], leaf.l2, limits));
+    }
+    for (auto node = tree_.nodes.rbegin(); node != tree_.nodes.rend(); ++node) {
+      node->unsplit.hessian =
+          tree_.as_leaf(node->left).hessian + tree_.as_leaf(node->right).hessian;
+    }
+  }
+
  private:
   /// A leaf whose histogram is built from its rows, and the sibling that then gets the remainder.
   struct Unsearched {
@@ -101,6 +125,9 @@ class Grower {
     Candidate best;
     StepLimits limits;
     FeatureChoice::Path path;
+    /// What its step was solved under.
+    double l2 = 0;
+    double parent_step = 0;
   };
 
   [[nodiscard]] std::size_t partials(std::size_t histograms, const Workers& workers) const {
@@ -209,6 +236,8 @@ class Grower {
 
   /// `left` still holds its parent's rules and split.
   void pass_rules_down(Growing& left, Growing& right, const Node& node) {
+    left.l2 = right.l2 = left.best.split.l2;
+    left.parent_step = right.parent_step = left.limits.parent;
     std::tie(left.limits, right.limits) = left.limits.of_sides(
         trend_at(node, trends_), left.best.split.left_value, left.best.split.right_value);
     features_.extend_path(left.path, left.best.feature);
@@ -221,10 +250,10 @@ class Grower {
     if (!is_root && !may_split(leaf)) return {leaf.histogram};
     const bool is_newest = index + 1 == tree_.leaves.size();
     const std::size_t number = 2 * tree_.nodes.size() + (is_newest ? 1 : 0);
-    return {
-        leaf.histogram,
-        &leaf.best,
-        {features_.allowed(leaf.path, number), trends_, leaf.limits, features_.cut_key(number)}};
+    return {leaf.histogram,
+            &leaf.best,
+            {features_.allowed(leaf.path, number), trends_, leaf.limits, features_.cut_key(number),
+             row_worth_}};
   }
 
   void add_node(std::size_t left, std::size_t right) {
@@ -280,6 +309,7 @@ class Grower {
   HistogramPool pool_;
   BinnedNode binned_node_;
   Gradients gradients_;
+  RowWorth row_worth_;
   double learning_rate_ = 0;
   double gradient_bound_ = 0;
   Cell root_total_ = {};

@@ -12,7 +12,6 @@
 
 #include "spinney/grow/fixed_point.hpp"
 #include "spinney/math/exact_sum.hpp"
-#include "spinney/math/random.hpp"
 #include "spinney/simd/lane_moves.hpp"
 
 namespace spinney::detail {
@@ -80,17 +79,6 @@ inline std::size_t draw_and_reweight(Isa isa, const RowDraw draw, RowGradient* g
     own = {static_cast<float>(own.gradient * weight), static_cast<float>(own.hessian * weight)};
   }
   return kept;
-}
-
-/// Rounds hessians to whole units, up or down at random so that every sum stays unbiased. That
-/// matters where a row has only a few units: see `FixedPoint::is_coarse`.
-inline void dither_hessians(std::span<RowGradient> rows, std::size_t first_row, double unit,
-                            const RandomStream& random) {
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    const double lift = math::product(static_cast<double>(random[first_row + i] >> 40), 0x1p-24);
-    const double units = std::floor(math::sum(math::quotient(rows[i].hessian, unit), lift));
-    rows[i].hessian = static_cast<float>(units * unit);
-  }
 }
 
 }  // namespace spinney::detail

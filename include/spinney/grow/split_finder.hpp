@@ -31,8 +31,18 @@ struct Split {
   bool missing_left = false;
   /// Categorical: the bins that go left, in rising order. Missing values go right.
   std::vector<std::size_t> left_bins = {};
+  /// The penalty under which the steps were solved.
+  double l2 = 0;
 
   explicit operator bool() const { return gain > 0; }
+};
+
+/// What a row is worth in hessian, for the options that count rows.
+struct RowWorth {
+  /// Scales `CategoricalOptions::smoothing` where that is added to H.
+  double unit = 1;
+  /// Under `min_rows_by_hessian`, no more than this is asked of each row.
+  double most = math::infinity;
 };
 
 /// Finds the split of one feature's histogram with the greatest gain that the options allow.
@@ -46,6 +56,13 @@ class SplitFinder {
   }
 
   [[nodiscard]] const LeafSolver& solver() const { return solver_; }
+
+  void count_rows_as(const RowWorth& worth) { worth_ = worth; }
+
+  /// The step of a side with these sums, under the penalty `l2` and its parent's limits.
+  [[nodiscard]] double step(const Sums& sums, double l2, const StepLimits& limits) const {
+    return solve({l2, solver_.l1, solver_.max_step}, sums, limits, options_.path_smoothing).value;
+  }
 
   /// What a leaf scores unsplit. A split's gain is its sides' scores less this.
   [[nodiscard]] double leaf_score(const Sums& total, const StepLimits& limits = {}) const {
@@ -62,25 +79,28 @@ class SplitFinder {
     options_.random_thresholds ? try_one_cut(bins, missing, lot, contest)
                                : try_every_cut(bins, missing, contest);
 
-    return finish(contest);
+    return finish(contest, solver_.l2);
   }
 
   /// `bins` are the categories; `rest` holds missing values and categories with no bin.
   const Split& categorical(std::span<const Sums> bins, const Sums& rest = {},
                            const StepLimits& limits = {}, std::uint64_t lot = 0) {
     Contest contest = start(bins, rest, limits, Trend::any);
-    const bool singly = static_cast<int>(bins.size()) < options_.categorical.max_one_against_rest;
-    sets_.clear();
-    singly ? list_single_categories(bins, contest) : list_runs_of_categories(bins, contest);
-    if (options_.random_thresholds && !sets_.empty()) sets_ = {sets_[lot % sets_.size()]};
-    detail::Range winner;
-    for (const CategorySet& set : sets_) {
-      if (contest.is_won_by(set.sums)) winner = set.run;
+    const int few = options_.categorical.max_one_against_rest;
+    CategorySet winner;
+    if (static_cast<int>(bins.size()) >= few) {
+      list_runs_of_categories(bins, contest);
+      winner = best_set(contest, lot);
     }
-    for (std::size_t i = winner.begin; i < winner.end; ++i)
+    // The guards on sets must not rule out what a flag for one category would be allowed.
+    if (contest.winner.rows == 0 && few > 0) {
+      list_single_categories(bins, contest);
+      winner = best_set(contest, lot);
+    }
+    for (std::size_t i = winner.run.begin; i < winner.run.end; ++i)
       best_.left_bins.push_back(order_[i].second);
     std::sort(best_.left_bins.begin(), best_.left_bins.end());
-    return finish(contest);
+    return finish(contest, winner.l2);
   }
 
  private:
@@ -108,6 +128,7 @@ class SplitFinder {
   struct CategorySet {
     Sums sums;
     detail::Range run;
+    double l2 = 0;
   };
 
   /// The best left side so far.
@@ -166,7 +187,9 @@ class SplitFinder {
     const double smoothing = options_.path_smoothing;
     const bool by_hessian = options_.min_rows_by_hessian.value_or(false) && total.rows > 0;
     const double row_hessian =
-        by_hessian ? math::quotient(total.hessian, static_cast<double>(total.rows)) : 0;
+        by_hessian
+            ? std::min(worth_.most, math::quotient(total.hessian, static_cast<double>(total.rows)))
+            : 0;
     return {solver_,
             options_.min_rows,
             std::max(options_.min_hessian, math::product(row_hessian, options_.min_rows - 0.5)),
@@ -180,12 +203,13 @@ class SplitFinder {
             trend == Trend::any && smoothing == 0 && !limits.is_bounded()};
   }
 
-  const Split& finish(const Contest& contest) {
+  const Split& finish(const Contest& contest, double l2) {
     best_.gain = contest.winner.rows > 0 ? contest.gain_to_beat : 0;
     best_.left = contest.winner;
     best_.right = contest.total - contest.winner;
-    best_.left_value = solve(contest.solver, best_.left, contest.limits, contest.smoothing).value;
-    best_.right_value = solve(contest.solver, best_.right, contest.limits, contest.smoothing).value;
+    best_.left_value = step(best_.left, l2, contest.limits);
+    best_.right_value = step(best_.right, l2, contest.limits);
+    best_.l2 = l2;
     return best_;
   }
 
@@ -234,32 +258,43 @@ class SplitFinder {
     best_.last_left_bin = best_.last_left_bin == 0 ? cut : bins.size() - 1;
   }
 
-  void offer(const Sums& sums, detail::Range run, const Contest& contest) {
-    if (contest.can_be_leaf(sums) && contest.can_be_leaf(contest.total - sums))
-      sets_.push_back({sums, run});
+  CategorySet best_set(Contest& contest, std::uint64_t lot) {
+    if (options_.random_thresholds && !sets_.empty()) sets_ = {sets_[lot % sets_.size()]};
+    CategorySet winner;
+    for (const CategorySet& set : sets_) {
+      contest.solver.l2 = set.l2;  // for the sides, but not for the parent
+      if (contest.is_won_by(set.sums)) winner = set;
+    }
+    return winner;
+  }
+
+  void offer(const CategorySet& set, const Contest& contest) {
+    if (contest.can_be_leaf(set.sums) && contest.can_be_leaf(contest.total - set.sums))
+      sets_.push_back(set);
   }
 
   void list_single_categories(std::span<const Sums> bins, const Contest& contest) {
     order_.clear();
+    sets_.clear();
     for (std::size_t bin = 0; bin < bins.size(); ++bin) {
       order_.emplace_back(0, bin);
-      offer(bins[bin], {bin, bin + 1}, contest);
+      offer({bins[bin], {bin, bin + 1}, solver_.l2}, contest);
     }
   }
 
   /// The best subset is a run at one end of the categories ordered by G / H (Fisher 1958).
-  void list_runs_of_categories(std::span<const Sums> bins, Contest& contest) {
+  void list_runs_of_categories(std::span<const Sums> bins, const Contest& contest) {
     const CategoricalOptions& rules = options_.categorical;
     order_.clear();
+    sets_.clear();
     for (std::size_t bin = 0; bin < bins.size(); ++bin) {
       const Sums& sums = bins[bin];
       if (sums.rows == 0 || !contest.has_rows(sums, rules.smoothing)) continue;
-      const double weight = sums.hessian + rules.smoothing;
+      const double weight = sums.hessian + math::product(rules.smoothing, worth_.unit);
       order_.emplace_back(weight > 0 ? sums.gradient / weight : 0, bin);
     }
     std::sort(order_.begin(), order_.end());
 
-    contest.solver.l2 += rules.l2;  // for the sides, but not for the parent
     const auto longest = std::min(detail::to_size(rules.max_categories), (order_.size() + 1) / 2);
     const std::size_t count = order_.size();
     for (const bool from_top : {false, true}) {
@@ -272,14 +307,15 @@ class SplitFinder {
             !contest.has_rows(left - at_last_cut, rules.min_group_rows))
           continue;
         at_last_cut = left;
-        offer(left, from_top ? detail::Range{count - length, count} : detail::Range{0, length},
-              contest);
+        const auto run = from_top ? detail::Range{count - length, count} : detail::Range{0, length};
+        offer({left, run, solver_.l2 + rules.l2}, contest);
       }
     }
   }
 
   TreeOptions options_;
   LeafSolver solver_;
+  RowWorth worth_;
   Split best_;
   std::vector<std::pair<double, std::size_t>> order_;
   std::vector<CategorySet> sets_;

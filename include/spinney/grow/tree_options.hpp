@@ -6,9 +6,10 @@
 
 namespace spinney {
 
-/// Guards against overfitting a categorical feature. The rules and defaults are LightGBM's.
+/// Guards against overfitting a categorical feature. The defaults are LightGBM's.
 struct CategoricalOptions {
   /// With at most this many bins, the missing one included, one category stands against the rest.
+  /// With more, it does where no set of them can be split off; at 0 it never does.
   int max_one_against_rest = 4;
   /// The most categories on the listed side.
   int max_categories = 32;

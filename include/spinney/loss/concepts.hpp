@@ -11,13 +11,14 @@
 //   std::string label_rule() const        for that error: "the label must be <rule>"
 //   std::string name() const              noted in the model; "custom" by default
 //   metric() const                        the default validation metric; else the mean of `value`
-
 //   double max_move() const               caps what one tree adds to a score
 //   bool min_rows_by_hessian() const      the default for the tree option of that name
 //
 // A scalar loss may also have:
 //
 //   double leaf_quantile() const          refits each leaf to this quantile of label - score
+//   double linear_beyond() const          |g| is this wherever |label - score| is greater; leaves
+//                                         of such rows move towards their median
 
 #include <concepts>
 #include <span>

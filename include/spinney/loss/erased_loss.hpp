@@ -28,7 +28,8 @@ struct ErasedLoss {
         outputs(outputs_of(loss)),
         label_rule(label_rule_of(loss)),
         metric(metric_of(loss)),
-        is_softmax(std::is_same_v<L, Softmax>) {
+        is_softmax(std::is_same_v<L, Softmax>),
+        has_start(requires(const Targets& all) { loss.start_scores(all); }) {
     check_option(outputs >= 1, "the loss's outputs", "at least 1", outputs);
     start_scores = [loss](const Targets& all) { return start_scores_of(loss, all); };
     count_accepted = [loss](Values labels) {
@@ -49,6 +50,10 @@ struct ErasedLoss {
       const double level = *(leaf_quantile = loss.leaf_quantile());
       check_option(level > 0 && level < 1, "the loss's leaf_quantile", "above 0 and below 1",
                    level);
+    }
+    if constexpr (ScalarLoss<L> && requires { loss.linear_beyond(); }) {
+      linear_beyond = loss.linear_beyond();
+      check_option(*linear_beyond > 0, "the loss's linear_beyond", "above 0", *linear_beyond);
     }
     if constexpr (requires { loss.min_rows_by_hessian(); }) {
       min_rows_by_hessian = loss.min_rows_by_hessian();
@@ -75,7 +80,10 @@ struct ErasedLoss {
   Metric metric;
   /// The audit has a shortcut for it.
   bool is_softmax;
+  /// Without start scores of its own, it starts at 0 whatever the offsets.
+  bool has_start;
   std::optional<double> leaf_quantile;
+  std::optional<double> linear_beyond;
   std::optional<double> max_move;
   bool min_rows_by_hessian = false;
 

@@ -9,8 +9,8 @@
 namespace spinney {
 
 /// Squared error within `delta` of the label, and absolute error beyond, so g is F - y held within
-/// +-delta. h is 1, the bound on the true curvature. A leaf therefore moves by at most `delta`,
-/// which should be on the scale of the labels' errors.
+/// +-delta. h is 1, the bound on the true curvature, so a Newton step moves by at most
+/// `delta`; a leaf whose labels lie further off is moved towards their median instead.
 class Huber {
  public:
   explicit Huber(double delta = 1) : error_(delta) {}
@@ -25,7 +25,9 @@ class Huber {
     return {std::min(std::max(score - label, -error_.delta()), error_.delta()), 1};
   }
 
-  [[nodiscard]] double start_scores(const Targets& targets) const { return targets.mean_label(); }
+  /// The best constant is within `delta` of the median, and the booster goes on to find it.
+  [[nodiscard]] double start_scores(const Targets& targets) const { return targets.quantile(0.5); }
+  [[nodiscard]] double linear_beyond() const { return error_.delta(); }
   [[nodiscard]] HuberError metric() const { return error_; }
 
  private:

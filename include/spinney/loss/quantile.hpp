@@ -39,7 +39,7 @@ class Quantile {
   }
 
   [[nodiscard]] Derivatives derivatives(double score, double label) const {
-    return {(score < label ? 0.0 : 1.0) - error_.level(), 1};
+    return {score == label ? 0 : (score < label ? 0.0 : 1.0) - error_.level(), 1};
   }
 
   [[nodiscard]] double start_scores(const Targets& targets) const {

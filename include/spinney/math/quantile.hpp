@@ -72,9 +72,10 @@ class QuantileSearch {
   void narrow(Tally weights) {
     if (shift_ == 56) {
       for (const std::int64_t weight : weights) total_ += weight;
-      exactly_ = math::product(level_, static_cast<double>(total_));
+      // Whole, so that the rounding of a level such as 1 - 0.9 cannot hide an exact meeting.
+      exactly_ = std::max(1.0, std::round(math::product(level_, static_cast<double>(total_))));
     }
-    const std::int64_t wanted = std::min(total_, static_cast<std::int64_t>(std::ceil(exactly_)));
+    const std::int64_t wanted = std::min(total_, static_cast<std::int64_t>(exactly_));
     std::uint64_t byte = 0;
     while (below_ + weights[byte] < wanted) below_ += weights[byte++];
     left_ = weights[byte];
