@@ -3,6 +3,7 @@
 // What the code in the README and the docs takes as given.
 
 #include <cmath>
+#include <iostream>
 #include <span>
 #include <spinney/spinney.hpp>
 #include <string>
