@@ -1,27 +1,31 @@
 #include "cli/model_files.hpp"
 
-#include <algorithm>
-#include <iostream>
 #include <spinney/xgboost.hpp>
 
-#include "cli/csv.hpp"
+#include "cli/refusal.hpp"
+#include "cli/warnings.hpp"
 
 namespace cli {
 
-spinney::Model load_model(const std::string& path, const ModelOptions& /*options*/) {
+spinney::Model open_model(const std::string& path, const ModelOptions& options,
+                          std::optional<int> rounds) {
   spinney::Model model = spinney::load_any_model(path);
-  const auto& notes = model.forest().attributes;
-  const auto has_labels = [](const spinney::Feature& f) { return !f.categories.empty(); };
-  if (const auto lists = notes.find("pandas_categorical");
-      lists != notes.end() && lists->second != "[]" &&
-      std::ranges::none_of(model.schema().features, has_labels)) {
-    std::cerr << "The model does not say which columns its lists of categories belong to, so "
-                 "those columns must hold codes.\n";
+  if (rounds) model = model.first_rounds(*rounds);
+  try {
+    return model.with_labels(options);
+  } catch (const spinney::Error& error) {
+    throw Refusal(path + ": " + with_flags(error.what()));
   }
-  if (const auto best = notes.find("best_iteration"); best != notes.end()) {
-    std::cerr << "The model has " << model.rounds()
-              << " rounds; its best_iteration, counted from 0, is " << in_quotes(best->second)
-              << ". --rounds takes fewer.\n";
+}
+
+spinney::Model load_model(const std::string& path, const ModelOptions& options,
+                          std::optional<int> rounds) {
+  spinney::Model model = open_model(path, options, rounds);
+  for (const spinney::Warning& warning : model.warnings()) {
+    if (warning.code == spinney::WarningCode::unusable_labels) {
+      throw Refusal(path + ": " + with_flags(warning.message));
+    }
+    warn(warning);
   }
   return model;
 }

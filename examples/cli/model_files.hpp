@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <spinney/model.hpp>
 #include <string>
 
@@ -7,7 +8,13 @@
 
 namespace cli {
 
-/// In any of the formats.
-spinney::Model load_model(const std::string& path, const ModelOptions& options);
+/// In any of the formats; with `rounds`, only the first ones.
+spinney::Model open_model(const std::string& path, const ModelOptions& options,
+                          std::optional<int> rounds = {});
+
+/// The same, to score rows with. It prints the model's warnings, and refuses one that would take
+/// labels for codes.
+spinney::Model load_model(const std::string& path, const ModelOptions& options,
+                          std::optional<int> rounds = {});
 
 }  // namespace cli

@@ -9,6 +9,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "spinney/base/linkage.hpp"
@@ -28,6 +29,15 @@ struct PredictOptions {
 };
 
 enum class Format { spinney, lightgbm };
+
+/// What the user knows of an imported model's categories, where its file does not say.
+struct LabelOptions {
+  /// The features that were categories in the data frame that LightGBM trained on, ordered or not.
+  /// In any order; by name, or by number if the features have no names.
+  std::vector<std::string> category_columns = {};
+  /// The input holds codes in the place of all labels, so the schema is to have none.
+  bool codes = false;
+};
 
 class Model;
 
@@ -93,6 +103,14 @@ class Model {
 
   /// The model as it stood after `count` rounds.
   [[nodiscard]] Model first_rounds(int count) const;
+
+  /// The same trees, with the schema's category labels settled. A matrix holds codes in any case.
+  [[nodiscard]] Model with_labels(const LabelOptions& options) const;
+
+  /// Where an imported model may not predict as its own library does.
+  [[nodiscard]] std::vector<Warning> warnings() const;
+  /// Where the owner of `format` would not predict from the saved model as spinney does.
+  [[nodiscard]] std::vector<Warning> conversion_warnings(Format format) const;
 
   /// The same model, with the kernels that `Isa::best` stands for held to `isa`.
   [[nodiscard]] Model with_isa(Isa isa) const;

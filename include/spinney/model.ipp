@@ -6,6 +6,8 @@
 #include <utility>
 
 #include "spinney/forest/check.hpp"
+#include "spinney/format/imported.hpp"
+#include "spinney/format/lightgbm/caveats.hpp"
 #include "spinney/format/lightgbm/read.hpp"
 #include "spinney/format/lightgbm/write.hpp"
 #include "spinney/format/source.hpp"
@@ -143,6 +145,23 @@ SPINNEY_INLINE Model Model::first_rounds(int count) const {
   Model model(std::move(first));
   model.engine_.isa = engine_.isa;
   return model;
+}
+
+SPINNEY_INLINE Model Model::with_labels(const LabelOptions& options) const {
+  if (!options.codes && options.category_columns.empty()) return *this;
+  Forest settled = forest();
+  detail::settle_labels(settled, options.category_columns, options.codes);
+  Model model(std::move(settled));
+  model.engine_.isa = engine_.isa;
+  return model;
+}
+
+SPINNEY_INLINE std::vector<Warning> Model::warnings() const {
+  return detail::import_warnings(forest());
+}
+
+SPINNEY_INLINE std::vector<Warning> Model::conversion_warnings(Format format) const {
+  return format == Format::lightgbm ? detail::lightgbm::caveats(forest()) : std::vector<Warning>{};
 }
 
 SPINNEY_INLINE Model Model::with_isa(Isa isa) const {

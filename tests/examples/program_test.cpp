@@ -52,6 +52,8 @@ TEST_CASE("the program prints SHAP values and writes reports, for any model", "[
                "id,sepal_length,sepal_width,petal_length,petal_width,kind\n1,5,3,1,0,setosa\n");
   check_contains(run_program(folder, "report model more.csv --out page").errors,
                  {"no labels", "Saved"});
+  // LightGBM's own files do not name the label.
+  folder.write("model.txt", edited(read_file(folder / "model.txt"), "spinney_notes=", "other="));
   check_contains(run_program(folder, "report model.txt more.csv --out page").errors, {"--label"});
   CHECK(run_program(folder, "report model.txt more.csv --out page --label kind").succeeded);
   check_contains(run_program(folder, "report model more.csv --out more.csv").errors, {"overwrite"});

@@ -100,9 +100,48 @@ TEST_CASE("parallel trees, and a model with no trees, are written as LightGBM's 
 
 TEST_CASE("a threshold that LightGBM would take for zero is not written", "[format]") {
   Forest forest = model_from(stump(8, "1")).forest();
-  forest.trees[0].nodes[0].threshold = 1e-40;
-  check_error(ErrorCode::invalid_model, {"tree 0", "(x)", "1e-40"},
-              [&] { return lightgbm_text(Model(forest)); });
+  for (const double tiny : {1e-40, 1.5e-49, -1e-300, 5e-324, -double{zero_limit}}) {
+    forest.trees[0].nodes[0].threshold = tiny;
+    check_error(ErrorCode::invalid_model, {"tree 0", "(x)", detail::concat(tiny)},
+                [&] { return lightgbm_text(Model(forest)); });
+  }
+  for (const double plain : {0.0, 1.5e-30, detail::greatest_rounding_below(0)}) {
+    forest.trees[0].nodes[0].threshold = plain;
+    const Eigen::Vector4d X(-1e-30, 0, 1e-30, 2e-30);
+    CHECK((model_from(lightgbm_text(Model(forest))).predict(X) == Model(forest).predict(X)));
+  }
+}
+
+TEST_CASE("an export keeps how the model was trained, and names its loss for refit", "[format]") {
+  Forest forest = model_from(stump(8, "1")).forest();
+  const auto check = [&](const char* loss, Link link, std::string_view parameters) {
+    forest.link = link;
+    set_origin(forest, {.own_loss = loss,
+                        .learning_rate = 0.25,
+                        .has_offsets = true,
+                        .offset_columns = {"a=b c"}});
+    const std::string text = lightgbm_text(Model(forest));
+    check_contains(text, {parameters});
+    CHECK(model_from(text).forest().attributes == forest.attributes);
+  };
+  check("binary_log_loss", Link::sigmoid, "[objective: binary]");
+  check("quantile 0.75", Link::identity, "[objective: quantile]\n[alpha: 0.75]");
+  check("tweedie 1.25", Link::exp, "[objective: tweedie]\n[tweedie_variance_power: 1.25]");
+  check("the user's", Link::identity, "[objective: custom]");
+  check_contains(Model(forest).conversion_warnings(Format::lightgbm).at(0).message,
+                 {"not add the offsets", "a=b c"});
+  CHECK(Model(forest).conversion_warnings(Format::spinney).empty());
+  check_contains(lightgbm_text(load_any_model(peer_models + "quantile-lightgbm-4.7.0.txt")),
+                 {"objective=quantile\n", "[alpha: 0.9]"});
+  check_contains(lightgbm_text(load_any_model(peer_models + "reg_tweedie-xgboost-3.4.2.json")),
+                 {"objective=tweedie\n", "[tweedie_variance_power: 1.5]"});
+}
+
+TEST_CASE("early files go from the last tree straight to the importances", "[format]") {
+  const std::string early = edited(stump(0, "1"), "end of trees", "\nfeature importances:\nx=1");
+  CHECK(sides(early, {1, 2}) == "LR");
+  check_model_refused(early.substr(0, early.find("importances")), {"cut short"});
+  check_model_refused(edited(early, "num_cat=1", "leaf_parent=0 0"), {"first releases"});
 }
 
 TEST_CASE("LightGBM's text loads as editors save it, and not when a tree is cut", "[format]") {
@@ -122,20 +161,6 @@ TEST_CASE("LightGBM's text loads as editors save it, and not when a tree is cut"
     check_model_refused(without_sizes.substr(0, size), {"cut short"});
   }
   CHECK((model_from(text.substr(0, last_tree_ends)).forest().trees == whole.trees));
-}
-
-TEST_CASE("pandas's lists are given to features only where that is unambiguous", "[format]") {
-  const std::string text = read_file(peer_models + "pandas-lightgbm-4.7.0.txt");
-  const Model extra(
-      model_from(edited(text, "pandas_categorical:[", "pandas_categorical:[[true, 1.5], ")));
-  CHECK(extra.schema().features[4].categories.empty());
-  check_contains(lightgbm_text(extra), {"pandas_categorical:[[true, 1.5], [0, 1, 2, 5"});
-  CHECK(model_from(edited(text, "0, 1, 2, 5, 31, 32, 63, ", ""))
-            .schema()
-            .features[4]
-            .categories.empty());
-  check_model_refused(edited(text, "pandas_categorical:[", "pandas_categorical:[[["),
-                      {"pandas_categorical"});
 }
 
 TEST_CASE("a damaged LightGBM model is refused, with the tree and the line", "[format]") {

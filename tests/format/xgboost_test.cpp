@@ -1,6 +1,7 @@
 #include <Eigen/SparseCore>
 #include <string>
 
+#include "support/heap.hpp"
 #include "support/models.hpp"
 #include "support/plain_scores.hpp"
 
@@ -37,6 +38,50 @@ TEST_CASE("bare infinities load, and names that look like them stay text", "[for
   check_model_refused(edited(text, "[Infinity,", "[NaN,"), {"tree 0", "NaN threshold"});
 }
 
+TEST_CASE("a backslash before a u is itself, unless it starts an escape", "[format]") {
+  const std::string text = edited(read_file(peer_models + "pandas-xgboost-3.4.2.json"), "gaps",
+                                  R"(C:\users\\\u\udead \u00e9\ud83d\ude00)");
+  CHECK(model_from(text).schema().features[1].name == R"(C:\users\\u\udead é😀)");
+}
+
+TEST_CASE("XGBoost's labels are read truly, or known to be lost", "[format]") {
+  const auto original =
+      detail::xgboost::parse(read_file(peer_models + "pandas-xgboost-3.4.2.json"));
+  auto document = original;
+  auto& model = document["learner"]["gradient_booster"]["model"];
+  const auto loaded = [&] { return model_from(document.dump()); };
+  const auto label_of = [&](int type) {
+    model["cats"]["enc"][3] = {{"type", type}, {"values", {-25536}}};
+    return loaded().schema().features[3].categories.at(0);
+  };
+  CHECK(label_of(11) == "-25536");
+  CHECK(label_of(12) == "40000");
+  CHECK(label_of(14) == "4294941760");
+  CHECK(loaded().warnings().empty());
+
+  model["cats"]["enc"][3] = {{"offsets", {0, 1, 2}}, {"values", {'1', '2'}}};
+  CHECK(detail::lightgbm::write_label_lists(loaded().forest()).starts_with(R"([["1", "2"], )"));
+
+  document["version"] = {3, 3, 0};
+  const Model cut = loaded();
+  CHECK(cut.schema().features[4].categories.empty());
+  CHECK(cut.warnings().at(0).code == WarningCode::unusable_labels);
+  check_contains(cut.warnings()[0].message, {"lost the labels of column 4 (colour),"});
+  CHECK(cut.with_labels({.codes = true}).warnings().empty());
+
+  model.erase("cats");
+  check_contains(loaded().warnings().at(0).message, {"saves no labels", "(size)", "(colour)"});
+}
+
+TEST_CASE("memory follows the features that are used, not those that are stated", "[format]") {
+  const std::string text =
+      edited(read_file(peer_models + "dart-xgboost-3.4.2.json"),
+             R"("num_feature":"5","num_target")", R"("num_feature":"16777216","num_target")");
+  const HeapWatch heap;
+  CHECK(model_from(text).features() <= 5);
+  CHECK(heap.peak_bytes() < 1 << 20);
+}
+
 TEST_CASE("XGBoost's files are refused when cut, or past a limit", "[format]") {
   const std::string text = read_file(peer_models + "dart-xgboost-3.4.2.json");
   for (const std::string& whole : {text, read_file(peer_models + "dart-xgboost-3.4.2.ubj")}) {
@@ -64,6 +109,10 @@ TEST_CASE("files that only look like models are told apart", "[format]") {
   check_model_refused(R"({"name": "tree", "tree_info": []})", {"LightGBM's dump_model"});
   check_model_refused(R"({"Config": {}, "Model": {}})", {"snapshots"});
   check_model_refused("binf1234", {"old binary format"});
+  for (const char first : {'\0', '{', '\x80'}) {  // of the base score
+    check_model_refused(first + std::string("\0\0\x3f\5", 4) + std::string(131, '\0'),
+                        {"old binary format", "save as JSON"});
+  }
   check_model_refused("\xff\xfet", {"UTF-16"});
   check_model_refused("{}", {"learner is missing"});
   check_error(ErrorCode::invalid_model, {"spinney/xgboost.hpp"},

@@ -82,6 +82,7 @@ void check_saving(const Model& model) {
     if (!tree.categories.empty() && std::ranges::max(tree.categories) > 1 << 16) return;
   }
   std::vector<std::byte> text;
+  (void)model.conversion_warnings(Format::lightgbm);
   if (!is_accepted([&] { text = model.to_bytes(Format::lightgbm); })) return;
   require(Model::from_bytes(text).features() == model.features(), "what is exported loads");
 }
@@ -107,6 +108,8 @@ void check_model(std::string_view bytes, Library maker) {
     std::vector<double> out(model->outputs());
     return model->predict_row(SparseRow<float>{}, out);
   }
+  (void)model->warnings();
+  is_accepted([&] { return model->with_labels({{model->schema().features[0].name}}); });
   const test::RowsOf<double> X = rows_for(*model);
   check_predictions(*model, X);
   check_saving(*model);

@@ -43,6 +43,8 @@ TEST_CASE("the tightest cgroup quota counts, rounded up", "[parallel]") {
     CHECK(quota() == detail::no_quota);
     folder.write("mount/cpu,cpuacct/app/cpu.cfs_quota_us", "400000\n");
     CHECK(quota() == 4);
+    folder.write("membership", "4:cpuacct,cpu:/app\n");
+    CHECK(quota() == 4);
   }
 }
 

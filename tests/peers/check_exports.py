@@ -77,7 +77,7 @@ def main():
         check_trained(work, "binary")
         check_trained(work, "class", "--loss", "softmax")
         paths = [*FOLDER.glob("*.txt"), *FOLDER.glob("*.json")]
-        paths = [path for path in paths if not path.name.startswith(NOT_EXPRESSIBLE)]
+        paths = [path for path in paths if not any(part in path.name for part in NOT_EXPRESSIBLE)]
         for path in paths:
             check_stored(work, path)
     print(f"LightGBM {lightgbm.__version__} agrees on {4 + len(paths)} exported models.")

@@ -26,6 +26,7 @@ enum class WarningCode {
   checkpoint_not_saved,  ///< Training went on, though a checkpoint could not be written.
   older_checkpoint,      ///< A checkpoint's rounds were trained by rules since corrected.
   small_delta,           ///< Most errors are beyond the Huber loss's `delta`.
+  unusable_labels,       ///< An imported model had category labels, but can be given only codes.
 };
 
 /// A result that may not be what the caller meant. The library returns these, and never prints.

@@ -12,6 +12,7 @@
 
 #include "spinney/data/feature_bins.hpp"
 #include "spinney/data/value_counter.hpp"
+#include "spinney/forest/tree.hpp"
 
 namespace spinney::detail {
 
@@ -30,7 +31,8 @@ inline double edge_between(double low, double high) {
   if (!math::is_finite(high)) return largest;
   if (!math::is_finite(low)) return high > -largest ? -largest : low;
   const double middle = math::product(low, 0.5) + math::product(high, 0.5);
-  if (middle == 0) return high > 0 ? 0 : low;
+  // An edge of 0 would hide from an export that it parts values which LightGBM reads as zero.
+  if (middle == 0) return high > zero_limit ? 0 : low;
   const auto bits = std::bit_cast<std::uint64_t>(middle);
   const auto edge = std::bit_cast<double>(middle > 0 ? bits + 1 : bits - 1);
   return low <= edge && edge < high ? edge : low;

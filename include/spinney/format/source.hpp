@@ -19,19 +19,33 @@
 
 namespace spinney::detail {
 
+/// The format may lack a mark. It starts with a float, a count of features, a count of classes and
+/// two flags, of four bytes each.
+inline bool is_old_xgboost_binary(std::string_view bytes) {
+  if (bytes.starts_with("binf")) return true;
+  const auto is_zero = [&](std::size_t at, std::size_t count) {
+    return bytes.substr(at, count).find_first_not_of('\0') == std::string_view::npos;
+  };
+  const auto has_likely_count = [&] { return !is_zero(4, 4) && (bytes[7] & 0xf0) == 0; };
+  return bytes.size() >= 20 && has_likely_count() && is_zero(13, 3) && is_zero(17, 3);
+}
+
 /// From the first bytes.
 inline Library maker_of(std::string_view bytes) {
   constexpr auto code = ErrorCode::invalid_model;
   if (bytes.empty()) fail(code, "the model is empty");
   if (native::magic.starts_with(bytes.substr(0, native::magic.size()))) return Library::spinney;
+  if (is_old_xgboost_binary(bytes)) {
+    fail(code,
+         "this looks like a model in XGBoost's old binary format, which is not supported; load it "
+         "in an XGBoost before 3.1, and save as JSON");
+  }
   std::string_view text = without_byte_order_mark(bytes);
   text.remove_prefix(std::min(text.size(), text.find_first_not_of(" \t\r\n")));
   if (text.starts_with('{')) return Library::xgboost;
   if (text.starts_with('[') || text.starts_with("booster[")) {
     fail(code, "this looks like XGBoost's dump_model, which cannot be loaded; use its save_model");
   }
-  if (text.starts_with("binf"))
-    fail(code, "XGBoost's old binary format is not supported; save as JSON");
   if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
     fail(code, "the model is UTF-16 text; save it as UTF-8");
   }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <filesystem>
 #include <fstream>
 #include <limits>
 #include <string>
@@ -34,6 +35,15 @@ inline int folder_quota(const std::string& folder) {
   return quota > 0 && period > 0 ? static_cast<int>((quota + period - 1) / period) : no_quota;
 }
 
+/// A mount of version 1 need not name the controllers in the order in which a process lists them.
+inline std::string controller_folder(const std::string& mount, const std::string& controllers) {
+  for (const char* name : {controllers.c_str(), "cpu", "cpu,cpuacct", "cpuacct,cpu"}) {
+    std::string folder = concat(mount, "/", name);
+    if (std::error_code ignored; std::filesystem::is_directory(folder, ignored)) return folder;
+  }
+  return mount;
+}
+
 /// The tightest quota on the process's cgroup and its ancestors.
 /// Lines of `membership` read "id:controllers:/path"; version 2 lists no controllers.
 inline int cgroup_quota(const std::string& membership = "/proc/self/cgroup",
@@ -48,10 +58,11 @@ inline int cgroup_quota(const std::string& membership = "/proc/self/cgroup",
     if (!controllers.empty() && concat(",", controllers, ",").find(",cpu,") == std::string::npos) {
       continue;
     }
+    const std::string root = controller_folder(mount, controllers);
     if (!group.ends_with('/')) group += '/';
     for (std::size_t end = 0; end < group.size(); ++end) {
       if (group[end] != '/') continue;
-      quota = std::min(quota, folder_quota(concat(mount, "/", controllers, group.substr(0, end))));
+      quota = std::min(quota, folder_quota(root + group.substr(0, end)));
     }
   }
   return quota;

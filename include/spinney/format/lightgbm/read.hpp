@@ -12,7 +12,8 @@
 #include <utility>
 #include <vector>
 
-#include "spinney/format/lightgbm/labels.hpp"
+#include "spinney/format/lightgbm/match_lists.hpp"
+#include "spinney/format/lightgbm/parameters.hpp"
 #include "spinney/format/lightgbm/rules.hpp"
 #include "spinney/format/lightgbm/section.hpp"
 
@@ -50,6 +51,11 @@ inline void read_categories(const Section& lines, Tree& tree) {
 inline Tree read_tree(const Section& lines) {
   if (lines.find("is_linear").value_or("0") != "0") {
     fail(ErrorCode::invalid_model, "linear trees are not supported");
+  }
+  // Such trees look like later ones, but treat zeros and categories otherwise.
+  if (lines.find("leaf_parent") && !lines.find("num_cat")) {
+    fail(ErrorCode::invalid_model,
+         "it is from one of LightGBM's first releases, whose models LightGBM no longer loads");
   }
   const auto leaves = lines.number<std::size_t>("num_leaves");
   if (leaves == 0 || leaves > lines["leaf_value"].size()) {
@@ -126,51 +132,32 @@ inline void read_exact_labels(const Section& header, std::vector<Feature>& featu
   });
 }
 
-/// The lists come in column order but name no columns, so they are used only where there is just
-/// one for each categorical feature, long enough for that feature's codes.
-inline void assign_pandas_labels(LabelLists lists, Forest& forest) {
-  std::vector<Feature>& features = forest.schema.features;
-  if (std::ranges::count(features, true, &Feature::categorical) != std::ssize(lists)) return;
-  std::vector<std::size_t> codes(features.size());
-  for (const Tree& tree : forest.trees) {
-    for (const Node& node : tree.nodes) {
-      if (node.category_count == 0 || node.feature >= codes.size()) continue;
-      const auto top = static_cast<std::size_t>(tree.left_categories(node).back());
-      codes[node.feature] = std::max(codes[node.feature], top + 1);
-    }
-  }
-  for (std::size_t j = 0, list = 0; j < features.size(); ++j) {
-    if (features[j].categorical && lists[list++].size() < codes[j]) return;
-  }
-  for (std::size_t j = 0, list = 0; j < features.size(); ++j) {
-    if (features[j].categorical) features[j].categories = std::move(lists[list++]);
-  }
+/// Our own line: keys and values in turn. They replace what the rest of the file implies.
+inline void read_notes(std::string_view line, Forest& forest) {
+  const std::vector<std::string> words = unescape_words(line);
+  if (words.size() % 2 != 0) fail(ErrorCode::invalid_model, "spinney_notes lacks a value");
+  forest.attributes.clear();
+  for (std::size_t i = 0; i < words.size(); i += 2) forest.attributes[words[i]] = words[i + 1];
 }
 
 inline void read_trailer(std::string_view text, const Section& header, Forest& forest) {
-  std::vector<Feature>& features = forest.schema.features;
   std::string_view pandas = "null";
   while (!text.empty()) {
     std::string_view line = take_line(text);
     const std::string_view key = take_until(line, ':');
-    if (key == "pandas_categorical") pandas = line;
-    if (key == "[lambda_l2") {
-      Origin origin = origin_of(forest);
-      origin.l2 = number_in<double>(take_until(line, ']'), "lambda_l2");
-      set_origin(forest, origin);
-    }
-    // A categorical feature that training dropped shows only here.
-    if (key == "[categorical_feature" &&
-        line.find_first_not_of(" ,0123456789") + 1 == line.size()) {
-      for (const auto j : numbers_in<std::size_t>(take_until(line, ']'), key, ',')) {
-        if (j < features.size()) features[j].categorical = true;
-      }
-    }
+    if (key == pandas_key) pandas = line;
+    if (key.starts_with('[')) read_parameter(key.substr(1), line, forest);
   }
-  if (header.find("spinney_categories")) return read_exact_labels(header, features);
-  LabelLists lists = LabelListReader(pandas).read();
-  if (pandas != "null") forest.attributes["pandas_categorical"] = pandas;
-  assign_pandas_labels(std::move(lists), forest);
+  const auto notes = header.find("spinney_notes");
+  if (notes) read_notes(*notes, forest);
+  if (header.find("spinney_categories")) {
+    read_exact_labels(header, forest.schema.features);
+    // Unless LightGBM wrote the lists first, they were made from these labels.
+    if (!notes || origin_of(forest).library != Library::lightgbm) return;
+  } else {
+    match_lists(LabelListReader(pandas).read(), words_of(header["feature_infos"]), forest);
+  }
+  if (pandas != "null") forest.attributes[pandas_key] = pandas;
 }
 
 inline void read_outputs(const Section& header, Forest& forest) {

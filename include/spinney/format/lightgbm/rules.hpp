@@ -36,10 +36,15 @@ inline std::string write_objective(const Forest& forest) {
   const Link link = forest.link;
   const std::size_t outputs = forest.outputs();
   const Origin origin = origin_of(forest);
-  if (origin.library == Library::lightgbm &&
+  const NamedLoss loss = origin.loss();
+  if (origin.library == Library::lightgbm && origin.own_loss.empty() &&
       origin.objective.find_first_of("=\r\n") == std::string::npos &&
       read_objective(origin.objective) == std::pair{link, forest.link_scale}) {
-    return origin.objective;
+    return loss.parameter ? loss.name : origin.objective;
+  }
+  if (loss.kind != LossKind::other && !has_classes(loss.kind) && names_of(loss.kind).link == link &&
+      outputs == 1 && forest.link_scale == 1) {
+    return std::string(names_of(loss.kind).of(Library::lightgbm));
   }
   if (link == Link::sigmoid && outputs == 1) return concat("binary sigmoid:", forest.link_scale);
   if (link == Link::sigmoid || link == Link::one_against_all) {
@@ -62,6 +67,14 @@ inline std::string write_objective(const Forest& forest) {
 inline double with_zero_band(double threshold) {
   if (threshold < -zero_limit || threshold >= zero_limit) return threshold;
   return key_of(threshold) < 0 ? just_below(-zero_limit) : zero_limit;
+}
+
+/// Whether the threshold was chosen to part values that LightGBM reads as zero. XGBoost's tests
+/// against 0 and against the least float lie in that band too, but they stand for zero itself.
+inline bool parts_tiny_values(double threshold) {
+  return threshold >= -zero_limit && threshold < zero_limit && key_of(threshold) != 0 &&
+         threshold != greatest_rounding_below(0) &&
+         threshold != greatest_rounding_below(from_key<float>(1));
 }
 
 }  // namespace spinney::detail::lightgbm

@@ -10,6 +10,11 @@
 
 namespace spinney::detail::lightgbm {
 
+/// Early files of version 2 have no closing line, and go straight on to the importances.
+inline bool is_trailer(std::string_view text) {
+  return text.starts_with("end of trees") || text.starts_with("feature importances:");
+}
+
 /// The key=value lines of the header or of one tree.
 class Section {
  public:
@@ -18,7 +23,7 @@ class Section {
   /// Takes lines from `text` up to the start of a tree or the end of the trees.
   explicit Section(std::string_view& text) {
     lines_.reserve(24);
-    while (!text.empty() && !text.starts_with("Tree=") && !text.starts_with("end of trees")) {
+    while (!text.empty() && !text.starts_with("Tree=") && !is_trailer(text)) {
       ends_whole_ = text.find('\n') != std::string_view::npos;
       std::string_view line = take_line(text);
       if (line.empty()) continue;

@@ -3,7 +3,6 @@
 // Writes LightGBM's text models. docs/formats.md gives the rules.
 
 #include <algorithm>
-#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -15,7 +14,8 @@
 
 #include "spinney/forest/lower.hpp"
 #include "spinney/forest/sparse_indices.hpp"
-#include "spinney/format/lightgbm/labels.hpp"
+#include "spinney/format/lightgbm/label_types.hpp"
+#include "spinney/format/lightgbm/parameters.hpp"
 #include "spinney/format/lightgbm/rules.hpp"
 
 namespace spinney::detail::lightgbm {
@@ -39,10 +39,9 @@ inline void check_writable(const Forest& forest, std::size_t t) {
     };
     if (node.categorical && node.missing_left)
       refuse(" sends missing values with its listed categories");
-    // A smaller threshold than any float stands for zero itself.
-    const double size = std::abs(node.threshold);
-    if (!node.categorical && size >= 0x1p-149 && size < zero_limit) {
-      refuse(" has the threshold ", node.threshold, ", and it reads so small a value as zero");
+    if (!node.categorical && parts_tiny_values(node.threshold)) {
+      refuse(" has the threshold ", node.threshold,
+             ", and it reads so small a value as zero; train on that column scaled up");
     }
   }
 }
@@ -60,7 +59,7 @@ inline void check_set_sizes(std::span<const Tree> trees) {
        "the category codes are so high that LightGBM's file would be over the limit of 2 GiB");
 }
 
-inline std::string write_tree(const Tree& tree, std::size_t index) {
+inline std::string write_tree(const Tree& tree, std::size_t index, double shrinkage) {
   std::vector<double> thresholds;
   std::vector<std::size_t> bounds{0};
   std::vector<std::uint32_t> words;
@@ -94,7 +93,7 @@ inline std::string write_tree(const Tree& tree, std::size_t index) {
       list_line("internal_weight", nodes, [](const Node& n) { return n.unsplit.hessian; }),
       list_line("internal_count", nodes, [&](const Node& n) { return count(n.unsplit); }),
       words.empty() ? "" : list_line("cat_boundaries", bounds) + list_line("cat_threshold", words),
-      "is_linear=0\nshrinkage=1\n\n\n");
+      "is_linear=0\nshrinkage=", shrinkage, "\n\n\n");
 }
 
 /// LightGBM takes one tree for each output in turn, and has no start scores outside its trees.
@@ -109,7 +108,11 @@ inline std::vector<std::string> write_trees(const Forest& forest) {
   }
   check_set_sizes(trees);
   std::vector<std::string> blocks(trees.size());
-  for (std::size_t i = 0; i < trees.size(); ++i) blocks[i] = write_tree(trees[i], i);
+  // LightGBM's refit takes steps of this size, and full ones where the start scores are.
+  const double rate = origin_of(forest).learning_rate.value_or(1);
+  for (std::size_t i = 0; i < trees.size(); ++i) {
+    blocks[i] = write_tree(trees[i], i, i < forest.outputs() ? 1 : rate);
+  }
   return blocks;
 }
 
@@ -150,26 +153,28 @@ inline std::string importance_lines(const Forest& forest, const std::vector<std:
   return lines;
 }
 
-/// The one parameter that the gain audit needs.
-inline std::string parameter_lines(const Forest& forest) {
-  const std::optional<double> l2 = origin_of(forest).l2;
-  if (!l2) return "";
-  return concat("\nparameters:\n[lambda_l2: ", *l2, "]\n\nend of parameters\n");
+/// Keys and values in turn: how the model was trained, and what is known of its labels.
+inline std::vector<std::string> kept_notes(const Forest& forest) {
+  auto notes = notes_of(origin_of(forest));
+  for (const auto& note : forest.attributes) {
+    if (note.first.starts_with(LabelNote::prefix)) notes.insert(note);
+  }
+  std::vector<std::string> words;
+  for (const auto& [key, note] : notes) words.insert(words.end(), {key, note});
+  return words;
 }
 
-/// What LightGBM has no place for: lines of our own for the header, and the pandas line's value.
-inline std::pair<std::string, std::string> label_lines(const Forest& forest,
-                                                       const std::vector<std::string>& plain) {
+/// Lines for the header, with what LightGBM has no place for.
+inline std::string own_lines(const Forest& forest, const std::vector<std::string>& plain) {
   const std::vector<Feature>& features = forest.schema.features;
   std::vector<std::string> names;
   std::vector<std::string> labels;
-  LabelLists lists;
   for (const Feature& feature : features) {
     names.push_back(feature.name);
     labels.insert(labels.end(), feature.categories.begin(), feature.categories.end());
-    if (!feature.categories.empty()) lists.push_back(feature.categories);
   }
-  std::string lines = list_line("spinney_start_scores", forest.start_scores);
+  std::string lines = concat(list_line("spinney_start_scores", forest.start_scores),
+                             "spinney_notes=", escape_words(kept_notes(forest)), "\n");
   const bool unnamed = std::ranges::all_of(names, &std::string::empty);
   if (!unnamed && (names != plain || names[0] == "Column_0")) {
     lines += concat("spinney_feature_names=", escape_words(names), "\n");
@@ -177,17 +182,10 @@ inline std::pair<std::string, std::string> label_lines(const Forest& forest,
   if (!forest.schema.class_labels.empty()) {
     lines += concat("spinney_class_labels=", escape_words(forest.schema.class_labels), "\n");
   }
-  if (const auto read = forest.attributes.find("pandas_categorical");
-      read != forest.attributes.end()) {
-    const std::string note = read->second.substr(0, read->second.find_first_of("\r\n"));
-    (void)LabelListReader(note).read();  // a note may hold anything, so it is checked
-    return {lines, note};
-  }
-  if (lists.empty()) return {lines, "null"};
+  if (labels.empty() && !forest.attributes.contains(pandas_key)) return lines;
   const auto label_count = [](const Feature& feature) { return feature.categories.size(); };
-  return {concat(lines, list_line("spinney_category_counts", features, label_count),
-                 "spinney_categories=", escape_words(labels), "\n"),
-          write_label_lists(lists)};
+  return concat(lines, list_line("spinney_category_counts", features, label_count),
+                "spinney_categories=", escape_words(labels), "\n");
 }
 
 inline std::string write(const Forest& forest) {
@@ -195,18 +193,18 @@ inline std::string write(const Forest& forest) {
   const std::string objective = write_objective(forest);
   const std::vector<std::string> blocks = write_trees(forest);
   const std::vector<std::string> names = plain_names(forest.schema.features);
-  const auto [own_lines, pandas] = label_lines(forest, names);
   std::string text = concat(
       "tree\nversion=v4\nnum_class=", forest.outputs(),
       "\nnum_tree_per_iteration=", forest.outputs(),
       "\nlabel_index=0\nmax_feature_idx=", names.size() - 1, "\n",
       objective == "custom" ? "" : concat("objective=", objective, "\n"),
       forest.averaged ? "average_output\n" : "", list_line("feature_names", names),
-      list_line("feature_infos", feature_infos(forest)), own_lines,
+      list_line("feature_infos", feature_infos(forest)), own_lines(forest, names),
       list_line("tree_sizes", blocks, [](const std::string& block) { return block.size(); }), "\n");
   for (const std::string& block : blocks) text += block;
   text += concat("end of trees\n\nfeature_importances:\n", importance_lines(forest, names),
-                 parameter_lines(forest), "\npandas_categorical:", pandas, "\n");
+                 parameter_lines(forest, objective), "\n", pandas_key, ":",
+                 write_label_lists(forest), "\n");
   return text;
 }
 

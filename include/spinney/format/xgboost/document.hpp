@@ -3,6 +3,7 @@
 // XGBoost's JSON or UBJSON as a document, within limits.
 
 #include <algorithm>
+#include <charconv>
 #include <cstddef>
 #include <cstdint>
 #include <map>
@@ -60,21 +61,42 @@ class LimitCheck : public Json::json_sax_t {
   std::size_t items_left_;
 };
 
-/// XGBoost writes NaN and the infinities as bare words, which JSON does not allow.
-inline std::string with_non_finite_quoted(std::string_view text) {
+/// The bytes of the \u escape that `text` starts with, or of the surrogate pair; 0 if JSON has no
+/// such escape.
+inline std::size_t unicode_escape_size(std::string_view text) {
+  const auto unit_at = [text](std::size_t at) {
+    unsigned unit = 0;
+    if (text.size() < at + 6 || text.substr(at, 2) != "\\u") return -1;
+    const char* end = text.data() + at + 6;
+    return std::from_chars(end - 4, end, unit, 16).ptr == end ? static_cast<int>(unit) : -1;
+  };
+  const int first = unit_at(0);
+  if (first >> 10 == 0x36) return unit_at(6) >> 10 == 0x37 ? 12 : 0;
+  return first < 0 || first >> 10 == 0x37 ? 0 : 6;
+}
+
+/// XGBoost writes NaN and the infinities as bare words, and leaves a backslash before a u
+/// unescaped. JSON allows neither.
+inline std::string as_strict_json(std::string_view text) {
   std::string json;
   std::size_t copied = 0;
+  const auto insert = [&](std::size_t at, char c) {
+    json.append(text.substr(copied, at - copied)) += c;
+    copied = at;
+  };
   bool in_string = false;
   for (std::size_t i = 0; i < text.size(); ++i) {
-    if (text[i] == '"') in_string = !in_string;
-    if (text[i] == '\\') ++i;
-    if (in_string || i >= text.size() || (text[i] != 'N' && text[i] != 'I')) continue;
-    const std::size_t begin = text[i - 1] == '-' ? i - 1 : i;
-    const std::size_t end = std::min(text.size(), text.find_first_of(",]} \t\r\n\"", i));
-    json +=
-        concat(text.substr(copied, begin - copied), "\"", text.substr(begin, end - begin), "\"");
-    copied = end;
-    i = end - 1;
+    if (text[i] == '"') {
+      in_string = !in_string;
+    } else if (text[i] == '\\') {
+      const std::size_t size = unicode_escape_size(text.substr(i));
+      if (size == 0 && text.substr(i + 1).starts_with('u')) insert(i, '\\');
+      i += std::max<std::size_t>(size, 2) - 1;
+    } else if (!in_string && (text[i] == 'N' || text[i] == 'I')) {
+      insert(text[i - 1] == '-' ? i - 1 : i, '"');
+      insert(std::min(text.size(), text.find_first_of(",]} \t\r\n\"", i)), '"');
+      i = copied - 1;
+    }
   }
   return json.append(text.substr(copied));
 }
@@ -86,7 +108,7 @@ inline Json parse(std::string_view bytes) {
     Json::sax_parse(bytes, &check, Json::input_format_t::ubjson);
     return Json::from_ubjson(bytes);
   }
-  const std::string text = with_non_finite_quoted(bytes);
+  const std::string text = as_strict_json(bytes);
   Json::sax_parse(text, &check);
   return Json::parse(text);
 }

@@ -11,48 +11,23 @@
 
 #include "spinney/forest/origin.hpp"
 #include "spinney/format/xgboost/objective.hpp"
+#include "spinney/format/xgboost/read_schema.hpp"
 #include "spinney/format/xgboost/read_tree.hpp"
 
 namespace spinney::detail::xgboost {
 
-/// One feature's labels: whole numbers, or strings as bytes with offsets.
-inline std::vector<std::string> read_labels(const Json& encoding) {
-  const std::vector<std::int64_t> values = integers(encoding, "values");
-  std::vector<std::string> labels;
-  if (find(encoding, "offsets") == nullptr) {
-    for (const std::int64_t value : values) labels.push_back(concat(value));
-    return labels;
+/// The loss's one setting, as a word to follow the objective's name; empty if it has none.
+inline std::string loss_setting(const Json& objective) {
+  for (const auto& [group, key] : {std::pair{"tweedie_regression_param", "tweedie_variance_power"},
+                                   {"quantile_loss_param", "quantile_alpha"}}) {
+    const Json* settings = find(objective, group);
+    const Json* setting = settings == nullptr ? nullptr : find(*settings, key);
+    if (setting == nullptr || !setting->is_string()) continue;
+    std::string text = text_of(*setting, key);
+    std::erase_if(text, [](char c) { return c == '[' || c == ']' || c == '(' || c == ')'; });
+    if (const auto value = parsed<float>(text)) return concat(" ", *value);
   }
-  const std::vector<std::int64_t> offsets = integers(encoding, "offsets");
-  for (std::size_t i = 1; i < offsets.size(); ++i) {
-    if (offsets[i - 1] < 0 || offsets[i] < offsets[i - 1] || offsets[i] > std::ssize(values)) {
-      fail(ErrorCode::invalid_model, "the labels of the categories are out of range");
-    }
-    std::string& label = labels.emplace_back();
-    for (std::int64_t b = offsets[i - 1]; b < offsets[i]; ++b)
-      label += static_cast<char>(values[to_size(b)]);
-  }
-  return labels;
-}
-
-inline Schema read_schema(const Json& learner, const Json& model) {
-  const std::size_t count = parameter(member(learner, "learner_model_param"), "num_feature", 0);
-  if (count > max_features) fail(ErrorCode::invalid_model, "there are over 16777216 features");
-  Schema schema{std::vector<Feature>(count)};
-  const auto for_each = [&](const Json& owner, const char* key, const auto& set) {
-    const Json::array_t& list = items(owner, key);
-    if (!list.empty() && list.size() != count) {
-      fail(ErrorCode::invalid_model, key, " has ", list.size(), " items for ", count, " features");
-    }
-    for (std::size_t j = 0; j < list.size(); ++j) set(schema.features[j], list[j]);
-  };
-  for_each(learner, "feature_names",
-           [](Feature& f, const Json& j) { f.name = text_of(j, "a name"); });
-  for_each(learner, "feature_types", [](Feature& f, const Json& j) { f.categorical = j == "c"; });
-  if (const Json* cats = find(model, "cats")) {
-    for_each(*cats, "enc", [](Feature& f, const Json& j) { f.categories = read_labels(j); });
-  }
-  return schema;
+  return "";
 }
 
 inline void read_outputs(const Json& learner, const Version& version, Forest& forest) {
@@ -74,7 +49,7 @@ inline void read_outputs(const Json& learner, const Version& version, Forest& fo
   forest.start_scores = start_scores(objective, forest.link, version, base);
   Origin origin = origin_of(forest);
   origin.library = Library::xgboost;
-  origin.objective = objective;
+  origin.objective = objective + loss_setting(member(learner, "objective"));
   set_origin(forest, origin);
 }
 
@@ -124,12 +99,13 @@ inline Forest read(std::string_view bytes) {
   const Json& model = member(kind == "dart" ? member(booster, "gbtree") : booster, "model");
   const Json::array_t& trees = items(model, "trees");
 
-  Forest forest{.schema = read_schema(learner, model), .absent_is_missing = true};
+  const Version version = integers(document, "version");
+  Forest forest{.absent_is_missing = true};
   if (const Json* notes = find(learner, "attributes"); notes != nullptr && notes->is_object()) {
     for (const auto& [key, note] : notes->items())
       forest.attributes[key] = text_of(note, "an attribute");
   }
-  read_outputs(learner, integers(document, "version"), forest);
+  read_outputs(learner, version, forest);
   read_places(model, forest);
   std::vector<float> weights = floats(find(model, "weight_drop") ? model : booster, "weight_drop");
   if (weights.empty()) weights.resize(trees.size(), 1);
@@ -144,6 +120,7 @@ inline Forest read(std::string_view bytes) {
       fail(code, "tree ", t, ": ", error.what());
     }
   }
+  read_schema(learner, model, version, forest);
   return forest;
 }
 

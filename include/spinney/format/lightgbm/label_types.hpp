@@ -1,0 +1,111 @@
+#pragma once
+
+// Writes the pandas_categorical line. To pandas the label "10" is not the number 10, so each list
+// takes the type that pandas.read_csv gives a column of its labels.
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "spinney/format/label_notes.hpp"
+#include "spinney/format/lightgbm/label_lists.hpp"
+
+namespace spinney::detail::lightgbm {
+
+/// Any NaN counts as text.
+inline std::optional<double> number_of_label(std::string_view label) {
+  const std::optional<double> number = parsed<double>(label.substr(label.starts_with('+') ? 1 : 0));
+  return number && !math::is_nan(*number) ? number : std::nullopt;
+}
+
+inline bool are_numbers(std::span<const std::string> labels) {
+  return std::ranges::all_of(labels, [](const auto& l) { return number_of_label(l).has_value(); });
+}
+
+/// Nothing for a code with leading zeros, which are a part of its meaning.
+inline std::optional<std::string> json_number(const std::string& label) {
+  const std::optional<double> number = number_of_label(label);
+  if (!number) return {};
+  const std::string sign = label.starts_with('-') ? "-" : "";
+  if (!math::is_finite(*number)) return sign + "Infinity";
+  const std::string digits = label.substr(label.find_first_not_of("+-"));
+  const bool is_whole = digits.find_first_not_of("0123456789") == std::string::npos;
+  if (is_whole && digits.size() > 1 && digits.starts_with('0')) return {};
+  if (std::abs(*number) >= 0x1p53) return is_whole ? sign + digits : concat(*number);
+  const auto whole = static_cast<std::int64_t>(*number);
+  return static_cast<double>(whole) == *number ? concat(whole) : concat(*number);
+}
+
+inline std::optional<std::string> json_truth(const std::string& label) {
+  if (label == "True" || label == "TRUE" || label == "true") return "true";
+  if (label == "False" || label == "FALSE" || label == "false") return "false";
+  return {};
+}
+
+/// A label that is not UTF-8 is taken to be Latin-1.
+inline std::string json_text(const std::string& label) {
+  const unsigned highest = is_utf8(label) ? 255 : 127;
+  std::string json = "\"";
+  for (const char c : label) {
+    const auto byte = static_cast<std::uint8_t>(c);
+    const bool plain = byte >= ' ' && byte <= highest && c != '"' && c != '\\';
+    json += plain ? std::string{c} : concat("\\u00", hex_of(c));
+  }
+  return json + '"';
+}
+
+/// The labels as distinct numbers or distinct truth values; empty if they are neither.
+inline std::vector<std::string> json_values(std::span<const std::string> labels) {
+  for (const auto spell : {json_number, json_truth}) {
+    std::vector<std::string> values;
+    for (const std::string& label : labels) {
+      const std::optional<std::string> value = spell(label);
+      if (!value) break;
+      values.push_back(*value);
+    }
+    if (std::set<std::string>(values.begin(), values.end()).size() == labels.size()) return values;
+  }
+  return {};
+}
+
+/// For a feature whose labels are known to be text, so that an export keeps them so.
+inline void note_text_labels(Forest& forest, std::size_t feature) {
+  const std::vector<std::string>& labels = forest.schema.features[feature].categories;
+  if (!json_values(labels).empty()) text_labels.add(forest, feature);
+}
+
+inline std::string json_list(std::span<const std::string> items) {
+  std::string json;
+  for (const std::string& item : items) json.append(json.empty() ? "" : ", ") += item;
+  return concat("[", json, "]");
+}
+
+/// A model from LightGBM keeps the lists that it came with.
+inline std::string write_label_lists(const Forest& forest) {
+  if (const auto read = forest.attributes.find(pandas_key); read != forest.attributes.end()) {
+    std::string note = read->second.substr(0, read->second.find_first_of("\r\n"));
+    (void)LabelListReader(note).read();  // a note may hold anything, so it is checked
+    return note;
+  }
+  const std::set<std::size_t> texts = text_labels.features(forest);
+  std::vector<std::string> lists;
+  for (std::size_t j = 0; j < forest.schema.features.size(); ++j) {
+    const std::vector<std::string>& labels = forest.schema.features[j].categories;
+    if (labels.empty()) continue;
+    std::vector<std::string> items = json_values(labels);
+    if (items.empty() || texts.contains(j)) {
+      items.resize(labels.size());
+      std::ranges::transform(labels, items.begin(), json_text);
+    }
+    lists.push_back(json_list(items));
+  }
+  return lists.empty() ? "null" : json_list(lists);
+}
+
+}  // namespace spinney::detail::lightgbm
