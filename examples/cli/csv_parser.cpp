@@ -33,6 +33,7 @@ class CsvParser {
         row_line_ = number;
         if (!file_) csv_set_delim(&parser_, delimiter_of(line));
       }
+      if (opening_.first_row.empty()) opening_line_ = line;
       options_.aligned ? feed(untabbed(line)) : feed(line);
       feed("\n");
       if (part_rows == 0 || !file_ || file_->rows() < part_rows) return;
@@ -156,6 +157,10 @@ class CsvParser {
 
   void finish_opening(std::span<const std::string> first_row) {
     opening_.first_row.assign(first_row.begin(), first_row.end());
+    const std::string gap{static_cast<char>(csv_get_delim(&parser_)), ' '};
+    std::string spaced = first_row[0];
+    for (const std::string& cell : first_row.subspan(1)) spaced += gap + cell;
+    opening_.is_spaced = !options_.aligned && opening_line_.starts_with(spaced);
     file_->set_opening(opening_);
     const auto lost = std::ranges::find_if(opening_.titles, [this](const std::string& title) {
       return opening_.could_be_row(cells_of(title));
@@ -182,6 +187,7 @@ class CsvParser {
   CsvOptions options_;
   csv_parser parser_{};
   Opening opening_;
+  std::string opening_line_;  // of the first row, once that has come
   std::optional<CsvFile> file_;
   std::vector<std::string> cells_;
   std::vector<std::size_t> blank_lines_;

@@ -192,6 +192,7 @@ spinney::Model Job::with_notes(const spinney::Model& model) const {
   spinney::Origin origin = origin_of(forest);
   origin.label_column = arguments_.labels[0];
   origin.complete_features = complete_features_;
+  origin.spaced_features = spaced_features(opening_, schema_);
   set_origin(forest, origin);
   return spinney::Model(std::move(forest));
 }

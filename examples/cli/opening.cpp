@@ -36,6 +36,16 @@ bool Opening::could_be_row(std::span<const std::string> cells) const {
   return filled >= 2;  // a spreadsheet pads a title with empty cells
 }
 
+std::vector<std::size_t> spaced_features(const Opening& opening, const spinney::Schema& schema) {
+  const std::string first_column = opening.header.empty() ? "0" : opening.header[0];
+  std::vector<std::size_t> spaced;
+  for (std::size_t j = 0; opening.is_spaced && j < schema.features.size(); ++j) {
+    const spinney::Feature& feature = schema.features[j];
+    if (!feature.categories.empty() && feature.name != first_column) spaced.push_back(j);
+  }
+  return spaced;
+}
+
 void warn_of_skipped_row(const std::string& path, std::size_t number, std::string_view line) {
   warn({spinney::WarningCode::unused_input,
         path + ", line " + std::to_string(number) + ": --skip-lines leaves out " + in_quotes(line) +

@@ -19,8 +19,7 @@ std::string output_name(const spinney::Model& model, int output, bool raw) {
 }  // namespace
 
 void predict(const PredictArguments& arguments) {
-  spinney::Model model = load_model(arguments.model, arguments.model_options);
-  if (arguments.rounds) model = model.first_rounds(*arguments.rounds);
+  spinney::Model model = load_model(arguments.model, arguments.model_options, arguments.rounds);
   const RowSources sources(arguments.rows, model.origin());
   const DataFile file =
       open_for(model, arguments.file, arguments.reading, sources.offset_columns(), false);

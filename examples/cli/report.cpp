@@ -102,8 +102,7 @@ struct ReportRows {
 
 void report(const ReportArguments& arguments) {
   check_destination(arguments.out, {arguments.model, arguments.file, arguments.train});
-  spinney::Model model = load_model(arguments.model, arguments.model_options);
-  if (arguments.rounds) model = model.first_rounds(*arguments.rounds);
+  spinney::Model model = load_model(arguments.model, arguments.model_options, arguments.rounds);
   const RowSources sources(arguments.rows, model.origin());
   sources.check_link(model.link());
   const auto open = [&](const std::string& path, ReadingOptions reading) {

@@ -27,8 +27,7 @@ void add_to_bases(Eigen::MatrixXd& values, const spinney::Model& model,
 }  // namespace
 
 void shap(const ScoreArguments& arguments) {
-  spinney::Model model = load_model(arguments.model, arguments.model_options);
-  if (arguments.rounds) model = model.first_rounds(*arguments.rounds);
+  spinney::Model model = load_model(arguments.model, arguments.model_options, arguments.rounds);
   const auto& features = model.schema().features;
   const RowSources sources(arguments.rows, model.origin());
   const DataFile file =

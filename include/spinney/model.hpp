@@ -74,6 +74,7 @@ void write_leaves(const Model& model, const MatrixView& X, std::size_t trees,
 
 /// A trained model. It is immutable and cheap to copy, and any number of threads may use it.
 /// A matrix `X` is rows x features: float or double, in either order, dense or sparse.
+/// With `Schema::sparse_indices`, it may also have all the table's columns, as a `SparseRow` does.
 class Model {
  public:
   /// Throws unless the forest is well formed.

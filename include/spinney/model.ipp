@@ -37,9 +37,19 @@ void score_row(const Model& model, const Values& row, std::span<double> out,
   engine.predictor->predict_row(row, request_of(model, options), engine.isa, out);
 }
 
+template <class Real>
+void score_dense_row(const Model& model, std::span<const Real> row, std::span<double> out,
+                     const PredictOptions& options) {
+  const Schema& schema = model.schema();
+  const StridedRow<Real> values{row.data(), 1};
+  if (row.size() == schema.features.size()) return score_row(model, values, out, options);
+  if (!is_wide(schema, row.size())) check_columns(schema, row.size());
+  score_row(model, WideRow<StridedRow<Real>>{values, schema.sparse_indices}, out, options);
+}
+
 /// Checks the batch's shape, and settles where it runs.
 inline Execution plan_batch(const Model& model, const MatrixView& X, Execution execution) {
-  check_columns(model.schema(), X.columns());
+  if (!is_wide(model.schema(), X.columns())) check_columns(model.schema(), X.columns());
   constexpr std::size_t walks_worth_a_thread = 400'000;
   if (execution.threads == 0 && X.rows() * model.trees().size() < walks_worth_a_thread)
     execution.threads = 1;
@@ -172,22 +182,22 @@ SPINNEY_INLINE Model Model::with_isa(Isa isa) const {
 
 SPINNEY_INLINE void Model::predict_row(std::span<const double> row, std::span<double> out,
                                        const PredictOptions& options) const {
-  detail::check_columns(schema(), row.size());
-  detail::score_row(*this, detail::StridedRow<double>{row.data(), 1}, out, options);
+  detail::score_dense_row(*this, row, out, options);
 }
 
 SPINNEY_INLINE void Model::predict_row(std::span<const float> row, std::span<double> out,
                                        const PredictOptions& options) const {
-  detail::check_columns(schema(), row.size());
-  detail::score_row(*this, detail::StridedRow<float>{row.data(), 1}, out, options);
+  detail::score_dense_row(*this, row, out, options);
 }
 
 template <class Real>
 void Model::predict_row(const SparseRow<Real>& row, std::span<double> out,
                         const PredictOptions& options) const {
-  detail::check_row(row, features());
+  detail::check_row(row, static_cast<int>(schema().columns()));
   const detail::FilledRow<Real> filled{row, static_cast<Real>(forest().absent_value())};
-  detail::score_row(*this, filled, out, options);
+  if (schema().sparse_indices.empty()) return detail::score_row(*this, filled, out, options);
+  const detail::WideRow<detail::FilledRow<Real>> wide{filled, schema().sparse_indices};
+  detail::score_row(*this, wide, out, options);
 }
 
 SPINNEY_INLINE std::size_t Model::trees_in(const PredictOptions& options) const {

@@ -53,10 +53,7 @@ TEST_CASE("early stopping is mentioned only if later rounds are used", "[example
   const std::string model = seed("stopped_early-xgboost.json");
   const std::string rows = "C:\\users\n1\n";
   check_contains(rounded_predictions(model, rows), {"warning: ", "set --rounds to 1"});
-  const TemporaryFolder folder;
-  CHECK(run_program(folder, "convert " + model + "--rounds 1 --to spinney --out own").errors ==
-        "Saved own.\n");
-  CHECK(rounded_predictions("'" + folder / "own" + "'", rows) == "10 ");
+  CHECK(rounded_predictions("--rounds 1 " + model, rows) == "10 ");
 }
 
 TEST_CASE("a conversion to LightGBM predicts the same, or is refused", "[examples]") {
@@ -71,11 +68,18 @@ TEST_CASE("a conversion to LightGBM predicts the same, or is refused", "[example
   for (const char* rows : {"1e-49,0,0\n2e-49,0,1\n", "-1e-49,0,0\n1e-49,0,1\n"}) {
     check_contains(convert(rows, "").errors, {"spinney: ", "(x)", "as zero"});
   }
-  check_contains(convert("0,0,0\n1,0,10\n0,100,100\n1,100,110\n", "--offset o").errors,
-                 {"warning: LightGBM will not add the offsets", "\"o\""});
-  const Outcome converted = run_program(folder, "predict text rows.csv");
-  REQUIRE(converted.succeeded);
-  CHECK(converted.out == run_program(folder, "predict model rows.csv").out);
+  const auto check = [&](const char* rows, const char* flags, std::string_view caveat) {
+    check_contains(convert(rows, flags).errors, {"warning: ", caveat});
+    const Outcome converted = run_program(folder, "predict text rows.csv");
+    REQUIRE(converted.succeeded);
+    CHECK(converted.out == run_program(folder, "predict model rows.csv").out);
+  };
+  check("0,0,0\n1,0,10\n0,100,100\n1,100,110\n", "--offset o", "trained with, \"o\"");
+  check("0,1,1\n1,2,9\n", "--loss poisson --exposure o", "logarithm of \"o\"");
+  check("-999,0,9\n1,0,0\n2,0,9\n", "--missing=-999", "\"-999\"; give it NaN");
+  check("2020-01-01,0,0\n2021-01-01,0,9\n", "", "(x) as the seconds since 1970");
+  check("a, c, 0\nb, d, 9\n", "", "space before the labels of column 1 (o),");
+  check_contains(read_file(folder / "text"), {R"([["a", "b"], [" c", " d"]])"});
 }
 
 }  // namespace test

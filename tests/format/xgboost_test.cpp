@@ -1,4 +1,5 @@
 #include <Eigen/SparseCore>
+#include <array>
 #include <string>
 
 #include "support/heap.hpp"
@@ -73,13 +74,35 @@ TEST_CASE("XGBoost's labels are read truly, or known to be lost", "[format]") {
   check_contains(loaded().warnings().at(0).message, {"saves no labels", "(size)", "(colour)"});
 }
 
-TEST_CASE("memory follows the features that are used, not those that are stated", "[format]") {
-  const std::string text =
-      edited(read_file(peer_models + "dart-xgboost-3.4.2.json"),
-             R"("num_feature":"5","num_target")", R"("num_feature":"16777216","num_target")");
+TEST_CASE("memory follows the columns in use, and rows keep the table's width", "[format]") {
+  const std::string text = read_file(peer_models + "multiclass-xgboost-3.4.2.json");
+  const Model narrow = model_from(text);
+  constexpr int width = 1 << 24;
+  const std::array columns{3, 70, 9000, 123'456, width - 2};
+  auto document = detail::xgboost::parse(text);
+  document["learner"]["learner_model_param"]["num_feature"] = std::to_string(width);
+  for (auto& tree : document["learner"]["gradient_booster"]["model"]["trees"]) {
+    for (auto& feature : tree["split_indices"]) feature = columns.at(feature.get<std::size_t>());
+  }
   const HeapWatch heap;
-  CHECK(model_from(text).features() <= 5);
+  const Model wide = model_from(document.dump());
   CHECK(heap.peak_bytes() < 1 << 20);
+
+  const RowsOf<double> X = probes(40);
+  Eigen::SparseMatrix<double, Eigen::RowMajor> sparse(X.rows(), width);
+  for (int i = 0; i < X.rows(); ++i) {
+    sparse.startVec(i);
+    sparse.insertBack(i, 0) = 1;
+    for (int j = 0; j < X.cols(); ++j) {
+      if (!math::is_nan(X(i, j))) sparse.insertBack(i, columns.at(j)) = X(i, j);
+    }
+  }
+  sparse.finalize();
+  CHECK((wide.predict(sparse) == narrow.predict(X)));
+  CHECK((wide.predict_leaves(sparse) == narrow.predict_leaves(X)));
+  Eigen::RowVector3d out;
+  wide.predict_row(SparseRow<double>{columns, {X.data(), 5}}, {out.data(), 3});
+  CHECK((out == narrow.predict(X).row(0)));
 }
 
 TEST_CASE("XGBoost's files are refused when cut, or past a limit", "[format]") {

@@ -81,8 +81,9 @@ void check_saving(const Model& model) {
     // LightGBM's sets are bits, so they may rightly take as much as the limit of 2 GiB.
     if (!tree.categories.empty() && std::ranges::max(tree.categories) > 1 << 16) return;
   }
-  std::vector<std::byte> text;
   (void)model.conversion_warnings(Format::lightgbm);
+  if (!model.schema().sparse_indices.empty()) return;  // LightGBM lists all the millions of columns
+  std::vector<std::byte> text;
   if (!is_accepted([&] { text = model.to_bytes(Format::lightgbm); })) return;
   require(Model::from_bytes(text).features() == model.features(), "what is exported loads");
 }
@@ -103,7 +104,7 @@ void check_model(std::string_view bytes, Library maker) {
   } catch (const Error& error) {
     return require(error.code() == ErrorCode::invalid_model, "a refusal is of the model");
   }
-  // A few bytes may rightly claim millions of features, whose rows would not fit the memory cap.
+  // A few bytes may rightly claim a million features, whose rows would not fit the memory cap.
   if (std::int64_t{model->features()} * model->outputs() > 20'000) {
     std::vector<double> out(model->outputs());
     return model->predict_row(SparseRow<float>{}, out);

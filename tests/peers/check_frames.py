@@ -65,6 +65,19 @@ def check_to_lightgbm(work, random):
         np.testing.assert_array_equal(booster.predict(theirs), expected)
 
 
+def check_spaced_file(work, random):
+    """A file with a space after each comma, which pandas keeps as a part of each text."""
+    frame, y = make_frame(random, ["zip", "member", "size"])
+    rows = frame.assign(y=y).dropna().to_csv(index=False)
+    (work / "spaced.csv").write_text(rows.replace(",", ", "))
+    flags = ("--categorical", "zip", "--categorical", "member", "--rounds", 10)
+    run("train", work / "spaced.csv", "--label", "y", "--out", work / "model", *flags)
+    theirs = read_csv(work / "spaced.csv").rename(columns=str.strip).drop(columns="y")
+    theirs = theirs.astype(dict.fromkeys(["zip", "member", "size"], "category"))
+    expected = ours(work, work / "model", frame.dropna())
+    np.testing.assert_array_equal(exported(work / "model", work).predict(theirs), expected)
+
+
 def check_from_lightgbm(work, random):
     model = work / "lightgbm.txt"
     frame, y = make_frame(random, LABELS)
@@ -120,6 +133,7 @@ def main():
         for seed in SEEDS:
             for check in (check_to_lightgbm, check_from_lightgbm, check_from_xgboost):
                 check(Path(name), np.random.RandomState(seed))
+        check_spaced_file(Path(name), np.random.RandomState(0))
         check_refit(Path(name), np.random.RandomState(0))
     print(f"LightGBM {lightgbm.__version__} and XGBoost {xgboost.__version__} agree on frames.")
 

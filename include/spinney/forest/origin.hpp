@@ -54,6 +54,8 @@ struct Origin {
   bool has_weights = false;
   /// The features in which the program met no missing value, in rising order.
   std::vector<std::size_t> complete_features = {};
+  /// Those whose labels stood after a space in the file, which the program trimmed.
+  std::vector<std::size_t> spaced_features = {};
 
   /// That of the last rounds.
   [[nodiscard]] NamedLoss loss() const {
@@ -94,10 +96,11 @@ inline std::map<std::string, std::string> notes_of(const Origin& origin) {
   if (!origin.weight_column.empty()) notes["weight_column"] = origin.weight_column;
   if (!origin.group_column.empty()) notes["group_column"] = origin.group_column;
   if (origin.has_weights) notes["row_weights"] = "used";
-  for (const std::size_t feature : origin.complete_features) {
-    std::string& list = notes["complete_features"];
-    list += concat(list.empty() ? "" : " ", feature);
-  }
+  const auto list = [&](const char* key, const std::vector<std::size_t>& features) {
+    for (const std::size_t j : features) notes[key] += concat(notes[key].empty() ? "" : " ", j);
+  };
+  list("complete_features", origin.complete_features);
+  list("spaced_features", origin.spaced_features);
   return notes;
 }
 
@@ -128,10 +131,13 @@ inline Origin origin_of(const Forest& forest) {
   for (std::size_t k = 0; has(detail::concat("offset_", k)); ++k) {
     origin.offset_columns.push_back(note(detail::concat("offset_", k)));
   }
-  const std::string complete = note("complete_features");
-  for (const std::string_view word : detail::words_of(complete)) {
-    if (const auto j = detail::parsed<std::size_t>(word)) origin.complete_features.push_back(*j);
-  }
+  const auto read_list = [](const std::string& words, std::vector<std::size_t>& features) {
+    for (const std::string_view word : detail::words_of(words)) {
+      if (const auto j = detail::parsed<std::size_t>(word)) features.push_back(*j);
+    }
+  };
+  read_list(note("complete_features"), origin.complete_features);
+  read_list(note("spaced_features"), origin.spaced_features);
   return origin;
 }
 

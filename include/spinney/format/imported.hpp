@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <set>
 #include <span>
 #include <string>
@@ -30,13 +31,6 @@ inline bool has_unmatched_lists(const Forest& forest, std::span<const lightgbm::
   return !std::ranges::all_of(lists, lightgbm::are_own_codes) &&
          std::ranges::all_of(forest.schema.features, is_unlabelled) &&
          !forest.attributes.contains(codes_for_labels.key());
-}
-
-inline std::string describe_columns(const Schema& schema, const std::set<std::size_t>& columns) {
-  std::string text;
-  for (const std::size_t j : columns)
-    text.append(text.empty() ? "" : ", ") += describe_column(schema, j);
-  return text;
 }
 
 inline void warn_of_labels(const Forest& forest, std::vector<Warning>& warnings) {
@@ -70,27 +64,21 @@ inline void warn_of_labels(const Forest& forest, std::vector<Warning>& warnings)
         "`category_columns`");
 }
 
-/// Holds the number of features that a file states, where the schema has fewer.
-inline constexpr const char* stated_features_key = "stated_features";
+inline void warn_of_early_stopping(const Forest& forest, std::vector<Warning>& warnings) {
+  const auto note = forest.attributes.find("best_iteration");
+  if (note == forest.attributes.end()) return;
+  const std::size_t rounds = forest.rounds();
+  const std::size_t best = parsed<std::uint32_t>(note->second).value_or(UINT32_MAX);
+  if (best + 1 >= rounds) return;
+  warn(warnings, WarningCode::unused_model_note, "all ", rounds,
+       " rounds are used, though the model's best_iteration is ", best,
+       "; to stop there, as XGBoost's scikit-learn classes do, set `rounds` to ", best + 1);
+}
 
 inline std::vector<Warning> import_warnings(const Forest& forest) {
-  const auto count_in = [&](const char* key) {
-    const auto note = forest.attributes.find(key);
-    return note == forest.attributes.end() ? std::nullopt : parsed<std::size_t>(note->second);
-  };
   std::vector<Warning> warnings;
   warn_of_labels(forest, warnings);
-  const std::size_t rounds = forest.rounds();
-  if (const auto best = count_in("best_iteration"); best && rounds > 0 && *best < rounds - 1) {
-    warn(warnings, WarningCode::unused_model_note, "all ", rounds,
-         " rounds are used, though the model's best_iteration is ", *best,
-         "; to stop there, as XGBoost's scikit-learn classes do, set `rounds` to ", *best + 1);
-  }
-  if (const auto stated = count_in(stated_features_key)) {
-    warn(warnings, WarningCode::unused_model_note, "the model states ", *stated,
-         " features, but uses and takes only the first ", forest.schema.features.size(),
-         "; leave the others out of a matrix");
-  }
+  warn_of_early_stopping(forest, warnings);
   return warnings;
 }
 

@@ -48,4 +48,11 @@ inline constexpr LabelNote text_labels{"text"};
 /// The user has said that the input holds codes. It lists nothing.
 inline constexpr LabelNote codes_for_labels{"codes"};
 
+inline std::string describe_columns(const Schema& schema, const std::set<std::size_t>& columns) {
+  std::string text;
+  for (const std::size_t j : columns)
+    text.append(text.empty() ? "" : ", ") += describe_column(schema, j);
+  return text;
+}
+
 }  // namespace spinney::detail

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
 #include <tuple>
 #include <utility>
@@ -14,6 +15,7 @@
 #include "spinney/parallel/workers.hpp"
 #include "spinney/predict/row_predictor.hpp"
 #include "spinney/predict/sweep_engine.hpp"
+#include "spinney/predict/wide_rows.hpp"
 
 namespace spinney::detail {
 
@@ -51,19 +53,29 @@ class Predictor {
     } else {
       rows_.sum(row, forest_->arrangement().trees_before(request.rounds), isa, out);
     }
-    if (request.raw) return;
-    for (double& score : out) score = link_input(*forest_, score, request.rounds);
-    apply_link(forest_->link, out);
+    finish_row(request, out);
+  }
+
+  template <class Values>
+  void predict_row(const WideRow<Values>& row, Request request, Isa, std::span<double> out) const {
+    sum_wide_row(*forest_, row, request.rounds, out);
+    finish_row(request, out);
   }
 
   /// Calls `keep(scores)` for each block of rows, in parallel.
   void predict(const MatrixView& X, Request request, Workers& workers,
                const std::function<void(const BlockScores&)>& keep) const {
     std::vector<Scratch> scratch(std::min(workers.count(), ceil_div(X.rows(), rows_in_block)));
+    std::optional<WideRows> wide;
+    if (is_wide(forest_->schema, X.columns())) wide.emplace(*forest_, X);
     workers.run_blocks(X.rows(), rows_in_block, [&](Range rows, std::size_t worker) {
       Buffer<double>& values = scratch[worker].scores;
       if (values.size() == 0) values = Buffer<double>(forest_->outputs() * BlockScores::stride);
       const BlockScores scores{rows, values.data()};
+      if (wide) {
+        predict_wide(*wide, request, scores);
+        return keep(scores);
+      }
       // Without a byte shuffle, a sweep tests sets slowly.
       const bool slow_sweeps = !has_byte_shuffle(workers.isa()) && sweeps_.uses_sets();
       if (X.sparse() == nullptr && (rows.size() < 16 || slow_sweeps)) {
@@ -79,6 +91,7 @@ class Predictor {
 
   /// Writes the leaves of the first `trees` to `out`: X.rows() for each tree in turn.
   void find_leaves(const MatrixView& X, std::size_t trees, Workers& workers, int* out) const {
+    if (is_wide(forest_->schema, X.columns())) return find_wide_leaves(*forest_, X, trees, out);
     std::vector<Scratch> scratch(std::min(workers.count(), ceil_div(X.rows(), rows_in_block)));
     workers.run_blocks(X.rows(), rows_in_block, [&](Range rows, std::size_t worker) {
       const std::uint8_t* block = bands_of(X, rows, workers.isa(), scratch[worker]);
@@ -107,6 +120,20 @@ class Predictor {
     Buffer<std::uint8_t> block;
     Buffer<double> scores;
   };
+
+  void finish_row(Request request, std::span<double> scores) const {
+    if (request.raw) return;
+    for (double& score : scores) score = link_input(*forest_, score, request.rounds);
+    apply_link(forest_->link, scores);
+  }
+
+  void predict_wide(const WideRows& rows, Request request, const BlockScores& scores) const {
+    std::vector<double> own(forest_->outputs());
+    for (std::size_t row = scores.rows.begin; row < scores.rows.end; ++row) {
+      predict_row(rows[row], request, Isa::portable, own);
+      for (std::size_t k = 0; k < own.size(); ++k) scores(row, k) = own[k];
+    }
+  }
 
   explicit Predictor(const BandedForest& banded)
       : forest_(&banded.forest()),

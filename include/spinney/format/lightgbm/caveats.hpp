@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -26,8 +27,11 @@ inline void warn_of_labels(const Schema& schema, std::size_t column,
   const std::vector<std::string>& labels = schema.features[column].categories;
   if (labels.empty() || !json_values(labels).empty()) return;
   constexpr auto code = WarningCode::lost_in_conversion;
-  const auto is_truth = [](const std::string& label) { return json_truth(label).has_value(); };
-  if (are_numbers(labels) || std::ranges::all_of(labels, is_truth)) {
+  const auto is_value = [](const std::string& label) {
+    return !math::is_nan(
+        spelling::quantity(label, label.find(',') != std::string::npos).value_or(math::nan));
+  };
+  if (std::ranges::all_of(labels, is_value)) {
     warn(warnings, code, "the labels of ", describe_column(schema, column),
          " differ from plain values in their spelling, so LightGBM will match them only as text; "
          "give pandas.read_csv dtype=str for that column");
@@ -39,21 +43,53 @@ inline void warn_of_labels(const Schema& schema, std::size_t column,
   }
 }
 
+/// LightGBM takes numbers, and knows nothing of how spinney's were read from text.
+inline void warn_of_text(const Schema& schema, std::vector<Warning>& warnings) {
+  constexpr auto code = WarningCode::lost_in_conversion;
+  std::string marks;
+  for (const std::string& mark : schema.missing_marks)
+    marks.append(marks.empty() ? "" : ", ") += excerpt(mark);
+  if (!marks.empty()) {
+    warn(warnings, code, "LightGBM does not know the model's marks for missing values, ", marks,
+         "; give it NaN in their place");
+  }
+  for (std::size_t j = 0; j < schema.features.size(); ++j) {
+    const Notation notation = schema.features[j].notation;
+    if (notation == Notation::number) continue;
+    warn(warnings, code, "LightGBM reads no dates or times, so give it ",
+         describe_column(schema, j), " as the seconds since ",
+         notation == Notation::date ? "1970" : "midnight");
+  }
+}
+
+inline void warn_of_offsets(const Origin& origin, std::vector<Warning>& warnings) {
+  if (!origin.has_offsets) return;
+  std::string columns;
+  for (const std::string& name : origin.offset_columns) columns += concat(", ", excerpt(name));
+  if (!origin.exposure_column.empty())
+    columns += concat(", the logarithm of ", excerpt(origin.exposure_column));
+  warn(warnings, WarningCode::lost_in_conversion,
+       "LightGBM will not add the offsets that the model was trained with", columns,
+       "; add them to its raw scores, before the link");
+}
+
 inline std::vector<Warning> caveats(const Forest& forest) {
   constexpr auto code = WarningCode::lost_in_conversion;
   const Origin origin = origin_of(forest);
   std::vector<Warning> warnings;
-  if (origin.has_offsets) {
-    std::string columns;
-    for (const std::string& name : origin.offset_columns) columns += concat(", ", excerpt(name));
-    warn(warnings, code, "LightGBM will not add the offsets that the model was trained with",
-         columns, "; add them to its raw scores, before the link");
-  }
+  warn_of_offsets(origin, warnings);
+  warn_of_text(forest.schema, warnings);
   if (forest.absent_is_missing) {
     warn(warnings, code, "LightGBM reads an absent sparse entry as 0, so give it NaN for one");
   }
-  for (std::size_t j = 0; j < forest.schema.features.size(); ++j) {
-    if (origin.library == Library::spinney) warn_of_labels(forest.schema, j, warnings);
+  if (origin.library != Library::spinney) return warnings;
+  for (std::size_t j = 0; j < forest.schema.features.size(); ++j)
+    warn_of_labels(forest.schema, j, warnings);
+  if (const std::set<std::size_t> spaced = spaced_text_features(forest); !spaced.empty()) {
+    warn(warnings, code, "the training file had a space before the labels of ",
+         describe_columns(forest.schema, spaced),
+         ", so they are written with it, as pandas.read_csv reads them; do not strip it for "
+         "LightGBM");
   }
   return warnings;
 }

@@ -13,39 +13,39 @@
 #include <string_view>
 #include <vector>
 
+#include "spinney/forest/origin.hpp"
 #include "spinney/format/label_notes.hpp"
 #include "spinney/format/lightgbm/label_lists.hpp"
+#include "spinney/table/spelling.hpp"
 
 namespace spinney::detail::lightgbm {
 
-/// Any NaN counts as text.
-inline std::optional<double> number_of_label(std::string_view label) {
-  const std::optional<double> number = parsed<double>(label.substr(label.starts_with('+') ? 1 : 0));
-  return number && !math::is_nan(*number) ? number : std::nullopt;
-}
-
 inline bool are_numbers(std::span<const std::string> labels) {
-  return std::ranges::all_of(labels, [](const auto& l) { return number_of_label(l).has_value(); });
+  return std::ranges::all_of(labels, [](const std::string& label) {
+    return !math::is_nan(spelling::number(label).value_or(math::nan));
+  });
 }
 
-/// Nothing for a code with leading zeros, which are a part of its meaning.
+/// Nothing for a padded code, whose zeros are a part of its meaning.
 inline std::optional<std::string> json_number(const std::string& label) {
-  const std::optional<double> number = number_of_label(label);
-  if (!number) return {};
-  const std::string sign = label.starts_with('-') ? "-" : "";
-  if (!math::is_finite(*number)) return sign + "Infinity";
-  const std::string digits = label.substr(label.find_first_not_of("+-"));
-  const bool is_whole = digits.find_first_not_of("0123456789") == std::string::npos;
-  if (is_whole && digits.size() > 1 && digits.starts_with('0')) return {};
-  if (std::abs(*number) >= 0x1p53) return is_whole ? sign + digits : concat(*number);
-  const auto whole = static_cast<std::int64_t>(*number);
-  return static_cast<double>(whole) == *number ? concat(whole) : concat(*number);
+  const double number = spelling::quantity(label).value_or(math::nan);
+  if (math::is_nan(number) || spelling::is_padded(label)) return {};
+  if (std::abs(number) < 0x1p53) {
+    const auto whole = static_cast<std::int64_t>(number);
+    return static_cast<double>(whole) == number ? concat(whole) : concat(number);
+  }
+  const char* sign = number < 0 ? "-" : "";
+  if (!math::is_finite(number)) return concat(sign, "Infinity");
+  std::string_view digits = spelling::trimmed(label);
+  digits.remove_prefix(digits.find_first_not_of("+-"));
+  const bool is_whole = digits.find_first_not_of("0123456789") == std::string_view::npos;
+  return is_whole ? concat(sign, digits) : concat(number);
 }
 
 inline std::optional<std::string> json_truth(const std::string& label) {
-  if (label == "True" || label == "TRUE" || label == "true") return "true";
-  if (label == "False" || label == "FALSE" || label == "false") return "false";
-  return {};
+  const std::optional<double> truth = spelling::truth(label);
+  if (!truth) return {};
+  return *truth == 1 ? "true" : "false";
 }
 
 /// A label that is not UTF-8 is taken to be Latin-1.
@@ -60,9 +60,9 @@ inline std::string json_text(const std::string& label) {
   return json + '"';
 }
 
-/// The labels as distinct numbers or distinct truth values; empty if they are neither.
+/// The labels as distinct truth values or distinct numbers; empty if they are neither.
 inline std::vector<std::string> json_values(std::span<const std::string> labels) {
-  for (const auto spell : {json_number, json_truth}) {
+  for (const auto spell : {json_truth, json_number}) {
     std::vector<std::string> values;
     for (const std::string& label : labels) {
       const std::optional<std::string> value = spell(label);
@@ -86,6 +86,17 @@ inline std::string json_list(std::span<const std::string> items) {
   return concat("[", json, "]");
 }
 
+/// The features whose labels get back the space that the program trimmed. pandas keeps one before
+/// anything but a number.
+inline std::set<std::size_t> spaced_text_features(const Forest& forest) {
+  std::set<std::size_t> spaced;
+  for (const std::size_t j : origin_of(forest).spaced_features) {
+    if (j < forest.schema.features.size() && !are_numbers(forest.schema.features[j].categories))
+      spaced.insert(j);
+  }
+  return spaced;
+}
+
 /// A model from LightGBM keeps the lists that it came with.
 inline std::string write_label_lists(const Forest& forest) {
   if (const auto read = forest.attributes.find(pandas_key); read != forest.attributes.end()) {
@@ -94,14 +105,18 @@ inline std::string write_label_lists(const Forest& forest) {
     return note;
   }
   const std::set<std::size_t> texts = text_labels.features(forest);
+  const std::set<std::size_t> spaced = spaced_text_features(forest);
   std::vector<std::string> lists;
   for (std::size_t j = 0; j < forest.schema.features.size(); ++j) {
     const std::vector<std::string>& labels = forest.schema.features[j].categories;
     if (labels.empty()) continue;
     std::vector<std::string> items = json_values(labels);
-    if (items.empty() || texts.contains(j)) {
-      items.resize(labels.size());
-      std::ranges::transform(labels, items.begin(), json_text);
+    if (items.empty() || texts.contains(j) || spaced.contains(j)) {
+      items.clear();
+      for (const std::string& label : labels) {
+        const bool was_trimmed = spaced.contains(j) && !label.starts_with(' ');
+        items.push_back(json_text(was_trimmed ? ' ' + label : label));
+      }
     }
     lists.push_back(json_list(items));
   }

@@ -23,7 +23,8 @@ inline void read_parameter(std::string_view key, std::string_view rest, Forest& 
   if (rest.starts_with(' ')) rest.remove_prefix(1);
   const std::string_view value = take_until(rest, ']');
   // A categorical feature that training dropped shows only here.
-  if (key == "categorical_feature" && value.find_first_not_of(" ,0123456789") == value.npos) {
+  if (key == "categorical_feature" &&
+      value.find_first_not_of(" ,0123456789") == std::string_view::npos) {
     std::vector<Feature>& features = forest.schema.features;
     for (const auto j : numbers_in<std::size_t>(value, key, ',')) {
       if (j < features.size()) features[j].categorical = true;

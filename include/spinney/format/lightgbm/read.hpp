@@ -118,6 +118,10 @@ inline Schema read_schema(const Section& header) {
     for (std::size_t j = 0; j < count; ++j) schema.features[j].name = exact[j];
   }
   schema.class_labels = unescape_words(header.find("spinney_class_labels").value_or(""));
+  schema.missing_marks = unescape_words(header.find("spinney_missing_marks").value_or(""));
+  header.fill<std::uint8_t>("spinney_notations", schema.features, [](Feature& f, std::uint8_t n) {
+    f.notation = static_cast<Notation>(n);
+  });
   return schema;
 }
 

@@ -182,6 +182,13 @@ inline std::string own_lines(const Forest& forest, const std::vector<std::string
   if (!forest.schema.class_labels.empty()) {
     lines += concat("spinney_class_labels=", escape_words(forest.schema.class_labels), "\n");
   }
+  if (!forest.schema.missing_marks.empty()) {
+    lines += concat("spinney_missing_marks=", escape_words(forest.schema.missing_marks), "\n");
+  }
+  const auto notation = [](const Feature& feature) { return static_cast<int>(feature.notation); };
+  if (std::ranges::any_of(features,
+                          [](const Feature& f) { return f.notation != Notation::number; }))
+    lines += list_line("spinney_notations", features, notation);
   if (labels.empty() && !forest.attributes.contains(pandas_key)) return lines;
   const auto label_count = [](const Feature& feature) { return feature.categories.size(); };
   return concat(lines, list_line("spinney_category_counts", features, label_count),

@@ -5,10 +5,12 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <set>
 #include <string>
 #include <vector>
 
-#include "spinney/format/imported.hpp"
+#include "spinney/forest/sparse_indices.hpp"
+#include "spinney/format/lightgbm/label_types.hpp"
 #include "spinney/format/xgboost/document.hpp"
 #include "spinney/format/xgboost/objective.hpp"
 
@@ -60,16 +62,25 @@ inline void read_labels(const Json& encoding, const Version& version, std::size_
   if (is_text) lightgbm::note_text_labels(forest, feature);
 }
 
-/// Every feature takes memory. So if a file states a vast number, and neither describes nor uses
-/// most of them, those after the last in use are left out.
-inline std::size_t features_to_keep(std::size_t stated, bool described, const Forest& forest) {
-  constexpr std::size_t many = std::size_t{1} << 20;
-  if (described || stated <= many) return stated;
-  std::size_t used = 1;
+/// For a file that describes none of them. Every feature takes memory, so if very many columns have
+/// no split, only the others become features, and the last, which keeps the table's width.
+inline void make_plain_features(std::size_t stated, Forest& forest) {
+  constexpr std::size_t most_unused = std::size_t{1} << 20;
+  if (stated <= most_unused) return forest.schema.features.resize(stated);
+  std::set<std::int32_t> used{static_cast<std::int32_t>(stated - 1)};
   for (const Tree& tree : forest.trees) {
-    for (const Node& node : tree.nodes) used = std::max(used, std::size_t{node.feature} + 1);
+    for (const Node& node : tree.nodes) used.insert(static_cast<std::int32_t>(node.feature));
   }
-  return used <= stated / 2 ? used : stated;
+  if (to_size(*used.rbegin()) >= stated)
+    fail(ErrorCode::invalid_model, "a tree has an unknown feature");
+  if (stated - used.size() <= most_unused) return forest.schema.features.resize(stated);
+  forest.schema = sparse_schema({used.begin(), used.end()});
+  for (Tree& tree : forest.trees) {
+    for (Node& node : tree.nodes) {
+      node.feature = static_cast<std::uint32_t>(count_below<std::int32_t>(
+          forest.schema.sparse_indices, static_cast<std::int32_t>(node.feature)));
+    }
+  }
 }
 
 /// For a forest that has its trees.
@@ -87,10 +98,10 @@ inline void read_schema(const Json& learner, const Json& model, const Version& v
   const Json* cats = find(model, "cats");
   const Json::array_t& encodings = one_for_each(cats == nullptr ? model : *cats, "enc");
 
+  if (names.empty() && types.empty() && encodings.empty())
+    return make_plain_features(stated, forest);
   std::vector<Feature>& features = forest.schema.features;
-  const bool described = !names.empty() || !types.empty() || !encodings.empty();
-  features.resize(features_to_keep(stated, described, forest));
-  if (features.size() < stated) forest.attributes[stated_features_key] = concat(stated);
+  features.resize(stated);
   for (std::size_t j = 0; j < names.size(); ++j) features[j].name = text_of(names[j], "a name");
   for (std::size_t j = 0; j < types.size(); ++j) {
     features[j].categorical = types[j] == "c";
