@@ -16,7 +16,7 @@ namespace cli {
 
 bool is_libsvm(const std::string& path, const ReadingOptions& options) {
   if (!options.format.empty()) return options.format == "libsvm";
-  const std::filesystem::path ending = unzipped(path).extension();
+  const std::string ending = ending_of(unzipped(path));
   return ending == ".svm" || ending == ".libsvm" || ending == ".svmlight";
 }
 

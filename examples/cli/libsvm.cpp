@@ -104,7 +104,7 @@ bool is_libsvm_row(std::string_view line, LibsvmRows rows) try {
 void read_libsvm_parts(const std::string& path, const ReadingOptions& options,
                        std::size_t part_rows, const std::function<void(LibsvmRows&)>& use) {
   std::vector<std::string> header{"label", "qid"};
-  if (options.weighted_labels == true) header.emplace_back(label_weight_column);
+  if (options.weighted_labels.value_or(false)) header.emplace_back(label_weight_column);
   const LibsvmRows empty{.notes = {path, header, {.missing_marks = options.csv.missing_marks}},
                          .first_index = options.first_index};
   LibsvmRows rows = empty;

@@ -1,12 +1,19 @@
 #include "cli/lines.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <utility>
 
 #include "cli/bytes.hpp"
 #include "cli/refusal.hpp"
 
 namespace cli {
+
+std::string ending_of(const std::filesystem::path& path) {
+  std::string ending = path.extension();
+  for (char& c : ending) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return ending;
+}
 
 void read_lines(const std::string& path,
                 const std::function<void(std::string_view, std::size_t)>& use) {

@@ -19,9 +19,12 @@ struct Lines {
   [[nodiscard]] bool contains(std::size_t line) const { return line >= first && line < end; }
 };
 
+/// Such as ".svm", in lower case.
+std::string ending_of(const std::filesystem::path& path);
+
 /// Without any .gz at its end.
 inline std::filesystem::path unzipped(std::filesystem::path path) {
-  return path.extension() == ".gz" ? path.replace_extension() : path;
+  return ending_of(path) == ".gz" ? path.replace_extension() : path;
 }
 
 /// Calls `use(line, its number from 1)` for each line of a text file, plain or gzipped. LF, CRLF

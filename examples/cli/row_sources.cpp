@@ -33,8 +33,8 @@ void warn_of_unused(const std::optional<std::string>& path, const std::string& r
 
 }  // namespace
 
-RowSources::RowSources(const RowArguments& flags, const spinney::Origin& model)
-    : flags_(flags), used_(model) {
+RowSources::RowSources(const RowArguments& flags, spinney::Origin model)
+    : flags_(flags), used_(std::move(model)) {
   if (flags.no_weight || !flags.weight.empty()) {
     used_.has_weights = !flags.no_weight;
     used_.weight_column = flags.weight;
@@ -130,11 +130,12 @@ void RowSources::warn_of_lacking_weights(const DataFile& file) const {
 }
 
 Eigen::MatrixXd RowSources::offsets_in(const DataFile& file) const {
-  if (flags_.no_offset) return Eigen::MatrixXd(file.notes().rows(), 0);
+  Eigen::MatrixXd none(file.notes().rows(), 0);
+  if (flags_.no_offset) return none;
   const std::optional<std::string> beside = file.beside(".init");
   if (!used_.has_offsets) {
     warn_of_unused(beside, "the model has no note of offsets; give --no-offset to confirm that");
-    return Eigen::MatrixXd(file.notes().rows(), 0);
+    return none;
   }
   const std::vector<std::string> names = offset_columns();
   const auto lacking = std::ranges::find_if_not(
@@ -147,7 +148,7 @@ Eigen::MatrixXd RowSources::offsets_in(const DataFile& file) const {
     std::cerr << "The offsets are taken from " << *beside << ".\n";
     return read_beside(file, *beside, read_numbers);
   }
-  throw Refusal("the model is trained with offsets, but " + file.path() + " has no " +
+  throw Refusal("the scores need offsets, but " + file.path() + " has no " +
                 (names.empty() ? ".init file beside it" : "column " + in_quotes(*lacking)) +
                 "; give --offset, --exposure or --no-offset");
 }

@@ -15,7 +15,7 @@ namespace cli {
 class RowSources {
  public:
   /// What the flags leave unsaid is as in the model's training.
-  explicit RowSources(const RowArguments& flags, const spinney::Origin& model = {});
+  explicit RowSources(const RowArguments& flags, spinney::Origin model);
 
   /// The columns that are no features.
   [[nodiscard]] std::vector<std::string> columns() const;

@@ -20,6 +20,7 @@ std::string column_of(const spinney::Schema& schema, std::size_t feature, const 
 
 void Tally::add_up(const spinney::Shards& shards) {
   std::vector<std::array<std::size_t, 3>> own;
+  own.reserve(features.size());
   for (auto& [feature, counts] : features) {
     own.push_back({feature, std::exchange(counts.missing, 0), std::exchange(counts.unknown, 0)});
   }

@@ -79,6 +79,7 @@ TEST_CASE("equivalent files give the same trees and predictions, bit for bit", "
   check("a.txt", "\xef\xbb\xbf# rows\n\n" + table.libsvm(1, true, "\t# row\r\n"),
         "--format libsvm --first-index 1");
   check("a.svm", table.libsvm(0, true), "");
+  check("C.SVM", table.libsvm(0, true), "");
   REQUIRE(trees_from("a.csv", clean, "--label y") == trees);
 
   const Eigen::VectorXd in_memory = Model::load(folder / "model").predict(table.cells.leftCols(3));
