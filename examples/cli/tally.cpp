@@ -60,6 +60,15 @@ void warn_of_unknown(const Tally& tally, const spinney::Schema& schema, const st
 void warn_of_surprises(const Tally& tally, const spinney::Model& model, const std::string& path) {
   if (tally.features.empty()) return;
   warn_of_unknown(tally, model.schema(), path);
+  const auto has_unknown = [](const auto& feature) { return feature.second.unknown > 0; };
+  const std::vector<spinney::Warning> doubts = model.warnings();
+  if (std::ranges::any_of(tally.features, has_unknown) &&
+      std::ranges::count(doubts, spinney::WarningCode::uncertain_labels, &spinney::Warning::code) >
+          0) {
+    throw Refusal(path +
+                  " does not fit the labels that were taken to be its columns'; name the "
+                  "columns that were pandas categories in --category-columns");
+  }
   const std::vector<std::size_t> complete = complete_features(model);
   for (const auto& [j, counts] : tally.features) {
     if (counts.missing == 0 || !std::ranges::binary_search(complete, j)) continue;

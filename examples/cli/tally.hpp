@@ -30,7 +30,8 @@ std::vector<std::size_t> complete_features(const spinney::Model& model);
 
 void warn_of_unknown(const Tally& tally, const spinney::Schema& schema, const std::string& path);
 
-/// Of unknown categories, and of missing values in the model's complete features.
+/// Of unknown categories, and of missing values in the model's complete features. Unknown
+/// ones are refused if the model's labels are uncertain, since they tell against the guess.
 void warn_of_surprises(const Tally& tally, const spinney::Model& model, const std::string& path);
 
 }  // namespace cli

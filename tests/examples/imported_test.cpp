@@ -41,6 +41,12 @@ TEST_CASE("an imported model reads its frame's labels, or asks what they are", "
   CHECK(rounded_predictions("--category-columns=size,shop --threads 1 " + unclear, rows) ==
         "0 22 ");
 
+  // The same, but shop held the integers 0, 1 and 2, and was declared categorical.
+  const std::string declared = seed("declared_integers-lightgbm.txt");
+  check_contains(rounded_predictions(declared, "shop,size\n0,1\n"), {"spinney: ", "not fit"});
+  CHECK(rounded_predictions("--category-columns size --threads 1 " + declared,
+                            "shop,size\n0,1\n2,3\n") == "0 22 ");
+
   // In these the label was 10 times the code.
   CHECK(rounded_predictions(seed("unsigned_labels-xgboost.ubj"), "c\n7\n40000\n") == "0 10 ");
   const std::string cut = seed("cut_labels-xgboost.json");

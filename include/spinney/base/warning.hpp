@@ -27,6 +27,7 @@ enum class WarningCode {
   older_checkpoint,      ///< A checkpoint's rounds were trained by rules since corrected.
   small_delta,           ///< Most errors are beyond the Huber loss's `delta`.
   unusable_labels,       ///< An imported model had category labels, but can be given only codes.
+  uncertain_labels,      ///< An imported model's labels may be those of another column.
 };
 
 /// A result that may not be what the caller meant. The library returns these, and never prints.

@@ -57,7 +57,7 @@ inline void warn_of_labels(const Forest& forest, std::vector<Warning>& warnings)
         "XGBoost before 3.1 saves no labels, so the values of ",
         " are taken for codes, as in pandas' cat.codes; if that is what they are, say so with "
         "`codes`");
-  about(rival_labels, WarningCode::unused_model_note,
+  about(rival_labels, WarningCode::uncertain_labels,
         "the model's lists of pandas categories are taken to be those of its categorical features, "
         "but one also fits ",
         ", if that was a pandas category; to settle it, name the columns that were in "
