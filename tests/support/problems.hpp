@@ -51,6 +51,7 @@ inline void choose_loss(Problem& problem, const Table& table, Random& random) {
       {Softmax{5}, table.classes(4)},
       {OneAgainstAll{3}, table.classes(3)},
       {MultiTarget{2}, real.replicate(1, 2)},
+      {MultiTarget{2, Quantile{0.3}}, real * Eigen::RowVector2d{1, -2}},
       {LambdaMart{}, table.classes(4)}};
   std::tie(problem.loss, problem.y) = choices[random.below(static_cast<int>(choices.size()))];
   if (!problem.loss.is_for_groups()) return;
@@ -85,6 +86,7 @@ inline TrainOptions random_options(Random& random) {
   if (random.chance(0.2)) options.constraints.decreasing = {0};
   if (random.chance(0.2)) options.constraints.interactions = {{0}};
   options.tree.random_thresholds = random.chance(0.2);
+  options.tree.vector_leaves = random.chance(0.4);
   return options;
 }
 

@@ -30,9 +30,10 @@ class BoosterState {
         scores_(data, forest_.outputs(), workers_),
         gradients_(data.rows(), forest_.outputs(), workers_),
         builder_(
-            make_round_builder(scores_.data(), forest_.outputs(), options_, execution, workers_)),
+            make_round_builder(scores_.data(), trees_per_round(), options_, execution, workers_)),
         light_rows_(forest_.outputs()),
         diagnosis_(scores_.data(), options_) {
+    if (options_.tree.vector_leaves) sketch_.emplace(data.rows(), 1, workers_);
     if (!contents_of(data).binning->start && !is_guess_final(objective_)) {
       StartSearch(objective_, forest_, scores_, gradients_).run();
     }
@@ -42,6 +43,10 @@ class BoosterState {
   [[nodiscard]] const Dataset& data() const { return scores_.data(); }
   [[nodiscard]] const Forest& forest() const { return forest_; }
   [[nodiscard]] Forest take_forest() && { return std::move(forest_); }
+
+  [[nodiscard]] std::size_t trees_per_round() const {
+    return options_.tree.vector_leaves ? 1 : forest_.outputs();
+  }
 
   [[nodiscard]] std::vector<Warning> warnings() const { return diagnosis_.warnings(forest_); }
 
@@ -95,7 +100,7 @@ class BoosterState {
 
   /// Takes a round that was grown earlier, on the same bins and from the same forest.
   void replay(std::span<Tree> round) {
-    make_room_for_round(forest_);
+    make_room_for_round(forest_, round);
     append_round(forest_, round);
   }
 
@@ -133,6 +138,7 @@ class BoosterState {
 
   [[nodiscard]] TrainOptions completed(TrainOptions options) const {
     options.tree = fit_defaults(options.tree, objective_.loss(), row_worth_.unit);
+    options.tree.vector_leaves &= objective_.outputs() > 1;
     return options;
   }
 
@@ -148,7 +154,7 @@ class BoosterState {
          " x ", columns);
   }
 
-  /// One tree for each output, all from the scores at the round's start.
+  /// One tree for each output, or one for them all, from the scores at the round's start.
   void add_round(const std::function<void()>& find_gradients, const ErasedLoss* loss) {
     const bool is_first = forest_.trees.empty();
     std::vector<Tree> trees;
@@ -177,16 +183,16 @@ class BoosterState {
                     .light_rows = &light_rows_[k]};
       }
       scores_.mark_stale();
-      trees = builder_->grow(tasks);
+      trees = sketch_ ? grow_vector_tree(tasks) : builder_->grow(tasks);
       for (std::size_t k = 0; k < trees.size() && is_first; ++k) {
-        change_values(trees[k], [&](double value) { return value + forest_.start_scores[k]; });
+        add_to_values(trees[k], std::span(forest_.start_scores).subspan(k, trees[k].width()));
       }
       reach = reach_ + largest_leaf(trees);
       if (!math::is_finite(reach)) {
         fail(ErrorCode::not_finite, "round ", forest_.rounds(),
              ": the scores are no longer finite; lower learning_rate or raise tree.l2");
       }
-      make_room_for_round(forest_);
+      make_room_for_round(forest_, trees);
     });
 
     // Nothing can fail from here on.
@@ -197,12 +203,25 @@ class BoosterState {
     if (!is_first || contents_of(data()).row_data.offsets.empty()) scores_.mark_current(forest_);
   }
 
+  std::vector<Tree> grow_vector_tree(std::span<const TreeTask> outputs) {
+    TreeTask task = outputs[0];
+    const RandomStream random(options_.sampling.seed, Purpose::sketch, task.index);
+    sketch_->project(gradients_, random_direction(outputs.size(), random), data(),
+                     forest_.rounds());
+    task.gradients = sketch_->of_output(0);
+    task.total = sketch_->total(0);
+    task.outputs = outputs;
+    return builder_->grow({&task, 1});
+  }
+
   static double largest_leaf(std::span<const Tree> trees) {
     double largest = 0;
     for (const Tree& tree : trees) {
-      for (const Leaf& leaf : tree.leaves) {
-        if (!math::is_finite(leaf.value)) return leaf.value;
-        largest = std::max(largest, std::abs(leaf.value));
+      for (std::size_t leaf = 0; leaf < tree.leaves.size(); ++leaf) {
+        for (const double value : tree.values_at(leaf_child(leaf))) {
+          if (!math::is_finite(value)) return value;
+          largest = std::max(largest, std::abs(value));
+        }
       }
     }
     return largest;
@@ -215,6 +234,8 @@ class BoosterState {
   Workers workers_;
   Scores scores_;
   GradientTable gradients_;
+  /// For vector leaves, the one column on which splits are searched.
+  std::optional<GradientTable> sketch_;
   std::unique_ptr<RoundBuilder> builder_;
   std::vector<LightRows> light_rows_;
   Diagnosis diagnosis_;

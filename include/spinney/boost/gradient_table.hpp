@@ -73,6 +73,19 @@ class GradientTable {
     });
   }
 
+  /// For a table of one output: the derivatives of `all` along a direction v, which are the sums
+  /// over its outputs of v g and of v^2 h.
+  void project(GradientTable& all, std::span<const double> direction, const Dataset& data,
+               std::size_t round) {
+    fill(data, {}, round, [&](Range rows, Workspace& space) {
+      std::ranges::fill(space.derivatives, Derivatives{});
+      for (std::size_t k = 0; k < direction.size(); ++k) {
+        add_scaled(workers_->isa(), &all.of_output(k)[rows.begin], round_up(rows.size(), 4),
+                   direction[k], &space.derivatives[0].gradient);
+      }
+    });
+  }
+
   /// From the caller's rows x outputs, stored output by output. No weights are applied.
   void assign(std::span<const double> gradients, std::span<const double> hessians,
               const Dataset& data, std::size_t round) {

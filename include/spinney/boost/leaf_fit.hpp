@@ -62,11 +62,16 @@ struct Residuals {
   }
 };
 
+inline std::vector<std::size_t> all_leaves(const Tree& tree) {
+  std::vector<std::size_t> leaves(tree.leaves.size());
+  std::iota(leaves.begin(), leaves.end(), 0);
+  return leaves;
+}
+
 /// Each leaf's step becomes a quantile of its residuals.
 inline void refit_to_quantile(Tree& tree, const Residuals& residuals, double level,
                               double learning_rate, Workers& workers) {
-  std::vector<std::size_t> leaves(tree.leaves.size());
-  std::iota(leaves.begin(), leaves.end(), 0);
+  const std::vector<std::size_t> leaves = all_leaves(tree);
   const std::vector<double> steps = residuals.quantiles(leaves, level, workers);
   for (const std::size_t leaf : leaves) {
     tree.leaves[leaf].value = math::product(learning_rate, steps[leaf]);

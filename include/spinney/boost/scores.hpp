@@ -46,7 +46,7 @@ class Scores {
     mark_stale();
     if (done == earlier) reset(forest);
     for (std::size_t t = forest.arrangement().trees_before(done); t < forest.trees.size(); ++t) {
-      router_.add_leaf_values(data_, forest.trees[t], of_output(forest.output_of(t)));
+      router_.add_leaf_values(data_, forest.trees[t], of_output(forest.output_of(t)), stride_);
     }
     mark_current(forest);
   }

@@ -5,12 +5,14 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "spinney/boost/leaf_fit.hpp"
 #include "spinney/boost/row_worth.hpp"
 #include "spinney/boost/sampling.hpp"
 #include "spinney/boost/scores.hpp"
+#include "spinney/boost/vector_leaves.hpp"
 #include "spinney/grow/grower.hpp"
 #include "spinney/grow/router.hpp"
 
@@ -33,6 +35,8 @@ struct TreeTask {
   double negligible;
   /// Gets those that the tree has.
   LightRows* light_rows;
+  /// For vector leaves: those of the outputs, whose gradients this one's are a mix of.
+  std::span<const TreeTask> outputs = {};
 };
 
 /// Threads that grow one tree at a time together. The trees of a round are independent, so several
@@ -43,13 +47,14 @@ class TreeBuilder {
   TreeBuilder(const Dataset& data, const TrainOptions& options, std::size_t histograms,
               Workers& all, std::size_t threads)
       : data_(&data),
-        max_step_(options.tree.max_step),
+        options_(options.tree),
+        trends_(trends_of(options.constraints, data.schema())),
         own_(threads == all.count() ? nullptr
                                     : std::make_unique<Workers>(Execution{
                                           .threads = static_cast<int>(threads), .isa = all.isa()})),
         workers_(own_ ? own_.get() : &all),
         sampler_(options.sampling, contents_of(data).row_data),
-        grower_(data, options.tree, histograms, *workers_, options.constraints,
+        grower_(data, options.tree, histograms, *workers_, constraints_on_splits(options),
                 {options.sampling.features_per_tree, options.sampling.features_per_node,
                  options.sampling.seed}),
         router_(*workers_) {}
@@ -80,8 +85,9 @@ class TreeBuilder {
   /// Settles the grown tree's values, and adds them to the task's scores.
   Tree finish(const TreeTask& task) {
     Tree& tree = grower_.tree();
+    if (!task.outputs.empty()) return finish_vector_leaves(tree, task.outputs);
     grower_.refine_leaves(task.gradients.data(), *workers_);
-    if (task.loss != nullptr) fit_leaves(tree, task, *task.loss);
+    fit_leaves(tree, task);
     if (is_sampled_) {
       router_.add_leaf_values(*data_, tree, task.scores);
     } else {
@@ -91,6 +97,12 @@ class TreeBuilder {
   }
 
  private:
+  /// The sign of a mix of outputs means nothing, so vector leaves are made monotone afterwards.
+  static Constraints constraints_on_splits(const TrainOptions& options) {
+    if (!options.tree.vector_leaves) return options.constraints;
+    return {.interactions = options.constraints.interactions};
+  }
+
   const RowGradient* for_histograms(const TreeTask& task, const FixedPoint& scale) {
     const RowData& row_data = contents_of(*data_).row_data;
     const std::span<const RowGradient> rows = task.gradients;
@@ -105,24 +117,59 @@ class TreeBuilder {
     return dithered_.data();
   }
 
-  void fit_leaves(Tree& tree, const TreeTask& task, const ErasedLoss& loss) {
-    Partition& partition = grower_.partition();
-    const Residuals residuals{partition, task.targets, task.scores};
-    if (is_sampled_ && (loss.leaf_quantile || loss.linear_beyond)) partition.follow(*data_, tree);
+  const Partition& with_all_rows(const Tree& tree) {
+    if (std::exchange(is_sampled_, false)) grower_.partition().follow(*data_, tree);
+    return grower_.partition();
+  }
+
+  /// What the loss asks of one output's values.
+  void fit_leaves(Tree& tree, const TreeTask& task) {
+    if (task.loss == nullptr) return;
+    const ErasedLoss& loss = *task.loss;
+    const auto residuals = [&] {
+      return Residuals{with_all_rows(tree), task.targets, task.scores};
+    };
     if (loss.leaf_quantile) {
-      refit_to_quantile(tree, residuals, *loss.leaf_quantile, task.learning_rate, *workers_);
-      restore_trends(tree, grower_.trends());
+      refit_to_quantile(tree, residuals(), *loss.leaf_quantile, task.learning_rate, *workers_);
+      restore_trends(tree, trends_);
     } else if (const std::optional<double> delta = loss.linear_beyond) {
-      if (reach_for_medians(tree, residuals, *delta, are_mostly_beyond(*delta, task.total),
-                            task.learning_rate, max_step_, *workers_)) {
-        restore_trends(tree, grower_.trends());
+      if (reach_for_medians(tree, residuals(), *delta, are_mostly_beyond(*delta, task.total),
+                            task.learning_rate, options_.max_step, *workers_)) {
+        restore_trends(tree, trends_);
       }
     }
     if (loss.max_move) cap_values(tree, *loss.max_move);
   }
 
+  /// `shape` is overwritten with each output's tree in turn.
+  Tree finish_vector_leaves(Tree& shape, std::span<const TreeTask> outputs) {
+    const RowData& row_data = contents_of(*data_).row_data;
+    const Partition& partition = with_all_rows(shape);
+    const std::vector<std::size_t> leaves = all_leaves(shape);
+    std::vector<Gradients> gradients;
+    for (const TreeTask& output : outputs) {
+      gradients.push_back({output.gradients.data(), {output.total, row_data.place.total}});
+    }
+    const std::vector<Sums> sums =
+        sum_leaves(leaves, partition, gradients, row_data.shards, *workers_);
+    const SplitFinder finder(options_);
+    Tree tree = empty_vector_tree(shape, outputs.size());
+    for (std::size_t k = 0; k < outputs.size(); ++k) {
+      solve_for_output(shape, std::span(sums).subspan(k * leaves.size(), leaves.size()), options_,
+                       finder, outputs[k].learning_rate);
+      restore_trends(shape, trends_);
+      fit_leaves(shape, outputs[k]);
+      add_output(tree, shape, k);
+    }
+    // The penalty can outweigh what a split along one direction gains in all.
+    for (Node& node : tree.nodes) node.gain = std::max(node.gain, 0.0);
+    partition.add_leaf_values(tree, outputs[0].scores, output_stride(data_->rows()));
+    return tree;
+  }
+
   const Dataset* data_;
-  double max_step_;
+  TreeOptions options_;
+  std::vector<Trend> trends_;
   std::unique_ptr<Workers> own_;
   Workers* workers_;
   Sampler sampler_;

@@ -115,10 +115,10 @@ class SavedRun {
       return false;
     }
     for (std::size_t round = first.rounds(); round < saved_.rounds(); ++round) {
-      if (saved_.arrangement().trees_of(round).size() != saved_.outputs()) return false;
+      if (saved_.arrangement().trees_of(round).size() != booster.trees_per_round()) return false;
     }
     for (std::size_t t = first.trees.size(); t < saved_.trees.size(); ++t) {
-      if (saved_.trees[t].width() > 1) return false;
+      if (saved_.trees[t].width() * booster.trees_per_round() != saved_.outputs()) return false;
       for (const Node& node : saved_.trees[t].nodes) {
         const FeatureBins& bins = booster.data().bins()[node.feature];
         if (bins.size() < 2 || bins.categorical != node.categorical) return false;

@@ -85,17 +85,25 @@ inline void keep_first_rounds(Forest& forest, std::size_t count) {
 }
 
 /// After this, `append_round` cannot fail.
-inline void make_room_for_round(Forest& forest) {
-  const std::size_t room = std::bit_ceil(forest.trees.size() + forest.outputs());
+inline void make_room_for_round(Forest& forest, std::span<const Tree> trees) {
+  const std::size_t room = std::bit_ceil(forest.trees.size() + trees.size());
   forest.trees.reserve(room);
-  if (!forest.places.empty()) forest.places.reserve(room);
+  if (!forest.places.empty() || trees.size() < forest.outputs()) forest.places.reserve(room);
 }
 
-/// One tree for each output, to a forest with no parallel trees.
+/// One tree for each output or one for them all, to a forest with no parallel trees.
 inline void append_round(Forest& forest, std::span<Tree> trees) {
-  const auto round = static_cast<std::uint32_t>(forest.rounds());
-  for (std::uint32_t k = 0; k < trees.size() && !forest.places.empty(); ++k) {
-    forest.places.push_back({round, k});
+  const Rounds before = forest.arrangement();
+  const auto place = [&](std::size_t round, std::size_t output) {
+    forest.places.push_back(
+        {static_cast<std::uint32_t>(round), static_cast<std::uint32_t>(output)});
+  };
+  if (const std::size_t round = before.count();
+      !forest.places.empty() || trees.size() < forest.outputs()) {
+    for (std::size_t t = forest.places.size(); t < forest.trees.size(); ++t) {
+      place(before.round_of(t), before.outputs_of(t).begin);
+    }
+    for (std::size_t k = 0; k < trees.size(); ++k) place(round, k);
   }
   std::ranges::move(trees, std::back_inserter(forest.trees));
 }

@@ -23,6 +23,12 @@ void change_values(Tree& tree, const Change& change) {
   for (Node& node : tree.nodes) node.unsplit.value = change(node.unsplit.value);
 }
 
+/// Adds to each of its values the term for that value's output.
+inline void add_to_values(Tree& tree, std::span<const double> terms) {
+  std::size_t next = 0;
+  change_values(tree, [&](double value) { return value + terms[next++ % terms.size()]; });
+}
+
 /// Gives each node the mean of the leaves below it, weighted by their hessians.
 inline void average_upwards(Tree& tree) {
   for (auto n = static_cast<std::int32_t>(tree.nodes.size()); n-- > 0;) {

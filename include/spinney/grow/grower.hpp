@@ -13,6 +13,7 @@
 #include "spinney/grow/feature_choice.hpp"
 #include "spinney/grow/histogram_pool.hpp"
 #include "spinney/grow/leaf_search.hpp"
+#include "spinney/grow/leaf_sums.hpp"
 #include "spinney/grow/light_rows.hpp"
 
 namespace spinney::detail {
@@ -38,8 +39,6 @@ class Grower {
 
   /// Reset it before each tree. Afterwards it holds the rows of each leaf.
   Partition& partition() { return partition_; }
-
-  [[nodiscard]] std::span<const Trend> trends() const { return trends_; }
 
   /// Leaf values are the solver's steps times `learning_rate`. `index` is the tree's place in the
   /// model, which decides its features. `bound` and `root_rows` are those of all ranks.
@@ -95,8 +94,8 @@ class Grower {
       if (is_coarse(leaves_[i].sums, gradients_.scale, options_.l2)) coarse.push_back(i);
     }
     if (coarse.empty()) return;
-    const std::vector<Sums> sums =
-        sum_finely(coarse, partition_, gradients, gradients_.scale, shards(), workers);
+    const Gradients own{gradients, gradients_.scale};
+    const std::vector<Sums> sums = sum_leaves(coarse, partition_, {&own, 1}, shards(), workers);
     const SplitFinder finder(options_);
     for (std::size_t i = 0; i < coarse.size(); ++i) {
       const Growing& leaf = leaves_[coarse[i]];

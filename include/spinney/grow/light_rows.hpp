@@ -6,17 +6,16 @@
 // every sum unbiased. A leaf whose sums are coarse is then summed again, from the true g and h.
 
 #include <algorithm>
-#include <array>
 #include <atomic>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <span>
-#include <vector>
 
+#include "spinney/data/row_data.hpp"
 #include "spinney/grow/fixed_point.hpp"
-#include "spinney/grow/partition.hpp"
 #include "spinney/math/random.hpp"
+#include "spinney/parallel/workers.hpp"
 
 namespace spinney::detail {
 
@@ -86,47 +85,6 @@ inline bool is_coarse(const Sums& sums, const FixedPoint& scale, double l2) {
   const auto rows = static_cast<double>(sums.rows);
   return rows * scale.hessian_unit() > 0x1p-14 * math::sum(sums.hessian, l2) ||
          rows * scale.gradient_unit() > 0x1p-8 * std::abs(sums.gradient);
-}
-
-/// G and H of some leaves, over all ranks. What rounding takes from each row is summed too, in
-/// units so much finer that this sum has 50 bits. Both sums are exact, in any order.
-inline std::vector<Sums> sum_finely(std::span<const std::size_t> leaves, const Partition& partition,
-                                    const RowGradient* gradients, const FixedPoint& scale,
-                                    const Shards& shards, Workers& workers) {
-  using Pair [[gnu::vector_size(16)]] = double;
-  struct Parts {
-    Pair whole = {};
-    Pair rest = {};
-    double rows = 0;
-  };
-  const Pair anchor{scale.gradient_anchor, scale.hessian_anchor};
-  const Pair fine_anchor =
-      portable::rounded(anchor * power_of_two(static_cast<int>(scale.count_bits) - 51));
-  const auto fold = [count = leaves.size()](std::vector<Parts> parts) {
-    for (std::size_t i = count; i < parts.size(); ++i) {
-      Parts& sum = parts[i % count];
-      sum = {sum.whole + parts[i].whole, sum.rest + parts[i].rest, sum.rows + parts[i].rows};
-    }
-    parts.resize(count);
-    return parts;
-  };
-  std::vector<Parts> parts(partition.blocks() * leaves.size());
-  workers.run(parts.size(), [&](std::size_t task, std::size_t) {
-    const auto rows = partition.rows(leaves[task % leaves.size()], task / leaves.size());
-    Parts sum{.rows = static_cast<double>(rows.size())};
-    for (const Row row : rows) {
-      const Pair own{gradients[row].gradient, gradients[row].hessian};
-      const Pair whole = (own + anchor) - anchor;
-      sum.whole += whole;
-      sum.rest += (own - whole + fine_anchor) - fine_anchor;
-    }
-    parts[task] = sum;
-  });
-  std::vector<Sums> sums;
-  for (const auto& [whole, rest, rows] : fold(shards.join(fold(std::move(parts))))) {
-    sums.push_back({whole[0] + rest[0], whole[1] + rest[1], static_cast<std::int64_t>(rows)});
-  }
-  return sums;
 }
 
 }  // namespace spinney::detail

@@ -84,12 +84,15 @@ class Partition {
     }
   }
 
-  /// scores[row] += the value of the row's leaf.
-  void add_leaf_values(const Tree& tree, double* scores) const {
-    workers_->run(blocks_, [&](std::size_t block, std::size_t) {
+  /// scores[row] += the value of the row's leaf; each further output's scores are `stride` on.
+  void add_leaf_values(const Tree& tree, double* scores, std::size_t stride = 0) const {
+    const std::size_t width = tree.width();
+    workers_->run(blocks_ * width, [&](std::size_t task, std::size_t) {
+      const std::size_t output = task % width;
+      double* own = scores + output * stride;
       for (std::size_t leaf = 0; leaf < tree.leaves.size(); ++leaf) {
-        const double value = tree.leaves[leaf].value;
-        for (const Row row : rows(leaf, block)) scores[row] += value;
+        const double value = tree.values_at(leaf_child(leaf))[output];
+        for (const Row row : rows(leaf, task / width)) own[row] += value;
       }
     });
   }

@@ -17,15 +17,21 @@ class Router {
  public:
   explicit Router(Workers& workers) : workers_(&workers), spaces_(workers.count()) {}
 
-  /// scores[row] += the value of the row's leaf.
-  void add_leaf_values(const Dataset& data, const Tree& tree, double* scores) {
+  /// scores[row] += the value of the row's leaf; each further output's scores are `stride` on.
+  void add_leaf_values(const Dataset& data, const Tree& tree, double* scores,
+                       std::size_t stride = 0) {
     if (binned_nodes_.size() < tree.nodes.size()) binned_nodes_.resize(tree.nodes.size());
     for (std::size_t i = 0; i < tree.nodes.size(); ++i)
       binned_nodes_[i].ask(data, tree, tree.nodes[i]);
     const bool can_sweep = plan_sweeps(tree);
+    values_.clear();
+    for (std::size_t j = 0; j < tree.width(); ++j) {
+      for (std::size_t leaf = 0; leaf < tree.leaves.size(); ++leaf)
+        values_.push_back(tree.values_at(leaf_child(leaf))[j]);
+    }
     workers_->run_blocks(data.rows(), block_rows, [&](Range block, std::size_t worker) {
-      if (can_sweep) return route_by_sweeps(tree, block, scores);
-      route_by_lists(tree, block, spaces_[worker], scores);
+      if (can_sweep) return route_by_sweeps(tree, block, scores, stride);
+      route_by_lists(tree, block, spaces_[worker], scores, stride);
     });
   }
 
@@ -56,22 +62,29 @@ class Router {
     return true;
   }
 
-  void route_by_sweeps(const Tree& tree, Range block, double* scores) const {
+  void route_by_sweeps(const Tree& tree, Range block, double* scores, std::size_t stride) const {
     alignas(64) std::array<std::uint8_t, block_rows> leaves;
     SPINNEY_KERNEL(workers_->isa(), sweep_rows)
     (sweeps_, label_of(tree, tree.root()), block, leaves.data());
-    const Leaf* leaf = tree.leaves.data();
-    for (std::size_t i = 0; i < block.size(); ++i) scores[block.begin + i] += leaf[leaves[i]].value;
+    for (std::size_t j = 0; j < tree.width(); ++j) {
+      const double* values = &values_[j * tree.leaves.size()];
+      double* own = scores + j * stride + block.begin;
+      for (std::size_t i = 0; i < block.size(); ++i) own[i] += values[leaves[i]];
+    }
   }
 
-  void route_by_lists(const Tree& tree, Range block, Workspace& space, double* scores) const {
+  void route_by_lists(const Tree& tree, Range block, Workspace& space, double* scores,
+                      std::size_t stride) const {
     space.rows.resize(block.size());
     std::iota(space.rows.begin(), space.rows.end(), static_cast<Row>(block.begin));
     space.rows_of_node.resize(tree.nodes.size());
     const auto send = [&](std::int32_t child, std::span<Row> rows) {
       if (is_leaf(child)) {
-        const double value = tree.leaves[leaf_index(child)].value;
-        for (const Row row : rows) scores[row] += value;
+        double* own = scores;
+        for (const double value : tree.values_at(child)) {
+          for (const Row row : rows) own[row] += value;
+          own += stride;
+        }
       } else {
         space.rows_of_node[to_size(child)] = rows;
       }
@@ -88,6 +101,7 @@ class Router {
   Workers* workers_;
   std::vector<BinnedNode> binned_nodes_;
   std::vector<Sweep> sweeps_;
+  std::vector<double> values_;  // by output, then by leaf
   std::vector<Workspace> spaces_;
 };
 

@@ -56,6 +56,11 @@ inline bool narrow_gradients(Isa isa, const double* pairs, std::size_t rows, Row
   return SPINNEY_KERNEL(isa, narrow_gradients)(pairs, rows, out);
 }
 
+inline void add_scaled(Isa isa, const RowGradient* gradients, std::size_t rows, double v,
+                       double* pairs) {
+  SPINNEY_KERNEL(isa, add_scaled)(gradients, rows, v, pairs);
+}
+
 inline Magnitudes sum_magnitudes(Isa isa, std::span<const RowGradient> rows) {
   return SPINNEY_KERNEL(isa, sum_magnitudes)(rows);
 }

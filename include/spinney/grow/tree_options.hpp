@@ -51,6 +51,9 @@ struct TreeOptions {
   /// Each feature offers a leaf one cut, drawn at random, as in extremely randomised trees. The
   /// draws follow `SamplingOptions::seed`.
   bool random_thresholds = false;
+  /// One tree a round for all outputs, with a value for each in every leaf. Its splits are searched
+  /// on a random mix of the outputs' gradients, which follows `SamplingOptions::seed`.
+  bool vector_leaves = false;
 };
 
 namespace detail {
@@ -90,6 +93,8 @@ void for_each_tree_option(Options& o, const Visit& visit) {
   visit(Info{"tree.random_thresholds", any, "Try one random cut for each feature",
              Info::Match::if_set},
         o.random_thresholds);
+  visit(Info{"tree.vector_leaves", any, "One tree a round for all outputs", Info::Match::if_set},
+        o.vector_leaves);
 }
 
 inline void check(const TreeOptions& tree) { for_each_tree_option(tree, CheckRange{}); }

@@ -21,6 +21,7 @@ enum class Purpose : std::uint64_t {
   folds = 8,
   dither = 9,
   random_cuts = 10,
+  sketch = 11,
 };
 
 /// A bijection in which each input bit flips about half of the output bits (SplitMix64's).

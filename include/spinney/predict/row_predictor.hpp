@@ -80,7 +80,14 @@ class RowPredictor {
     const Feed* next;
     void operator()(const LeafWord& leaf) {
       const Feed feed = *next++;
-      for (std::size_t j = 0; j < feed.count; ++j) totals[feed.first + j] += leaf.values[j];
+      using portable::load, portable::store;
+      using Pair = portable::Doubles;
+      double* own = totals + feed.first;
+      std::size_t j = 0;
+      for (; j + 2 <= feed.count; j += 2) {
+        store(own + j, load<Pair>(own + j) + load<Pair>(leaf.values + j));
+      }
+      if (j < feed.count) own[j] += leaf.values[j];
     }
   };
 
