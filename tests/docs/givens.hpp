@@ -16,5 +16,6 @@ extern const std::span<const float> row;
 extern const std::span<double> out;
 extern const spinney::Dataset data, held_out;
 extern const spinney::Model model;
+extern const spinney::Fit fit;
 
 Eigen::MatrixXd read_matrix(const std::string& file);

@@ -110,20 +110,20 @@ class Diagnosis {
   }
 
   void check_rare_columns(std::vector<Warning>& found) const {
-    std::vector<std::size_t> rare;
+    if (data_.bins().size() > 100) return;  // a wide table has rare columns by design
+    std::string columns;
+    bool merged = false;
     for (std::size_t j = 0; j < data_.bins().size(); ++j) {
       const FeatureBins& bins = data_.bins()[j];
       const bool varies = bins.common.rest > 0 || bins.lacks_rows_for_bins;
-      if (varies && is_too_rare(bins)) rare.push_back(j);
+      if (!varies || !is_too_rare(bins)) continue;
+      columns += (columns.empty() ? "" : ", ") + describe_column(data_.schema(), j);
+      merged |= bins.lacks_rows_for_bins;
     }
-    if (rare.size() > 10) return;  // a table with many such columns is sparse by design
-    for (const std::size_t j : rare) {
-      const FeatureBins& bins = data_.bins()[j];
-      warn(found, WarningCode::unsplittable_column, describe_column(data_.schema(), j),
-           " can never be split: fewer than ", tree_.min_rows,
-           " rows stand apart from the rest; lower `tree.min_rows`",
-           bins.lacks_rows_for_bins ? " and `min_rows_per_bin`" : "");
-    }
+    if (columns.empty()) return;
+    warn(found, WarningCode::unsplittable_column, columns, " can never be split: fewer than ",
+         tree_.min_rows, " rows stand apart from the rest; lower `tree.min_rows`",
+         merged ? " and `min_rows_per_bin`" : "");
   }
 
   void check_categories(std::vector<Warning>& found) const {
