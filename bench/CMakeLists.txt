@@ -11,7 +11,7 @@ add_executable(bench_kernels kernels.cpp)
 target_link_libraries(bench_kernels PRIVATE bench_data)
 
 set(suites
-  growth_suite.cpp memory_suite.cpp sampling_suite.cpp serving_suite.cpp speed_suite.cpp
+  growth_suite.cpp memory_suite.cpp fast_suite.cpp serving_suite.cpp speed_suite.cpp
   threads_suite.cpp)
 add_executable(bench_workloads main.cpp ${suites} accuracy_suite.cpp shap_suite.cpp
   spinney_contender.cpp spinney_server.cpp lightgbm_contender.cpp xgboost_contender.cpp)

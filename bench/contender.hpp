@@ -2,6 +2,8 @@
 
 #include <Eigen/Core>
 #include <functional>
+#include <map>
+#include <spinney/boost/options.hpp>
 #include <spinney/parallel/execution.hpp>
 #include <string>
 #include <vector>
@@ -24,13 +26,16 @@ struct Contender {
   std::function<Trained(const Workload&, int rounds)> train;
 };
 
+/// The workload's rounds and leaves take the place of those in `options`.
 Contender spinney_contender(const std::string& name, const spinney::Execution& execution,
-                            double sampling_rate = 1);
+                            const spinney::TrainOptions& options = {});
 
 /// `parameters` take the place of the common ones. Empty if the library was not found.
 std::vector<Contender> lightgbm_contenders(int threads, const std::string& name = "LightGBM",
                                            const std::string& parameters = "");
-std::vector<Contender> xgboost_contenders(int threads);
+std::vector<Contender> xgboost_contenders(
+    int threads, const std::string& name = "XGBoost",
+    const std::map<std::string, std::string>& parameters = {});
 
 /// Log loss, or RMSE for a regression.
 double test_loss(const Workload& workload, const Eigen::MatrixXd& predictions);

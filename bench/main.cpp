@@ -21,7 +21,7 @@ void print(const bench::Table& table) {
 
 int run(int argc, char** argv) {
   std::map<std::string, bench::Table (*)(const bench::Settings&)> suites{
-      {"speed", bench::speed_suite},     {"sampling", bench::sampling_suite},
+      {"speed", bench::speed_suite},     {"fast", bench::fast_suite},
       {"memory", bench::memory_suite},   {"growth", bench::growth_suite},
       {"threads", bench::threads_suite}, {"serving", bench::serving_suite},
       {"shap", bench::shap_suite},       {"accuracy", bench::accuracy_suite}};
@@ -40,8 +40,6 @@ int run(int argc, char** argv) {
   app.add_option("--isa", settings.isa, "The best by default")
       ->transform(CLI::CheckedTransformer(isas));
   app.add_option("--repeats", settings.repeats, "3 by default")->check(CLI::PositiveNumber);
-  app.add_option("--sampling-rates", settings.sampling_rates, "0.1,0.2,0.5 by default")
-      ->delimiter(',');
   app.add_flag("!--no-peers", settings.peers, "Time spinney alone");
   app.allow_extras();
   CLI11_PARSE(app, argc, argv);

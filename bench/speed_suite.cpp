@@ -1,7 +1,6 @@
 // Training time and test loss beside the peers.
 
 #include <algorithm>
-#include <cmath>
 
 #include "race.hpp"
 #include "suite.hpp"
@@ -20,7 +19,7 @@ Table speed_suite(const Settings& settings) {
   for (const Contender& contender : contenders) table[0].push_back(contender.name + ": s (loss)");
   table[0].emplace_back("Fastest peer / spinney");
 
-  double log_ratios = 0;
+  std::vector<double> ratios;
   run_on_workloads(
       settings, workload_names(), [&](auto& state, auto& name, const Workload& workload) {
         std::vector<Entry> entries;
@@ -37,15 +36,10 @@ Table speed_suite(const Settings& settings) {
         const double ratio = fastest->seconds / results[0].seconds;
         state.counters["ratio"] = ratio;
         row.push_back(fixed(ratio, 2, "x"));
-        log_ratios += std::log(ratio);
+        ratios.push_back(ratio);
       });
 
-  if (contenders.size() > 1 && table.size() > 1) {
-    const double mean = std::exp(log_ratios / static_cast<double>(table.size() - 1));
-    table.emplace_back(table[0].size());
-    table.back().front() = "geometric mean";
-    table.back().back() = fixed(mean, 2, "x");
-  }
+  add_geometric_mean(table, ratios);
   return table;
 }
 

@@ -22,13 +22,12 @@ spinney::Model fit(const Workload& workload, const spinney::TrainOptions& option
 }  // namespace
 
 Contender spinney_contender(const std::string& name, const spinney::Execution& execution,
-                            double sampling_rate) {
+                            const spinney::TrainOptions& options) {
   return {name, [=](const Workload& workload, int rounds) -> Trained {
-            const spinney::Model model = fit(workload,
-                                             {.rounds = rounds,
-                                              .tree = {.max_leaves = workload.leaves},
-                                              .sampling = {.rows = sampling_rate}},
-                                             execution);
+            spinney::TrainOptions own = options;
+            own.rounds = rounds;
+            own.tree.max_leaves = workload.leaves;
+            const spinney::Model model = fit(workload, own, execution);
             return {[model, &workload](int first_rounds) {
               return with_matrix(workload.test,
                                  [&](const auto& X) { return model.predict(X, {first_rounds}); });

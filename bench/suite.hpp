@@ -2,6 +2,7 @@
 
 #include <benchmark/benchmark.h>
 
+#include <cmath>
 #include <functional>
 #include <iomanip>
 #include <spinney/parallel/execution.hpp>
@@ -18,7 +19,6 @@ struct Settings {
   spinney::Isa isa = spinney::Isa::best;
   int repeats = 3;
   bool peers = true;
-  std::vector<double> sampling_rates{0.1, 0.2, 0.5};
   /// Empty for the suite's own choice.
   std::vector<std::string> workloads;
 
@@ -30,7 +30,7 @@ using Table = std::vector<std::vector<std::string>>;
 
 /// Each suite registers its benchmarks, runs them and returns its table.
 Table speed_suite(const Settings& settings);
-Table sampling_suite(const Settings& settings);
+Table fast_suite(const Settings& settings);
 Table memory_suite(const Settings& settings);
 Table growth_suite(const Settings& settings);
 Table threads_suite(const Settings& settings);
@@ -64,6 +64,16 @@ inline std::string fixed(double value, int decimals, const char* unit = "") {
   std::ostringstream text;
   text << std::fixed << std::setprecision(decimals) << value << unit;
   return text.str();
+}
+
+/// A last row, with the mean in its last column.
+inline void add_geometric_mean(Table& table, const std::vector<double>& ratios) {
+  if (ratios.empty()) return;
+  double logs = 0;
+  for (const double ratio : ratios) logs += std::log(ratio);
+  std::vector<std::string>& row = table.emplace_back(table[0].size());
+  row.front() = "geometric mean";
+  row.back() = fixed(std::exp(logs / static_cast<double>(ratios.size())), 2, "x");
 }
 
 inline std::string loss_text(double loss) { return fixed(loss, loss < 10 ? 4 : 1); }

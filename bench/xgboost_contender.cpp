@@ -153,13 +153,15 @@ void predict_shap(BoosterHandle booster, const Rows& rows, int threads, double* 
   std::copy_n(result, shape[0] * shape[1] * shape[2], out);
 }
 
-Trained train(const Workload& workload, int rounds, int threads) {
+Trained train(const Workload& workload, int rounds, int threads,
+              std::map<std::string, std::string> parameters) {
   const std::shared_ptr<void> data = make_matrix(workload, workload.train, threads, nullptr);
   DMatrixHandle matrix = data.get();
   BoosterHandle handle = nullptr;
   check(XGBoosterCreate(&matrix, 1, &handle));
   const std::shared_ptr<void> booster(handle, XGBoosterFree);
-  for (const auto& [name, value] : parameters_of(workload, threads)) {
+  parameters.merge(parameters_of(workload, threads));
+  for (const auto& [name, value] : parameters) {
     check(XGBoosterSetParam(handle, name.c_str(), value.c_str()));
   }
   for (int round = 0; round < rounds; ++round) check(XGBoosterUpdateOneIter(handle, round, matrix));
@@ -183,9 +185,10 @@ Trained train(const Workload& workload, int rounds, int threads) {
 
 }  // namespace
 
-std::vector<Contender> xgboost_contenders(int threads) {
+std::vector<Contender> xgboost_contenders(int threads, const std::string& name,
+                                          const std::map<std::string, std::string>& parameters) {
   return {
-      {"XGBoost", [threads](const Workload& w, int rounds) { return train(w, rounds, threads); }}};
+      {name, [=](const Workload& w, int rounds) { return train(w, rounds, threads, parameters); }}};
 }
 
 Server xgboost_server(const std::string& model) {
@@ -204,5 +207,8 @@ Server xgboost_server(const std::string& model) {
 }  // namespace bench
 #else
 bench::Server bench::xgboost_server(const std::string&) { return {}; }
-std::vector<bench::Contender> bench::xgboost_contenders(int) { return {}; }
+std::vector<bench::Contender> bench::xgboost_contenders(int, const std::string&,
+                                                        const std::map<std::string, std::string>&) {
+  return {};
+}
 #endif

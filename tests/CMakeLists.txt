@@ -26,7 +26,7 @@ foreach(group explaining training parts)
 endforeach()
 target_compile_definitions(spinney_tests PRIVATE SPINNEY_PROGRAM="$<TARGET_FILE:spinney_program>")
 target_link_libraries(spinney_tests PRIVATE test_support spinney_csv nlohmann_json::nlohmann_json)
-target_compile_options(spinney_tests PRIVATE $<$<CONFIG:>:-O1>)  # compiling takes longer than running
+target_compile_options(spinney_tests PRIVATE $<$<CONFIG:>:-Og>)  # compiling takes longer than running
 
 foreach(folder ${training_folders} ${explaining_folders} ${parts_folders})
   add_test(NAME ${folder} COMMAND spinney_tests [${folder}] --warn NoAssertions)

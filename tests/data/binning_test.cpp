@@ -42,12 +42,20 @@ std::vector<int> rows_by_bin(const FeatureBins& bins, const std::vector<double>&
 
 }  // namespace
 
+/// Small whole numbers, and perhaps a last value that is not one.
+static void make_whole(std::vector<double>& column, Random& random) {
+  const int limit = random.one_of({2, 200, 1024});
+  for (double& x : column) x = random.below(limit);
+  column.back() = random.one_of({0.0, -0.0, 1.0, 1024.0, math::nan});
+}
+
 TEST_CASE("counting values agrees with a map", "[data]") {
   detail::ValueCounter counter;
   for (int seed = 0; seed < 40; ++seed) {
     Random random(seed);
     const int rows = random.one_of({1, 100, 9000});
-    const auto column = awkward_column(random, rows, random.one_of({3, 500, 1'000'000}));
+    auto column = awkward_column(random, rows, random.one_of({3, 500, 1'000'000}));
+    if (seed % 2 == 1) make_whole(column, random);
     const std::size_t zeros = random.one_of({0, 11});
     std::map<double, std::size_t> rows_of;
     std::size_t missing = 0;
@@ -126,9 +134,11 @@ TEST_CASE("the fast lookup finds the plain search's bin", "[data]") {
     for (double& x : values) {
       if (categorical && !math::is_nan(x)) x = random.below(random.one_of({5, 300, 1 << 24}));
     }
+    if (seed % 3 == 0) make_whole(values, random);
     const FeatureBins bins =
         bins_of(values, {random.one_of<std::size_t>({4, 255, 400}), 1}, categorical);
-    for (const double edge : bins.edges) {
+    for (int x = 0; x < 1024 && seed % 3 == 0; ++x) values.push_back(x);
+    for (const double edge : seed % 6 == 3 ? std::vector<double>{} : bins.edges) {
       values.insert(values.end(), {edge, std::nextafter(edge, math::infinity),
                                    std::nextafter(edge, -math::infinity)});
     }

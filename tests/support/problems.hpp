@@ -87,6 +87,7 @@ inline TrainOptions random_options(Random& random) {
   if (random.chance(0.2)) options.constraints.interactions = {{0}};
   options.tree.random_thresholds = random.chance(0.2);
   options.tree.vector_leaves = random.chance(0.4);
+  options.fast = random.chance(0.2);
   return options;
 }
 

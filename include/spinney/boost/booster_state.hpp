@@ -12,6 +12,7 @@
 #include "spinney/boost/first_forest.hpp"
 #include "spinney/boost/gradient_table.hpp"
 #include "spinney/boost/round_builder.hpp"
+#include "spinney/boost/shortcuts.hpp"
 #include "spinney/boost/validation.hpp"
 
 namespace spinney::detail {
@@ -25,6 +26,7 @@ class BoosterState {
       : objective_(loss, data, checked(options, data, loss, execution).classes),
         row_worth_(row_worth_of(objective_, options.tree)),
         options_(completed(options)),
+        row_budget_(data, options_),
         forest_(first_forest(data, objective_, options_)),
         workers_(execution),
         scores_(data, forest_.outputs(), workers_),
@@ -137,6 +139,7 @@ class BoosterState {
   }
 
   [[nodiscard]] TrainOptions completed(TrainOptions options) const {
+    if (options.fast) options = with_shortcuts(std::move(options), objective_.outputs());
     options.tree = fit_defaults(options.tree, objective_.loss(), row_worth_.unit);
     options.tree.vector_leaves &= objective_.outputs() > 1;
     return options;
@@ -183,7 +186,7 @@ class BoosterState {
                     .light_rows = &light_rows_[k]};
       }
       scores_.mark_stale();
-      trees = sketch_ ? grow_vector_tree(tasks) : builder_->grow(tasks);
+      trees = sketch_ ? grow_vector_tree(tasks) : grow(tasks);
       for (std::size_t k = 0; k < trees.size() && is_first; ++k) {
         add_to_values(trees[k], std::span(forest_.start_scores).subspan(k, trees[k].width()));
       }
@@ -203,6 +206,11 @@ class BoosterState {
     if (!is_first || contents_of(data()).row_data.offsets.empty()) scores_.mark_current(forest_);
   }
 
+  std::vector<Tree> grow(std::span<TreeTask> tasks) {
+    for (TreeTask& task : tasks) task.row_share = row_budget_.share(forest_, task.total);
+    return builder_->grow(tasks);
+  }
+
   std::vector<Tree> grow_vector_tree(std::span<const TreeTask> outputs) {
     TreeTask task = outputs[0];
     const RandomStream random(options_.sampling.seed, Purpose::sketch, task.index);
@@ -211,7 +219,7 @@ class BoosterState {
     task.gradients = sketch_->of_output(0);
     task.total = sketch_->total(0);
     task.outputs = outputs;
-    return builder_->grow({&task, 1});
+    return grow({&task, 1});
   }
 
   static double largest_leaf(std::span<const Tree> trees) {
@@ -230,6 +238,7 @@ class BoosterState {
   Objective objective_;
   RowWorth row_worth_;
   TrainOptions options_;
+  RowBudget row_budget_;
   Forest forest_;
   Workers workers_;
   Scores scores_;

@@ -68,6 +68,9 @@ struct TrainOptions {
   Constraints constraints = {};
   ClassOptions classes = {};
   EarlyStoppingOptions early_stopping = {};
+  /// Reach the same loss sooner: the library chooses how many rows each tree sees, and gives
+  /// several outputs one tree with vector leaves.
+  bool fast = false;
 };
 
 /// Calls `visit(OptionInfo, member)` for each option but `schedule`. Checks, checkpoints and front
@@ -103,6 +106,7 @@ void for_each_option(Options& o, const Visit& visit) {
         e.patience);
   visit(Info{"early_stopping.min_change", from_0, "An improvement must exceed this", never},
         e.min_change);
+  visit(Info{"fast", any, "Reach the same loss sooner, by shortcuts", Info::Match::if_set}, o.fast);
 }
 
 namespace detail {

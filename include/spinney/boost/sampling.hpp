@@ -45,16 +45,16 @@ class Sampler {
   Sampler(const SamplingOptions& options, const RowData& row_data)
       : options_(options), shards_(row_data.shards), place_(row_data.place) {}
 
-  /// How to draw the rows of tree number `tree`; nothing if all of them should be used.
+  /// How to draw `share` of the rows of tree number `tree`; nothing if all of them should be used.
   std::optional<RowDraw> plan(std::span<const RowGradient> rows, const Magnitudes& total,
-                              std::uint64_t tree) {
-    if (options_.rows == 1) return {};
+                              double share, std::uint64_t tree) {
+    if (share == 1) return {};
     const std::uint64_t key = RandomStream(options_.seed, Purpose::row_sample, tree)[0];
     // A draw adds the low key to the row's number, which so counts through all ranks.
     RowDraw draw{0, 0, static_cast<std::uint32_t>(key + place_.first),
                  static_cast<std::uint32_t>(key >> 32)};
     if (options_.method == RowSampling::uniform) {
-      draw.even_odds = static_cast<float>(std::max(options_.rows, 0x1p-30));
+      draw.even_odds = static_cast<float>(std::max(share, 0x1p-30));
       return draw;
     }
     if (total.gradient == 0) return {};
@@ -73,7 +73,7 @@ class Sampler {
     }
     importances_ = shards_.join(std::move(importances_));
     const double mu = sampling_threshold(
-        importances_, math::product(options_.rows, static_cast<double>(importances_.size())));
+        importances_, math::product(share, static_cast<double>(importances_.size())));
     // Outside these limits, the scales or the reweighted gradients might not fit a float.
     const auto is_moderate = [](double x) { return x > 1e-30 && x < 1e30; };
     if (!is_moderate(mu) || (c > 0 && !is_moderate(mu / c))) return {};

@@ -37,6 +37,8 @@ struct TreeTask {
   LightRows* light_rows;
   /// For vector leaves: those of the outputs, whose gradients this one's are a mix of.
   std::span<const TreeTask> outputs = {};
+  /// Of the rows, for the split search.
+  double row_share = 1;
 };
 
 /// Threads that grow one tree at a time together. The trees of a round are independent, so several
@@ -64,7 +66,8 @@ class TreeBuilder {
     const RowData& row_data = contents_of(*data_).row_data;
     Partition& partition = grower_.partition();
     RowGradient* gradients = task.gradients.data();
-    const std::optional<RowDraw> draw = sampler_.plan(task.gradients, task.total, task.index);
+    const std::optional<RowDraw> draw =
+        sampler_.plan(task.gradients, task.total, task.row_share, task.index);
     is_sampled_ = draw.has_value();
     const RowWorth worth = within_dispersion(task.row_worth, task.gradients, row_data, *workers_);
     std::size_t rows = row_data.place.total;

@@ -54,10 +54,12 @@ class BinLookup {
     std::uint32_t total = 0;
     for (std::uint32_t& edges : first_edge_) total += std::exchange(edges, total);
     edges_.resize(count + 2 * std::size_t{first_step_}, math::infinity);
+    list_small_numbers(count);
   }
 
   /// A categorical feature's values must be whole numbers or NaN.
   void find(const double* values, std::size_t count, std::uint32_t* out) const {
+    if (!of_number_.empty() && find_small_numbers(values, count, out)) return;
     const bool any_nan = SPINNEY_KERNEL(isa_, find_squares)(grid_, values, count, out);
     // One halving for all values at a time, so that no load waits for another.
     const std::uint32_t* first_edge = first_edge_.data();
@@ -78,6 +80,29 @@ class BinLookup {
   }
 
  private:
+  /// Where the edges seem to lie between small whole numbers, a short list can stand for them.
+  void list_small_numbers(std::size_t edges) {
+    if (edges == 0 || edges_[0] < -1 || edges_[edges - 1] >= small_numbers - 1) return;
+    const auto top = static_cast<std::size_t>(edges_[edges - 1] + 1);
+    if (!bins_->categorical && edges > top) return;
+    for (std::size_t number = 0; number <= top; ++number) {
+      of_number_.push_back(static_cast<std::uint16_t>(bins_->bin_of(static_cast<double>(number))));
+    }
+  }
+
+  /// Gives up at the first value that is not a whole number from 0. The list's last bin is that of
+  /// all greater numbers.
+  bool find_small_numbers(const double* values, std::size_t count, std::uint32_t* out) const {
+    const std::uint16_t* of_number = of_number_.data();
+    const std::size_t last = of_number_.size() - 1;
+    for (std::size_t i = 0; i < count; ++i) {
+      const std::size_t number = as_small_number(values[i]);
+      if (number >= small_numbers) return false;
+      out[i] = of_number[std::min(number, last)];
+    }
+    return true;
+  }
+
   static Grid grid_over(std::span<const double> edges) {
     if (edges.size() < 2) return {};
     // The outermost edges often lie far out, and would crowd the rest into a few squares.
@@ -104,6 +129,7 @@ class BinLookup {
   Isa isa_ = Isa::portable;
   std::vector<double> edges_;
   std::vector<std::uint32_t> first_edge_;
+  std::vector<std::uint16_t> of_number_;
   Grid grid_;
   std::uint32_t first_step_ = 0;
 };

@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "spinney/math/math.hpp"
+#include "spinney/data/feature_bins.hpp"
 
 namespace spinney::detail {
 
@@ -26,7 +26,8 @@ struct ValueCounts {
   std::size_t missing = 0;
 };
 
-/// Counts few distinct values by hashing, and many by a radix sort. Reusable across columns.
+/// Counts small whole numbers in an array, few distinct values by hashing, and many by a radix
+/// sort. Reusable across columns.
 class alignas(64) ValueCounter {
  public:
   /// `absent` counts further rows that hold `absent_value`, which is 0 or NaN.
@@ -35,7 +36,9 @@ class alignas(64) ValueCounter {
                            double absent_value = 0) {
     counts_.values.clear();
     counts_.missing = 0;
-    if (column.size() < few_values || !count_by_hashing(column)) count_by_sorting(column);
+    if (column.size() < few_values || !(count_small_numbers(column) || count_by_hashing(column))) {
+      count_by_sorting(column);
+    }
 
     auto& values = counts_.values;
     if (!values.empty() && math::is_nan(values.back().value)) {
@@ -66,6 +69,37 @@ class alignas(64) ValueCounter {
   }
   static double value_of(std::uint64_t key) {
     return std::bit_cast<double>(key >= sign ? key - sign : sign | (sign - key));
+  }
+
+  /// Gives up at the first value that is neither NaN nor a whole number below `small_numbers`.
+  template <class Scalar>
+  bool count_small_numbers(std::span<const Scalar> column) {
+    // Neighbours have different counters, so that a run of one value does not wait on itself.
+    constexpr std::size_t ways = 4;
+    small_counts_.resize(small_numbers * ways);
+    std::uint32_t* counts = small_counts_.data();
+    std::size_t all_bits = 0;
+    std::size_t missing = 0;
+    std::size_t i = 0;
+    for (; i < column.size(); ++i) {
+      if (const std::size_t number = as_small_number(column[i]); number < small_numbers) {
+        ++counts[number * ways + i % ways];
+        all_bits |= number;
+      } else if (math::is_nan(column[i])) {
+        ++missing;
+      } else {
+        break;
+      }
+    }
+    const bool complete = i == column.size();
+    for (std::size_t number = 0; number <= all_bits; ++number) {
+      std::size_t rows = 0;
+      for (std::size_t way = 0; way < ways; ++way)
+        rows += std::exchange(counts[number * ways + way], 0);
+      if (complete && rows > 0) counts_.values.push_back({static_cast<double>(number), rows});
+    }
+    if (complete) counts_.missing = missing;
+    return complete;
   }
 
   /// Gives up once the table is a quarter full.
@@ -132,6 +166,7 @@ class alignas(64) ValueCounter {
   }
 
   ValueCounts counts_;
+  std::vector<std::uint32_t> small_counts_;
   std::vector<std::pair<std::uint64_t, std::size_t>> table_;
   std::vector<std::size_t> used_;
   std::vector<std::uint64_t> keys_;

@@ -117,8 +117,9 @@ class SavedRun {
     for (std::size_t round = first.rounds(); round < saved_.rounds(); ++round) {
       if (saved_.arrangement().trees_of(round).size() != booster.trees_per_round()) return false;
     }
+    const std::size_t width = booster.options().tree.vector_leaves ? saved_.outputs() : 1;
     for (std::size_t t = first.trees.size(); t < saved_.trees.size(); ++t) {
-      if (saved_.trees[t].width() * booster.trees_per_round() != saved_.outputs()) return false;
+      if (saved_.trees[t].width() != width) return false;
       for (const Node& node : saved_.trees[t].nodes) {
         const FeatureBins& bins = booster.data().bins()[node.feature];
         if (bins.size() < 2 || bins.categorical != node.categorical) return false;

@@ -1,0 +1,48 @@
+#include "support/catch.hpp"
+#include "support/files.hpp"
+#include "support/tables.hpp"
+
+namespace test {
+
+TEST_CASE("fast gives strong trees few rows and weak trees all, whatever the threads", "[boost]") {
+  constexpr int rows = 60'000;
+  Eigen::MatrixXf X(rows, 40);
+  Random random(1);
+  for (float& x : X.reshaped()) x = static_cast<float>(random.below(16));
+  Eigen::VectorXd y = X.col(0).cast<double>() + X.col(1).cast<double>();
+  for (double& label : y) label += random.signed_unit();
+  const Dataset data(X, y);
+  TrainOptions options{.rounds = 20, .learning_rate = 0.7, .tree = {.max_leaves = 8}};
+  const Model plain = train(data, SquaredError{}, options).model;
+
+  options.fast = true;
+  const TemporaryFolder folder;
+  const Monitor saving{.checkpoint = {folder / "checkpoint"}};
+  const Model fast = train(data, SquaredError{}, options, {}, {.threads = 3}).model;
+  CHECK(fast.trees()[1].nodes[0].unsplit.rows < rows / 4);
+  CHECK(evaluate(Rmse{}, fast.predict(X), y) < 1.05 * evaluate(Rmse{}, plain.predict(X), y));
+
+  options.rounds = 2;
+  (void)train(data, SquaredError{}, options, saving, {.threads = 1});
+  options.rounds = 20;
+  CHECK((train(data, SquaredError{}, options, saving).model.forest() == fast.forest()));
+
+  for (double& label : y) label = random.signed_unit();
+  options.rounds = 4;
+  CHECK(forest_of(data.with_rows(X, y), SquaredError{}, options).trees[3].nodes[0].unsplit.rows ==
+        rows);
+}
+
+TEST_CASE("fast leaves a small table's rows alone, and gives its classes one tree", "[boost]") {
+  const Table table = random_table(1);
+  const Dataset amounts(table.X, table.y, table.options);
+  CHECK((forest_of(amounts, SquaredError{}, {.rounds = 3, .fast = true}) ==
+         forest_of(amounts, SquaredError{}, {.rounds = 3})));
+  const Dataset classes(table.X, table.classes(3), table.options);
+  CHECK((forest_of(classes, Softmax{3}, {.rounds = 3, .fast = true}) ==
+         forest_of(classes, Softmax{3}, {.rounds = 3, .tree = {.vector_leaves = true}})));
+  const TrainOptions monotone{.rounds = 3, .constraints = {.increasing = {0}}, .fast = true};
+  CHECK_FALSE(forest_of(classes, Softmax{3}, monotone).has_vector_leaves());
+}
+
+}  // namespace test
