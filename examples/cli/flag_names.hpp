@@ -11,6 +11,7 @@ namespace cli {
 /// Those that are not just the last part of the option's name.
 inline constexpr auto own_flags = std::to_array<std::pair<std::string_view, std::string_view>>({
     {"max_bins", "--bins"},
+    {"delta", "--huber-delta"},
     {"weights", "--weight"},
     {"offsets", "--offset"},
     {"tree.max_leaves", "--leaves"},

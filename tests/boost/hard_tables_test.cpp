@@ -133,6 +133,9 @@ TEST_CASE("a warning names the limit that stops a split", "[boost]") {
   CHECK(fit.warnings.size() == 1);
   check_warns(fit, WarningCode::unsplittable_column, {"(rare)", "`tree.min_rows`"});
 
+  check_warns(Groups(500, Values(100), {.categorical = {0}}).fit(SquaredError{}, {.rounds = 1}),
+              WarningCode::unsplittable_column, {"each category", "`tree.categorical.smoothing`"});
+
   Groups many(50'000, Values(1000), {.categorical = {0}});
   check_warns(many.fit(SquaredError{}, {.rounds = 1}), WarningCode::unbinned_categories,
               {"10 categories", "`max_bins` to 1001"});

@@ -74,7 +74,18 @@ class Diagnosis {
 
   /// Too few rows are outside its fullest bin to make a leaf.
   [[nodiscard]] bool is_too_rare(const FeatureBins& bins) const {
-    return bins.common.rest * static_cast<double>(rows()) < tree_.min_rows - 0.5;
+    const double apart = std::round(bins.common.rest * static_cast<double>(rows()));
+    // Of a column of IDs, two get a bin. No limit would help it.
+    const bool holds_ids = bins.categorical && bins.common.bin == bins.value_bins() && apart <= 2;
+    return apart < tree_.min_rows && !holds_ids;
+  }
+
+  /// No category has the rows for a leaf, and they cannot form sets.
+  [[nodiscard]] bool is_too_scattered(const FeatureBins& bins) const {
+    const double fullest = std::round((1 - bins.common.rest) * static_cast<double>(rows()));
+    const CategoricalOptions& rules = tree_.categorical;
+    return bins.categorical && fullest < tree_.min_rows &&
+           (fullest < rules.smoothing || rows() < 2 * to_size(rules.min_group_rows));
   }
 
   [[nodiscard]] std::string why_no_split() const {
@@ -129,6 +140,12 @@ class Diagnosis {
   void check_categories(std::vector<Warning>& found) const {
     for (std::size_t j = 0; j < data_.bins().size(); ++j) {
       const FeatureBins& bins = data_.bins()[j];
+      if (is_too_scattered(bins)) {
+        warn(found, WarningCode::unsplittable_column, describe_column(data_.schema(), j),
+             " can never be split: each category has fewer than ", tree_.min_rows,
+             " rows; lower `tree.min_rows`, or `tree.categorical.smoothing` and "
+             "`tree.categorical.min_group_rows`");
+      }
       if (bins.unbinned_categories == 0) continue;
       warn(found, WarningCode::unbinned_categories, describe_column(data_.schema(), j), " has ",
            bins.unbinned_categories, " categories that get no bin, and count as missing; ",
@@ -137,11 +154,12 @@ class Diagnosis {
     }
   }
 
-  /// Beside each side of an even split. `standard` suits rows whose h is 1.
+  /// Beside each side of an even split or, for the default, the whole table. That `standard` value
+  /// suits rows whose h is 1.
   void check_outweighs(std::vector<Warning>& found, std::string_view option, double value,
                        double standard) const {
     const double total = at_start_.value_or(Magnitudes{}).hessian;
-    if (value <= total / 2) return;
+    if (value <= (value == standard ? total : total / 2)) return;
     const auto short_form = [](double x) { return static_cast<float>(x); };
     const double row = total / static_cast<double>(rows());
     warn(found, WarningCode::outweighed_hessians, "`", option, "` is ", value,
