@@ -65,7 +65,7 @@ TEST_CASE("counting values agrees with a map", "[data]") {
     expected.reserve(rows_of.size());
     for (const auto& [value, count] : rows_of) expected.push_back({value, count});
 
-    const detail::ValueCounts& counts = counter.count(std::span(column), zeros);
+    const detail::ValueCounts& counts = counter.count<double>(column, zeros);
     CHECK(counts.missing == missing);
     CHECK((counts.values == expected));
   }
