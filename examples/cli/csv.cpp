@@ -13,8 +13,8 @@ CsvFile::CsvFile(const std::string& path, const CsvOptions& options) {
   read_csv_parts(path, options, 0, [this](CsvFile& whole) { *this = std::move(whole); });
 }
 
-CsvFile::CsvFile(std::string path, std::vector<std::string> header, const CsvOptions& options)
-    : path_(std::move(path)), options_(options), header_(std::move(header)) {
+CsvFile::CsvFile(std::string path, std::vector<std::string> header, CsvOptions options)
+    : path_(std::move(path)), options_(std::move(options)), header_(std::move(header)) {
   columns_by_name_.resize(header_.size());
   std::iota(columns_by_name_.begin(), columns_by_name_.end(), 0);
   std::ranges::sort(columns_by_name_, {},

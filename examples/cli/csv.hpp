@@ -51,7 +51,7 @@ class CsvFile {
   /// Reads all of a file, plain or gzipped.
   explicit CsvFile(const std::string& path, const CsvOptions& options = {});
   /// With no rows yet.
-  CsvFile(std::string path, std::vector<std::string> header, const CsvOptions& options);
+  CsvFile(std::string path, std::vector<std::string> header, CsvOptions options);
 
   [[nodiscard]] const std::string& path() const { return path_; }
   [[nodiscard]] const std::vector<std::string>& header() const { return header_; }

@@ -29,7 +29,7 @@ class Survey {
       if (spinney::spelling::is_listed_mark(cell, part.rules())) continue;
       if (const auto number = parse_number(cell, part.decimal_comma())) {
         numbers_ += std::isnan(*number) ? 0 : 1;
-        truths_ += number == 0 || number == 1 ? 1 : 0;
+        truths_ += *number == 0 || *number == 1 ? 1 : 0;
         continue;
       }
       truths_ += spinney::spelling::truth(cell) ? 1 : 0;

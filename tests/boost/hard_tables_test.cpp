@@ -156,7 +156,7 @@ TEST_CASE("light rows are learned beside heavy ones, or a warning counts them", 
   CHECK((forest == forest_of(data, SquaredError{}, once, {.threads = 3})));
   for (int i = 0; i < 2; ++i) {
     const Leaf& leaf = forest.trees[0].leaves[forest.trees[0].leaf_of(groups.x.row(i))];
-    CHECK(leaf.hessian == rows / 3 * 0x1p-7);
+    CHECK(leaf.hessian == rows * 0x1p-7 / 3);
     CHECK(leaf.value == Approx(i + 1).epsilon(1e-6));
   }
 

@@ -73,8 +73,13 @@ TEST_CASE("peak memory fits the documented formula", "[boost]") {
 TEST_CASE("in steady state, a round allocates its finished trees and nothing for each node",
           "[boost]") {
   const Table table = table_of_every_storage(1, 8000);
+  // A real thread might first take a large task late, and only then grow its scratch space.
+  const Executor in_order = [](int count, const std::function<void(int)>& job) {
+    for (int i = 0; i < count; ++i) job(i);
+  };
   Booster booster(Dataset(table.X, table.y, table.options), SquaredError{},
-                  {.learning_rate = 1e-6, .tree = {.max_leaves = 200}}, {.threads = 2});
+                  {.learning_rate = 1e-6, .tree = {.max_leaves = 200}},
+                  {.threads = 2, .executor = in_order});
   for (int round = 0; round < 20; ++round) booster.step();
   const HeapWatch heap;
   for (int round = 0; round < 10; ++round) booster.step();

@@ -99,7 +99,7 @@ TEST_CASE("vector leaves that a file does not hold are refused", "[forest]") {
   const std::string text = read_file(peer_models + "vector_targets-xgboost-3.4.2.json");
   check_model_refused(edited(text, R"("size_leaf_vector":"2")", R"("size_leaf_vector":"3")"),
                       {"tree 0", "more values in a leaf"});
-  check_model_refused(edited(text, "\"leaf_weights\":[", "\"leaf_weights\":[],\"other\":["),
+  check_model_refused(edited(text, "\"leaf_weights\":[", R"("leaf_weights":[],"other":[)"),
                       {"tree 0", "values are not there"});
 }
 

@@ -102,9 +102,9 @@ class Grower {
       const StepLimits limits{leaf.limits.low, leaf.limits.high, leaf.parent_step};
       tree_.leaves[coarse[i]] = make_leaf(sums[i], finder.step(sums[i], leaf.l2, limits));
     }
-    for (auto node = tree_.nodes.rbegin(); node != tree_.nodes.rend(); ++node) {
-      node->unsplit.hessian =
-          tree_.as_leaf(node->left).hessian + tree_.as_leaf(node->right).hessian;
+    for (std::size_t n = tree_.nodes.size(); n-- > 0;) {
+      Node& node = tree_.nodes[n];
+      node.unsplit.hessian = tree_.as_leaf(node.left).hessian + tree_.as_leaf(node.right).hessian;
     }
   }
 
