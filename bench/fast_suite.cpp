@@ -11,8 +11,12 @@
 namespace bench {
 namespace {
 
-/// At a learning rate: contenders that grow the same trees.
-using Mode = std::function<std::vector<Contender>(double rate)>;
+struct Mode {
+  /// Contenders that grow the same trees.
+  std::function<std::vector<Contender>(double rate)> at_rate;
+  /// Then a round is cheap, and many more may be worth it.
+  bool has_vector_leaves = false;
+};
 
 /// The fewest rounds at which the loss is at most `target`, within `limit`.
 std::optional<int> rounds_to_reach(const Contender& contender, const Workload& workload,
@@ -31,11 +35,12 @@ std::optional<int> rounds_to_reach(const Contender& contender, const Workload& w
 }
 
 /// At a rate of 0.3 if that reaches the target within the workload's rounds, since 0.1 would need
-/// about as many as those. Otherwise at 0.1, within twice as many. Short runs are tried first.
+/// about as many as those. Otherwise at 0.1, within twice as many, or for vector leaves at 0.3
+/// within four times. Short runs are tried first.
 void enter(const Mode& mode, const Workload& workload, double target, std::vector<Entry>& entries) {
-  for (const auto& [rate, halves] : {std::pair{0.3, 1}, {0.3, 2}, {0.1, 4}}) {
-    const std::vector<Contender> contenders = mode(rate);
-    if (contenders.empty()) return;
+  for (const auto& [rate, halves] : {std::pair{0.3, 1}, {0.3, 2}, {0.1, 4}, {0.3, 8}}) {
+    const std::vector<Contender> contenders = mode.at_rate(rate);
+    if (contenders.empty() || (halves == 8 && !mode.has_vector_leaves)) return;
     const auto rounds =
         rounds_to_reach(contenders[0], workload, target, halves * workload.rounds / 2);
     if (!rounds) continue;
@@ -50,16 +55,17 @@ std::vector<Mode> peer_modes(int threads, const Workload& workload) {
     return name + " at " + fixed(rate, 1);
   };
   const auto lightgbm = [=](const std::string& name, const std::string& parameters) -> Mode {
-    return [=](double rate) {
+    return {[=](double rate) {
       return lightgbm_contenders(threads, at(name, rate) + ",",
                                  parameters + " learning_rate=" + fixed(rate, 1));
-    };
+    }};
   };
   const auto xgboost = [=](const std::string& name, const std::string& strategy) -> Mode {
-    return [=](double rate) {
-      return xgboost_contenders(threads, at(name, rate),
-                                {{"eta", fixed(rate, 1)}, {"multi_strategy", strategy}});
-    };
+    return {[=](double rate) {
+              return xgboost_contenders(threads, at(name, rate),
+                                        {{"eta", fixed(rate, 1)}, {"multi_strategy", strategy}});
+            },
+            strategy == "multi_output_tree"};
   };
   std::vector<Mode> modes{
       lightgbm("LightGBM", ""), lightgbm("LightGBM, 63 bins", "max_bin=63"),
@@ -76,7 +82,7 @@ Table fast_suite(const Settings& settings) {
   const std::vector<Contender> plain = lightgbm_contenders(settings.threads);
   if (plain.empty())
     throw std::runtime_error("this suite needs LightGBM, whose loss is its target");
-  const Mode fast = [&](double rate) {
+  const auto fast = [&](double rate) {
     return std::vector{spinney_contender(fixed(rate, 1), settings.execution(),
                                          {.learning_rate = rate, .fast = true})};
   };
@@ -91,7 +97,7 @@ Table fast_suite(const Settings& settings) {
             1.005 * test_loss(workload, plain[0].train(workload, rounds).predict(rounds));
         auto& row = table.emplace_back(std::vector{name, loss_text(target)});
         std::vector<Entry> entries;
-        enter(fast, workload, target, entries);
+        enter({fast, workload.classes > 2}, workload, target, entries);
         if (entries.empty()) {
           row.emplace_back("not reached");
           ratios.push_back(0);

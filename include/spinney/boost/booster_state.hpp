@@ -139,7 +139,7 @@ class BoosterState {
   }
 
   [[nodiscard]] TrainOptions completed(TrainOptions options) const {
-    if (options.fast) options = with_shortcuts(std::move(options), objective_.outputs());
+    if (options.fast) options = with_shortcuts(std::move(options));
     options.tree = fit_defaults(options.tree, objective_.loss(), row_worth_.unit);
     options.tree.vector_leaves &= objective_.outputs() > 1;
     return options;

@@ -14,17 +14,11 @@
 
 namespace spinney::detail {
 
-/// Several outputs share one tree, unless its splits would have to keep them monotone. If they are
-/// many, that tree must do the work of many, so it is larger and bolder than the default.
-inline TrainOptions with_shortcuts(TrainOptions options, std::size_t outputs) {
+/// Several outputs share one tree, unless its splits would have to keep them monotone.
+inline TrainOptions with_shortcuts(TrainOptions options) {
   const Constraints& constraints = options.constraints;
   if (options.sampling.rows == 1) options.sampling.method = RowSampling::by_gradient;
-  if (!constraints.increasing.empty() || !constraints.decreasing.empty()) return options;
-  options.tree.vector_leaves = true;
-  if (outputs < 8) return options;
-  const TrainOptions defaults;
-  if (options.tree.max_leaves == defaults.tree.max_leaves) options.tree.max_leaves = 63;
-  if (options.learning_rate == defaults.learning_rate) options.learning_rate = 0.2;
+  options.tree.vector_leaves |= constraints.increasing.empty() && constraints.decreasing.empty();
   return options;
 }
 
