@@ -12,7 +12,7 @@ TEST_CASE("fast gives strong trees few rows and weak trees all, whatever the thr
   Eigen::VectorXd y = X.col(0).cast<double>() + X.col(1).cast<double>();
   for (double& label : y) label += random.signed_unit();
   const Dataset data(X, y);
-  TrainOptions options{.rounds = 20, .learning_rate = 0.7, .tree = {.max_leaves = 8}};
+  TrainOptions options{.rounds = 20, .learning_rate = 0.5};  // enough to converge
   const Model plain = train(data, SquaredError{}, options).model;
 
   options.fast = true;
@@ -20,7 +20,7 @@ TEST_CASE("fast gives strong trees few rows and weak trees all, whatever the thr
   const Monitor saving{.checkpoint = {folder / "checkpoint"}};
   const Model fast = train(data, SquaredError{}, options, {}, {.threads = 3}).model;
   CHECK(fast.trees()[1].nodes[0].unsplit.rows < rows / 4);
-  CHECK(evaluate(Rmse{}, fast.predict(X), y) < 1.05 * evaluate(Rmse{}, plain.predict(X), y));
+  CHECK(evaluate(Rmse{}, fast.predict(X), y) < 1.01 * evaluate(Rmse{}, plain.predict(X), y));
 
   options.rounds = 2;
   (void)train(data, SquaredError{}, options, saving, {.threads = 1});
