@@ -69,44 +69,15 @@ class BandColumns {
 
   void fill(const MatrixView& X, Range rows, Isa isa, std::uint8_t* block) const {
     if (X.sparse() != nullptr) return fill_sparse(*X.sparse(), rows, block);
-    X.with_dense([&](const auto& table) {
-      if (!is_worth_streaming(table)) return fill_dense(table, rows, {}, isa, block);
-      for (std::size_t first = rows.begin; first < rows.end; first += streamed_rows) {
-        const Range part{first, std::min(rows.end, first + streamed_rows)};
-        const Range next{part.end, std::min(table.rows, part.end + streamed_rows)};
-        fill_dense(table, part, next, isa, block + (first - rows.begin));
-      }
-    });
+    X.with_dense([&](const auto& table) { fill_dense(table, rows, isa, block); });
   }
 
  private:
-  /// Going down the columns of a whole block of wide rows would wait on memory for every row. A few
-  /// rows at a time stay in cache, and the next few can be fetched in order meanwhile.
-  static constexpr std::size_t streamed_rows = 64;
-
-  /// Not if many of a row's cache lines have no feature in use.
   template <class Real>
-  [[nodiscard]] bool is_worth_streaming(const DenseTable<Real>& table) const {
-    const std::size_t lines = to_size(table.row_stride) * sizeof(Real) / 64;
-    return table.column_stride == 1 && lines >= 4 && strips_.size() >= 2 * lines;
-  }
-
-  /// The `next` rows are fetched into cache.
-  template <class Real>
-  void fill_dense(const DenseTable<Real>& table, Range rows, Range next, Isa isa,
-                  std::uint8_t* block) const {
-    constexpr std::size_t a_line = 64 / sizeof(Real);
-    const std::size_t ahead =
-        next.size() == 0 ? 0 : (next.size() - 1) * to_size(table.row_stride) + table.columns;
-    const std::size_t for_each_strip = ceil_div(ahead, std::max<std::size_t>(1, count()));
-    std::size_t due = 0;
-    std::size_t fetched = 0;
+  void fill_dense(const DenseTable<Real>& table, Range rows, Isa isa, std::uint8_t* block) const {
     alignas(64) std::array<Real, rows_in_block> values{};
     const Axis* gathered = nullptr;
     for (const Strip& strip : strips_) {
-      for (due = std::min(ahead, due + for_each_strip); fetched < due; fetched += a_line) {
-        __builtin_prefetch(table.address(next.begin, fetched), 0, 2);
-      }
       const Axis& axis = *strip.axis;
       if (gathered == nullptr || gathered->feature != axis.feature) {
         gather(table, rows, axis.feature, values.data());
