@@ -10,6 +10,7 @@
 #include <span>
 #include <utility>
 
+#include "spinney/base/range.hpp"
 #include "spinney/grow/fixed_point.hpp"
 #include "spinney/math/exact_sum.hpp"
 #include "spinney/simd/lane_moves.hpp"
