@@ -102,7 +102,11 @@ class Model {
   [[nodiscard]] int classes() const { return static_cast<int>(forest().classes()); }
   [[nodiscard]] int rounds() const { return rounds_; }
 
-  /// The model as it stood after `count` rounds.
+  /// "prediction", "lower" and "upper" for an interval, and "quantile_0.1" and so on for several
+  /// quantiles. Empty for other models.
+  [[nodiscard]] std::vector<std::string> output_names() const;
+
+  /// The model as it stood after `count` rounds. An interval's level holds only for all of them.
   [[nodiscard]] Model first_rounds(int count) const;
 
   /// The same trees, with the schema's category labels settled. A matrix holds codes in any case.

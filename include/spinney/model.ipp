@@ -149,6 +149,16 @@ SPINNEY_INLINE std::vector<std::byte> Model::to_bytes(Format format) const {
   return {bytes.begin(), bytes.end()};
 }
 
+SPINNEY_INLINE std::vector<std::string> Model::output_names() const {
+  if (forest().interval) return {"prediction", "lower", "upper"};
+  const NamedLoss loss = origin().loss();
+  std::vector<std::string> names;
+  if (link() != Link::sorted || loss.kind != LossKind::quantile) return names;
+  for (const double level : loss.numbers()) names.push_back(detail::concat("quantile_", level));
+  if (names.size() != forest().outputs()) names.clear();
+  return names;
+}
+
 SPINNEY_INLINE Model Model::first_rounds(int count) const {
   Forest first = forest();
   detail::keep_first_rounds(first, detail::request_of(*this, {count}).rounds);
@@ -212,10 +222,8 @@ SPINNEY_INLINE void Model::link_in_place(double* scores, std::size_t rows,
   }
   std::vector<double> row(columns);
   for (double* first = scores; first != scores + rows; ++first) {
-    for (std::size_t k = 0; k < columns; ++k) {
-      row[k] = detail::link_input(forest(), first[k * rows], detail::to_size(rounds_));
-    }
-    spinney::apply_link(link(), row);
+    for (std::size_t k = 0; k < columns; ++k) row[k] = first[k * rows];
+    detail::finish_scores(forest(), detail::to_size(rounds_), row);
     for (std::size_t k = 0; k < columns; ++k) first[k * rows] = row[k];
   }
 }

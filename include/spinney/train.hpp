@@ -1,6 +1,7 @@
 #pragma once
 
-// Training, with every loss and metric, and serving. It compiles sooner than the whole library.
+// Training, with the common losses and metrics, and serving. It compiles sooner than the whole
+// library, which adds intervals, survival and the rest.
 
 #include "spinney/boost/booster.hpp"
 #include "spinney/data/dataset.hpp"

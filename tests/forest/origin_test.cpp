@@ -17,7 +17,7 @@ TEST_CASE("a model says which library made it, how, and under which loss", "[for
   CHECK((forest.library == Library::lightgbm && forest.method == Method::random_forest));
   CHECK((forest.loss().kind == LossKind::binary_log_loss && !forest.loss().parameter));
   const Origin cox = load_any_model(peer_models + "survival_cox-xgboost-3.4.2.json").origin();
-  CHECK((cox.library == Library::xgboost && cox.loss().kind == LossKind::other));
+  CHECK((cox.library == Library::xgboost && cox.loss().kind == LossKind::cox));
   CHECK(cox.loss().name == "survival:cox");
 }
 

@@ -6,7 +6,7 @@ namespace test {
 
 TEST_CASE("each built-in loss is found again by its short name, and by the name that models note",
           "[loss]") {
-  const auto kind = static_cast<LossKind>(GENERATE(range(1, 13)));
+  const auto kind = static_cast<LossKind>(GENERATE(range(1, 15)));
   const AnyLoss loss = make_loss(kind, {0.25, 2.5, 1.25, 7}, 3);
   CAPTURE(loss.name());
   CHECK(loss_kind(name(kind)) == kind);

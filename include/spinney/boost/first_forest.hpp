@@ -9,6 +9,11 @@
 namespace spinney::detail {
 
 inline void check_continues(const Forest& earlier, const ErasedLoss& loss) {
+  if (earlier.interval) {
+    fail(ErrorCode::invalid_option,
+         "the model in start_from has a calibrated interval, which would not hold after more "
+         "rounds");
+  }
   if (earlier.link == loss.link && std::cmp_equal(earlier.outputs(), loss.outputs)) return;
   fail(ErrorCode::invalid_option, "the model in start_from has the ", name(earlier.link),
        " link and ", earlier.outputs(), " outputs, but the loss has the ", name(loss.link),

@@ -32,7 +32,12 @@ class Objective {
            " labels, but the loss has ", count_classes(), " classes");
     }
     if (classes.balanced || !classes.weights.empty()) weigh_classes(classes);
-    if (!loss_.leaf_quantile) return;
+    if (loss_.on_rows) {
+      shards_of(data_).refuse_several(
+          concat("the loss ", loss_.name, ", which needs all rows at once,"));
+      derive_all_ = loss_.on_rows(targets());
+    }
+    if (!loss_.refits_leaves()) return;
     for (std::size_t k = 0; k < outputs(); ++k) spreads_.push_back(measure_spread(k));
   }
 
@@ -47,6 +52,11 @@ class Objective {
 
   [[nodiscard]] const Dataset& data() const { return data_; }
 
+  /// For a `WholeLoss`.
+  void derive_all(std::span<const double> scores, std::span<Derivatives> out) const {
+    derive_all_(scores, out);
+  }
+
   /// Those of one output, in the place of labels; the rows must have some.
   [[nodiscard]] Targets offsets(std::size_t output) const {
     Targets all = targets();
@@ -56,9 +66,9 @@ class Objective {
   }
   [[nodiscard]] bool has_offsets() const { return contents_of(data_).row_data.offset_columns > 0; }
 
-  /// For a loss with a score for each label.
+  /// For a loss whose scores are in the labels' units.
   [[nodiscard]] std::vector<double> labels_less_offsets(std::size_t output) const {
-    const std::span<const double> labels = targets().column(output).labels;
+    const std::span<const double> labels = loss_.targets_of(output, targets()).labels;
     std::vector<double> rest(labels.begin(), labels.end());
     if (!has_offsets()) return rest;
     std::ranges::transform(rest, offsets(output).labels, rest.begin(), std::minus<>{});
@@ -77,7 +87,8 @@ class Objective {
     const Targets given = data.targets();
     if (given.columns != static_cast<std::size_t>(loss_.targets)) {
       refuse(" rows have ", given.columns, " labels each, but the loss takes ", loss_.targets,
-             "; MultiTarget takes a matrix of rows x targets");
+             loss_.takes_span() ? "; give it a matrix with a column for each"
+                                : "; MultiTarget takes a matrix of rows x targets");
     }
     if (loss_.is_for_groups() && given.groups() == 0 && data.rows() > 0)
       refuse(" rows need group_sizes for ranking");
@@ -91,6 +102,13 @@ class Objective {
     if (const std::size_t i = loss_.count_accepted(given.labels); i < given.labels.size()) {
       refuse(" row ", data.input_row(i % data.rows()), ": the label must be ", loss_.label_rule,
              ", not ", given.labels[i]);
+    }
+    std::vector<double> labels(given.columns);
+    for (std::size_t row = 0; loss_.takes_span() && row < given.rows(); ++row) {
+      given.read_row(row, labels);
+      if (loss_.accepts_span(labels)) continue;
+      refuse(" row ", data.input_row(row), ": the label must be ", loss_.label_rule, ", not ",
+             describe_labels(labels));
     }
   }
 
@@ -136,6 +154,7 @@ class Objective {
   Dataset data_;
   std::vector<double> weights_;  // empty if they are the dataset's
   std::vector<double> spreads_;
+  ErasedLoss::DeriveAll derive_all_;
 };
 
 }  // namespace spinney::detail

@@ -44,7 +44,8 @@ inline RowWorth row_worth_of(const Objective& objective, const TreeOptions& opti
   const auto rows = static_cast<double>(contents_of(objective.data()).row_data.place.total);
   const double weight = math::quotient(targets.total_weight(), rows);
   RowWorth worth{weight};
-  if (loss.link == Link::exp && loss.min_rows_by_hessian && loss.targets == loss.outputs) {
+  if (loss.link == Link::exp && loss.min_rows_by_hessian && loss.targets == loss.outputs &&
+      !loss.takes_span()) {
     std::vector<double> typical(targets.columns, 1);
     std::vector<double> low(targets.columns, 1);
     bool has_zeros = false;
@@ -75,7 +76,7 @@ inline TreeOptions fit_defaults(TreeOptions options, const ErasedLoss& loss, dou
   };
   const TreeOptions defaults;
   // Leaves that are refitted need no penalty, and it would hide splits of small gain.
-  scale(options.l2, defaults.l2, loss.leaf_quantile ? 0 : row_unit);
+  scale(options.l2, defaults.l2, loss.refits_leaves() ? 0 : row_unit);
   scale(options.min_hessian, defaults.min_hessian, row_unit);
   scale(options.categorical.l2, defaults.categorical.l2, row_unit);
   options.min_rows_by_hessian = options.min_rows_by_hessian.value_or(loss.min_rows_by_hessian);

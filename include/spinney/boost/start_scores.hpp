@@ -22,21 +22,31 @@ inline std::vector<double> loss_start_scores(const Objective& objective, const T
   return starts;
 }
 
-/// The loss's own start scores, moved by the offsets.
-inline std::vector<double> guess_start_scores(const Objective& objective) {
-  const ErasedLoss& loss = objective.loss();
+/// For a loss of label - score: its start scores on the labels less the offsets.
+inline std::vector<double> residual_start_scores(const Objective& objective) {
   Targets targets = objective.targets();
-  const bool moves = objective.has_offsets() && loss.has_start;
-  const bool of_residuals = loss.leaf_quantile || loss.linear_beyond;
-  std::vector<double> residuals;
-  if (moves && of_residuals) {
-    for (std::size_t k = 0; k < targets.columns; ++k) {
+  std::vector<double> starts(objective.outputs());
+  // Outputs that share one label may differ in their offsets, so each is then asked for in turn.
+  for (std::size_t first = 0; first < starts.size(); first += targets.columns) {
+    std::vector<double> residuals;
+    for (std::size_t k = first; k < first + targets.columns; ++k) {
       const std::vector<double> own = objective.labels_less_offsets(k);
       residuals.insert(residuals.end(), own.begin(), own.end());
     }
     targets.labels = residuals;
+    std::copy_n(&loss_start_scores(objective, targets)[first], targets.columns, &starts[first]);
   }
-  std::vector<double> starts = loss_start_scores(objective, targets);
+  return starts;
+}
+
+/// The loss's own start scores, moved by the offsets.
+inline std::vector<double> guess_start_scores(const Objective& objective) {
+  const ErasedLoss& loss = objective.loss();
+  const bool moves = objective.has_offsets() && loss.has_start;
+  const bool of_residuals = loss.refits_leaves() || loss.linear_beyond;
+  std::vector<double> starts = moves && of_residuals
+                                   ? residual_start_scores(objective)
+                                   : loss_start_scores(objective, objective.targets());
   for (std::size_t k = 0; moves && !of_residuals && k < starts.size(); ++k) {
     starts[k] -= objective.offsets(k).mean_label();
   }
@@ -50,8 +60,8 @@ inline std::vector<double> guess_start_scores(const Objective& objective) {
 /// Whether that guess is already the best constant, or all that the loss asks for.
 inline bool is_guess_final(const Objective& objective) {
   const ErasedLoss& loss = objective.loss();
-  if (!loss.has_start || loss.leaf_quantile) return true;
-  if (loss.linear_beyond) return false;
+  if (!loss.has_start || loss.refits_leaves()) return true;
+  if (loss.linear_beyond || loss.takes_span()) return false;
   const std::size_t columns = contents_of(objective.data()).row_data.offset_columns;
   for (std::size_t k = 0; k < columns; ++k) {
     const Targets offsets = objective.offsets(k);

@@ -7,6 +7,7 @@
 #include "spinney/data/dataset.ipp"
 #include "spinney/fit/cross_validation.ipp"
 #include "spinney/fit/folds.ipp"
+#include "spinney/fit/intervals.ipp"
 #include "spinney/fit/train.ipp"
 #include "spinney/loss/catalogue.ipp"
 

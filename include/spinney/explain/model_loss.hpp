@@ -9,6 +9,7 @@
 
 #include "spinney/explain/rows.hpp"
 #include "spinney/loss/catalogue.hpp"
+#include "spinney/metric/intervals.hpp"
 #include "spinney/metric/log_loss.hpp"
 #include "spinney/metric/ranking.hpp"
 #include "spinney/metric/rmse.hpp"
@@ -25,19 +26,23 @@ inline NamedLoss named_or_usual_loss(const Forest& forest) {
   return loss;
 }
 
-/// Nothing unless it is built in, and the model notes any parameter that it needs.
+/// Nothing unless it is built in, takes one label, and the model notes any parameter that it needs.
 inline std::optional<AnyLoss> own_loss(const Forest& forest) {
   const NamedLoss named = named_or_usual_loss(forest);
   LossParameters parameters;
-  if (named.kind == LossKind::other || !parameters.adopt(named)) return {};
+  if (named.kind == LossKind::other || is_survival(named.kind) || forest.interval ||
+      !parameters.adopt(named))
+    return {};
   return make_loss(named.kind, parameters, static_cast<int>(forest.outputs()));
 }
 
 /// Completes "the model's loss, NAME,", where there is no `own_loss`.
 inline std::string why_no_loss(const Forest& forest) {
-  return named_or_usual_loss(forest).kind == LossKind::other
-             ? "is not built in"
-             : "has a parameter that the model does not note";
+  const LossKind kind = named_or_usual_loss(forest).kind;
+  if (forest.interval) return "does not describe a calibrated interval";
+  if (is_survival(kind)) return "takes two bounds on each row's time";
+  return kind == LossKind::other ? "is not built in"
+                                 : "has a parameter that the model does not note";
 }
 
 /// The names of LightGBM's and XGBoost's other ranking objectives all begin alike.
@@ -61,6 +66,21 @@ inline Metric own_metric(const Model& model, const Targets& targets,
     const bool are_grades = std::ranges::all_of(
         targets.labels, [](double y) { return is_relevance(Relevance::exponential, y); });
     return make_loss(LossKind::lambda_mart, {.linear_relevance = !are_grades}).metric();
+  }
+  if (const std::optional<Interval>& interval = forest.interval) {
+    const double tail = math::product(0.5, 1 - interval->level);
+    return MeanPinballError({0.5, tail, 1 - tail});
+  }
+  if (const NamedLoss named = model.origin().loss(); is_survival(named.kind)) {
+    LossParameters parameters;
+    if (targets.columns == 2) {
+      return parameters.adopt(named) ? make_loss(named.kind, parameters).metric()
+                                     : *make_metric("concordance", parameters);
+    }
+    if (!model.origin().own_loss.empty()) {
+      fail(ErrorCode::invalid_data, "the model's loss, ", named.name, ", ", why_no_loss(forest),
+           ", but these rows have one label each");
+    }
   }
   const std::optional<AnyLoss> loss = own_loss(forest);
   const bool scales_scores = forest.averaged || forest.link_scale != 1;

@@ -99,6 +99,14 @@ inline void check_schema(const Schema& schema) {
       "sparse indices that are out of range or out of order");
 }
 
+inline void check_interval(const Interval& interval, const Forest& forest) {
+  const auto require = require_of_model;
+  require(forest.link == Link::sorted && forest.outputs() == 3,
+          "an interval, but not three sorted outputs");
+  require(interval.level > 0 && interval.level < 1, "an interval whose level is out of range");
+  require(math::is_finite(interval.margin), "an interval whose margin is not finite");
+}
+
 inline void check_forest(const Forest& forest) {
   const auto require = require_of_model;
   require(forest.outputs() > 0, "no outputs");
@@ -109,6 +117,7 @@ inline void check_forest(const Forest& forest) {
   require(forest.link <= Link::rising, "an unknown link");
   require(math::is_finite(forest.link_scale) && forest.link_scale > 0,
           "a link scale that is not positive");
+  if (forest.interval) check_interval(*forest.interval, forest);
 
   require(std::all_of(forest.start_scores.begin(), forest.start_scores.end(), math::is_finite),
           "a non-finite start score");

@@ -6,9 +6,12 @@
 #include <cstdint>
 #include <iterator>
 #include <map>
+#include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
+#include "spinney/forest/interval.hpp"
 #include "spinney/forest/link.hpp"
 #include "spinney/forest/rounds.hpp"
 #include "spinney/table/schema.hpp"
@@ -37,6 +40,8 @@ struct Forest {
   /// One for each tree, where rounds differ or trees have vector leaves; otherwise empty. The first
   /// round must feed every output.
   std::vector<TreePlace> places = {};
+  /// Applied after the link, which must be `sorted`, to three outputs.
+  std::optional<Interval> interval = {};
 
   bool operator==(const Forest&) const = default;
 
@@ -113,6 +118,27 @@ inline double link_input(const Forest& forest, double raw, std::size_t used_roun
   if (forest.averaged && used_rounds > 0)
     raw = math::quotient(raw, static_cast<double>(used_rounds));
   return math::product(forest.link_scale, raw);
+}
+
+/// Turns one row's raw scores from `used_rounds` into its predictions.
+inline void finish_scores(const Forest& forest, std::size_t used_rounds, std::span<double> scores) {
+  for (double& score : scores) score = link_input(forest, score, used_rounds);
+  apply_link(forest.link, scores);
+  if (forest.interval) apply_interval(*forest.interval, scores[0], scores[1], scores[2]);
+}
+
+/// `finish_scores` for many rows, with the same bits. Output k of row i is at [k * stride + i], and
+/// each output is padded to a multiple of `row_padding`.
+inline void finish_rows(const Forest& forest, std::size_t used_rounds, Isa isa, double* scores,
+                        std::size_t stride, std::size_t rows) {
+  const bool scales = forest.averaged || forest.link_scale != 1;
+  for (std::size_t k = 0; scales && k < forest.outputs(); ++k) {
+    for (double& score : std::span(scores + k * stride, rows))
+      score = link_input(forest, score, used_rounds);
+  }
+  apply_link_to_rows(forest.link, isa, scores, stride, forest.outputs(), rows, scores, stride);
+  for (std::size_t i = 0; forest.interval && i < rows; ++i)
+    apply_interval(*forest.interval, scores[i], scores[stride + i], scores[2 * stride + i]);
 }
 
 }  // namespace detail

@@ -26,7 +26,9 @@ enum class LossKind {
   cross_entropy,
   softmax,
   one_against_all,
-  lambda_mart
+  lambda_mart,
+  aft,
+  cox
 };
 
 enum class Library { spinney, lightgbm, xgboost };
@@ -67,11 +69,12 @@ inline constexpr auto loss_names = std::to_array<LossNames>({
     {LossKind::one_against_all, Link::one_against_all,
      {"one-against-all one_against_all one-vs-all ova", "multiclassova", ""}},
     {LossKind::lambda_mart, Link::identity, {"lambdamart lambda_mart", "lambdarank", "rank:ndcg"}},
+    {LossKind::aft, Link::exp, {"aft", "", "survival:aft"}},
+    {LossKind::cox, Link::exp, {"cox", "", "survival:cox"}},
     {LossKind::other, Link::identity,
      {"", "fair mape rank_xendcg custom",
       "reg:squaredlogerror reg:pseudohubererror reg:expectileerror rank:pairwise rank:map "
       "binary:logitraw"}},
-    {LossKind::other, Link::exp, {"", "", "survival:cox survival:aft"}},
     {LossKind::other, Link::softplus, {"", "cross_entropy_lambda", ""}},
     {LossKind::other, Link::step, {"", "", "binary:hinge"}},
 });
@@ -113,5 +116,8 @@ constexpr bool has_classes(LossKind kind) {
   return kind == LossKind::binary_log_loss || kind == LossKind::softmax ||
          kind == LossKind::one_against_all;
 }
+
+/// Whether its labels are the two bounds on a time.
+constexpr bool is_survival(LossKind kind) { return kind == LossKind::aft || kind == LossKind::cox; }
 
 }  // namespace spinney

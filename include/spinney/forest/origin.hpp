@@ -27,6 +27,17 @@ struct NamedLoss {
   LossKind kind = LossKind::other;
   /// Such as a quantile's level, where the name includes it.
   std::optional<double> parameter = {};
+  /// All the words after the name, such as "0.1 0.5 0.9" or "normal 1.5".
+  std::string settings = {};
+
+  /// The numbers among the settings.
+  [[nodiscard]] std::vector<double> numbers() const {
+    std::vector<double> found;
+    for (const std::string_view word : detail::words_of(settings)) {
+      if (const auto number = detail::parsed<double>(word)) found.push_back(*number);
+    }
+    return found;
+  }
 };
 
 /// What a model is, and how it was trained. It is stored in `Forest::attributes`.
@@ -56,12 +67,14 @@ struct Origin {
   std::vector<std::size_t> complete_features = {};
   /// Those whose labels stood after a space in the file, which the program trimmed.
   std::vector<std::size_t> spaced_features = {};
+  /// For survival, the column that told whether each event was seen.
+  std::string event_column = {};
 
   /// That of the last rounds.
   [[nodiscard]] NamedLoss loss() const {
     std::string_view words = own_loss.empty() ? objective : own_loss;
     const std::string_view name = detail::take_until(words, ' ');
-    return {std::string(name), loss_kind(name), detail::parsed<double>(words)};
+    return {std::string(name), loss_kind(name), detail::parsed<double>(words), std::string(words)};
   }
 
   /// LightGBM's files hold the start scores only within the first trees.
@@ -95,6 +108,7 @@ inline std::map<std::string, std::string> notes_of(const Origin& origin) {
   if (!origin.exposure_column.empty()) notes["exposure_column"] = origin.exposure_column;
   if (!origin.weight_column.empty()) notes["weight_column"] = origin.weight_column;
   if (!origin.group_column.empty()) notes["group_column"] = origin.group_column;
+  if (!origin.event_column.empty()) notes["event_column"] = origin.event_column;
   if (origin.has_weights) notes["row_weights"] = "used";
   const auto list = [&](const char* key, const std::vector<std::size_t>& features) {
     for (const std::size_t j : features) notes[key] += concat(notes[key].empty() ? "" : " ", j);
@@ -121,7 +135,8 @@ inline Origin origin_of(const Forest& forest) {
                 .exposure_column = note("exposure_column"),
                 .weight_column = note("weight_column"),
                 .group_column = note("group_column"),
-                .has_weights = has("row_weights")};
+                .has_weights = has("row_weights"),
+                .event_column = note("event_column")};
   for (const auto& [library, key] : {std::pair{Library::xgboost, "xgboost_objective"},
                                      {Library::lightgbm, "lightgbm_objective"}}) {
     if (!has(key)) continue;

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <set>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -72,6 +73,10 @@ void for_each_section(ForestType& forest, const Visit& visit) {
         [&](auto& io) { io.list(schema.missing_marks, [&](auto& mark) { io.text(mark); }); });
   visit("sparse_indices", !schema.sparse_indices.empty(),
         [&](auto& io) { io.list(schema.sparse_indices, [&](auto& index) { io.fields(index); }); });
+  visit("interval", forest.interval.has_value(), [&](auto& io) {
+    if constexpr (!std::is_const_v<ForestType>) forest.interval.emplace();
+    io.fields(forest.interval->level, forest.interval->margin);
+  });
 }
 
 /// A name and its bytes.

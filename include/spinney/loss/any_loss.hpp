@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <utility>
 
@@ -28,6 +29,11 @@ class AnyLoss {
   [[nodiscard]] bool is_for_groups() const { return erased_.is_for_groups(); }
   [[nodiscard]] bool accepts(double label) const {
     return erased_.count_accepted({&label, 1}) == 1;
+  }
+  /// Of all the `targets()` labels of a row.
+  [[nodiscard]] bool accepts_row(std::span<const double> labels) const {
+    return erased_.takes_span() ? erased_.accepts_span(labels)
+                                : erased_.count_accepted(labels) == labels.size();
   }
   /// Completes "the label must be".
   [[nodiscard]] const std::string& label_rule() const { return erased_.label_rule; }

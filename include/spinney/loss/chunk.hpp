@@ -66,4 +66,14 @@ void derive_chunk(const L& loss, const Chunk& chunk) {
   }
 }
 
+template <SpanLoss L>
+void derive_span_chunk(const L& loss, const Chunk& chunk) {
+  std::vector<double> labels(to_size(loss.targets()));
+  for (std::size_t i = 0; i < chunk.labels.size(); ++i) {
+    const double* first = &chunk.labels[i];
+    for (std::size_t k = 0; k < labels.size(); ++k) labels[k] = first[k * chunk.label_stride];
+    chunk.out[i] = loss.derivatives(chunk.scores[i], std::span<const double>(labels));
+  }
+}
+
 }  // namespace spinney::detail

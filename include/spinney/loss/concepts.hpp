@@ -19,6 +19,9 @@
 //   double leaf_quantile() const          refits each leaf to this quantile of label - score
 //   double linear_beyond() const          |g| is this wherever |label - score| is greater; leaves
 //                                         of such rows move towards their median
+//
+// A vector loss may have `leaf_quantile(int output)`. Where the labels are a span, `accepts` takes
+// that span, and `start_scores` is only a guess, from which the best constant is searched for.
 
 #include <concepts>
 #include <span>
@@ -67,8 +70,30 @@ concept GroupLoss = requires(const L loss, std::span<const double> values,
   requires std::copy_constructible<L>;
 };
 
+/// One score a row, and a span of `targets()` labels, such as the two bounds on a time. A label
+/// after the first may be infinite.
 template <class L>
-concept Loss = PointLoss<L> || GroupLoss<L>;
+concept SpanLoss = requires(const L loss, double score, std::span<const double> labels) {
+  { loss.value(score, labels) } -> std::convertible_to<double>;
+  { loss.derivatives(score, labels) } -> std::same_as<Derivatives>;
+  { loss.targets() } -> std::convertible_to<int>;
+  requires std::copy_constructible<L>;
+};
+
+/// One score a row, a span of `targets()` labels, and one loss for all the rows, as Cox's is.
+/// `on_rows` is called once, and gives a function from all the scores to each row's derivatives for
+/// a unit of its weight. It must have a `metric`, and cannot be used across ranks.
+template <class L>
+concept WholeLoss = requires(const L loss, const Targets& rows, std::span<const double> scores,
+                             std::span<Derivatives> out) {
+  loss.on_rows(rows)(scores, out);
+  { loss.targets() } -> std::convertible_to<int>;
+  loss.metric();
+  requires std::copy_constructible<L>;
+};
+
+template <class L>
+concept Loss = PointLoss<L> || GroupLoss<L> || SpanLoss<L> || WholeLoss<L>;
 
 /// A loss that also gives an output's derivatives from that output's prediction. The booster then
 /// applies the link to many rows at once, with its vector kernels.

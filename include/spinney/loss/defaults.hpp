@@ -8,6 +8,7 @@
 
 #include "spinney/base/error.hpp"
 #include "spinney/loss/concepts.hpp"
+#include "spinney/metric/concepts.hpp"
 
 namespace spinney::detail {
 
@@ -45,10 +46,25 @@ struct MeanLoss {
   [[nodiscard]] double finish(double mean) const { return mean; }
 };
 
+template <SpanLoss L>
+struct MeanSpanLoss : MeanError {
+  static constexpr std::string_view name = "loss";
+  static constexpr bool reads_raw_scores = true;
+
+  L loss;
+
+  [[nodiscard]] int targets() const { return loss.targets(); }
+  [[nodiscard]] double of_row(std::span<const double> score, std::span<const double> labels) const {
+    return loss.value(score[0], labels);
+  }
+};
+
 template <Loss L>
 auto metric_of(const L& loss) {
   if constexpr (requires { loss.metric(); }) {
     return loss.metric();
+  } else if constexpr (SpanLoss<L>) {
+    return MeanSpanLoss<L>{{}, loss};
   } else {
     return MeanLoss<L>{loss};
   }
@@ -81,8 +97,9 @@ std::vector<double> start_scores_of(const L& loss, const Targets& targets) {
   }
 }
 
-template <Loss L>
-bool accepts_label(const L& loss, double label) {
+/// `label` is a number, or the span of a loss that takes one.
+template <Loss L, class Label>
+bool accepts_label(const L& loss, Label label) {
   if constexpr (requires { loss.accepts(label); }) {
     return loss.accepts(label);
   } else {

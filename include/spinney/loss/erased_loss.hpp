@@ -20,6 +20,8 @@ namespace detail {
 /// compiled once. From here on a row may have several labels.
 struct ErasedLoss {
   using Values = std::span<const double>;
+  /// From all the rows' scores.
+  using DeriveAll = std::function<void(Values, std::span<Derivatives>)>;
 
   template <Loss L>
   explicit ErasedLoss(const L& loss)
@@ -32,11 +34,17 @@ struct ErasedLoss {
         has_start(requires(const Targets& all) { loss.start_scores(all); }) {
     check_option(outputs >= 1, "the loss's outputs", "at least 1", outputs);
     start_scores = [loss](const Targets& all) { return start_scores_of(loss, all); };
-    count_accepted = [loss](Values labels) {
-      std::size_t count = 0;
-      while (count < labels.size() && accepts_label(loss, labels[count])) ++count;
-      return count;
-    };
+    if constexpr (!PointLoss<L> && !GroupLoss<L>) {
+      take_span(loss);
+    } else {
+      count_accepted = [loss](Values labels) {
+        std::size_t count = 0;
+        while (count < labels.size() && math::is_finite(labels[count]) &&
+               accepts_label(loss, labels[count]))
+          ++count;
+        return count;
+      };
+    }
     if constexpr (GroupLoss<L>) {
       derive_group = [loss](Values scores, Values labels, std::span<Derivatives> out) {
         loss.group_derivatives(scores, labels, out);
@@ -47,7 +55,11 @@ struct ErasedLoss {
       value = [loss](Values scores, Values labels) { return value_of(loss, scores, labels[0]); };
     }
     if constexpr (ScalarLoss<L> && requires { loss.leaf_quantile(); }) {
-      const double level = *(leaf_quantile = loss.leaf_quantile());
+      leaf_quantiles.push_back(loss.leaf_quantile());
+    } else if constexpr (VectorLoss<L> && requires { loss.leaf_quantile(0); }) {
+      for (int k = 0; k < outputs; ++k) leaf_quantiles.push_back(loss.leaf_quantile(k));
+    }
+    for (const double level : leaf_quantiles) {
       check_option(level > 0 && level < 1, "the loss's leaf_quantile", "above 0 and below 1",
                    level);
     }
@@ -65,6 +77,11 @@ struct ErasedLoss {
   }
 
   [[nodiscard]] bool is_for_groups() const { return static_cast<bool>(derive_group); }
+  /// Whether each row has the loss by itself.
+  [[nodiscard]] bool is_by_row() const { return static_cast<bool>(derive); }
+  /// Whether it takes a row's labels together.
+  [[nodiscard]] bool takes_span() const { return static_cast<bool>(accepts_span); }
+  [[nodiscard]] bool refits_leaves() const { return !leaf_quantiles.empty(); }
 
   /// With the one column of labels that an output answers to.
   [[nodiscard]] Targets targets_of(std::size_t output, const Targets& all) const {
@@ -82,7 +99,8 @@ struct ErasedLoss {
   bool is_softmax;
   /// Without start scores of its own, it starts at 0 whatever the offsets.
   bool has_start;
-  std::optional<double> leaf_quantile;
+  /// One for each output, or none.
+  std::vector<double> leaf_quantiles;
   std::optional<double> linear_beyond;
   std::optional<double> max_move;
   bool min_rows_by_hessian = false;
@@ -94,6 +112,24 @@ struct ErasedLoss {
   /// Of one row's scores and labels.
   std::function<double(Values, Values)> value;
   std::function<void(Values, Values, std::span<Derivatives>)> derive_group;
+  std::function<bool(Values)> accepts_span;
+  /// For a `WholeLoss`.
+  std::function<DeriveAll(const Targets&)> on_rows;
+
+ private:
+  template <Loss L>
+  void take_span(const L& loss) {
+    targets = loss.targets();
+    check_option(targets >= 1, "the loss's targets", "at least 1", targets);
+    count_accepted = [](Values labels) { return labels.size(); };  // none is judged alone
+    accepts_span = [loss](Values labels) { return accepts_label(loss, labels); };
+    if constexpr (SpanLoss<L>) {
+      derive = [loss](const Chunk& chunk) { derive_span_chunk(loss, chunk); };
+      value = [loss](Values scores, Values labels) { return loss.value(scores[0], labels); };
+    } else {
+      on_rows = [loss](const Targets& all) { return DeriveAll(loss.on_rows(all)); };
+    }
+  }
 };
 
 }  // namespace detail

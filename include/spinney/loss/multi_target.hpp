@@ -13,9 +13,11 @@ namespace detail {
 inline ErasedLoss for_each_target(ErasedLoss loss, int targets) {
   check_option(targets >= 1 && targets <= 100'000, "MultiTarget targets", "from 1 to 100000",
                targets);
-  check_option(loss.outputs == 1 && !loss.is_for_groups(), "MultiTarget's loss",
-               "one with a single score for each row by itself", loss.name);
+  check_option(loss.outputs == 1 && loss.is_by_row() && !loss.takes_span(), "MultiTarget's loss",
+               "one with a single score and label for each row by itself", loss.name);
   loss.outputs = loss.targets = targets;
+  if (loss.refits_leaves())
+    loss.leaf_quantiles.assign(to_size(targets), double{loss.leaf_quantiles[0]});
   loss.start_scores = [each = loss.start_scores](const Targets& all) {
     std::vector<double> scores;
     for (std::size_t k = 0; k < all.columns; ++k) {

@@ -21,6 +21,17 @@ struct Mae : detail::MeanError {
   }
 };
 
+/// The mean of |r / label|: 0.05 is 5%. No label may be 0.
+struct Mape : detail::MeanError {
+  static constexpr std::string_view name = "MAPE";
+
+  [[nodiscard]] double of_row(std::span<const double> prediction, double label) const {
+    return std::abs(math::quotient(label - prediction[0], label));
+  }
+
+  [[nodiscard]] bool accepts(double label, int outputs) const { return outputs == 1 && label != 0; }
+};
+
 /// The mean of level r where the prediction is too low, and of (1 - level) |r| where too high.
 class PinballError : public detail::MeanError {
  public:

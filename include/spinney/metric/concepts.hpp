@@ -1,6 +1,6 @@
 #pragma once
 
-// A metric is a small value type with `name`, `higher_is_better` and one of the three forms below.
+// A metric is a small value type with `name`, `higher_is_better` and one of the forms below.
 // It may also have:
 //
 //   bool accepts(double label, int outputs) const   false makes the label an error
@@ -9,6 +9,10 @@
 //
 // With several targets, a metric sees one output and its labels at a time. A row metric is finished
 // from the mean over all of them, and the values of any other are averaged.
+//
+// A metric that has `int targets() const` sees that many labels of a row together instead, as those
+// of survival do. It is a `SpanMetric` or a `WholeMetric`, and its `accepts` takes a span of
+// labels.
 
 #include <concepts>
 #include <cstddef>
@@ -51,6 +55,15 @@ template <class M>
 concept RowMetric = detail::NamedMetric<M> &&
     requires(const M metric, std::span<const double> row, double x) {
   { metric.of_row(row, x) } -> std::convertible_to<double>;
+  { metric.finish(x) } -> std::convertible_to<double>;
+};
+
+/// A `RowMetric` whose labels are a span of `targets()` for each row.
+template <class M>
+concept SpanMetric = detail::NamedMetric<M> &&
+    requires(const M metric, std::span<const double> row, double x) {
+  { metric.targets() } -> std::convertible_to<int>;
+  { metric.of_row(/*predictions*/ row, /*labels*/ row) } -> std::convertible_to<double>;
   { metric.finish(x) } -> std::convertible_to<double>;
 };
 

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -10,7 +11,7 @@
 namespace spinney::detail {
 
 template <class M>
-concept AnyFormOfMetric = RowMetric<M> || GroupMetric<M> || WholeMetric<M>;
+concept AnyFormOfMetric = MeanOverRows<M> || GroupMetric<M> || WholeMetric<M>;
 
 /// Where a metric's type ends.
 class ErasedMetric {
@@ -20,10 +21,10 @@ class ErasedMetric {
       : name_(metric.name),
         higher_is_better_(metric.higher_is_better),
         needs_groups_(GroupMetric<M>),
-        spans_ranks_(RowMetric<M> || GroupMetric<M>) {
+        spans_ranks_(MeanOverRows<M> || GroupMetric<M>) {
     of_target_ = [metric](const Predictions& p, const Targets& targets,
                           [[maybe_unused]] Workers& workers) -> double {
-      if constexpr (RowMetric<M>) {
+      if constexpr (MeanOverRows<M>) {
         return mean_over_rows(metric, p, targets, workers);
       } else if constexpr (GroupMetric<M>) {
         return mean_over_groups(metric, p, targets, workers);
@@ -31,12 +32,17 @@ class ErasedMetric {
         return metric.of_all(p, targets);
       }
     };
-    if constexpr (RowMetric<M>) finish_ = [metric](double mean) { return metric.finish(mean); };
+    if constexpr (MeanOverRows<M>) finish_ = [metric](double mean) { return metric.finish(mean); };
     if constexpr (requires { metric.reads_raw_scores; })
       reads_raw_scores_ = metric.reads_raw_scores;
     if constexpr (requires { metric.spans_ranks; }) spans_ranks_ = metric.spans_ranks;
-    if constexpr (requires { metric.accepts(0.0, 1); }) {
-      accepts_ = [metric](double label, int outputs) { return metric.accepts(label, outputs); };
+    if constexpr (!RowMetric<M> && requires { std::size_t(metric.targets()); }) {
+      span_ = to_size(metric.targets());
+      if constexpr (requires { metric.accepts(Labels{}, 1); }) {
+        accepts_ = [metric](Labels labels, int outputs) { return metric.accepts(labels, outputs); };
+      }
+    } else if constexpr (requires { metric.accepts(0.0, 1); }) {
+      accepts_ = [metric](Labels one, int outputs) { return metric.accepts(one[0], outputs); };
     }
   }
 
@@ -55,16 +61,23 @@ class ErasedMetric {
           concat("the metric ", name_, ", which needs all rows at once,"));
     if (needs_groups_ && targets.groups() == 0 && targets.rows() > 0)
       fail(code, name_, " needs group sizes");
-    if (targets.columns > 1 && targets.columns != outputs) {
-      fail(code, "a row has ", targets.columns, " labels but ", outputs, " predictions");
+    if (span_ > 0 && targets.columns != span_)
+      fail(code, name_, " takes ", span_, " labels a row, not ", targets.columns);
+    if (span_ == 0 && targets.columns > 1 && targets.columns != outputs) {
+      fail(code, "a row has ", targets.columns, " labels but ", outputs, " predictions, so ", name_,
+           " is not defined");
     }
-    const auto each = static_cast<int>(outputs / targets.columns);
-    for (std::size_t i = 0; accepts_ && i < targets.labels.size(); ++i) {
-      if (accepts_(targets.labels[i], each)) continue;
+    const auto each = static_cast<int>(outputs / parts_of(targets));
+    std::vector<double> own(span_);
+    for (std::size_t i = 0; i < targets.rows() * parts_of(targets); ++i) {
+      if (span_ > 0) targets.read_row(i, own);
+      const Labels labels = span_ > 0 ? Labels(own) : targets.labels.subspan(i, 1);
+      if (math::is_finite(labels[0]) && (!accepts_ || accepts_(labels, each))) continue;
       const bool is_mean = is_mean_over_rows() || needs_groups_;
       if (is_mean && targets.weight(i % targets.rows()) == 0) continue;  // it never sees the row
       fail(code, "row ", input_row(i % targets.rows()), ": ", name_, " is not defined for label ",
-           targets.labels[i], " with ", each, each == 1 ? " output" : " outputs");
+           span_ > 0 ? describe_labels(labels) : concat(labels[0]), " with ", each,
+           each == 1 ? " output" : " outputs");
     }
   }
 
@@ -93,23 +106,33 @@ class ErasedMetric {
   /// For targets that have been checked.
   double operator()(const Predictions& p, const Targets& targets, Workers& workers) const {
     double total = 0;
-    for (std::size_t k = 0; k < targets.columns; ++k) {
-      const Predictions own = targets.columns == 1 ? p : p.column(k);
-      total = math::sum(total, of_target_(own, targets.column(k), workers));
+    const std::size_t parts = parts_of(targets);
+    for (std::size_t k = 0; k < parts; ++k) {
+      total = math::sum(total, parts == 1 ? of_target_(p, targets, workers)
+                                          : of_target_(p.column(k), targets.column(k), workers));
     }
-    const double mean = math::quotient(total, static_cast<double>(targets.columns));
+    const double mean = math::quotient(total, static_cast<double>(parts));
     return finish_ ? finish_(mean) : mean;
   }
 
  private:
+  using Labels = std::span<const double>;
+
+  /// The targets that it sees one at a time.
+  [[nodiscard]] std::size_t parts_of(const Targets& targets) const {
+    return span_ > 0 ? 1 : targets.columns;
+  }
+
   std::string name_;
   bool higher_is_better_;
   bool needs_groups_;
   bool spans_ranks_;
   bool reads_raw_scores_ = false;
+  /// The labels of a row that it takes together; 0 if it takes them one at a time.
+  std::size_t span_ = 0;
   std::function<double(const Predictions&, const Targets&, Workers&)> of_target_;
   std::function<double(double)> finish_;
-  std::function<bool(double, int)> accepts_;
+  std::function<bool(Labels, int)> accepts_;
 };
 
 }  // namespace spinney::detail

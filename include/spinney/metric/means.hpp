@@ -34,17 +34,26 @@ inline double mean_of(std::span<const WeightedSum> parts, const Shards& shards) 
   return math::quotient(totals[0].value(), totals[1].value());
 }
 
-template <RowMetric M>
+template <class M>
+concept MeanOverRows = RowMetric<M> || SpanMetric<M>;
+
+template <MeanOverRows M>
 double mean_over_rows(const M& metric, const Predictions& p, const Targets& targets,
                       Workers& workers) {
   std::vector<WeightedSum> parts(workers.count());
   workers.run_blocks(p.rows, 2048, [&](Range rows, std::size_t worker) {
     std::vector<double> outputs(p.outputs);
+    std::vector<double> labels(SpanMetric<M> ? targets.columns : 0);
     for (std::size_t row = rows.begin; row < rows.end; ++row) {
       if (targets.weight(row) == 0) continue;
       for (std::size_t k = 0; k < p.outputs; ++k) outputs[k] = p(row, k);
-      parts[worker].add(metric.of_row(std::span<const double>(outputs), targets.labels[row]),
-                        targets.weight(row));
+      const std::span<const double> own(outputs);
+      if constexpr (SpanMetric<M>) {
+        targets.read_row(row, labels);
+        parts[worker].add(metric.of_row(own, std::span<const double>(labels)), targets.weight(row));
+      } else {
+        parts[worker].add(metric.of_row(own, targets.labels[row]), targets.weight(row));
+      }
     }
   });
   return mean_of(parts, targets.shards);

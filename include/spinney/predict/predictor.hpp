@@ -122,9 +122,7 @@ class Predictor {
   };
 
   void finish_row(Request request, std::span<double> scores) const {
-    if (request.raw) return;
-    for (double& score : scores) score = link_input(*forest_, score, request.rounds);
-    apply_link(forest_->link, scores);
+    if (!request.raw) finish_scores(*forest_, request.rounds, scores);
   }
 
   void predict_wide(const WideRows& rows, Request request, const BlockScores& scores) const {
@@ -183,12 +181,7 @@ class Predictor {
                          BlockScores::stride);
     }
     if (request.raw) return;
-    for (std::size_t k = 0; k < forest.outputs() && (forest.averaged || forest.link_scale != 1);
-         ++k) {
-      for (double& score : column(k)) score = link_input(forest, score, request.rounds);
-    }
-    apply_link_to_rows(forest.link, isa, scores.values, BlockScores::stride, forest.outputs(), rows,
-                       scores.values, BlockScores::stride);
+    finish_rows(forest, request.rounds, isa, scores.values, BlockScores::stride, rows);
   }
 
   template <class Real>

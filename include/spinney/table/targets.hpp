@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "spinney/base/error.hpp"
@@ -34,6 +35,11 @@ struct Targets {
   /// With one of the columns of labels.
   [[nodiscard]] Targets column(std::size_t index) const {
     return {labels.subspan(index * rows(), rows()), weights, group_starts, 1, shards};
+  }
+
+  /// Copies one row's labels.
+  void read_row(std::size_t row, std::span<double> out) const {
+    for (std::size_t k = 0; k < columns; ++k) out[k] = labels[k * rows() + row];
   }
 
   [[nodiscard]] double total_weight() const {
@@ -101,6 +107,13 @@ inline void check_finite(std::span<const double> values, std::size_t rows, std::
   }
 }
 
+/// Such as "(3, inf)".
+inline std::string describe_labels(std::span<const double> labels) {
+  std::string text;
+  for (const double label : labels) text += concat(text.empty() ? "(" : ", ", label);
+  return text + ")";
+}
+
 inline void check_targets(const Targets& targets, std::size_t rows) {
   constexpr auto code = ErrorCode::invalid_data;
   if (targets.shards.sum(rows) == 0) fail(code, "the data has no rows");
@@ -109,7 +122,12 @@ inline void check_targets(const Targets& targets, std::size_t rows) {
   if (!targets.weights.empty() && targets.weights.size() != rows) {
     fail(code, "there are ", rows, " rows but ", targets.weights.size(), " weights");
   }
-  check_finite(targets.labels, rows, "label");
+  // A row's later labels may be bounds with no end. The loss or the metric says whether they are.
+  for (std::size_t i = 0; i < targets.labels.size(); ++i) {
+    const double label = targets.labels[i];
+    if (math::is_finite(label) || (i >= rows && label == math::infinity)) continue;
+    fail(code, "row ", i % rows, ": label ", label, " is not finite");
+  }
   check_finite(targets.weights, rows, "weight");
   bool any_weight = targets.weights.empty() && rows > 0;
   for (std::size_t row = 0; row < targets.weights.size(); ++row) {

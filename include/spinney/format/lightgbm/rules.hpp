@@ -33,6 +33,8 @@ inline std::pair<Link, double> read_objective(std::string_view options) {
 }
 
 inline std::string write_objective(const Forest& forest) {
+  if (forest.interval)
+    fail(ErrorCode::invalid_model, "LightGBM cannot hold a calibrated interval's margin");
   const Link link = forest.link;
   const std::size_t outputs = forest.outputs();
   const Origin origin = origin_of(forest);
@@ -42,8 +44,8 @@ inline std::string write_objective(const Forest& forest) {
       read_objective(origin.objective) == std::pair{link, forest.link_scale}) {
     return loss.parameter ? loss.name : origin.objective;
   }
-  if (loss.kind != LossKind::other && !has_classes(loss.kind) && names_of(loss.kind).link == link &&
-      outputs == 1 && forest.link_scale == 1) {
+  if (loss.kind != LossKind::other && !has_classes(loss.kind) && !is_survival(loss.kind) &&
+      names_of(loss.kind).link == link && outputs == 1 && forest.link_scale == 1) {
     return std::string(names_of(loss.kind).of(Library::lightgbm));
   }
   if (link == Link::sigmoid && outputs == 1) return concat("binary sigmoid:", forest.link_scale);
@@ -59,7 +61,8 @@ inline std::string write_objective(const Forest& forest) {
   }
   fail(ErrorCode::invalid_model, "LightGBM has no objective for the ", name(link), " link",
        forest.link_scale == 1 ? "" : ", scaled,", " with ", outputs,
-       outputs == 1 ? " output" : " outputs");
+       outputs == 1 ? " output" : " outputs",
+       link == Link::sorted ? ", which keeps several quantiles from crossing" : "");
 }
 
 /// LightGBM reads a value within `zero_limit` of zero as zero. This threshold sends such values

@@ -16,8 +16,19 @@
 
 namespace spinney::detail::xgboost {
 
-/// The loss's one setting, as a word to follow the objective's name; empty if it has none.
+/// The loss's settings, as words to follow the objective's name; empty if it has none.
 inline std::string loss_setting(const Json& objective) {
+  if (const Json* aft = find(objective, "aft_loss_param")) {
+    const auto text = [aft](const char* key) {
+      const Json* setting = find(*aft, key);
+      return setting != nullptr && setting->is_string() ? text_of(*setting, key) : "";
+    };
+    // XGBoost's extreme distribution is not centred on its median, and so is not spinney's.
+    const std::string distribution = text("aft_loss_distribution");
+    const auto scale = parsed<float>(text("aft_loss_distribution_scale"));
+    const bool is_ours = scale && (distribution == "normal" || distribution == "logistic");
+    return is_ours ? concat(" ", distribution, " ", *scale) : "";
+  }
   for (const auto& [group, key] : {std::pair{"tweedie_regression_param", "tweedie_variance_power"},
                                    {"quantile_loss_param", "quantile_alpha"}}) {
     const Json* settings = find(objective, group);

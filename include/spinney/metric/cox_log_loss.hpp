@@ -1,0 +1,111 @@
+#pragma once
+
+// Cox's partial likelihood. At each time, the rows at risk are those whose own time is no earlier,
+// and S is their sum of w e^F. An event then has the chance e^F / S. Events that tie share one S,
+// which is Breslow's rule, so that a weight of 2 is the same as a repeated row.
+
+#include <algorithm>
+#include <cstddef>
+#include <limits>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "spinney/metric/concepts.hpp"
+#include "spinney/metric/ties.hpp"
+#include "spinney/table/survival_labels.hpp"
+
+namespace spinney {
+namespace detail {
+
+/// The rows of positive weight, by their times.
+struct RiskSets {
+  struct Member {
+    std::size_t row;
+    double weight;
+    bool has_event;
+  };
+  struct Time {
+    /// The members whose own time this is.
+    Range members;
+    /// Their events' weight.
+    double events = 0;
+  };
+
+  explicit RiskSets(const Targets& targets) {
+    const std::span<const double> upper = targets.column(1).labels;
+    for_each_tie(targets.column(0).labels, [&](std::size_t, std::span<const std::size_t> rows) {
+      Time time{{members.size(), members.size()}};
+      for (const std::size_t row : rows) {
+        if (targets.weight(row) == 0) continue;
+        members.push_back({row, targets.weight(row), math::is_finite(upper[row])});
+        time.events += members.back().has_event ? members.back().weight : 0;
+      }
+      time.members.end = members.size();
+      events += time.events;
+      if (time.members.size() > 0) times.push_back(time);
+    });
+    if (events == 0)
+      fail(ErrorCode::invalid_data, "Cox's likelihood needs a row whose event was seen");
+  }
+
+  [[nodiscard]] std::span<const Member> members_at(const Time& time) const {
+    return std::span(members).subspan(time.members.begin, time.members.size());
+  }
+
+  /// ln S at each time. The sum is held relative to its highest score, so it cannot overflow.
+  [[nodiscard]] std::vector<double> log_sums(std::span<const double> scores) const {
+    std::vector<double> logs;
+    logs.reserve(times.size());
+    double top = scores[members[0].row];
+    double total = 0;
+    for (const Time& time : times) {
+      for (const Member& member : members_at(time)) {
+        const double score = scores[member.row];
+        total = score > top ? math::product(total, math::exp(top - score)) + member.weight
+                            : total + math::product(member.weight, math::exp(score - top));
+        top = std::max(top, score);
+      }
+      logs.push_back(top + math::log(total));
+    }
+    return logs;
+  }
+
+  std::vector<Member> members;
+  /// From the latest.
+  std::vector<Time> times;
+  double events = 0;
+};
+
+}  // namespace detail
+
+/// The mean of ln S - F over the events, for predictions of the relative hazard e^F.
+struct CoxLogLoss {
+  static constexpr std::string_view name = "Cox log loss";
+  static constexpr bool higher_is_better = false;
+
+  [[nodiscard]] int targets() const { return 2; }
+
+  [[nodiscard]] double of_all(const Predictions& p, const Targets& targets) const {
+    using Limits = std::numeric_limits<double>;
+    std::vector<double> scores(p.rows);
+    for (std::size_t row = 0; row < p.rows; ++row)
+      scores[row] = math::log(std::clamp(p(row, 0), Limits::min(), Limits::max()));
+    const detail::RiskSets sets(targets);
+    const std::vector<double> log_sums = sets.log_sums(scores);
+    double total = 0;
+    for (std::size_t t = 0; t < log_sums.size(); ++t) {
+      for (const auto& [row, weight, has_event] : sets.members_at(sets.times[t])) {
+        if (has_event) total += math::product(weight, log_sums[t] - scores[row]);
+      }
+    }
+    return math::quotient(total, sets.events);
+  }
+
+  [[nodiscard]] bool accepts(std::span<const double> bounds, int outputs) const {
+    return outputs == 1 && bounds[0] >= 0 &&
+           (bounds[1] == bounds[0] || bounds[1] == math::infinity);
+  }
+};
+
+}  // namespace spinney

@@ -1,0 +1,43 @@
+#pragma once
+
+// A survival label is two bounds on the time of an event:
+//
+//     (t, t)     it was seen at t
+//     (t, inf)   it had not happened by t: right-censored
+//     (0, t)     it had happened by t: left-censored
+//     (s, t)     it happened after s and by t
+
+#include <Eigen/Core>
+#include <cstddef>
+#include <span>
+
+#include "spinney/math/math.hpp"
+#include "spinney/table/numbers.hpp"
+
+namespace spinney {
+
+/// Rows x 2, from each row's time and its event: 1 where that was seen, and 0 where it was not.
+inline Eigen::MatrixXd survival_labels(const Numbers& times, const Numbers& events) {
+  constexpr auto code = ErrorCode::invalid_data;
+  const std::span<const double> time = detail::as_vector(times, "times");
+  const std::span<const double> seen = detail::as_vector(events, "events");
+  if (time.size() != seen.size())
+    detail::fail(code, "there are ", time.size(), " times but ", seen.size(), " events");
+  Eigen::MatrixXd bounds(std::ssize(time), 2);
+  for (std::size_t row = 0; row < time.size(); ++row) {
+    if (seen[row] != 0 && seen[row] != 1)
+      detail::fail(code, "row ", row, ": the event must be 0 or 1, not ", seen[row]);
+    bounds.data()[row] = time[row];
+    bounds.data()[time.size() + row] = seen[row] == 1 ? time[row] : math::infinity;
+  }
+  return bounds;
+}
+
+namespace detail {
+
+inline bool are_time_bounds(std::span<const double> bounds) {
+  return bounds[0] >= 0 && bounds[1] >= bounds[0];
+}
+
+}  // namespace detail
+}  // namespace spinney
