@@ -183,7 +183,8 @@ class BoosterState {
                     .loss = loss,
                     .row_worth = row_worth_,
                     .negligible = negligible,
-                    .light_rows = &light_rows_[k]};
+                    .light_rows = &light_rows_[k],
+                    .output = k};
       }
       scores_.mark_stale();
       trees = sketch_ ? grow_vector_tree(tasks) : grow(tasks);

@@ -55,8 +55,10 @@ class GradientTable {
     const Dataset& data = scores.data();
     const Targets targets = objective.targets();
     const ErasedLoss& loss = objective.loss();
-    if (loss.is_for_groups()) {
-      derive_groups(loss, scores);
+    if (!loss.is_by_row()) {
+      of_groups_.resize(rows_);
+      loss.is_for_groups() ? derive_groups(loss, scores)
+                           : objective.derive_all({scores.of_output(0), rows_}, of_groups_);
       return fill(data, targets.weights, round, [&](Range rows, Workspace& space) {
         std::copy_n(&of_groups_[rows.begin], rows.size(), space.derivatives.begin());
       });
@@ -65,10 +67,10 @@ class GradientTable {
       loss.derive({scores.of_output(0) + rows.begin, scores.stride(),
                    targets.labels.subspan(rows.begin, rows.size()), rows_, workers_->isa(),
                    space.scratch.data(), space.derivatives.data(), chunk_rows_});
-      for (std::size_t k = 0; loss.leaf_quantile && k < outputs_; ++k) {
+      for (std::size_t k = 0; loss.refits_leaves() && k < outputs_; ++k) {
         grade_by_distance({&space.derivatives[k * chunk_rows_], rows.size()},
-                          &targets.column(k).labels[rows.begin], scores.of_output(k) + rows.begin,
-                          objective.spread(k));
+                          &loss.targets_of(k, targets).labels[rows.begin],
+                          scores.of_output(k) + rows.begin, objective.spread(k));
       }
     });
   }
@@ -147,7 +149,6 @@ class GradientTable {
 
   void derive_groups(const ErasedLoss& loss, const Scores& scores) {
     const Targets targets = scores.data().targets();
-    of_groups_.resize(rows_);
     workers_->run_blocks(targets.groups(), 8, [&](Range groups, std::size_t) {
       for (std::size_t group = groups.begin; group < groups.end; ++group) {
         const Range rows = rows_of_group(targets, group);

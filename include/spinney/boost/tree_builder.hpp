@@ -39,6 +39,8 @@ struct TreeTask {
   std::span<const TreeTask> outputs = {};
   /// Of the rows, for the split search.
   double row_share = 1;
+  /// The output whose scores these are.
+  std::size_t output = 0;
 };
 
 /// Threads that grow one tree at a time together. The trees of a round are independent, so several
@@ -132,8 +134,9 @@ class TreeBuilder {
     const auto residuals = [&] {
       return Residuals{with_all_rows(tree), task.targets, task.scores};
     };
-    if (loss.leaf_quantile) {
-      refit_to_quantile(tree, residuals(), *loss.leaf_quantile, task.learning_rate, *workers_);
+    if (loss.refits_leaves()) {
+      const double level = loss.leaf_quantiles[task.output];
+      refit_to_quantile(tree, residuals(), level, task.learning_rate, *workers_);
       restore_trends(tree, trends_);
     } else if (const std::optional<double> delta = loss.linear_beyond) {
       if (reach_for_medians(tree, residuals(), *delta, are_mostly_beyond(*delta, task.total),

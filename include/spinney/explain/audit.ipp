@@ -31,7 +31,7 @@ inline void check_recognised(const Model& model) {
 
 inline void check_audited_rows(const Model& model, const LabelledRows& rows,
                                const ErasedLoss& loss) {
-  if (loss.is_for_groups()) {
+  if (!loss.is_by_row()) {
     fail(ErrorCode::invalid_option, "the audit needs a loss that each row has by itself, not ",
          loss.name);
   }

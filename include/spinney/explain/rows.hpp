@@ -168,9 +168,8 @@ class WhatIf {
       std::copy(own.begin(), own.end(), scores.begin());
       for (std::size_t k = 0; k < scores.size(); ++k) {
         scores[k] = offsets_.added_to(scores[k], row, k);
-        if (!options.raw) scores[k] = link_input(model_->forest(), scores[k], rounds);
       }
-      if (!options.raw) apply_link(model_->link(), scores);
+      if (!options.raw) finish_scores(model_->forest(), rounds, scores);
       std::copy(scores.begin(), scores.end(), own.begin());
     }
   }
