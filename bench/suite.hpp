@@ -36,6 +36,7 @@ Table growth_suite(const Settings& settings);
 Table threads_suite(const Settings& settings);
 Table serving_suite(const Settings& settings);
 Table accuracy_suite(const Settings& settings);
+Table intervals_suite(const Settings& settings);
 Table ranks_suite(const Settings& settings);
 Table shap_suite(const Settings& settings);
 
