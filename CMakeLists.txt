@@ -29,7 +29,7 @@ target_compile_options(spinney_compiled PRIVATE -fno-semantic-interposition)
 target_link_libraries(spinney_compiled PUBLIC spinney::spinney)
 ]])
 
-option(SPINNEY_INSTALL "Install the headers and the CMake package" ${PROJECT_IS_TOP_LEVEL})
+option(SPINNEY_INSTALL "Install the headers, the CMake package and, if it was built, the program" ${PROJECT_IS_TOP_LEVEL})
 option(SPINNEY_EXAMPLES "Build the examples" OFF)
 option(SPINNEY_TESTS "Build the tests, and the examples that they run" OFF)
 option(SPINNEY_BENCH "Build the benchmarks" OFF)

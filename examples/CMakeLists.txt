@@ -16,14 +16,15 @@ target_compile_definitions(spinney_csv PUBLIC SPINNEY_EXAMPLE_DATA="${CMAKE_CURR
 target_link_libraries(spinney_csv PUBLIC spinney::compiled PRIVATE ZLIB::ZLIB ${LIBCSV_LIBRARY})
 
 set(training cli/cv.cpp cli/job.cpp cli/named_options.cpp cli/row_sources.cpp cli/scores.cpp
-  cli/task.cpp cli/totals.cpp cli/train.cpp)
-set(scoring cli/convert.cpp cli/destination.cpp cli/model_files.cpp cli/predict.cpp cli/report.cpp
-  cli/shap.cpp cli/signals.cpp)
+  cli/survival.cpp cli/task.cpp cli/totals.cpp cli/train.cpp)
+set(scoring cli/convert.cpp cli/destination.cpp cli/model_files.cpp cli/output.cpp cli/predict.cpp
+  cli/report.cpp cli/shap.cpp cli/signals.cpp)
 set(flags cli/flags.cpp cli/option_flags.cpp cli/program.cpp)
 add_library(spinney_commands STATIC ${training} ${scoring} ${flags})
 spinney_join(spinney_commands training ${training})
 spinney_join(spinney_commands scoring ${scoring})
 spinney_join(spinney_commands flags ${flags})
+target_compile_definitions(spinney_commands PRIVATE SPINNEY_VERSION="${PROJECT_VERSION}")
 target_link_libraries(spinney_commands PUBLIC spinney_csv PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 add_executable(spinney_program cli/main.cpp)
@@ -34,6 +35,13 @@ if(MPI_CXX_FOUND)
   add_executable(spinney_mpi cli/mpi_main.cpp)
   target_link_libraries(spinney_mpi PRIVATE spinney_commands MPI::MPI_CXX)
   add_dependencies(spinney_program spinney_mpi)  # whatever builds the one builds the other
+endif()
+
+if(SPINNEY_INSTALL)
+  install(TARGETS spinney_program OPTIONAL)
+  if(MPI_CXX_FOUND)
+    install(TARGETS spinney_mpi OPTIONAL)
+  endif()
 endif()
 
 foreach(example iris dogs_and_cats titanic noise_importance custom_loss serve)

@@ -1,5 +1,6 @@
 #include "cli/bytes.hpp"
 
+#include <unistd.h>
 #include <zlib.h>
 
 #include <cerrno>
@@ -7,6 +8,7 @@
 #include <cstring>
 #include <memory>
 #include <new>
+#include <utility>
 #include <vector>
 
 #include "cli/refusal.hpp"
@@ -14,11 +16,17 @@
 namespace cli {
 namespace {
 
+std::FILE* open_file(const std::string& path) {
+  if (path != standard_input) return std::fopen(path.c_str(), "rb");
+  static bool is_used = false;
+  if (std::exchange(is_used, true)) throw Refusal("only one file can be -, the standard input");
+  return fdopen(dup(STDIN_FILENO), "rb");
+}
+
 /// zlib's own `gzread` drops what follows the last member, and does not tell.
 class ByteReader {
  public:
-  explicit ByteReader(const std::string& path)
-      : path_(path), file_(std::fopen(path.c_str(), "rb"), std::fclose) {
+  explicit ByteReader(const std::string& path) : path_(path), file_(open_file(path), std::fclose) {
     if (!file_) throw Refusal("cannot open " + path + ": " + std::strerror(errno));
     constexpr int gzip_only = 16 + MAX_WBITS;
     if (inflateInit2(&stream_, gzip_only) != Z_OK) throw std::bad_alloc();

@@ -16,6 +16,8 @@ struct LossArguments {
   std::string name;
   spinney::LossParameters parameters;
   std::vector<std::string> metrics;
+  std::vector<double> quantiles;
+  std::optional<double> interval;
 };
 
 /// The columns that hold what a row has beside its features and labels.
@@ -33,6 +35,7 @@ struct LearnArguments {
   std::string file;
   ReadingOptions reading;
   std::vector<std::string> labels;
+  std::string event;
   RowArguments rows;
   std::vector<std::string> categorical;
   std::vector<std::string> orders;
@@ -50,6 +53,7 @@ struct LearnArguments {
   std::string start_from;
   ModelOptions model_options;
   int threads = 0;
+  bool json = false;
 };
 
 struct TrainArguments : LearnArguments {
@@ -79,6 +83,9 @@ struct ScoreArguments {
   std::vector<std::string> ignore;
   std::optional<int> rounds;
   int threads = 0;
+  /// These two are for the commands that print a row for each of the file's.
+  std::vector<std::string> keep;
+  bool json = false;
 };
 
 struct PredictArguments : ScoreArguments {

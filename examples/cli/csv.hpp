@@ -103,6 +103,10 @@ void read_csv_parts(const std::string& path, const CsvOptions& options, std::siz
 /// The cells of one line.
 std::vector<std::string> split_cells(std::string_view line, char delimiter);
 
+/// The values of a flag that may be repeated, each split at its commas unless it `is_whole`.
+std::vector<std::string> split_lists(std::span<const std::string> lists,
+                                     const std::function<bool(const std::string&)>& is_whole);
+
 /// Ends a message on a table that may not start where it seems to, or not be CSV.
 std::string advice_on_layout(const CsvOptions& options);
 

@@ -218,6 +218,19 @@ std::vector<std::string> split_cells(std::string_view line, char delimiter) {
   return cells;
 }
 
+std::vector<std::string> split_lists(std::span<const std::string> lists,
+                                     const std::function<bool(const std::string&)>& is_whole) {
+  std::vector<std::string> items;
+  for (const std::string& list : lists) {
+    if (list.find(',') == std::string::npos || is_whole(list)) {
+      items.push_back(list);
+      continue;
+    }
+    for (std::string& item : split_cells(list, ',')) items.push_back(std::move(item));
+  }
+  return items;
+}
+
 std::string csv_cell(std::string_view text) {
   if (text.find_first_of(",;\t\"\r\n") == std::string_view::npos) return std::string(text);
   std::string cell(csv_write(nullptr, 0, text.data(), text.size()), '\0');

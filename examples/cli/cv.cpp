@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <iostream>
 #include <spinney/fit/cross_validation.hpp>
 #include <spinney/table/labels.hpp>
 
@@ -42,6 +41,11 @@ std::pair<spinney::Dataset, std::vector<spinney::Fold>> divide(Job& job,
 }  // namespace
 
 void cross_validate(const CvArguments& arguments) {
+  if (arguments.loss.interval) {
+    throw Refusal(
+        "--interval is for train; cv can measure the quantiles before calibration, as with "
+        "--quantile 0.05,0.5,0.95 --metric pinball,coverage,width");
+  }
   Job job(arguments, {arguments.fold_group, arguments.fold_column});
   const auto [data, folds] = divide(job, arguments);
   ProgressBar bar;
@@ -55,25 +59,24 @@ void cross_validate(const CvArguments& arguments) {
 
   const bool stops_early = job.options().early_stopping.patience > 0;
   const int rounds = stops_early ? result.best_rounds : job.options().rounds;
-  job.describe(data);
-  std::cout << "folds: " << folds.size() << "\nrounds: " << rounds
-            << "\nbest rounds: " << result.best_rounds << '\n';
+  Summary summary(arguments.json);
+  job.describe(data, summary);
+  summary.add("folds", folds.size());
+  summary.add("rounds", rounds);
+  summary.add("best rounds", result.best_rounds);
   for (std::size_t m = 0; m < result.history.size(); ++m) {
     const spinney::CvCurve& curve = result.history[m];
     for (std::size_t f = 0; f < folds.size(); ++f) {
-      std::cout << "fold " << f << ' ' << curve.name << ": ";
-      if (std::ranges::count(curve.left_out, static_cast<int>(f)) > 0) {
-        std::cout << "none\n";
-      } else {
-        std::cout << result.folds[f].history[m].values[rounds - 1] << '\n';
-      }
+      const bool has_value = std::ranges::count(curve.left_out, static_cast<int>(f)) == 0;
+      summary.add("fold " + std::to_string(f) + ' ' + curve.name,
+                  has_value ? result.folds[f].history[m].values[rounds - 1] : Summary::Value{});
     }
-    if (!curve.left_out.empty()) {
-      std::cout << "folds left out of " << curve.name << ": " << curve.left_out.size() << '\n';
-    }
-    std::cout << "mean " << curve.name << ": " << curve.mean[rounds - 1] << "\ndeviation of "
-              << curve.name << ": " << curve.deviation[rounds - 1] << '\n';
+    if (!curve.left_out.empty())
+      summary.add("folds left out of " + curve.name, curve.left_out.size());
+    summary.add("mean " + curve.name, curve.mean[rounds - 1]);
+    summary.add("deviation of " + curve.name, curve.deviation[rounds - 1]);
   }
+  summary.finish();
 }
 
 }  // namespace cli

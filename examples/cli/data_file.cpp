@@ -6,6 +6,7 @@
 #include <spinney/forest/sparse_indices.hpp>
 #include <utility>
 
+#include "cli/bytes.hpp"
 #include "cli/cells.hpp"
 #include "cli/columns.hpp"
 #include "cli/groups.hpp"
@@ -29,7 +30,9 @@ DataFile::DataFile(std::string path, const ReadingOptions& options, std::vector<
       is_libsvm_(cli::is_libsvm(path_, options)),
       width_(options.features) {
   const bool rereads = options.batch_rows > 0 || shards().are_several();
-  if (rereads && std::filesystem::exists(path_) && !std::filesystem::is_regular_file(path_)) {
+  const bool is_stream = path_ == standard_input || (std::filesystem::exists(path_) &&
+                                                     !std::filesystem::is_regular_file(path_));
+  if (rereads && is_stream) {
     throw Refusal(path_ + " is read several times here, so it must be a plain file");
   }
   if (shards().are_several()) take_share();
@@ -42,6 +45,11 @@ DataFile::DataFile(std::string path, const ReadingOptions& options, std::vector<
   }
   width_ = static_cast<int>(shards().max(width_));
   if (labelled && shards().sum(notes().rows()) == 0) throw Refusal(path_ + " has no rows");
+}
+
+std::vector<std::string> DataFile::names_in(std::span<const std::string> lists) const {
+  return split_lists(
+      lists, [this](const std::string& name) { return std::ranges::count(header_, name) > 0; });
 }
 
 std::optional<std::string> DataFile::beside(const std::string& ending) const {
@@ -79,6 +87,10 @@ std::size_t DataFile::load() {
     return empty_rows;
   }
   read_csv_parts(path_, options_.csv, options_.batch_rows, [&](CsvFile& part) {
+    if (header_.empty()) {
+      header_ = part.header();
+      noted_ = names_in(noted_);
+    }
     for (std::size_t row = 0; row < part.rows() && part.header().size() > 1; ++row) {
       empty_rows += part.is_empty(row) ? 1 : 0;
     }
@@ -162,7 +174,7 @@ CsvParts DataFile::csv_parts() const {
 }
 
 std::vector<std::string> DataFile::skipped(std::span<const std::string> ignored) const {
-  std::vector<std::string> names(ignored.begin(), ignored.end());
+  std::vector<std::string> names = names_in(ignored);
   for (const std::string& name : noted_) {
     if (notes().has_column(name)) names.push_back(name);
   }
@@ -218,7 +230,7 @@ Tally DataFile::read(const spinney::Schema& schema, std::span<const std::string>
     return tally;
   }
   std::vector<int> left_out;
-  for (const std::string& name : ignored) left_out.push_back(find_feature(schema, name));
+  for (const std::string& name : names_in(ignored)) left_out.push_back(find_feature(schema, name));
   for_each_libsvm_part([&](const LibsvmRows& part) {
     SparseRows X = part.matrix(schema, left_out);
     for (Eigen::Index e = 0; e < X.nonZeros(); ++e) {

@@ -32,6 +32,9 @@ class DataFile {
   [[nodiscard]] const ReadingOptions& options() const { return options_; }
   [[nodiscard]] Shards shards() const { return Shards(options_.cluster.get()); }
 
+  /// From a flag's lists of columns. A name that the header has may hold commas.
+  [[nodiscard]] std::vector<std::string> names_in(std::span<const std::string> lists) const;
+
   /// See `file_beside`.
   [[nodiscard]] std::optional<std::string> beside(const std::string& ending) const;
 
@@ -79,6 +82,7 @@ class DataFile {
   std::string path_;
   ReadingOptions options_;
   std::vector<std::string> noted_;
+  std::vector<std::string> header_;  // of the whole CSV file
   bool labelled_;
   bool is_libsvm_;
   int width_ = 0;

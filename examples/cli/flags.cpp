@@ -1,10 +1,13 @@
 #include "cli/flags.hpp"
 
+#include "cli/cells.hpp"
+
 namespace cli {
 namespace {
 
 void add_column_flags(const FlagGroup& group, LearnArguments& a) {
   group.list("--label", a.labels, "COLUMN", "The column to predict; required but for LibSVM");
+  group.value("--event", a.event, "COLUMN", "For survival: 1 where the event was seen, else 0");
   add_weight_flags(group, a.rows);
   add_offset_flags(group, a.rows);
   group.list("--categorical", a.categorical, "COLUMN", "Read numbers as categories");
@@ -20,9 +23,14 @@ void add_loss_flags(const FlagGroup& group, LearnArguments& a) {
               "By default, chosen from the labels\n"
               "amounts: l2 l1 quantile huber poisson gamma tweedie\n"
               "classes: binary softmax one-against-all\n"
-              "shares from 0 to 1: cross-entropy\nranking: lambdamart");
-  group.value("--quantile", loss.parameters.quantile, "X",
-              "The quantile to predict; 0.5 by default");
+              "shares from 0 to 1: cross-entropy\nranking: lambdamart\ntimes to an event: aft cox");
+  group.value("--quantile", loss.quantiles, "X,...", "The quantiles to predict; 0.5 by default")
+      ->allow_extra_args(false)
+      ->delimiter(',')
+      ->default_str("");
+  group
+      .value("--interval", loss.interval, "X", "Predict bounds that hold this share of the labels")
+      ->excludes("--quantile");
   group.value("--huber-delta", loss.parameters.huber_delta, "X",
               "Larger errors count linearly; 1 by default");
   group.value("--tweedie-power", loss.parameters.tweedie_power, "X",
@@ -30,6 +38,9 @@ void add_loss_flags(const FlagGroup& group, LearnArguments& a) {
   group.value("--rank-top", loss.parameters.rank_top, "N", "The ranks that matter; 30 by default");
   group.flag("--linear-relevance", loss.parameters.linear_relevance,
              "A label y is worth y, not 2^y - 1");
+  group.value("--aft-distribution", loss.parameters.aft_distribution, "NAME",
+              "Of the time's logarithm: normal, the default, logistic or extreme");
+  group.value("--aft-scale", loss.parameters.aft_scale, "X", "Its spread; 1 by default");
   group.list("--class-weight", a.class_weights, "CLASS=X", "Multiplies a class's weight");
 
   group
@@ -66,9 +77,20 @@ void add_file_flags(CLI::App& command, ReadingOptions& reading) {
                [&reading] { reading.csv.has_header = false; });
   group.action("--header", "The first row names the columns; the default",
                [&reading] { reading.csv.has_header = true; });
-  group.list("--missing", reading.csv.missing_marks, "MARK",
-             "Stands for a missing value, in the place of NA, ? and the like");
+  // Flags take effect in this order, and a mark may have a decimal comma.
   group.flag("--decimal-comma", reading.csv.decimal_comma, "Numbers are written as 1,5");
+  const auto set_marks = [&csv = reading.csv](const std::vector<std::string>& lists) {
+    csv.missing_marks = split_lists(lists, [&](const std::string& list) {
+      return csv.decimal_comma && parse_number(list, true);
+    });
+  };
+  command
+      .add_option_function<std::vector<std::string>>(
+          "--missing", set_marks,
+          "Stands for a missing value, in the place of NA, ? and the like; repeatable")
+      ->type_name("MARK")
+      ->allow_extra_args(false)
+      ->group(group.heading);
   group.value("--first-index", reading.first_index, "0|1", "LibSVM: that of the first feature")
       ->check(CLI::Range(0, 1).description(""));
   group.action("--weighted-labels", "LibSVM: rows start with label:weight",
@@ -122,7 +144,9 @@ ReadingOptions other_reading(ReadingOptions main, const Opening& opening,
 }
 
 void add_learning_flags(CLI::App& command, LearnArguments& a) {
-  command.add_option("FILE", a.file, "CSV, TSV or LibSVM; plain or gzipped")->required();
+  command.add_option("FILE", a.file, "CSV, TSV or LibSVM; plain or gzipped; - for standard input")
+      ->required();
+  command.add_flag("--json", a.json, "Print the results as one JSON object");
   add_column_flags({command, "Columns"}, a);
   add_loss_flags({command, "Loss"}, a);
   add_option_flags(command, a.options);

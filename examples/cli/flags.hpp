@@ -21,6 +21,7 @@ struct FlagGroup {
     return command.add_option(flag, place, meaning)->type_name(type)->group(heading);
   }
 
+  /// Its values are split at their commas later, once it is known which names hold one.
   CLI::Option* list(const std::string& flag, std::vector<std::string>& place,
                     const std::string& type, const std::string& meaning) const {
     return value(flag, place, type, meaning + "; repeatable")

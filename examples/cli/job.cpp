@@ -1,6 +1,7 @@
 #include "cli/job.hpp"
 
 #include <algorithm>
+#include <array>
 #include <iostream>
 #include <iterator>
 #include <memory>
@@ -12,6 +13,7 @@
 #include "cli/model_files.hpp"
 #include "cli/named_options.hpp"
 #include "cli/scores.hpp"
+#include "cli/survival.hpp"
 #include "cli/totals.hpp"
 #include "cli/warnings.hpp"
 
@@ -30,6 +32,7 @@ LearnArguments with_label(LearnArguments arguments) {
 std::vector<std::string> noted_columns(const LearnArguments& a, const RowSources& sources,
                                        std::vector<std::string> names) {
   names.insert(names.begin(), a.labels.begin(), a.labels.end());
+  names.push_back(a.event);
   std::ranges::copy(sources.columns(), std::back_inserter(names));
   std::erase(names, "");
   for (const std::string& label : a.labels) {
@@ -48,8 +51,7 @@ Job::Job(LearnArguments arguments, const std::vector<std::string>& more_noted)
                  : std::optional(load_model(arguments_.start_from, arguments_.model_options))),
       sources_(arguments_.rows, start_ ? start_->origin() : spinney::Origin{}),
       noted_(noted_columns(arguments_, sources_, more_noted)),
-      training_(
-          std::make_shared<LabelledFile>(LabelledFile{open(arguments_.file, arguments_.reading)})),
+      training_(open_training(more_noted)),
       opening_(notes().opening()),
       task_(choose_task(notes(), arguments_, training_->file.has_groups(),
                         start_ ? &start_->forest() : nullptr)) {
@@ -111,30 +113,50 @@ DataFile Job::open(const std::string& path, const ReadingOptions& reading) const
   return file;
 }
 
+std::shared_ptr<LabelledFile> Job::open_training(const std::vector<std::string>& more_noted) {
+  DataFile file = open(arguments_.file, arguments_.reading);
+  arguments_.labels = file.names_in(arguments_.labels);
+  arguments_.categorical = file.names_in(arguments_.categorical);
+  arguments_.ignore = file.names_in(arguments_.ignore);
+  noted_ = noted_columns(arguments_, sources_, more_noted);
+  return std::make_shared<LabelledFile>(LabelledFile{std::move(file)});
+}
+
 LabelledFile Job::open_test(const std::string& path, const std::string& flags) const {
   LabelledFile test{open(path, other_reading(arguments_.reading, opening_, flags))};
   test.answers = answers_in(test.file);
   return test;
 }
 
-Answers Job::answers_in(const DataFile& file) const {
-  const CsvFile& notes = file.notes();
-  Answers answers{
-      Eigen::MatrixXd(notes.rows(), arguments_.labels.size()), {}, {}, file.group_sizes()};
-  for (Eigen::Index k = 0; k < answers.labels.cols(); ++k) {
+Eigen::MatrixXd Job::labels_in(const CsvFile& notes) const {
+  const std::string rule =
+      "the " + task_.name + " loss needs a label that is " + task_.loss.label_rule() + ", not ";
+  if (is_survival(task_.kind)) {
+    Eigen::MatrixXd all = read_time_bounds(notes, arguments_);
+    for (Eigen::Index row = 0; row < all.rows(); ++row) {
+      const std::array bounds{all(row, 0), all(row, 1)};
+      if (task_.loss.accepts_row(bounds)) continue;
+      notes.refuse(row, notes.column_named(arguments_.labels[0]),
+                   rule + to_text(bounds[0]) +
+                       (arguments_.event.empty() ? " to " + to_text(bounds[1]) : ""));
+    }
+    return all;
+  }
+  Eigen::MatrixXd all(notes.rows(), arguments_.labels.size());
+  for (Eigen::Index k = 0; k < all.cols(); ++k) {
     const std::size_t column = notes.column_named(arguments_.labels[k]);
     const std::vector<double> labels = read_labels(notes, column, task_.classes);
     for (std::size_t row = 0; row < labels.size(); ++row) {
-      if (task_.loss.accepts(labels[row])) continue;
-      notes.refuse(row, column,
-                   "the " + task_.name + " loss needs a label that is " + task_.loss.label_rule() +
-                       ", not " + to_text(labels[row]));
+      if (!task_.loss.accepts(labels[row])) notes.refuse(row, column, rule + to_text(labels[row]));
     }
-    std::ranges::copy(labels, answers.labels.col(k).data());
+    std::ranges::copy(labels, all.col(k).data());
   }
-  answers.weights = sources_.weights_in(file);
-  answers.offsets = sources_.offsets_in(file);
-  return answers;
+  return all;
+}
+
+Answers Job::answers_in(const DataFile& file) const {
+  return {labels_in(file.notes()), sources_.weights_in(file), sources_.offsets_in(file),
+          file.group_sizes()};
 }
 
 spinney::Batches Job::batches_of(const DataFile& file, Tally* tally) const {
@@ -191,18 +213,20 @@ spinney::Model Job::with_notes(const spinney::Model& model) const {
   spinney::Forest forest = sources_.noted_in(model.forest());
   spinney::Origin origin = origin_of(forest);
   origin.label_column = arguments_.labels[0];
+  origin.event_column = arguments_.event;
   origin.complete_features = complete_features_;
   origin.spaced_features = spaced_features(opening_, schema_);
   set_origin(forest, origin);
   return spinney::Model(std::move(forest));
 }
 
-void Job::describe(const spinney::Dataset& data) const {
-  std::cout << "loss: " << task_.name << "\ntraining rows: " << shards().sum(data.rows())
-            << "\nfeatures: " << data.schema().columns() << '\n';
-  if (!task_.classes.empty()) std::cout << "classes: " << task_.classes.size() << '\n';
+void Job::describe(const spinney::Dataset& data, Summary& summary) const {
+  summary.add("loss", task_.name);
+  summary.add("training rows", shards().sum(data.rows()));
+  summary.add("features", data.schema().columns());
+  if (!task_.classes.empty()) summary.add("classes", task_.classes.size());
   if (const std::size_t groups = shards().sum(data.targets().groups()))
-    std::cout << "groups: " << groups << '\n';
+    summary.add("groups", groups);
 }
 
 }  // namespace cli

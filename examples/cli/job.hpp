@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "cli/data_file.hpp"
+#include "cli/output.hpp"
 #include "cli/row_sources.hpp"
 #include "cli/task.hpp"
 
@@ -36,7 +37,10 @@ class Job {
 
   [[nodiscard]] const LearnArguments& arguments() const { return arguments_; }
   [[nodiscard]] const Task& task() const { return task_; }
-  [[nodiscard]] bool has_log_link() const { return task_.loss.link() == spinney::Link::exp; }
+  /// Whether it predicts means of the labels, through a log link.
+  [[nodiscard]] bool has_log_link() const {
+    return task_.loss.link() == spinney::Link::exp && !is_survival(task_.kind);
+  }
   [[nodiscard]] std::shared_ptr<const LabelledFile> training() const { return training_; }
   [[nodiscard]] const CsvFile& notes() const { return training_->file.notes(); }
   [[nodiscard]] spinney::Execution execution() const {
@@ -56,11 +60,14 @@ class Job {
   /// With notes on the columns, for the commands that will use it.
   [[nodiscard]] spinney::Model with_notes(const spinney::Model& model) const;
 
-  /// Prints the loss and the data's size.
-  void describe(const spinney::Dataset& data) const;
+  /// Adds the loss and the data's size.
+  void describe(const spinney::Dataset& data, Summary& summary) const;
 
  private:
   [[nodiscard]] DataFile open(const std::string& path, const ReadingOptions& reading) const;
+  /// Also splits the flags' lists of columns, by the file's header.
+  std::shared_ptr<LabelledFile> open_training(const std::vector<std::string>& more_noted);
+  [[nodiscard]] Eigen::MatrixXd labels_in(const CsvFile& notes) const;
   [[nodiscard]] Answers answers_in(const DataFile& file) const;
   void infer_schema();
   void continue_model();

@@ -45,6 +45,7 @@ void read_lines(const std::string& path,
 }
 
 std::optional<std::string> file_beside(const std::string& path, const std::string& ending) {
+  if (path == standard_input) return {};
   for (const std::string& beside : {path + ending, unzipped(path).string() + ending,
                                     unzipped(path).replace_extension(ending).string()}) {
     if (beside != path && std::filesystem::exists(beside)) return beside;

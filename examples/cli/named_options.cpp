@@ -18,9 +18,13 @@ std::vector<double> class_weights(std::span<const std::string> pairs,
                                   std::span<const std::string> classes) {
   std::vector<double> weights(pairs.empty() ? 0 : classes.size(), 1);
   const spinney::LabelIndex index(classes, {.pads_numbers = true});
-  for (const std::string& pair : pairs) {
+  const auto class_in = [&](const std::string& pair) {
+    return index.find(pair.substr(0, pair.rfind('=')));
+  };
+  const auto is_one_pair = [&](const std::string& list) { return class_in(list).has_value(); };
+  for (const std::string& pair : split_lists(pairs, is_one_pair)) {
     const std::size_t equals = std::min(pair.rfind('='), pair.size());
-    const std::optional<std::size_t> place = index.find(pair.substr(0, equals));
+    const std::optional<std::size_t> place = class_in(pair);
     const auto weight = parse_number(pair.substr(std::min(equals + 1, pair.size())), false);
     if (!place || !(weight > 0.0)) {
       throw Refusal("--class-weight " + in_quotes(pair) +
@@ -52,7 +56,7 @@ spinney::TrainOptions named_options(const LearnArguments& arguments, const DataF
                                     const spinney::Schema& schema) {
   const auto features_in = [&](const std::vector<std::string>& names, bool need_order) {
     std::vector<int> features;
-    for (const std::string& name : names) {
+    for (const std::string& name : file.names_in(names)) {
       features.push_back(file.find_feature(schema, name));
       if (!need_order || !schema.features[features.back()].categorical) continue;
       throw Refusal(in_quotes(name) +

@@ -4,6 +4,7 @@
 
 #include <CLI/CLI.hpp>
 #include <exception>
+#include <filesystem>
 #include <iostream>
 #include <new>
 #include <spinney/parallel/shards.hpp>
@@ -20,8 +21,11 @@ void add_train(CLI::App& app, cli::TrainArguments& a) {
   add_train_flags(command, a);
   command.footer(
       "Example: spinney train sales.csv --label price --test new.csv --out sales.spinney");
-  command.callback(
-      [&a] { spinney::Shards(a.reading.cluster.get()).together([&a] { cli::train(a); }); });
+  command.callback([&a] {
+    a.tests =
+        cli::split_lists(a.tests, [](const auto& path) { return std::filesystem::exists(path); });
+    spinney::Shards(a.reading.cluster.get()).together([&a] { cli::train(a); });
+  });
 }
 
 void add_cv(CLI::App& app, cli::CvArguments& a) {
@@ -45,7 +49,10 @@ CLI::App& add_scoring(CLI::App& app, const char* name, const char* meaning,
                       cli::ScoreArguments& a) {
   CLI::App& command = *app.add_subcommand(name, meaning);
   command.add_option("MODEL", a.model, any_model)->required();
-  command.add_option("FILE", a.file, "CSV, TSV or LibSVM, with the model's features")->required();
+  command
+      .add_option("FILE", a.file,
+                  "CSV, TSV or LibSVM, with the model's features; - for standard input")
+      ->required();
   const cli::FlagGroup group{command, "Options"};
   group.value("--rounds", a.rounds, "N", "Use only the first rounds");
   group.list("--ignore", a.ignore, "COLUMN", "For a model with no feature names: leave it out");
@@ -55,16 +62,23 @@ CLI::App& add_scoring(CLI::App& app, const char* name, const char* meaning,
   return command;
 }
 
+void add_printing_flags(CLI::App& command, cli::ScoreArguments& a) {
+  const cli::FlagGroup group{command, "Options"};
+  group.list("--keep", a.keep, "COLUMN", "Copy a column, such as an ID, to the output");
+  group.flag("--json", a.json, "Print a JSON array, with an object for each row");
+}
+
 void add_predict(CLI::App& app, cli::PredictArguments& a) {
   CLI::App& command = add_scoring(app, "predict", "Print a model's predictions as CSV", a);
   command.add_flag("--raw", a.raw, "Scores before the link, not probabilities");
+  add_printing_flags(command, a);
   command.callback([&a] { cli::predict(a); });
 }
 
 void add_shap(CLI::App& app, cli::ScoreArguments& a) {
-  add_scoring(app, "shap", "Print each row's SHAP values as CSV", a).callback([&a] {
-    cli::shap(a);
-  });
+  CLI::App& command = add_scoring(app, "shap", "Print each row's SHAP values as CSV", a);
+  add_printing_flags(command, a);
+  command.callback([&a] { cli::shap(a); });
 }
 
 void add_report(CLI::App& app, cli::ReportArguments& a) {
@@ -96,6 +110,7 @@ int run(int argc, char** argv, const std::shared_ptr<spinney::Cluster>& cluster)
   app.option_defaults()->always_capture_default();
   app.get_formatter()->column_width(34);
   app.require_subcommand(1);
+  app.set_version_flag("--version", "spinney " SPINNEY_VERSION);
   cli::TrainArguments train;
   cli::CvArguments cv;
   cli::PredictArguments predict;

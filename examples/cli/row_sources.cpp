@@ -61,7 +61,7 @@ std::vector<std::string> RowSources::columns() const {
 }
 
 void RowSources::check_flags(const DataFile& file) const {
-  std::vector<std::string> names = flags_.offsets;
+  std::vector<std::string> names = file.names_in(flags_.offsets);
   names.insert(names.end(), {flags_.exposure, flags_.weight, flags_.group});
   for (const std::string& name : names) {
     if (name.empty() || file.notes().has_column(name)) continue;
@@ -85,6 +85,7 @@ void RowSources::adopt(const DataFile& file) {
   used_.has_weights = has_weights;
   used_.weight_column = weight;
   used_.group_column = group_in(file);
+  used_.offset_columns = file.names_in(used_.offset_columns);
   used_.has_offsets |= !flags_.no_offset && file.beside(".init");
 }
 
@@ -137,7 +138,7 @@ Eigen::MatrixXd RowSources::offsets_in(const DataFile& file) const {
     warn_of_unused(beside, "the model has no note of offsets; give --no-offset to confirm that");
     return none;
   }
-  const std::vector<std::string> names = offset_columns();
+  const std::vector<std::string> names = file.names_in(offset_columns());
   const auto lacking = std::ranges::find_if_not(
       names, [&](const std::string& name) { return file.notes().has_column(name); });
   if (!names.empty() && lacking == names.end()) {
@@ -155,7 +156,7 @@ Eigen::MatrixXd RowSources::offsets_in(const DataFile& file) const {
 
 Eigen::MatrixXd RowSources::offsets_from_columns(const DataFile& file) const {
   const CsvFile& notes = file.notes();
-  const std::vector<std::string>& names = used_.offset_columns;
+  const std::vector<std::string> names = file.names_in(used_.offset_columns);
   Eigen::MatrixXd offsets =
       Eigen::MatrixXd::Zero(notes.rows(), std::max<std::size_t>(names.size(), 1));
   for (std::size_t k = 0; k < names.size(); ++k) {

@@ -19,6 +19,12 @@ DataFile open_for(const spinney::Model& model, const std::string& path, ReadingO
   return {path, reading, std::move(noted), labelled};
 }
 
+DataFile open_to_score(const spinney::Model& model, const ScoreArguments& arguments,
+                       std::vector<std::string> noted) {
+  noted.insert(noted.end(), arguments.keep.begin(), arguments.keep.end());
+  return open_for(model, arguments.file, arguments.reading, std::move(noted), false);
+}
+
 void check_first_words(const spinney::Model& model, const DataFile& file) {
   const std::optional<std::size_t> line = file.first_line_with_no_label();
   if (!line || file.options().weighted_labels) return;

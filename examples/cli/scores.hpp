@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "cli/commands.hpp"
 #include "cli/data_file.hpp"
 
 namespace cli {
@@ -14,6 +15,10 @@ namespace cli {
 /// A `DataFile` that is read as the model's own table was: with its marks for missing values.
 DataFile open_for(const spinney::Model& model, const std::string& path, ReadingOptions reading,
                   std::vector<std::string> noted, bool labelled);
+
+/// The command's file, with no labels, and with the columns that it keeps among those noted.
+DataFile open_to_score(const spinney::Model& model, const ScoreArguments& arguments,
+                       std::vector<std::string> noted);
 
 /// A LibSVM row that starts with label:weight looks like one with no label. Unless a flag has said
 /// which it is, this warns, or refuses if the model was trained on such rows.

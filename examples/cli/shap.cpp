@@ -1,11 +1,10 @@
 #include <algorithm>
 #include <spinney/explain/shap.hpp>
 #include <string>
-#include <utility>
 
 #include "cli/commands.hpp"
 #include "cli/model_files.hpp"
-#include "cli/print_csv.hpp"
+#include "cli/output.hpp"
 #include "cli/row_sources.hpp"
 #include "cli/scores.hpp"
 
@@ -30,8 +29,7 @@ void shap(const ScoreArguments& arguments) {
   spinney::Model model = load_model(arguments.model, arguments.model_options, arguments.rounds);
   const auto& features = model.schema().features;
   const RowSources sources(arguments.rows, model.origin());
-  const DataFile file =
-      open_for(model, arguments.file, arguments.reading, sources.offset_columns(), false);
+  const DataFile file = open_to_score(model, arguments, sources.offset_columns());
   check_first_words(model, file);
   sources.check_link(model.link());
   const Eigen::MatrixXd offsets = sources.offsets_in(file);
@@ -46,6 +44,8 @@ void shap(const ScoreArguments& arguments) {
     header.push_back("base" + output);
   }
 
+  RowPrinter printer(header, file.notes(), file.names_in(arguments.keep), arguments.json);
+
   // The values can be far larger than the input, so they are printed in batches.
   const Eigen::Index batch = std::max<Eigen::Index>(256, (1 << 24) / std::ssize(header));
   Eigen::Index printed = 0;
@@ -57,12 +57,12 @@ void shap(const ScoreArguments& arguments) {
         throw Refusal(file.path() + " grew while it was read");
       add_to_bases(values, model, offsets.middleRows(printed, rows.rows()));
       printed += rows.rows();
-      print_header(std::exchange(header, {}));
-      print_rows(values);
+      printer.print(values);
     }
   };
   const Tally tally = file.read(model.schema(), arguments.ignore,
                                 [&](const Matrix& part) { std::visit(print_values, part); });
+  printer.finish();
   warn_of_surprises(tally, model, file.path());
 }
 

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <iostream>
+#include <spinney/fit/intervals.hpp>
 #include <spinney/loss/multi_target.hpp>
 #include <utility>
 
 #include "cli/infer.hpp"
+#include "cli/warnings.hpp"
 
 namespace cli {
 namespace {
@@ -39,6 +41,13 @@ std::optional<LossKind> flagged_loss(const LossArguments& arguments) {
   if (!arguments.name.empty() && (kind = spinney::loss_kind(arguments.name)) == LossKind::other) {
     throw Refusal("--loss " + in_quotes(arguments.name) + " is unknown; see --help");
   }
+  if (arguments.interval && (kind == LossKind::squared_error || kind == LossKind::absolute_error)) {
+    if (kind == LossKind::squared_error) {
+      warn({spinney::WarningCode::unused_input,
+            "--interval trains quantiles in the place of --loss l2, and so predicts the median"});
+    }
+    kind.reset();
+  }
   const auto imply = [&](bool given, const std::string& flag, LossKind loss,
                          std::string_view metric) {
     if (!given) return;
@@ -48,11 +57,46 @@ std::optional<LossKind> flagged_loss(const LossArguments& arguments) {
                   std::string(name(*kind)));
   };
   const spinney::LossParameters& given = arguments.parameters;
-  imply(given.quantile.has_value(), "--quantile", LossKind::quantile, "pinball");
+  imply(!arguments.quantiles.empty(), "--quantile", LossKind::quantile, "pinball");
+  imply(arguments.interval.has_value(), "--interval", LossKind::quantile, "");
+  imply(given.aft_distribution.has_value(), "--aft-distribution", LossKind::aft, "aft");
+  imply(given.aft_scale.has_value(), "--aft-scale", LossKind::aft, "aft");
   imply(given.huber_delta.has_value(), "--huber-delta", LossKind::huber, "huber");
   imply(given.tweedie_power.has_value(), "--tweedie-power", LossKind::tweedie, "tweedie");
   imply(given.rank_top.has_value(), "--rank-top", LossKind::lambda_mart, "");
   return kind;
+}
+
+spinney::LossParameters flagged_parameters(const LossArguments& arguments) {
+  spinney::LossParameters parameters = arguments.parameters;
+  if (arguments.interval) {
+    const spinney::Origin noted{.own_loss = spinney::interval_loss(*arguments.interval).name()};
+    parameters.adopt(noted.loss());
+  } else if (arguments.quantiles.size() == 1) {
+    parameters.quantile = arguments.quantiles[0];
+  } else {
+    parameters.quantiles = arguments.quantiles;
+    std::ranges::sort(parameters.quantiles);
+  }
+  return parameters;
+}
+
+/// Refuses label columns that do not suit the loss.
+void check_labels(const LearnArguments& arguments, LossKind kind, bool has_several_quantiles) {
+  const std::string loss = "the " + std::string(name(kind)) + " loss";
+  const std::size_t count = arguments.labels.size();
+  const bool has_event = !arguments.event.empty();
+  if (is_survival(kind)) {
+    if (count == (has_event ? 1 : 2)) return;
+    throw Refusal(loss +
+                  " takes --label TIME --event COLUMN, or the two bounds as --label LOW,HIGH");
+  }
+  if (has_event) throw Refusal("--event is for --loss aft or cox, not " + std::string(name(kind)));
+  if (count == 1) return;
+  if (kind != LossKind::binary_log_loss && has_classes(kind))
+    throw Refusal(loss + " takes one --label");
+  if (kind == LossKind::quantile && has_several_quantiles)
+    throw Refusal("an interval, or a list of quantiles, is for one --label");
 }
 
 /// The loss that the model names, if it does. Its parameter goes into `parameters`.
@@ -68,6 +112,7 @@ std::optional<LossKind> continued_loss(const spinney::Forest& start,
 /// The loss, and the reason.
 std::pair<LossKind, std::string> infer_loss(const CsvFile& notes, const LearnArguments& arguments,
                                             bool has_groups) {
+  if (!arguments.event.empty()) return {LossKind::aft, "the rows have events"};
   if (has_groups) return {LossKind::lambda_mart, "the rows come in groups"};
   if (!arguments.rows.exposure.empty()) return {LossKind::poisson, "the rows have exposures"};
   const auto labels_in = [&](const std::string& name) {
@@ -117,7 +162,7 @@ std::vector<std::string> find_classes(const CsvFile& notes, const LearnArguments
 
 Task choose_task(const CsvFile& notes, const LearnArguments& arguments, bool has_groups,
                  const spinney::Forest* start) {
-  spinney::LossParameters parameters = arguments.loss.parameters;
+  spinney::LossParameters parameters = flagged_parameters(arguments.loss);
   std::optional<LossKind> kind = flagged_loss(arguments.loss);
   if (!kind && start != nullptr) kind = continued_loss(*start, parameters);
   if (!kind) {
@@ -126,20 +171,16 @@ Task choose_task(const CsvFile& notes, const LearnArguments& arguments, bool has
     kind = loss;
   }
   const std::string short_name(name(*kind));
-  const auto targets = static_cast<int>(arguments.labels.size());
-  if (targets > 1 && kind != LossKind::binary_log_loss && has_classes(*kind)) {
-    throw Refusal("the " + short_name + " loss takes one --label");
-  }
+  check_labels(arguments, *kind, !parameters.quantiles.empty());
+  parameters.predicts_hazard = kind == LossKind::cox;
+  const int targets = is_survival(*kind) ? 1 : static_cast<int>(arguments.labels.size());
   if (kind == LossKind::lambda_mart && !has_groups) {
     throw Refusal("ranking needs groups: --group, a qid on each LibSVM line, or a .query file");
   }
   std::vector<std::string> classes;
   if (targets == 1 && has_classes(*kind)) classes = find_classes(notes, arguments, *kind, start);
-  Task task{*kind,
-            short_name,
-            make_loss(*kind, parameters, static_cast<int>(classes.size())),
-            classes,
-            {}};
+  Task task{*kind,   short_name, make_loss(*kind, parameters, static_cast<int>(classes.size())),
+            classes, {},         parameters};
   if (targets > 1) task.loss = spinney::MultiTarget(targets, task.loss);
   for (const std::string& named : arguments.loss.metrics) {
     const std::optional<spinney::Metric> metric = make_metric(named, parameters);

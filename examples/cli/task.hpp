@@ -19,6 +19,7 @@ struct Task {
   std::vector<std::string> classes;
   /// Those that the flags name, or else the loss's own.
   std::vector<spinney::Metric> metrics;
+  spinney::LossParameters parameters;
 };
 
 /// If no flag and no model names the loss, it goes by the labels, and says what it chose.

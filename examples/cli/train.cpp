@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <iomanip>
 #include <iostream>
-#include <spinney/fit/train.hpp>
+#include <spinney/fit/intervals.hpp>
 #include <spinney/metric/evaluate.hpp>
 #include <spinney/parallel/cpu.hpp>
 
@@ -69,15 +69,35 @@ bool has_both_classes(const Answers& answers, const Shards& shards) {
   return shards.sum(seen[0]) > 0 && shards.sum(seen[1]) > 0;
 }
 
-/// Unless the flags name the metrics, a classifier gets the usual ones too.
+/// Whether some event is known to be before another, which concordance needs.
+bool has_ordered_pair(const Answers& answers, const Shards& shards) {
+  std::vector<double> ends{spinney::math::infinity,
+                           0};  // the least upper bound, and -(greatest lower)
+  for (Eigen::Index row = 0; row < answers.labels.rows(); ++row) {
+    if (!answers.weights.empty() && answers.weights[row] == 0) continue;
+    ends = {std::min(ends[0], answers.labels(row, 1)), std::min(ends[1], -answers.labels(row, 0))};
+  }
+  ends = shards.best_of_each(std::move(ends), std::less<>{});
+  return ends[0] < -ends[1];
+}
+
+/// Unless the flags name the metrics, the usual ones for the task follow the loss's own.
 std::vector<spinney::Metric> summary_metrics(const Job& job, const Answers& answers) {
   const Task& task = job.task();
   std::vector<spinney::Metric> metrics = task.metrics;
-  if (!job.arguments().loss.metrics.empty() || task.classes.empty()) return metrics;
-  metrics.push_back(*spinney::make_metric("accuracy"));
-  if (task.kind == spinney::LossKind::binary_log_loss && has_both_classes(answers, job.shards())) {
-    metrics.push_back(*spinney::make_metric("auc"));
+  if (!job.arguments().loss.metrics.empty()) return metrics;
+  const auto add = [&](const char* name) {
+    metrics.push_back(*make_metric(name, task.parameters));
+  };
+  if (task.loss.link() == spinney::Link::sorted) {
+    add("coverage");
+    add("width");
   }
+  if (is_survival(task.kind) && has_ordered_pair(answers, job.shards())) add("concordance");
+  if (task.classes.empty()) return metrics;
+  add("accuracy");
+  if (task.kind == spinney::LossKind::binary_log_loss && has_both_classes(answers, job.shards()))
+    add("auc");
   return metrics;
 }
 
@@ -86,28 +106,28 @@ Scores scores_of(const Job& job, const spinney::Model& model, const LabelledFile
                     job.arguments().threads);
 }
 
-void print_totals(const Job& job, const Eigen::MatrixXd& predictions, const Answers& answers,
-                  const std::string& title) {
-  std::cout << title
-            << " predicted / actual: " << predicted_over_actual(predictions, answers, job.shards())
-            << '\n';
+void add_totals(const Job& job, const Eigen::MatrixXd& predictions, const Answers& answers,
+                const std::string& title, Summary& summary) {
+  summary.add(title + " predicted / actual",
+              predicted_over_actual(predictions, answers, job.shards()));
 }
 
-void print_summary(const Job& job, const spinney::Model& model, const LabelledFile& test,
-                   const std::string& title) {
+void add_test(const Job& job, const spinney::Model& model, const LabelledFile& test,
+              const std::string& title, Summary& summary) {
   const Answers& answers = test.answers;
   const auto [scores, tally] = scores_of(job, model, test);
   warn_of_surprises(tally, model, test.file.path());
-  const Eigen::MatrixXd predictions = model.apply_link(scores);
-  std::cout << title << " rows: " << job.shards().sum(scores.rows()) << '\n';
+  Eigen::MatrixXd predictions = model.apply_link(scores);
+  // The metrics are those of training, whose quantiles rise.
+  if (model.forest().interval) predictions.col(0).swap(predictions.col(1));
+  summary.add(title + " rows", job.shards().sum(scores.rows()));
   for (const spinney::Metric& metric : summary_metrics(job, answers)) {
-    std::cout << title << ' ' << metric.name() << ": "
-              << spinney::evaluate(metric, metric.reads_raw_scores() ? scores : predictions,
-                                   answers.labels, answers.weights, answers.group_sizes,
-                                   job.execution())
-              << '\n';
+    summary.add(
+        title + ' ' + metric.name(),
+        spinney::evaluate(metric, metric.reads_raw_scores() ? scores : predictions, answers.labels,
+                          answers.weights, answers.group_sizes, job.execution()));
   }
-  if (job.has_log_link()) print_totals(job, predictions, answers, title);
+  if (job.has_log_link()) add_totals(job, predictions, answers, title, summary);
 }
 
 /// Trains until the rounds are done or a signal comes, and saves what there is.
@@ -123,7 +143,10 @@ spinney::Fit fit_and_save(const Job& job, const spinney::Dataset& data, spinney:
     std::cerr << "Resuming from " << arguments.checkpoint << ".\n";
   }
   const auto start = std::chrono::steady_clock::now();
-  spinney::Fit fit = spinney::train(data, job.task().loss, job.options(), monitor, job.execution());
+  const std::optional<double> level = arguments.loss.interval;
+  spinney::Fit fit =
+      level ? spinney::train_interval(data, {*level}, job.options(), monitor, job.execution())
+            : spinney::train(data, job.task().loss, job.options(), monitor, job.execution());
   bar.close();
   warn(fit.warnings);
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
@@ -161,19 +184,26 @@ void train(const TrainArguments& arguments) {
   const spinney::Model& model = fit.model;
   if (fit.stop == spinney::Stop::cancelled) {
     std::cerr << "Interrupted. Saved the " << counted(model.rounds(), "round") << " so far in "
-              << arguments.out << "; --start-from adds to them.\n";
+              << arguments.out
+              << (model.forest().interval ? ".\n" : "; --start-from adds to them.\n");
     return;
   }
   std::cerr << "Saved " << arguments.out << ".\n";
-  job.describe(data);
-  std::cout << "rounds: " << model.rounds() << '\n';
+  Summary summary(arguments.json);
+  job.describe(data, summary);
+  summary.add("rounds", model.rounds());
+  if (const std::optional<spinney::Interval>& interval = model.forest().interval) {
+    summary.add("interval level", interval->level);
+    summary.add("interval margin", interval->margin);
+  }
   if (for_totals) {
-    print_totals(job, model.apply_link(scores_of(job, model, *for_totals).raw), for_totals->answers,
-                 "training");
+    add_totals(job, model.apply_link(scores_of(job, model, *for_totals).raw), for_totals->answers,
+               "training", summary);
   }
   for (std::size_t t = 0; t < tests.size(); ++t) {
-    print_summary(job, model, tests[t], t == 0 ? "test" : "test " + std::to_string(t + 1));
+    add_test(job, model, tests[t], t == 0 ? "test" : "test " + std::to_string(t + 1), summary);
   }
+  summary.finish();
 }
 
 }  // namespace cli

@@ -6,6 +6,7 @@
 
 #include "compatibility/version1_account.hpp"
 #include "format/reference_model.hpp"
+#include "loss/survival_bits.hpp"
 #include "support/files.hpp"
 #include "support/isas.hpp"
 
@@ -16,6 +17,7 @@ int main(int argc, char** argv) try {
   bool all_same = true;
   for (const spinney::Isa isa : test::supported_isas()) {
     bool same = test::reference_model({.isa = isa}).to_bytes() == reference;
+    same &= test::survival_bits() == test::reference_survival_bits;
     for (const auto& file : std::filesystem::directory_iterator(tests / "compatibility/version1")) {
       if (file.path().extension() != ".spinney") continue;
       same &= version1::account(spinney::Model::load(file.path()).with_isa(isa)) ==

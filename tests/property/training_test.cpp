@@ -35,6 +35,7 @@ void check_round_trips(const Model& model, const Eigen::MatrixXd& X) {
   REQUIRE((loaded.forest() == model.forest()));
   REQUIRE((loaded.to_bytes() == model.to_bytes()));
   REQUIRE((loaded.predict(X) == model.predict(X)));
+  if (model.link() == Link::sorted) return;  // LightGBM has no such link
   // LightGBM reads a tiny value as 0, so it cannot hold every tree on such data.
   if ((X.array() != 0 && X.array().abs() <= 1e-30).any()) return;
   const Model exported = Model::from_bytes(model.to_bytes(Format::lightgbm));

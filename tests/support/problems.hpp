@@ -3,6 +3,9 @@
 // Seeded training problems: a degenerate table, and any loss under any options.
 
 #include <limits>
+#include <spinney/loss/aft.hpp>
+#include <spinney/loss/cox.hpp>
+#include <spinney/loss/quantiles.hpp>
 #include <vector>
 
 #include "support/tables.hpp"
@@ -38,6 +41,9 @@ inline double awkward_value(int kind, Random& random) {
 inline void choose_loss(Problem& problem, const Table& table, Random& random) {
   const Eigen::VectorXd amounts = table.y.array().abs() * random.one_of({1e-3, 1.0, 1e6});
   const Eigen::VectorXd real = table.y * random.one_of({0.0, 1e-12, 1.0, 1.0, 1e12});
+  Eigen::VectorXd events = table.classes(2);
+  events[0] = 1;
+  const Eigen::MatrixXd lives = survival_labels(amounts.array() + 1e-3, events);
   const std::vector<std::pair<AnyLoss, Eigen::MatrixXd>> choices{
       {SquaredError{}, real},
       {AbsoluteError{}, real},
@@ -52,6 +58,9 @@ inline void choose_loss(Problem& problem, const Table& table, Random& random) {
       {OneAgainstAll{3}, table.classes(3)},
       {MultiTarget{2}, real.replicate(1, 2)},
       {MultiTarget{2, Quantile{0.3}}, real * Eigen::RowVector2d{1, -2}},
+      {Quantiles{0.1, 0.5, 0.6}, real},
+      {Aft{static_cast<AftDistribution>(table.X.cols() % 3), 0.3}, lives},
+      {Cox{}, lives},
       {LambdaMart{}, table.classes(4)}};
   std::tie(problem.loss, problem.y) = choices[random.below(static_cast<int>(choices.size()))];
   if (!problem.loss.is_for_groups()) return;

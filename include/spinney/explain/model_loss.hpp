@@ -52,6 +52,11 @@ inline bool is_ranker(const Forest& forest) {
          loss.name.starts_with("rank_");
 }
 
+/// The labels that each of these rows has for the model: both bounds, if it is one of survival.
+inline std::size_t count_labels(const Model& model, const LabelledRows& rows) {
+  return is_survival(model.origin().loss().kind) && rows.labels.columns() == 2 ? 2 : 1;
+}
+
 inline bool labels_are_classes(const Model& model, const Targets& targets) {
   const int classes = model.classes();
   return std::ranges::all_of(targets.labels, [=](double y) { return is_class(y, classes); });
