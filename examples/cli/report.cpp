@@ -111,8 +111,14 @@ void report(const ReportArguments& arguments) {
   };
   DataFile file = open(arguments.file, arguments.reading);
   sources.check_flags(file);
-  const std::string label = find_label(file, model, sources, arguments);
-  if (label.empty()) std::cerr << arguments.file << " has no labels, so nothing is scored.\n";
+  const bool is_censored =
+      !model.origin().own_loss.empty() && is_survival(model.origin().loss().kind);
+  const std::string label = is_censored ? "" : find_label(file, model, sources, arguments);
+  if (label.empty()) {
+    std::cerr << (is_censored ? "The report takes no censored times"
+                              : arguments.file + " has no labels")
+              << ", so nothing is scored.\n";
+  }
   model = with_class_labels(model, file.notes(), label);
   const Opening opening = file.notes().opening();
   const ReportRows rows(std::move(file), model, label, sources, arguments.ignore);

@@ -67,8 +67,8 @@ SPINNEY_INLINE PermutationImportance permutation_importance(const Model& model,
                                                             const PermutationOptions& options,
                                                             const Execution& execution) {
   detail::check_option(options.repeats >= 1, "repeats", "at least 1", options.repeats);
-  detail::check_rows(model, rows);
-  const Targets targets = detail::targets_of(rows);
+  detail::check_rows(model, rows, detail::count_labels(model, rows));
+  const Targets targets = detail::targets_of(rows, detail::count_labels(model, rows));
   std::vector<Warning> warnings;
   detail::warn_of_lacks(model, rows, "the rows", warnings);
   const Metric metric =
