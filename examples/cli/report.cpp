@@ -34,8 +34,8 @@ std::string find_label(const DataFile& data, const spinney::Model& model, const 
   others.erase("");
   for (const std::string& name : ignored) others.erase(name);
   const std::string unsure = "name the column of labels in " + file.path() + " with --label";
-  if (features[0].name.empty() && others.size() > features.size() && !others.contains("f0") &&
-      !others.contains("Column_0")) {
+  if (spinney::FeatureNames(features).go_by_order(file.header()) &&
+      others.size() > features.size()) {
     throw Refusal(unsure);
   }
   for (const std::size_t column : match_columns(file, features, ignored)) {

@@ -3,7 +3,8 @@
 #include <Eigen/Core>
 #include <algorithm>
 #include <cstddef>
-#include <map>
+#include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -12,19 +13,28 @@
 #include <vector>
 
 #include "spinney/math/math.hpp"
+#include "spinney/table/feature_names.hpp"
 #include "spinney/table/feature_reader.hpp"
+#include "spinney/table/model_inputs.hpp"
 #include "spinney/table/numbers.hpp"
 #include "spinney/table/schema.hpp"
 
 namespace spinney {
 
+/// A model's input, and what in it may not be as the caller meant.
+struct InputMatrix {
+  /// Rows x features.
+  Eigen::MatrixXd X = {};
+  std::vector<Warning> warnings = {};
+};
+
 /// A table of named columns, of numbers or of text. NaN and blank text are missing, and so are
-/// the schema's marks. Text is read by `FeatureReader`.
+/// the schema's marks. Names are matched by `FeatureNames`, and values read by `FeatureReader`.
 ///
 ///     Columns table;
 ///     table.add("age", ages).add_text("city", cities);
 ///     auto fit = train(Dataset(table, y), SquaredError{});
-///     fit.model.predict(other_table.matrix(fit.model.schema()));
+///     fit.model.predict(other_table.read(fit.model.inputs()).X);
 class Columns {
  public:
   Columns& add(std::string name, Numbers values) {
@@ -83,21 +93,16 @@ class Columns {
   /// Rows x features. Columns are found by name, and others are ignored. A category that the
   /// schema lacks becomes NaN.
   [[nodiscard]] Eigen::MatrixXd matrix(const Schema& schema) const {
-    const TextRules rules{schema.missing_marks};
-    Eigen::MatrixXd X(static_cast<Eigen::Index>(rows()), std::ssize(schema.features));
-    double* out = X.data();
-    for (const Feature& feature : schema.features) {
-      const Column& column = column_for(feature);
-      const std::vector<double> recoded = read_texts(column, feature, rules);
-      for (const double x : column.values) {
-        if (column.is_text) {
-          *out++ = math::is_nan(x) ? x : recoded[static_cast<std::size_t>(x)];
-        } else {
-          *out++ = spelling::is_listed_mark(x, rules) ? math::nan : x;
-        }
-      }
-    }
-    return X;
+    InputTally unwanted;
+    return matrix(schema, {schema.missing_marks}, false, unwanted);
+  }
+
+  /// The same for a model, just as the program reads a file, and with the program's warnings.
+  [[nodiscard]] InputMatrix read(const ModelInputs& inputs) const {
+    inputs.check_labels();
+    InputTally tally;
+    Eigen::MatrixXd X = matrix(*inputs.schema, inputs.rules(), inputs.imported, tally);
+    return {std::move(X), inputs.warnings(tally)};
   }
 
  private:
@@ -112,7 +117,7 @@ class Columns {
   Columns& append(Column column) {
     constexpr auto code = ErrorCode::invalid_data;
     if (column.name.empty()) detail::fail(code, "column ", columns_.size(), " has no name");
-    if (places_.contains(column.name)) {
+    if (names_.contains(column.name)) {
       detail::fail(code, "two columns are named \"", column.name, "\"");
     }
     if (!columns_.empty() && column.values.size() != rows()) {
@@ -120,42 +125,93 @@ class Columns {
                    " rows, but the others have ", rows());
     }
     columns_.reserve(std::bit_ceil(columns_.size() + 1));  // so that the last step cannot fail
-    places_.emplace(column.name, columns_.size());
+    names_.insert(column.name);
     columns_.push_back(std::move(column));
     return *this;
   }
 
-  [[nodiscard]] const Column& column_for(const Feature& feature) const {
-    constexpr auto code = ErrorCode::invalid_data;
-    if (feature.name.empty()) detail::fail(code, "the features have no names to find columns by");
-    const auto place = places_.find(feature.name);
-    if (place == places_.end()) detail::fail(code, "there is no column \"", feature.name, "\"");
-    const Column& column = columns_[place->second];
-    if (!column.is_text && !feature.categories.empty()) {
-      detail::fail(code, "column \"", feature.name, "\" must hold text, not numbers");
+  Eigen::MatrixXd matrix(const Schema& schema, const TextRules& rules, bool imported,
+                         InputTally& tally) const {
+    const std::vector<std::size_t> places = places_of(schema.features, imported);
+    Eigen::MatrixXd X(static_cast<Eigen::Index>(rows()), std::ssize(schema.features));
+    for (std::size_t j = 0; j < places.size(); ++j) {
+      InputTally::Counts counts =
+          read_column(columns_[places[j]], schema, j, rules, X.data() + j * rows());
+      if (counts.missing + counts.unknown > 0) tally.features[j] = std::move(counts);
     }
-    return column;
+    return X;
   }
 
-  /// The feature's value for each of the column's own codes.
-  static std::vector<double> read_texts(const Column& column, const Feature& feature,
-                                        const TextRules& rules) {
-    const FeatureReader reader(feature, rules);
-    std::vector<double> values(column.codes.size());
-    for (const auto& [text, code] : column.codes) {
-      const Reading reading = reader.read(text);
-      if (reading.kind == Reading::Kind::unreadable && !feature.categorical) {
-        detail::fail(ErrorCode::invalid_data, "column \"", feature.name, "\" must hold ",
-                     feature.notation == Notation::number ? "numbers" : "ISO 8601 dates or times",
-                     ", not text such as ", detail::excerpt(text));
-      }
-      values[static_cast<std::size_t>(code)] = reading.value;
+  /// Each feature's column.
+  [[nodiscard]] std::vector<std::size_t> places_of(std::span<const Feature> features,
+                                                   bool imported) const {
+    constexpr auto code = ErrorCode::invalid_data;
+    std::vector<std::string> header;
+    header.reserve(columns_.size());
+    for (const Column& column : columns_) header.push_back(column.name);
+    const FeatureNames names(features, imported);
+    const bool by_order = names.go_by_order(header);
+    if (by_order && header.size() != features.size()) {
+      detail::fail(code, "the ", features.size(), " features have no names, so columns are taken ",
+                   "in order, but there are ", header.size());
     }
-    return values;
+    std::vector<std::size_t> places;
+    for (const std::optional<std::size_t> place : names.columns_in(header)) {
+      const std::size_t j = places.size();
+      if (!place && !by_order) {
+        detail::fail(code, "there is no column \"", names.name_in(header, j), "\"");
+      }
+      places.push_back(by_order ? j : place.value_or(j));
+    }
+    return places;
+  }
+
+  static InputTally::Counts read_column(const Column& column, const Schema& schema,
+                                        std::size_t feature, const TextRules& rules, double* out) {
+    const FeatureReader reader(schema.features[feature], rules);
+    if (!column.is_text) check_takes_numbers(column, schema.features[feature]);
+    std::vector<std::string_view> texts(column.codes.size());
+    std::vector<Reading> readings(texts.size());
+    for (const auto& [text, code] : column.codes) {
+      texts[static_cast<std::size_t>(code)] = text;
+      readings[static_cast<std::size_t>(code)] = reader.read(text);
+    }
+    InputTally::Counts counts;
+    for (std::size_t row = 0; row < column.values.size(); ++row) {
+      const double x = column.values[row];
+      const bool is_text = column.is_text && !math::is_nan(x);
+      const auto [kind, value] = is_text ? readings[static_cast<std::size_t>(x)] : reader.read(x);
+      out[row] = value;
+      if (kind == Reading::Kind::missing) ++counts.missing;
+      if (kind == Reading::Kind::missing || kind == Reading::Kind::value) continue;
+      const auto text = [&] {
+        return is_text ? std::string(texts[static_cast<std::size_t>(x)]) : detail::concat(x);
+      };
+      if (kind == Reading::Kind::unreadable && !schema.features[feature].categorical) {
+        detail::refuse_text(schema, feature, text());
+      }
+      if (counts.unknown++ == 0) {
+        counts.example = detail::concat(detail::excerpt(text()), " in row ", row);
+      }
+    }
+    return counts;
+  }
+
+  /// Where no label is a number, numbers are most likely codes, given by mistake.
+  static void check_takes_numbers(const Column& column, const Feature& feature) {
+    const auto is_number = [](const std::string& label) {
+      return !math::is_nan(spelling::quantity(label).value_or(math::nan));
+    };
+    if (feature.categories.empty() || std::ranges::any_of(feature.categories, is_number) ||
+        std::ranges::all_of(column.values, math::is_nan)) {
+      return;
+    }
+    detail::fail(ErrorCode::invalid_data, "column \"", column.name,
+                 "\" must hold text, not numbers");
   }
 
   std::vector<Column> columns_;
-  std::map<std::string, std::size_t> places_;
+  std::set<std::string> names_;
 };
 
 }  // namespace spinney

@@ -1,8 +1,10 @@
 #pragma once
 
-// From text to a feature's values. `Columns` and the program both read by these rules.
+// From text to a feature's values. `Columns`, `NamedRow` and the program all read by these rules.
 
 #include <algorithm>
+#include <array>
+#include <charconv>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -50,6 +52,19 @@ class FeatureReader {
                                              : spelling::seconds(text, feature_->notation);
     if (number) return math::is_nan(*number) ? Reading{missing} : Reading{value, *number};
     return {spelling::is_usual_mark(text) ? missing : unreadable};
+  }
+
+  /// To a feature with labels a number is a label, as it would be in a file. To a date or a time
+  /// it is seconds. It does not allocate.
+  [[nodiscard]] Reading read(double number) const {
+    using enum Reading::Kind;
+    if (math::is_nan(number) || spelling::is_listed_mark(number, rules_)) return {missing};
+    if (feature_->categories.empty()) return {value, number};
+    std::array<char, 400> text;  // any double fits, with no exponent
+    char* const end =
+        std::to_chars(text.data(), text.data() + text.size(), number, std::chars_format::fixed).ptr;
+    if (rules_.decimal_comma) std::replace(text.data(), end, '.', ',');
+    return read(std::string_view(text.data(), end));
   }
 
  private:
