@@ -16,7 +16,9 @@
 #include "spinney/base/warning.hpp"
 #include "spinney/forest/origin.hpp"
 #include "spinney/parallel/execution.hpp"
+#include "spinney/predict/inputs_of.hpp"
 #include "spinney/table/matrix_view.hpp"
+#include "spinney/table/named_row.hpp"
 #include "spinney/table/row_views.hpp"
 
 namespace spinney {
@@ -101,6 +103,9 @@ class Model {
   /// 0 unless it is a classifier. Two classes may have one output.
   [[nodiscard]] int classes() const { return static_cast<int>(forest().classes()); }
   [[nodiscard]] int rounds() const { return rounds_; }
+
+  /// What a `NamedRow` or `Columns::read` needs to take input by name.
+  [[nodiscard]] ModelInputs inputs() const { return detail::inputs_of(forest_, warnings()); }
 
   /// "prediction", "lower" and "upper" for an interval, and "quantile_0.1" and so on for several
   /// quantiles. Empty for other models.

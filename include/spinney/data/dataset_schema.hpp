@@ -2,7 +2,6 @@
 
 // A dataset's schema, from its options or from named columns.
 
-#include <map>
 #include <set>
 #include <string>
 #include <string_view>
@@ -94,11 +93,13 @@ inline void inherit_schema(const Schema& earlier, Schema& own) {
 
 /// The model's features, with the categories that only `found` has added after its own.
 inline Schema extended_schema(Schema schema, const Schema& found) {
-  std::map<std::string_view, const Feature*> by_name;
-  for (const Feature& feature : found.features) by_name[feature.name] = &feature;
-  for (Feature& feature : schema.features) {
-    const auto other = by_name.find(feature.name);
-    if (other != by_name.end()) add_categories(feature, other->second->categories);
+  std::vector<std::string> header;
+  header.reserve(found.features.size());
+  for (const Feature& feature : found.features) header.push_back(feature.name);
+  const auto columns = FeatureNames(schema.features).columns_in(header);
+  for (std::size_t j = 0; const std::optional<std::size_t> column : columns) {
+    if (column) add_categories(schema.features[j], found.features[*column].categories);
+    ++j;
   }
   return schema;
 }
