@@ -95,7 +95,7 @@ void Job::continue_model() {
     if (std::ranges::count(start_->schema().features, feature) > 0) continue;
     throw Refusal("--order differs from the model in --start-from on " + in_quotes(feature.name));
   }
-  complete_features_ = complete_features(*start_);
+  complete_features_ = start_->inputs().complete_features;
   start_ = spinney::Model(
       sources_.noted_in(training_->file.extend(start_->forest(), arguments_.ignore)));
   schema_ = start_->schema();

@@ -1,8 +1,8 @@
 #include "cli/tally.hpp"
 
-#include <algorithm>
 #include <array>
 #include <utility>
+#include <vector>
 
 #include "cli/refusal.hpp"
 #include "cli/warnings.hpp"
@@ -10,10 +10,8 @@
 namespace cli {
 namespace {
 
-std::string column_of(const spinney::Schema& schema, std::size_t feature, const std::string& path) {
-  const std::string& name = schema.features[feature].name;
-  return path +
-         (name.empty() ? ": feature " + std::to_string(feature) : ": column " + in_quotes(name));
+void warn_of_file(const std::string& path, const std::vector<spinney::Warning>& warnings) {
+  for (const auto& [code, message] : warnings) warn({code, path + ": " + message});
 }
 
 }  // namespace
@@ -30,55 +28,17 @@ void Tally::add_up(const spinney::Shards& shards) {
   }
 }
 
-std::vector<std::size_t> complete_features(const spinney::Model& model) {
-  std::map<std::size_t, bool> is_complete;
-  for (const spinney::Tree& tree : model.trees()) {
-    for (const spinney::Node& node : tree.nodes) {
-      is_complete.emplace(node.feature, true).first->second &=
-          node.missing == spinney::Missing::none;
-    }
-  }
-  for (const std::size_t feature : model.origin().complete_features) is_complete[feature] = true;
-  std::vector<std::size_t> features;
-  for (const auto& [feature, complete] : is_complete) {
-    if (complete) features.push_back(feature);
-  }
-  return features;
-}
-
 void warn_of_unknown(const Tally& tally, const spinney::Schema& schema, const std::string& path) {
-  for (const auto& [feature, counts] : tally.features) {
-    if (counts.unknown == 0) continue;
-    warn({spinney::WarningCode::unknown_categories,
-          column_of(schema, feature, path) + " has " + counted(counts.unknown, "cell") +
-              " with a category that the model does not know" +
-              (counts.example.empty() ? "" : ", such as " + counts.example) +
-              "; those are read as missing, so check the spelling, or train on them"});
-  }
+  warn_of_file(path, spinney::unknown_category_warnings(tally, schema));
 }
 
 void warn_of_surprises(const Tally& tally, const spinney::Model& model, const std::string& path) {
   if (tally.features.empty()) return;
-  warn_of_unknown(tally, model.schema(), path);
-  const auto has_unknown = [](const auto& feature) { return feature.second.unknown > 0; };
-  const std::vector<spinney::Warning> doubts = model.warnings();
-  if (std::ranges::any_of(tally.features, has_unknown) &&
-      std::ranges::count(doubts, spinney::WarningCode::uncertain_labels, &spinney::Warning::code) >
-          0) {
-    throw Refusal(path +
-                  " does not fit the labels that were taken to be its columns'; name the "
-                  "columns that were pandas categories in --category-columns");
-  }
-  const std::vector<std::size_t> complete = complete_features(model);
-  for (const auto& [j, counts] : tally.features) {
-    if (counts.missing == 0 || !std::ranges::binary_search(complete, j)) continue;
-    const spinney::Feature& feature = model.schema().features[j];
-    const bool is_plain = !feature.categorical && feature.categories.empty() &&
-                          feature.notation == spinney::Notation::number;
-    warn({spinney::WarningCode::unexpected_missing,
-          column_of(model.schema(), j, path) + " has " + counted(counts.missing, "missing value") +
-              ", and had none in training" + (is_plain ? ", so those are read as 0" : "") +
-              "; fill them in, or train on rows that have some"});
+  try {
+    warn_of_file(path, model.inputs().warnings(tally));
+  } catch (const spinney::Error& error) {
+    warn_of_unknown(tally, model.schema(), path);
+    throw Refusal(path + ": " + with_flags(error.what()));
   }
 }
 
