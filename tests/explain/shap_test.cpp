@@ -7,6 +7,7 @@
 #include "spinney/explain/shap.hpp"
 #include "support/catch.hpp"
 #include "support/forests.hpp"
+#include "support/heap.hpp"
 #include "support/isas.hpp"
 #include "support/plain_scores.hpp"
 #include "support/sparse.hpp"
@@ -155,6 +156,45 @@ TEST_CASE("SHAP gives the same bits on any threads and kernels, and for sparse r
   CHECK((shap_values(model, sparse_copy(X)) == values));
   CHECK((shap_values(model, X.row(77)) == values.row(77)));
   CHECK((shap_values(model, X * 1.0) == values));
+}
+
+TEST_CASE("an explainer gives the bits of a batch, and does not allocate", "[explain]") {
+  const auto check = [](const Forest& forest, const Eigen::MatrixXd& X) {
+    const Model model(forest);
+    const Eigen::MatrixXd columns = X.transpose();
+    const Eigen::MatrixXd expected = shap_values(model, X).transpose();
+    for (const Isa isa : supported_isas()) {
+      Explainer explainer(model.first_rounds(0));
+      explainer = Explainer(model.with_isa(isa));
+      Eigen::MatrixXd found(expected.rows(), expected.cols());
+      const HeapWatch heap;
+      for (Eigen::Index i = 0; i < X.rows(); ++i) {
+        const std::span row(columns.col(i).data(), X.cols());
+        std::ranges::copy(explainer.shap_values(row), found.col(i).data());
+      }
+      const auto allocations = heap.allocations();
+      CHECK(allocations == 0);
+      CHECK((found == expected));
+    }
+  };
+  for (int seed = 0; seed < 8; ++seed) {
+    const int features = 1 + 4 * seed;
+    const int values = seed % 2 == 0 ? 8 : 70;
+    check(with_random_covers(mixed_forest(seed, 3, 3, 60, features, values), Random(seed)),
+          probes(20, features, values));
+  }
+  check(chain(40, 21), probes(5, 21));  // more points than one pass takes
+  Forest large = chain(60, 16);         // too large for its quotients to be kept
+  large.trees.resize(300, large.trees[0]);
+  check(large, probes(2, 16));
+
+  const Model model(chain(3, 2));
+  Explainer explainer(model);
+  CHECK(explainer.shap_values(std::array{1.0F, -3.0F})[1] ==
+        shap_values(model, Eigen::RowVector2d(1, -3))(1));
+  check_error(ErrorCode::invalid_data, {"2 features", "3"}, [&] {
+    return explainer.shap_values(std::array{1.0, 2.0, 3.0});
+  });
 }
 
 TEST_CASE("SHAP of no rounds, of no rows, and of a model with no covers", "[explain]") {

@@ -90,6 +90,16 @@ inline double evaluate_on(const LabelledRows& rows, const Metric& metric,
 /// One worker's dense copy of a few rows, by column. Columns are padded to whole vectors.
 class alignas(64) RowBlock {
  public:
+  RowBlock() = default;
+
+  /// For one row at a time, with no padding. Reading it does not allocate.
+  static RowBlock for_one_row(const Forest& forest) {
+    RowBlock block;
+    block.padded_ = false;
+    block.values_.resize(forest.schema.features.size());
+    return block;
+  }
+
   /// How many rows to copy at once. It follows from the matrix's width alone.
   static std::size_t rows_for(const MatrixView& X, std::size_t most = 512) {
     return std::clamp(std::size_t{1 << 20} / X.columns() / row_padding * row_padding, row_padding,
@@ -99,7 +109,8 @@ class alignas(64) RowBlock {
   void read(const MatrixView& X, std::span<const Row> rows, const Forest& forest) {
     rows_ = rows.size();
     columns_ = X.columns();
-    stride_ = round_up(rows_, 2 * row_padding) + row_padding;  // an odd number of cache lines
+    // Padded columns lie an odd number of cache lines apart.
+    stride_ = padded_ ? round_up(rows_, 2 * row_padding) + row_padding : rows_;
     values_.resize(std::max(values_.size(), stride_ * columns_));
     X.read(rows, {0, columns_}, forest.absent_value(), values_.data(), stride_);
   }
@@ -116,6 +127,7 @@ class alignas(64) RowBlock {
   }
 
  private:
+  bool padded_ = true;
   std::size_t rows_ = 0;
   std::size_t columns_ = 0;
   std::size_t stride_ = 0;

@@ -5,12 +5,18 @@
 
 #include <Eigen/Core>
 #include <cstddef>
+#include <memory>
+#include <span>
+#include <vector>
 
 #include "spinney/model.hpp"
 #include "spinney/table/matrix_view.hpp"
 
 namespace spinney {
 namespace detail {
+
+class ForestGame;
+class RowPlayer;
 
 std::size_t count_shap_columns(const Model& model, const MatrixView& X, bool pairs);
 void write_shap(const Model& model, const MatrixView& X, bool pairs, const Execution& execution,
@@ -39,6 +45,28 @@ inline Eigen::MatrixXd shap_interactions(const Model& model, const MatrixView& X
                                          const Execution& execution = {}) {
   return detail::shap_matrix(model, X, true, execution);
 }
+
+/// The SHAP values of one row at a time, with the bits of `shap_values`. It prepares the model
+/// once, and keeps it alive. Give each thread a copy: copies share what was prepared.
+class Explainer {
+ public:
+  explicit Explainer(Model model);
+  Explainer(const Explainer& other);
+  Explainer& operator=(const Explainer& other);
+  ~Explainer();
+
+  /// A row of `shap_values`, which lasts until the next call. No lock, allocation or thread.
+  [[nodiscard]] std::span<const double> shap_values(std::span<const double> row);
+  [[nodiscard]] std::span<const double> shap_values(std::span<const float> row);
+
+ private:
+  std::span<const double> explain(const MatrixView& row);
+
+  Model model_;
+  std::shared_ptr<const detail::ForestGame> game_;
+  std::unique_ptr<detail::RowPlayer> player_;
+  std::vector<double> values_;
+};
 
 }  // namespace spinney
 

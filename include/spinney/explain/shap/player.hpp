@@ -8,14 +8,7 @@
 
 #include "spinney/base/buffer.hpp"
 #include "spinney/explain/rows.hpp"
-#include "spinney/explain/shap/tree_game.hpp"
-
-namespace spinney::detail {
-
-/// In place of a row's side at a node: it failed an earlier question on the node's feature.
-inline constexpr std::int64_t failed_earlier = 2;
-
-}  // namespace spinney::detail
+#include "spinney/explain/shap/row_game.hpp"
 
 #define SPINNEY_KERNELS "spinney/explain/shap/kernels.inl"
 #include "spinney/simd/for_each_isa.inl"
@@ -26,18 +19,29 @@ namespace spinney::detail {
 /// The plain twin enumerates subsets, in the tests.
 class GamePlayer {
  public:
-  GamePlayer(std::size_t features, bool pairs, Isa isa)
-      : features_(features), pairs_(pairs), isa_(isa) {}
+  GamePlayer(const QuadratureRules& rules, std::size_t features, bool pairs, Isa isa)
+      : rules_(&rules), features_(features), pairs_(pairs), isa_(isa) {}
 
   RowBlock block;
 
-  /// Call after reading the block, and before each output's trees.
-  void clear() {
+  /// One output's trees, once the block is read.
+  void play(std::span<const PreparedTree> trees) {
     rows_ = round_up(block.rows(), row_padding);
     totals_.assign((pairs_ ? features_ * features_ : features_) * rows_, 0);
+    for (const PreparedTree& tree : trees) play_tree(tree);
   }
 
-  void play(const Tree& tree, const TreeGame& game, std::span<const QuadraturePoint> points) {
+  /// For each row: with i = j the SHAP value, and otherwise twice the interaction, as far as it
+  /// comes from paths that ask about i above j.
+  [[nodiscard]] double* totals(std::size_t i, std::size_t j) {
+    return &totals_[(pairs_ ? i * features_ + j : j) * rows_];
+  }
+
+ private:
+  void play_tree(const PreparedTree& prepared) {
+    const Tree& tree = *prepared.tree;
+    const TreeGame& game = prepared.game;
+    const std::vector<QuadraturePoint>& points = rules_->at(game.points());
     const std::size_t nodes = tree.nodes.size();
     make_room(nodes);
     find_sides(tree, game);
@@ -52,13 +56,6 @@ class GamePlayer {
     }
   }
 
-  /// For each row: with i = j the SHAP value, and otherwise twice the interaction, as far as it
-  /// comes from paths that ask about i above j.
-  [[nodiscard]] double* totals(std::size_t i, std::size_t j) {
-    return &totals_[(pairs_ ? i * features_ + j : j) * rows_];
-  }
-
- private:
   void make_room(std::size_t nodes) {
     steps_.resize(nodes);
     if (terms_.size() >= nodes * rows_ && slots_.size() >= (2 * nodes + 1) * rows_) return;
@@ -73,7 +70,7 @@ class GamePlayer {
       const double* values = block.column(node.feature);
       std::int64_t* sides = &sides_[n * rows_];
       const auto side_of = [&](double x) { return tree.goes_left(node, x) ? 0 : 1; };
-      if (node.categorical || node.missing == Missing::zero) {
+      if (!only_compares(node)) {
         std::transform(values, values + rows_, sides, side_of);
       } else {
         const auto compare_rows = SPINNEY_KERNEL(isa_, compare_rows);
@@ -102,6 +99,7 @@ class GamePlayer {
     }
   }
 
+  const QuadratureRules* rules_;
   std::size_t features_;
   bool pairs_;
   Isa isa_;

@@ -4,6 +4,7 @@
 // exactly.
 
 #include <cstddef>
+#include <map>
 #include <numbers>
 #include <utility>
 #include <vector>
@@ -18,6 +19,9 @@ struct QuadraturePoint {
   double u;
   double weight;
 };
+
+/// By their number of points.
+using QuadratureRules = std::map<std::size_t, std::vector<QuadraturePoint>>;
 
 /// P_n(x) and its derivative, by (k + 1) P_(k+1) = (2k + 1) x P_k - k P_(k-1).
 inline std::pair<double, double> legendre(double n, double x) {

@@ -29,10 +29,10 @@ namespace spinney::detail {
 
 /// One side of a node: 0 is the left.
 struct Branch {
-  static constexpr std::size_t none = ~std::size_t{0};
+  static constexpr std::uint32_t none = ~std::uint32_t{0};
 
-  std::size_t node = none;
-  std::size_t side = 0;
+  std::uint32_t node = none;
+  std::uint32_t side = 0;
 
   explicit operator bool() const { return node != none; }
 };
@@ -49,6 +49,14 @@ struct GameNode {
   std::array<double, 2> shares = {};
   std::array<double, 2> values = {};
 };
+
+/// In place of a row's side at a node: it failed an earlier question on the node's feature.
+inline constexpr std::int64_t failed_earlier = 2;
+
+/// Whether a node's threshold and its side for NaN say all.
+inline bool only_compares(const Node& node) {
+  return !node.categorical && node.missing != Missing::zero;
+}
 
 /// What taking each side of a node does at one t, for a row that takes it too, for one that parts
 /// from it here, and for one that failed an earlier question on the feature.
@@ -87,6 +95,9 @@ struct TreeGame {
   double expected_value = 0;
   /// The most distinct features on any path.
   std::size_t players = 0;
+
+  /// How many points integrate it exactly: the integrands' degree is one less than the players.
+  [[nodiscard]] std::size_t points() const { return ceil_div(players, 2); }
 };
 
 /// By slot: the training rows, as for LightGBM, or where a tree has no counts the hessians, as for
@@ -127,12 +138,13 @@ inline TreeGame game_of(const Tree& tree, std::size_t index, std::size_t column)
     }
     players[n] = (n == 0 ? 0 : players[node.parent.node]) + (above ? 0 : 1);
     game.players = std::max(game.players, players[n]);
-    for (std::size_t side = 0; side < 2; ++side) {
+    for (std::uint32_t side = 0; side < 2; ++side) {
       const std::int32_t child = side == 0 ? tree.nodes[n].left : tree.nodes[n].right;
       node.slots[side] = static_cast<std::uint32_t>(slot_of(tree, child));
       node.shares[side] = covers[n] > 0 ? math::quotient(covers[node.slots[side]], covers[n]) : 0.5;
       node.values[side] = is_leaf(child) ? tree.values_at(child)[column] : 1;
-      if (!is_leaf(child)) game.nodes[to_size(child)].parent = {n, side};
+      if (!is_leaf(child))
+        game.nodes[to_size(child)].parent = {static_cast<std::uint32_t>(n), side};
     }
   }
   for (std::size_t leaf = 0; leaf < tree.leaves.size(); ++leaf) {
