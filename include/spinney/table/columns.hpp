@@ -162,6 +162,7 @@ class Columns {
         detail::fail(code, "there is no column \"", names.name_in(header, j), "\"");
       }
       places.push_back(by_order ? j : place.value_or(j));
+      check_takes_numbers(columns_[places[j]], features[j]);
     }
     return places;
   }
@@ -169,7 +170,6 @@ class Columns {
   static InputTally::Counts read_column(const Column& column, const Schema& schema,
                                         std::size_t feature, const TextRules& rules, double* out) {
     const FeatureReader reader(schema.features[feature], rules);
-    if (!column.is_text) check_takes_numbers(column, schema.features[feature]);
     std::vector<std::string_view> texts(column.codes.size());
     std::vector<Reading> readings(texts.size());
     for (const auto& [text, code] : column.codes) {
@@ -202,7 +202,8 @@ class Columns {
     const auto is_number = [](const std::string& label) {
       return !math::is_nan(spelling::quantity(label).value_or(math::nan));
     };
-    if (feature.categories.empty() || std::ranges::any_of(feature.categories, is_number) ||
+    if (column.is_text || feature.categories.empty() ||
+        std::ranges::any_of(feature.categories, is_number) ||
         std::ranges::all_of(column.values, math::is_nan)) {
       return;
     }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -94,9 +95,11 @@ class NamedRow {
     return put(match_of(field), field.name_, text);
   }
 
-  /// A null is missing.
-  NamedRow& set(std::string_view name, std::nullptr_t) { return set(name, math::nan); }
-  NamedRow& set(const Handle& field, std::nullptr_t) { return set(field, math::nan); }
+  /// A null is missing. As a template, this leaves a literal 0 to be a number.
+  template <class Name>
+  NamedRow& set(const Name& field, std::same_as<std::nullptr_t> auto /*null*/) {
+    return set(field, math::nan);
+  }
 
   /// Starts the next request: all is missing, and the counts are 0.
   NamedRow& clear() {
