@@ -91,6 +91,20 @@ TEST_CASE("an interval holds where its overfitted quantiles do not", "[fit]") {
   CHECK((calibrate(calibrated, {X, y}, 0.8).forest() == calibrated.forest()));
 }
 
+TEST_CASE("an interval's offsets count as a shift of its labels", "[fit]") {
+  Table table = random_table(6, {300});
+  const Model plain = train_interval(Dataset(table.X, table.y), {}, {.rounds = 2}).model;
+  const Eigen::VectorXd offsets = 64 * table.X.col(1);
+  const Eigen::VectorXd y = table.y + offsets;
+  const Model moved = train_interval(Dataset(table.X, y, {.offsets = offsets}), {}, {2}).model;
+  CHECK(moved.predict(table.X).isApprox(plain.predict(table.X), 1e-9));
+  CHECK(calibrate(moved, {table.X, y, {}, offsets}, 0.8).forest().interval->margin ==
+        Approx(calibrate(plain, {table.X, table.y}, 0.8).forest().interval->margin));
+  check_error(ErrorCode::invalid_data, {"offsets"}, [&] {
+    return calibrate(moved, {table.X, y}, 0.8);
+  });
+}
+
 TEST_CASE("an interval is served, saved and explained, or else refused by name", "[fit]") {
   Table table = random_table(3, {300});
   const Dataset data(table.X, table.y, table.options);
@@ -121,6 +135,8 @@ TEST_CASE("an interval is served, saved and explained, or else refused by name",
   Forest broken = model.forest();
   broken.link = Link::identity;
   check_error(ErrorCode::invalid_model, {"interval"}, [&] { return Model(broken); });
+  check_error(ErrorCode::invalid_data, {"one offset a row"},
+              [&] { return train_interval(Dataset(table.X, table.y, {.offsets = raw})); });
   table.options.start_from = model;
   const Dataset continued(table.X, table.y, table.options);
   check_error(ErrorCode::invalid_option, {"start_from", "interval"},

@@ -76,16 +76,11 @@ inline Metric own_metric(const Model& model, const Targets& targets,
     const double tail = math::product(0.5, 1 - interval->level);
     return MeanPinballError({0.5, tail, 1 - tail});
   }
-  if (const NamedLoss named = model.origin().loss(); is_survival(named.kind)) {
+  if (const NamedLoss named = model.origin().loss();
+      is_survival(named.kind) && targets.columns == 2) {
     LossParameters parameters;
-    if (targets.columns == 2) {
-      return parameters.adopt(named) ? make_loss(named.kind, parameters).metric()
-                                     : *make_metric("concordance", parameters);
-    }
-    if (!model.origin().own_loss.empty()) {
-      fail(ErrorCode::invalid_data, "the model's loss, ", named.name, ", ", why_no_loss(forest),
-           ", but these rows have one label each");
-    }
+    return parameters.adopt(named) ? make_loss(named.kind, parameters).metric()
+                                   : *make_metric("concordance", parameters);
   }
   const std::optional<AnyLoss> loss = own_loss(forest);
   const bool scales_scores = forest.averaged || forest.link_scale != 1;

@@ -68,6 +68,12 @@ inline double conformal_margin(const Predictions& scores, const Targets& targets
   return Targets{distances, weights, {}, 1, targets.shards}.quantile(math::quotient(k - 0.5, n));
 }
 
+/// Offsets for each quantile would not follow the outputs when those change places.
+[[noreturn]] inline void refuse_offsets(std::size_t offsets, std::size_t rows) {
+  fail(ErrorCode::invalid_data, "an interval takes one offset a row, not ", offsets, " for ", rows,
+       " rows");
+}
+
 inline void check_three_quantiles(const Forest& forest) {
   if (forest.link == Link::sorted && forest.outputs() == 3 && !forest.averaged &&
       forest.link_scale == 1)
@@ -162,13 +168,11 @@ SPINNEY_INLINE Model calibrate(const Model& quantiles, const LabelledRows& held_
       detail::fail(ErrorCode::invalid_data,
                    "the model was trained with offsets, so the held-out rows need theirs");
     }
-    if (!offsets.empty() && offsets.size() != rows && offsets.size() != scores.size())
-      detail::fail(ErrorCode::invalid_data, "there are ", rows, " rows but ", offsets.size(),
-                   " offsets");
+    if (!offsets.empty() && offsets.size() != rows) detail::refuse_offsets(offsets.size(), rows);
     detail::write_predictions(quantiles, held_out.X, {.raw = true}, execution,
                               {scores.data(), 1, rows});
     for (std::size_t i = 0; !offsets.empty() && i < scores.size(); ++i)
-      scores[i] += offsets[i % offsets.size()];
+      scores[i] += offsets[i % rows];
   });
   return calibrate_scores(quantiles,
                           Eigen::MatrixXd::Map(scores.data(), static_cast<Eigen::Index>(rows), 3),
@@ -193,6 +197,8 @@ SPINNEY_INLINE Fit train_interval(const Dataset& data, const IntervalOptions& in
     if (const std::size_t labels = data.targets().columns; labels != 1)
       detail::fail(ErrorCode::invalid_data, "an interval is for one label a row, not ", labels);
     const std::size_t rows = detail::contents_of(data).row_data.place.total;
+    if (const std::size_t each = detail::contents_of(data).row_data.offset_columns; each > 1)
+      detail::refuse_offsets(each * rows, rows);
     const double count = std::floor(math::product(share, static_cast<double>(rows)) + 1e-9);
     const std::string remedy = detail::concat(
         "only ", share, " of the ", rows, " rows are held out, so give more or lower the level");
