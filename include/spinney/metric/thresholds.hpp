@@ -42,9 +42,10 @@ struct ClassWeights {
   double positive = 0;
 };
 
-/// The sum over the thresholds of `area(tied, above)`, and the classes' total weights.
-inline std::pair<double, ClassWeights> sum_over_thresholds(
-    const Predictions& p, const Targets& targets, double (*area)(ClassWeights, ClassWeights)) {
+/// Calls `visit(score, tied, above)` for this rank's thresholds, from the highest down. Returns the
+/// classes' total weights.
+template <class Visit>
+ClassWeights for_each_threshold(const Predictions& p, const Targets& targets, const Visit& visit) {
   const Shards& shards = targets.shards;
   const auto class_of = [&](std::size_t row) {
     return static_cast<std::size_t>(targets.labels[row]);
@@ -78,13 +79,21 @@ inline std::pair<double, ClassWeights> sum_over_thresholds(
     above[k] = static_cast<std::int64_t>(place.first);
     all[k] = static_cast<std::int64_t>(place.total);
   }
-  ExactSum total;
   for (const Threshold& threshold : thresholds) {
-    total.add(area(weights_of(threshold.tied), weights_of(above)));
+    visit(threshold.score, weights_of(threshold.tied), weights_of(above));
     for (std::size_t k = 0; k < 2; ++k) above[k] += threshold.tied[k];
   }
-  shards.add_up({&total, 1});
-  return {total.value(), weights_of(all)};
+  return weights_of(all);
+}
+
+/// The sum over the thresholds of `area(tied, above)`, and the classes' total weights.
+inline std::pair<double, ClassWeights> sum_over_thresholds(
+    const Predictions& p, const Targets& targets, double (*area)(ClassWeights, ClassWeights)) {
+  ExactSum total;
+  const ClassWeights all = for_each_threshold(
+      p, targets, [&](double /*score*/, auto tied, auto above) { total.add(area(tied, above)); });
+  targets.shards.add_up({&total, 1});
+  return {total.value(), all};
 }
 
 }  // namespace spinney::detail
