@@ -58,6 +58,21 @@ TEST_CASE("a question says where its missing values and its threshold lie", "[ex
   CHECK(text({.categorical = true, .category_count = 3}) == "f0 in {a, b, 7}");
 }
 
+TEST_CASE("a threshold is shown as its feature is written", "[explain]") {
+  const auto text = [](const Feature& feature, double threshold) {
+    return detail::node_text({{feature}}, {}, {.threshold = threshold});
+  };
+  const Feature size{"size", false, {"S", "M", "L"}};
+  CHECK(text(size, 1.5) == "size <= M");
+  CHECK(text(size, -0.5) == "size <= -0.5");
+  const Feature day{.name = "day", .notation = Notation::date};
+  for (const std::string date : {"2020-02-29", "1969-12-31 12:00", "0987-01-02 03:04:05.250"}) {
+    CHECK(text(day, spelling::seconds(date, Notation::date).value_or(0)) == "day <= " + date);
+  }
+  CHECK(text(day, 1e200) == "day <= 1e+200");
+  CHECK(text({.name = "at", .notation = Notation::time}, 34230) == "at <= 09:30:30");
+}
+
 TEST_CASE("users' names stay text in DOT and in HTML", "[explain]") {
   const std::string name = "<x>'\"\\N&lt;\n\xff";
   const Model model = named_model(name);

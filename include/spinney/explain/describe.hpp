@@ -11,7 +11,8 @@
 #include <string_view>
 
 #include "spinney/base/text.hpp"
-#include "spinney/forest/forest.hpp"
+#include "spinney/forest/origin.hpp"
+#include "spinney/table/dates.hpp"
 
 namespace spinney::detail {
 
@@ -44,6 +45,11 @@ inline std::string number_text(double x, int digits = 4) {
               .ptr};
 }
 
+/// A date, a time, or else a number.
+inline std::string value_text(double x, Notation notation, int digits = 4) {
+  return spelling::iso_text(x, notation).value_or(number_text(x, digits));
+}
+
 inline std::string feature_text(const Schema& schema, std::size_t feature) {
   const std::string& name = schema.features[feature].name;
   return name.empty() ? concat("f", feature) : printable(name);
@@ -58,10 +64,26 @@ inline std::string class_text(const Schema& schema, std::size_t k) {
   return k < schema.class_labels.size() ? printable(schema.class_labels[k]) : concat("class ", k);
 }
 
-/// A binary model's one output scores its second class.
+/// Of a raw score. A binary model's one output scores its second class.
 inline std::string output_text(const Forest& forest, std::size_t output) {
   if (forest.classes() > 0) return class_text(forest.schema, forest.outputs() == 1 ? 1 : output);
-  return forest.outputs() == 1 ? "prediction" : concat("output ", output);
+  if (forest.outputs() == 1) return "prediction";
+  const NamedLoss loss = origin_of(forest).loss();
+  const std::vector<double> levels = loss.numbers();
+  return loss.kind == LossKind::quantile && levels.size() == forest.outputs()
+             ? concat("quantile ", number_text(levels[output], 6))
+             : concat("output ", output);
+}
+
+/// The last of a feature's ordered labels that is at most the threshold, or else the threshold in
+/// the feature's notation.
+inline std::string threshold_text(const Feature& feature, double threshold) {
+  if (threshold >= 0 && threshold < static_cast<double>(feature.categories.size())) {
+    return category_text(feature, threshold);
+  }
+  // One digit after the point keeps a threshold between large whole numbers apart from them.
+  const int digits = std::max(7, static_cast<int>(number_text(std::abs(threshold), 1).size()) + 1);
+  return value_text(threshold, feature.notation, std::min(digits, 17));
 }
 
 /// What a node asks of its feature, such as "<= 6.5 or missing". It lists at most `most`
@@ -84,10 +106,7 @@ inline std::string condition_text(const Schema& schema, const Tree& tree, const 
   if (node.threshold >= 1e300 && node.missing != Missing::none && !missing_left) {
     return zeros ? "is not 0 or missing" : "is not missing";
   }
-  // One digit after the point keeps a threshold between large whole numbers apart from them.
-  const int digits =
-      std::max(7, static_cast<int>(number_text(std::abs(node.threshold), 1).size()) + 1);
-  return concat("<= ", number_text(node.threshold, std::min(digits, 17)),
+  return concat("<= ", threshold_text(schema.features[node.feature], node.threshold),
                 missing_left                   ? (zeros ? " or 0 or missing" : " or missing")
                 : zeros && node.threshold >= 0 ? " but not 0"
                                                : "");

@@ -9,9 +9,11 @@
 #include "spinney/explain/report/effects.hpp"
 #include "spinney/explain/report/gain.hpp"
 #include "spinney/explain/report/importances.hpp"
+#include "spinney/explain/report/quality.hpp"
 #include "spinney/explain/report/sample.hpp"
 #include "spinney/explain/report/scores.hpp"
 #include "spinney/explain/report/style.hpp"
+#include "spinney/explain/report/training.hpp"
 #include "spinney/explain/report/trees.hpp"
 #include "spinney/explain/shap.hpp"
 #include "spinney/metric/accuracy.hpp"
@@ -21,17 +23,17 @@ namespace detail::report {
 
 inline void find_metrics(Subject& s) {
   if (!s.has_labels()) return;
-  if (s.model.outputs() > 1 && s.model.classes() == 0) {
+  if (s.model.classes() == 0 && !central_output(s)) {
     warn(s.warnings, WarningCode::unused_input, "a row has one label but ", s.model.outputs(),
          " predictions, so nothing is scored");
     return;
   }
-  const Targets targets = targets_of(s.rows);
+  const Targets targets = s.targets();
   s.metrics = {s.options.metric ? *s.options.metric : own_metric(s.model, targets, s.warnings)};
   if (labels_are_classes(s.model, targets) && s.metrics[0].name() != Accuracy::name)
     s.metrics.emplace_back(Accuracy{});
   const auto check = [&](const LabelledRows& rows, std::string_view which) {
-    check_rows(s.model, rows);
+    check_rows(s.model, rows, targets.columns);
     if (s.can_score(rows)) return warn_of_lacks(s.model, rows, which, s.warnings);
     warn(s.warnings, WarningCode::unused_input, s.metrics[0].name(), " needs groups, and ", which,
          " have none, so they are not scored");
@@ -70,14 +72,15 @@ inline void find_shap(Subject& s) {
 inline Html page(const Subject& s) {
   Html links;
   Html sections;
-  for (const auto& [id, name, content] :
-       {std::tuple{"curves", "Learning curves", learning_curves(s)},
-        {"confusion", "Confusion matrix", confusion_matrix(s)},
-        {"audit", "Gain audit", gain_audit(s)},
-        {"importances", "Importances", importances(s)},
-        {"shap", "SHAP summary", shap_summary(s)},
-        {"dependence", "Partial dependence", dependence(s)},
-        {"trees", "First trees", first_trees(s)}}) {
+  for (const auto& [id, name, content] : {std::tuple{"quality", "Quality", quality(s)},
+                                          {"confusion", "Confusion matrix", confusion_matrix(s)},
+                                          {"importances", "Importances", importances(s)},
+                                          {"audit", "Gain audit", gain_audit(s)},
+                                          {"shap", "SHAP summary", shap_summary(s)},
+                                          {"dependence", "Partial dependence", dependence(s)},
+                                          {"training", "How it was trained", training(s)},
+                                          {"curves", "Learning curves", learning_curves(s)},
+                                          {"trees", "First trees", first_trees(s)}}) {
     if (content.source.empty()) continue;
     links += html("<a href=#", id, ">", name, "</a>");
     sections += html("<section id=", id, "><h2>", name, "</h2>", content, "</section>\n");
@@ -98,10 +101,11 @@ SPINNEY_INLINE std::string html_report(const Model& model, const LabelledRows& r
                                        const ReportOptions& options, const Execution& execution) {
   detail::report::Subject subject{model, rows, options, execution};
   if (subject.has_labels() || rows.X.rows() == 0 || !rows.weights.span().empty()) {
-    detail::check_rows(model, rows);
+    detail::check_rows(model, rows, detail::count_labels(model, rows));
   }
   detail::check_columns(model.schema(), rows.X.columns());
   detail::report::find_metrics(subject);
+  detail::report::find_figures(subject);
   detail::report::find_audit(subject);
   detail::report::find_shap(subject);
   return detail::report::page(subject).source;

@@ -1,13 +1,15 @@
 #pragma once
 
-// ISO 8601 dates and times as seconds, which keep their order. Nothing here allocates.
+// ISO 8601 dates and times as seconds, which keep their order, and back. Reading does not allocate.
 
 #include <array>
 #include <charconv>
 #include <chrono>
+#include <cmath>
 #include <cstddef>
 #include <ctime>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "spinney/table/schema.hpp"
@@ -77,6 +79,31 @@ namespace spelling {
 inline std::optional<double> seconds(std::string_view text, Notation notation) {
   detail::DateReader reader(trimmed(text));
   return notation == Notation::date ? reader.date() : reader.time();
+}
+
+/// The reverse, in UTC, down to the millisecond and with no more parts than are needed. Nothing for
+/// a number, a date outside the years 1 to 9999, or a time outside the day.
+inline std::optional<std::string> iso_text(double seconds, Notation notation) {
+  using std::chrono::days;
+  const bool is_date = notation == Notation::date;
+  const bool fits = is_date ? seconds >= -62135596800 && seconds < 253402300799
+                            : notation == Notation::time && seconds >= 0 && seconds <= 86400;
+  if (!fits) return {};
+  const auto padded = [](long long number, std::size_t width = 2) {
+    const std::string digits = detail::concat(number);
+    return std::string(width - digits.size(), '0') + digits;
+  };
+  const std::chrono::milliseconds instant(std::llround(1000 * seconds));
+  const days whole = is_date ? std::chrono::floor<days>(instant) : days(0);
+  const long long rest = (instant - whole).count();
+  std::string time = detail::concat(padded(rest / 3'600'000), ":", padded(rest / 60'000 % 60));
+  if (rest % 60'000 != 0) time += ":" + padded(rest / 1000 % 60);
+  if (rest % 1000 != 0) time += "." + padded(rest % 1000, 3);
+  if (!is_date) return time;
+  const std::chrono::year_month_day date = std::chrono::sys_days(whole);
+  return detail::concat(padded(static_cast<int>(date.year()), 4), "-",
+                        padded(static_cast<unsigned>(date.month())), "-",
+                        padded(static_cast<unsigned>(date.day())), rest == 0 ? "" : " " + time);
 }
 
 }  // namespace spelling

@@ -69,6 +69,10 @@ inline constexpr std::string_view audit_needs_offsets =
 inline std::string unknown_loss(const Forest& forest) {
   if (is_ranker(forest))
     return "the audit needs a loss that each row has by itself, and this model ranks groups";
+  if (forest.interval)
+    return "the audit replays raw scores, and a calibrated interval's bounds lie beside those";
+  if (is_survival(origin_of(forest).loss().kind))
+    return "the audit needs one label a row, and a survival loss takes two bounds on a time";
   if (!own_loss(forest)) {
     return concat("the model's loss, ", excerpt(origin_of(forest).loss().name), ", ",
                   why_no_loss(forest));

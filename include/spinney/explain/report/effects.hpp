@@ -47,14 +47,14 @@ inline Html swarm(const Subject& s, std::size_t output) {
   constexpr double pitch = 30;
   const double bottom = pitch * static_cast<double>(shown.size());
   const auto [least, greatest] = std::minmax_element(shap.data(), shap.data() + shap.size());
-  const Scale x({*least, 0, *greatest}, 170, 890);
+  const Scale x({*least, 0, *greatest}, 190, 885);
 
   Html content = x_axis(x, 0, bottom);
   // The six colours are laid in eight layers, so that none hides the others.
   std::array<Html, 48> dots;
   double y = pitch / 2;
   for (const std::size_t j : shown) {
-    content += label(160, y + 4, printable(feature_text(s.forest().schema, j), 22), "end");
+    content += label(180, y + 4, printable(feature_text(s.forest().schema, j), 26), "end");
     const auto values = shap.col(static_cast<Eigen::Index>(j));
     const std::vector<std::size_t> fifths = fifths_of(s, j);
     std::map<long, int> piles;
@@ -92,29 +92,51 @@ inline Html shap_summary(const Subject& s) {
       "<span><i class=v4></i>high</span><span><i class=v5></i>missing, or a category</span></div>");
 }
 
+/// Of a prediction, which for an interval is not the raw score in its place.
+inline std::string prediction_text(const Subject& s, std::size_t output) {
+  return s.forest().interval ? s.model.output_names()[output] : output_text(s.forest(), output);
+}
+
+/// Labels with an order keep it. Others go from the greatest mean of `leading` down.
+inline Html dependence_by_label(const Feature& feature, const std::string& title,
+                                std::vector<Series> series, const std::vector<double>& leading) {
+  std::vector<std::size_t> order = top(leading, leading.size());
+  if (!feature.categorical) std::ranges::sort(order);
+  std::vector<std::string> names;
+  names.reserve(order.size());
+  for (const std::size_t i : order) names.push_back(category_text(feature, series[0].x[i]));
+  for (Series& each : series) {
+    for (std::size_t place = 0; place < order.size(); ++place) each.x[place] = each.y[order[place]];
+  }
+  return draw_by_name(title, names, series, 350);
+}
+
 inline Html dependence_plot(const Subject& s, std::size_t feature) {
   const Feature& about = s.forest().schema.features[feature];
-  const PartialDependence found =
-      partial_dependence(s.model, s.sample, static_cast<int>(feature),
-                         {.points = about.categorical ? 12 : 24}, s.execution);
+  const bool has_labels = about.categorical || !about.categories.empty();
+  const PartialDependence found = partial_dependence(s.model, s.sample, static_cast<int>(feature),
+                                                     {.points = has_labels ? 16 : 24}, s.execution);
   if (found.values.empty()) return {};
-  Plot plot{feature_text(s.forest().schema, feature), ""};
-  std::vector<double> places = found.values;
-  for (std::size_t i = 0; i < places.size() && about.categorical; ++i) {
-    plot.categories.push_back(category_text(about, found.values[i]));
-    places[i] = static_cast<double>(i);
-  }
   std::vector<double> swings;
   swings.reserve(found.means.size());
   for (const auto& means : found.means)
     swings.push_back(std::ranges::max(means) - std::ranges::min(means));
   std::vector<std::size_t> outputs = top(swings, 5);
+  const std::size_t leading = s.forest().interval ? 0 : outputs[0];
   std::ranges::sort(outputs);
+  Plot plot{.title = feature_text(s.forest().schema, feature),
+            .x_name = "",
+            .x_notation = about.notation};
   for (const std::size_t k : outputs) {
     plot.series.push_back(
-        {swings.size() > 1 ? output_text(s.forest(), k) : "", places, found.means[k]});
+        {swings.size() > 1 ? prediction_text(s, k) : "", found.values, found.means[k]});
   }
-  return draw(plot, 350);
+  if (!has_labels) return draw(plot, 350);
+  if (found.values.size() < about.categories.size()) {
+    plot.title += concat(": ", found.values.size(), " of ", about.categories.size(),
+                         about.categorical ? ", the commonest" : "");
+  }
+  return dependence_by_label(about, plot.title, plot.series, found.means[leading]);
 }
 
 inline Html dependence(const Subject& s) {
@@ -125,12 +147,12 @@ inline Html dependence(const Subject& s) {
   if (charts.source.empty()) return {};
   const bool binary = s.forest().classes() > 0 && s.model.outputs() == 1;
   return html(
-      note(concat(
-          "The mean ",
-          binary ? concat("probability of ", output_text(s.forest(), 0)) : "prediction",
-          " if each of ", s.sample.rows(), " rows had one value of the feature",
-          s.origin.has_offsets ? ", and offsets of 0." : ".",
-          s.model.outputs() > 5 ? " Each chart has the five outputs that change most." : "")),
+      note(concat("The mean ",
+                  binary ? concat("probability of ", output_text(s.forest(), 0)) : "prediction",
+                  " if each of ", s.sample.rows(), " rows had one value of the feature",
+                  s.origin.has_offsets ? ", and offsets of 0." : ".",
+                  s.model.outputs() > 5 ? " Each chart has the five outputs that change most." : "",
+                  " Categories are in the order of their effect.")),
       "<div class=row>", charts, "</div>");
 }
 

@@ -76,7 +76,7 @@ inline Html importance_by_class(const Forest& forest, const std::vector<std::siz
     }
     body += html("</tr>");
   }
-  return figure(concat("Percent of each class's ", name),
+  return figure(concat("Percent of each ", forest.classes() > 0 ? "class" : "output", "'s ", name),
                 table(header, body, shown > 8 ? "heat" : "heat roomy"));
 }
 
@@ -91,7 +91,7 @@ inline Html importances(const Subject& s) {
                         erased(s.metrics[0]).needs_groups());
     columns.push_back(permutation_column(s, sample));
     method = concat(" Shuffling is repeated five times, on ",
-                    counted(sample.labels.size(), "row", "rows"), ".");
+                    counted(sample.weights.size(), "row", "rows"), ".");
   }
   columns.push_back({"mean |SHAP|", s.shap_sizes});
   columns.push_back({"total gain", gain.overall});

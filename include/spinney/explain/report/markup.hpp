@@ -4,11 +4,13 @@
 
 #include <cmath>
 #include <cstddef>
+#include <initializer_list>
 #include <string>
 #include <string_view>
 #include <type_traits>
 #include <vector>
 
+#include "spinney/base/warning.hpp"
 #include "spinney/explain/describe.hpp"
 
 namespace spinney::detail::report {
@@ -69,6 +71,28 @@ inline Html figure(const std::string& caption, const Html& content) {
 }
 
 inline Html note(const std::string& text) { return html("<p class=note>", text, "</p>"); }
+
+inline Html warning_list(const std::vector<Warning>& warnings) {
+  Html list;
+  for (const Warning& warning : warnings) {
+    std::string text = printable(warning.message, 400);
+    std::erase(text, '`');
+    list += html("<p><b>Warning:</b> ", text, ".</p>");
+  }
+  return list;
+}
+
+/// To a tenth of a percent.
+inline std::string percent_text(double share) {
+  const long tenths = std::lround(1000 * share);
+  return concat(tenths / 10, ".", tenths % 10, "%");
+}
+
+inline Html headings(std::initializer_list<const char*> names) {
+  Html cells;
+  for (const char* name : names) cells += html("<th>", name, "</th>");
+  return cells;
+}
 
 inline Html table(const Html& header, const Html& rows, const char* kind = "") {
   return html("<div class=scroll><table class='", kind, "'><thead><tr>", header,

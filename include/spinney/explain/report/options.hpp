@@ -3,7 +3,10 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
+#include "spinney/base/warning.hpp"
+#include "spinney/boost/options.hpp"
 #include "spinney/explain/audit/account.hpp"
 #include "spinney/metric/metric.hpp"
 #include "spinney/table/labelled_rows.hpp"
@@ -19,6 +22,10 @@ struct ReportOptions {
   std::uint64_t seed = 0;
   /// For the headline, the curves and the shuffles. By default that of the model's own loss.
   std::optional<Metric> metric = {};
+  /// A model keeps few of its options and none of its warnings, such as `Fit::warnings`. Give them
+  /// here, and the page shows them.
+  std::optional<TrainOptions> train_options = {};
+  std::vector<Warning> warnings = {};
 };
 
 }  // namespace spinney

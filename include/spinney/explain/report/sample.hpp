@@ -15,7 +15,7 @@ namespace spinney::detail::report {
 /// Rows spread evenly over the data, for the parts whose cost grows fastest.
 struct Sample {
   Eigen::MatrixXd X;
-  std::vector<double> labels;
+  Eigen::MatrixXd labels;
   std::vector<double> weights;
   Eigen::MatrixXd offsets;
   std::vector<std::size_t> group_sizes;
@@ -24,7 +24,7 @@ struct Sample {
   /// about as many.
   Sample(const LabelledRows& data, std::size_t most, const Forest& forest, std::uint64_t seed,
          bool whole_groups = false) {
-    const Targets targets = targets_of(data);
+    const Targets targets = targets_of(data, columns_for(data.labels, data.X.rows()));
     std::vector<Row> all = rows_in({0, data.X.rows()});
     std::erase_if(all, [&](Row row) { return targets.weight(row) == 0; });
     const std::size_t fitting = std::max<std::size_t>(50, (1 << 19) / data.X.columns());
@@ -62,12 +62,15 @@ struct Sample {
   }
 
   void copy(const LabelledRows& data, const std::vector<Row>& rows, const Forest& forest) {
-    const Targets targets = targets_of(data);
+    const Targets targets = targets_of(data, columns_for(data.labels, data.X.rows()));
     const std::span<const double> given = data.offsets.span();
     offsets.resize(std::ssize(rows), static_cast<Eigen::Index>(given.size() / data.X.rows()));
+    labels.resize(std::ssize(rows),
+                  static_cast<Eigen::Index>(targets.labels.size() / data.X.rows()));
     for (Eigen::Index i = 0; i < offsets.rows(); ++i) {
       const Row row = rows[to_size(i)];
-      if (targets.rows() > 0) labels.push_back(targets.labels[row]);
+      for (Eigen::Index k = 0; k < labels.cols(); ++k)
+        labels(i, k) = targets.column(to_size(k)).labels[row];
       weights.push_back(targets.weight(row));
       for (Eigen::Index k = 0; k < offsets.cols(); ++k)
         offsets(i, k) = given[to_size(k) * data.X.rows() + row];

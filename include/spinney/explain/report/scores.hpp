@@ -31,18 +31,13 @@ inline std::vector<double> measure(const Subject& s, const LabelledRows& rows, W
 /// What the scores take into account, and what they should but cannot.
 inline Html terms_of_scoring(const Subject& s) {
   if (!s.has_labels()) return note("These rows have no labels, so nothing is scored.");
-  Html terms;
-  for (const Warning& warning : s.warnings) {
-    std::string text = printable(warning.message, 400);
-    std::erase(text, '`');
-    terms += html("<p><b>Warning:</b> ", text, ".</p>");
-  }
+  Html terms = warning_list(s.warnings);
   if (!s.can_score(s.rows)) return terms;
   const NamedLoss loss = s.origin.loss();
   std::string text;
   if (!loss.name.empty()) {
     text = concat("The model's loss is ", printable(loss.name, 40),
-                  loss.parameter ? concat(" ", *loss.parameter) : "", ". ");
+                  loss.numbers().empty() ? "" : " " + printable(loss.settings), ". ");
   }
   text +=
       s.rows.weights.span().empty() ? "Every row counts the same" : "Each row counts by its weight";
@@ -51,21 +46,14 @@ inline Html terms_of_scoring(const Subject& s) {
 }
 
 inline Html facts(const Subject& s) {
-  Html tiles;
-  const auto add = [&](const std::string& value, const std::string& name) {
-    tiles += html("<div><b>", value, "</b>", name, "</div>");
+  const auto tile = [](const std::string& value, const std::string& name) {
+    return html("<div><b>", value, "</b>", name, "</div>");
   };
-  add(concat(s.rows.X.rows()), "rows");
-  add(concat(s.model.features()), "features");
-  if (s.forest().classes() > 0) add(concat(s.forest().classes()), "classes");
-  add(concat(s.model.rounds()), "rounds");
-  add(concat(s.model.trees().size()), "trees");
-  if (s.can_score(s.rows)) {
-    WhatIf what_if = WhatIf::on(s.model, s.rows, s.execution);
-    const std::vector<double> values = measure(s, s.rows, what_if, s.model.rounds());
-    for (std::size_t m = 0; m < values.size(); ++m)
-      add(number_text(values[m]), s.metrics[m].name());
-  }
+  Html tiles;
+  for (const auto& [name, value] : s.figures) tiles += tile(number_text(value), name);
+  tiles += tile(concat(s.rows.X.rows()), "rows");
+  tiles += tile(concat(s.model.features()), "features");
+  if (s.forest().classes() > 2) tiles += tile(concat(s.forest().classes()), "classes");
   return html("<div class=facts>", tiles, "</div>");
 }
 
@@ -106,13 +94,10 @@ inline Html learning_curves(const Subject& s) {
 }
 
 inline Html confusion_matrix(const Subject& s) {
-  if (!s.has_labels() || !labels_are_classes(s.model, targets_of(s.rows))) return {};
-  const Eigen::MatrixXd p = WhatIf::on(s.model, s.rows, s.execution).predict({});
+  if (!s.classifies()) return {};
   std::vector<int> predicted(s.rows.X.rows());
-  for (Eigen::Index i = 0; i < p.rows(); ++i) {
-    const Eigen::VectorXd row = p.row(i);
-    predicted[to_size(i)] = likeliest_class({row.data(), static_cast<std::size_t>(row.size())});
-  }
+  for (Eigen::Index i = 0; i < s.predictions.rows(); ++i)
+    predicted[to_size(i)] = s.likeliest_class_of(i);
   const Confusion confusion(static_cast<int>(s.forest().classes()), s.rows.labels, predicted,
                             s.rows.weights);
   std::vector<double> mistakes(to_size(confusion.classes()));

@@ -30,6 +30,8 @@ thead th { color: var(--dim); font-weight: 600; border-bottom: 1px solid var(--l
 tbody th, th:first-child, .words { text-align: left }
 tbody th { font-weight: 500 }
 td.words { color: var(--dim); white-space: normal; min-width: 220px }
+.listing th { vertical-align: top; color: var(--dim); width: 1% } .listing tr + tr { border-top: 1px solid var(--line) }
+.listing td.words { min-width: 0; color: var(--ink); overflow-wrap: anywhere }
 tr.total > * { font-weight: 700; color: var(--ink) }
 td { --c: var(--good) } td.bad { --c: var(--bad) }
 td.bar { min-width: 100px; border-left: 8px solid transparent; background: linear-gradient(90deg,
@@ -55,9 +57,10 @@ pre { overflow-x: auto; font-size: 12.5px }
 svg { display: block; width: 100%; overflow: visible; font-size: 12px }
 .scroll svg { min-width: 700px; margin: auto }
 text { fill: var(--ink) } .dim { fill: var(--dim); font-size: 11px } .strong { font-weight: 600 }
-.mid { text-anchor: middle } .end { text-anchor: end }
+.small { font-size: 11px } .mid { text-anchor: middle } .end { text-anchor: end }
 path { fill: none; stroke: currentColor; stroke-linecap: round; stroke-linejoin: round }
 .grid { color: var(--line) } .zero { color: var(--dim); opacity: .6 }
+.cloud { stroke-width: 4; opacity: .55 } .guide { stroke-dasharray: 4 5; stroke-width: 1.3 }
 .line { stroke-width: 2 } .dots { stroke-width: 7 } .swarm { stroke-width: 4.5; opacity: .8 }
 rect.box { fill: var(--card); stroke: var(--dim) }
 rect.up { fill: var(--good) } rect.down { fill: var(--bad) }

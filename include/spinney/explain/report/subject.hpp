@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "spinney/explain/audit.hpp"
+#include "spinney/explain/model_loss.hpp"
 #include "spinney/explain/report/markup.hpp"
 #include "spinney/explain/report/options.hpp"
 #include "spinney/explain/rows.hpp"
@@ -17,6 +18,19 @@ namespace spinney::detail::report {
 
 /// The most classes that get a tab, or a column in a table.
 inline constexpr std::size_t most_classes = 40;
+
+struct Figure {
+  std::string name;
+  double value;
+};
+
+/// Class k against the rest.
+struct ClassAreas {
+  std::size_t k;
+  double share;
+  double auc;
+  double average_precision;
+};
 
 /// What the report is about, and the findings that several of its sections use.
 struct Subject {
@@ -29,6 +43,10 @@ struct Subject {
   /// The first is the one that the model is judged by. Empty if the rows cannot be scored.
   std::vector<Metric> metrics = {};
   std::vector<Warning> warnings = {};
+  /// Rows x outputs, with the rows' offsets. These three are empty too if there are no metrics.
+  Eigen::MatrixXd predictions = {};
+  std::vector<Figure> figures = {};
+  std::vector<ClassAreas> areas = {};
   std::optional<GainAudit> audit = {};
   std::string why_no_audit = {};
   /// A few rows, their SHAP values, and for each feature the mean size of those, summed over
@@ -38,7 +56,15 @@ struct Subject {
   std::vector<double> shap_sizes = {};
 
   [[nodiscard]] const Forest& forest() const { return model.forest(); }
-  [[nodiscard]] bool has_labels() const { return targets_of(rows).rows() > 0; }
+  [[nodiscard]] Targets targets() const { return targets_of(rows, count_labels(model, rows)); }
+  [[nodiscard]] bool has_labels() const { return !rows.labels.span().empty(); }
+  [[nodiscard]] bool classifies() const {
+    return predictions.size() > 0 && labels_are_classes(model, targets());
+  }
+  [[nodiscard]] int likeliest_class_of(Eigen::Index row) const {
+    const std::vector<double> own(predictions.row(row).begin(), predictions.row(row).end());
+    return likeliest_class(own);
+  }
   [[nodiscard]] bool can_score(const LabelledRows& these) const {
     return !metrics.empty() &&
            (!erased(metrics[0]).needs_groups() || !these.group_sizes.span().empty());

@@ -15,7 +15,7 @@
 
 namespace spinney::detail::report {
 
-inline constexpr double box_width = 126;
+inline constexpr double box_width = 134;
 inline constexpr double box_height = 54;
 
 /// Of a node's values, the one that lies furthest from the root's.
@@ -46,8 +46,8 @@ inline Html tree_box(const Forest& forest, std::size_t index, const Drawn& drawn
       html("<g><title>", headline(schema, tree, drawn), "</title>", rectangle(html("class=box")));
   if (drawn.is_open) {
     const Node& node = tree.node_at(drawn.at);
-    box += label(x, y + 17, printable(feature_text(schema, node.feature), 16), "mid strong");
-    box += label(x, y + 32, printable(condition_text(schema, tree, node), 18));
+    box += label(x, y + 17, printable(feature_text(schema, node.feature), 17), "mid strong");
+    box += label(x, y + 32, printable(condition_text(schema, tree, node), 20));
     box += label(x, y + 47, concat("gain ", number_text(node.gain)), "mid dim");
   } else {
     const Change change(tree, drawn.at);
