@@ -98,6 +98,8 @@ struct ReportArguments : ScoreArguments {
   std::string train;
   std::string train_reading;
   std::optional<double> l2;
+  std::string metric;
+  std::string event;
 };
 
 struct ConvertArguments {

@@ -85,6 +85,9 @@ void add_report(CLI::App& app, cli::ReportArguments& a) {
   CLI::App& command = add_scoring(app, "report", "Explain a model in one HTML page", a);
   command.add_option("--out", a.out, "Where to save the page")->required();
   command.add_option("--label", a.label, "The column of labels, if the model does not name it");
+  command.add_option("--event", a.event, "For survival, the column of events, likewise");
+  command.add_option("--metric", a.metric,
+                     "To judge it by, as in train; by default the loss's own");
   add_weight_flags({command, "Options"}, a.rows);
   command.add_option("--train", a.train, "The training file, for a second learning curve");
   command.add_option("--train-reading", a.train_reading, "Reading flags for that file");
