@@ -3,6 +3,7 @@
 #include <iostream>
 #include <set>
 #include <spinney/explain/report.hpp>
+#include <spinney/loss/catalogue.hpp>
 #include <string>
 
 #include "cli/columns.hpp"
@@ -12,6 +13,7 @@
 #include "cli/model_files.hpp"
 #include "cli/row_sources.hpp"
 #include "cli/scores.hpp"
+#include "cli/survival.hpp"
 
 namespace cli {
 namespace {
@@ -47,11 +49,47 @@ std::string find_label(const DataFile& data, const spinney::Model& model, const 
   return *others.begin();
 }
 
+/// The columns that hold the labels, as `train` would be given them. There may be none.
+LearnArguments find_answers(const DataFile& file, const spinney::Model& model,
+                            const RowSources& sources, ReportArguments arguments) {
+  const spinney::Origin origin = model.origin();
+  const bool is_censored = is_survival(origin.loss().kind);
+  if (!is_censored && !arguments.event.empty()) throw Refusal("--event is for a survival model");
+  LearnArguments answers;
+  answers.event = arguments.event.empty() ? origin.event_column : arguments.event;
+  if (!arguments.event.empty()) arguments.ignore.push_back(arguments.event);
+  const std::string label = find_label(file, model, sources, arguments);
+  const std::size_t comma = label.find(',');
+  if (label.empty()) {
+    std::cerr << arguments.file << " has no labels, so nothing is scored.\n";
+  } else if (is_censored && comma != std::string::npos && !file.notes().has_column(label)) {
+    answers.labels = {label.substr(0, comma), label.substr(comma + 1)};
+    answers.event.clear();
+  } else if (is_censored && answers.event.empty() && !origin.own_loss.empty()) {
+    std::cerr << "Nothing is scored without --label LOW,HIGH, or --label TIME --event COLUMN.\n";
+  } else {
+    answers.labels = {label};
+  }
+  return answers;
+}
+
+/// With the parameters of the model's loss, such as a quantile's level.
+std::optional<spinney::Metric> chosen_metric(const std::string& name, const spinney::Model& model) {
+  if (name.empty()) return {};
+  spinney::LossParameters parameters;
+  parameters.adopt(model.origin().loss());
+  if (model.forest().interval && name == "pinball") return {};  // its own, in its outputs' order
+  std::optional<spinney::Metric> metric = make_metric(name, parameters);
+  if (metric) return metric;
+  throw Refusal("--metric " + in_quotes(name) + " is not one of " +
+                std::string(spinney::metric_names));
+}
+
 /// An imported classifier has no names for its classes. Text labels stand for them in sorted order.
 spinney::Model with_class_labels(const spinney::Model& model, const CsvFile& file,
                                  const std::string& label) {
   spinney::Forest forest = model.forest();
-  if (label.empty() || forest.classes() == 0 || !forest.schema.class_labels.empty()) return model;
+  if (forest.classes() == 0 || !forest.schema.class_labels.empty()) return model;
   const std::size_t column = file.column_named(label);
   if (holds_numbers(file, column, "")) return model;
   forest.schema.class_labels = infer_classes(file, column);
@@ -67,19 +105,22 @@ spinney::Model with_class_labels(const spinney::Model& model, const CsvFile& fil
 
 struct ReportRows {
   Matrix X;
-  std::vector<double> labels;
+  spinney::Numbers labels;
   std::vector<double> weights;
   Eigen::MatrixXd offsets;
   std::vector<std::size_t> group_sizes;
 
-  ReportRows(DataFile file, const spinney::Model& model, const std::string& label,
+  ReportRows(DataFile file, const spinney::Model& model, const LearnArguments& answers,
              const RowSources& sources, std::vector<std::string> ignored) {
     check_first_words(model, file);
-    if (!label.empty()) {
-      labels =
-          read_labels(file.notes(), file.notes().column_named(label), model.schema().class_labels);
-      if (!file.is_libsvm()) ignored.push_back(label);
+    std::vector<std::string> columns = answers.labels;
+    if (!columns.empty() && !answers.event.empty()) columns.push_back(answers.event);
+    const CsvFile& notes = file.notes();
+    if (columns.size() == 2) labels = read_time_bounds(notes, answers);
+    if (columns.size() == 1) {
+      labels = read_labels(notes, notes.column_named(columns[0]), model.schema().class_labels);
     }
+    if (!file.is_libsvm()) ignored.insert(ignored.end(), columns.begin(), columns.end());
     weights = sources.weights_in(file);
     offsets = sources.offsets_in(file);
     const std::string group = sources.group_in(file);
@@ -111,29 +152,23 @@ void report(const ReportArguments& arguments) {
   };
   DataFile file = open(arguments.file, arguments.reading);
   sources.check_flags(file);
-  const bool is_censored =
-      !model.origin().own_loss.empty() && is_survival(model.origin().loss().kind);
-  const std::string label = is_censored ? "" : find_label(file, model, sources, arguments);
-  if (label.empty()) {
-    std::cerr << (is_censored ? "The report takes no censored times"
-                              : arguments.file + " has no labels")
-              << ", so nothing is scored.\n";
-  }
-  model = with_class_labels(model, file.notes(), label);
+  const LearnArguments answers = find_answers(file, model, sources, arguments);
+  if (answers.labels.size() == 1) model = with_class_labels(model, file.notes(), answers.labels[0]);
   const Opening opening = file.notes().opening();
-  const ReportRows rows(std::move(file), model, label, sources, arguments.ignore);
+  const ReportRows rows(std::move(file), model, answers, sources, arguments.ignore);
 
   const auto name_of = [](const std::string& path) {
     return std::filesystem::path(path).filename().string();
   };
   spinney::ReportOptions options{
       .title = name_of(arguments.model) + " on " + name_of(arguments.file),
-      .audit = {.l2 = arguments.l2}};
+      .audit = {.l2 = arguments.l2},
+      .metric = chosen_metric(arguments.metric, model)};
   std::optional<ReportRows> training;
   if (!arguments.train.empty()) {
     training.emplace(
         open(arguments.train, other_reading(arguments.reading, opening, arguments.train_reading)),
-        model, label, sources, arguments.ignore);
+        model, answers, sources, arguments.ignore);
     options.training = training->view();
   }
   spinney::save_file(arguments.out, spinney::html_report(model, rows.view(), options,

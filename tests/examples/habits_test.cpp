@@ -51,6 +51,7 @@ TEST_CASE("the program trains on times and events, or on two bounds", "[examples
         json_from(desk, "train t.csv --label y --event e --out m --test t.csv --loss " + loss);
     CHECK((summary["features"] == 1 && summary["test concordance"] > 0.8));
     desk.said("report m t.csv --out r.html");
+    check_contains(read_file(desk / "r.html"), {"</b>concordance"});
   }
   desk.write("b.csv", rows_of("x,low,high", 200, [](int i) {
                const int time = 1 + i % 4 * 10 + i * 37 % 11;

@@ -48,6 +48,10 @@ TEST_CASE("the program prints SHAP values and writes reports, for any model", "[
     REQUIRE(run_program(folder, ("report --out page " + model).append(rows)).succeeded);
     check_contains(read_file(folder / "page"), {"id=audit", "id=confusion", "versicolor"});
   }
+  REQUIRE(run_program(folder, "report --out page --metric f1 model" + rows).succeeded);
+  check_contains(read_file(folder / "page"), {"fall in F1"});
+  check_contains(run_program(folder, "report --out page --metric odd model" + rows).errors,
+                 {"\"odd\" is not one of rmse"});
   folder.write("more.csv",
                "id,sepal_length,sepal_width,petal_length,petal_width,kind\n1,5,3,1,0,setosa\n");
   check_contains(run_program(folder, "report model more.csv --out page").errors,
