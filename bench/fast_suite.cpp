@@ -19,9 +19,8 @@ struct Mode {
 };
 
 /// The fewest rounds at which the loss is at most `target`, within `limit`.
-std::optional<int> rounds_to_reach(const Contender& contender, const Workload& workload,
-                                   double target, int limit) {
-  const Trained trained = contender.train(workload, limit);
+std::optional<int> rounds_to_reach(const Trained& trained, const Workload& workload, double target,
+                                   int limit) {
   const auto reaches = [&](int rounds) {
     return test_loss(workload, trained.predict(rounds)) <= target;
   };
@@ -36,14 +35,21 @@ std::optional<int> rounds_to_reach(const Contender& contender, const Workload& w
 
 /// At a rate of 0.3 if that reaches the target within the workload's rounds, since 0.1 would need
 /// about as many as those. Otherwise at 0.1, within twice as many, or for vector leaves at 0.3
-/// within four times. Short runs are tried first.
-void enter(const Mode& mode, const Workload& workload, double target, std::vector<Entry>& entries) {
+/// within four times. Short runs are tried first. `quickest` is the least time that
+/// any mode has needed, at most, and a mode that is seen to need twice that is left out.
+void enter(const Mode& mode, const Workload& workload, double target, double& quickest,
+           std::vector<Entry>& entries) {
   for (const auto& [rate, halves] : {std::pair{0.3, 1}, {0.3, 2}, {0.1, 4}, {0.3, 8}}) {
     const std::vector<Contender> contenders = mode.at_rate(rate);
     if (contenders.empty() || (halves == 8 && !mode.has_vector_leaves)) return;
-    const auto rounds =
-        rounds_to_reach(contenders[0], workload, target, halves * workload.rounds / 2);
+    const int limit = halves * workload.rounds / 2;
+    const auto start = std::chrono::steady_clock::now();
+    const Trained trained = contenders[0].train(workload, limit);
+    const double seconds = seconds_since(start);
+    const auto rounds = rounds_to_reach(trained, workload, target, limit);
+    if (seconds * rounds.value_or(limit) / limit > 2 * quickest) return;
     if (!rounds) continue;
+    quickest = std::min(quickest, seconds);
     for (const Contender& contender : contenders)
       entries.push_back({contender, &workload, *rounds});
     return;
@@ -68,9 +74,9 @@ std::vector<Mode> peer_modes(int threads, const Workload& workload) {
             strategy == "multi_output_tree"};
   };
   std::vector<Mode> modes{
-      lightgbm("LightGBM", ""), lightgbm("LightGBM, 63 bins", "max_bin=63"),
+      lightgbm("LightGBM, 63 bins", "max_bin=63"),
       lightgbm("LightGBM, 63 bins, GOSS", "max_bin=63 data_sample_strategy=goss"),
-      lightgbm("LightGBM, quantised", "use_quantized_grad=true"),
+      lightgbm("LightGBM", ""), lightgbm("LightGBM, quantised", "use_quantized_grad=true"),
       xgboost("XGBoost", "one_output_per_tree")};
   if (workload.classes > 2) modes.push_back(xgboost("XGBoost, vector leaves", "multi_output_tree"));
   return modes;
@@ -97,14 +103,16 @@ Table fast_suite(const Settings& settings) {
             1.005 * test_loss(workload, plain[0].train(workload, rounds).predict(rounds));
         auto& row = table.emplace_back(std::vector{name, loss_text(target)});
         std::vector<Entry> entries;
-        enter({fast, workload.classes > 2}, workload, target, entries);
+        double quickest = HUGE_VAL;
+        enter({fast, workload.classes > 2}, workload, target, quickest, entries);
+        quickest = HUGE_VAL;
         if (entries.empty()) {
           row.emplace_back("not reached");
           ratios.push_back(0);
           return state.SkipWithError("spinney did not reach the target");
         }
         for (const Mode& mode : peer_modes(settings.threads, workload)) {
-          if (settings.peers) enter(mode, workload, target, entries);
+          if (settings.peers) enter(mode, workload, target, quickest, entries);
         }
         const std::vector<Result> results = race(state, entries);
         const auto describe = [&](std::size_t i) {

@@ -27,6 +27,7 @@ class BoosterState {
         row_worth_(row_worth_of(objective_, options.tree)),
         options_(completed(options)),
         row_budget_(data, options_),
+        feature_rota_(data, options_),
         forest_(first_forest(data, objective_, options_)),
         workers_(execution),
         scores_(data, forest_.outputs(), workers_),
@@ -208,7 +209,11 @@ class BoosterState {
   }
 
   std::vector<Tree> grow(std::span<TreeTask> tasks) {
-    for (TreeTask& task : tasks) task.row_share = row_budget_.share(forest_, task.total);
+    const std::span<const std::uint8_t> features = feature_rota_.for_next_round(forest_);
+    for (TreeTask& task : tasks) {
+      task.row_share = row_budget_.share(forest_, task.total);
+      task.features = features;
+    }
     return builder_->grow(tasks);
   }
 
@@ -240,6 +245,7 @@ class BoosterState {
   RowWorth row_worth_;
   TrainOptions options_;
   RowBudget row_budget_;
+  FeatureRota feature_rota_;
   Forest forest_;
   Workers workers_;
   Scores scores_;

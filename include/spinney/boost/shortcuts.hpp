@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
+#include <span>
 #include <vector>
 
 #include "spinney/boost/options.hpp"
@@ -35,7 +37,11 @@ class RowBudget {
         least_(std::max(10'000.0, 100.0 * options.tree.max_leaves)),
         given_share_(options.sampling.rows) {
     double entries = 0;
-    for (const FeatureBins& bins : data.bins()) entries += bins.common.rest;
+    for (const FeatureBins& bins : data.bins()) {
+      entries += bins.common.rest;
+      const auto categories = static_cast<double>(std::min<std::size_t>(bins.codes.size(), 200));
+      chance_gain_ = std::max(chance_gain_, math::product(0.64, categories));
+    }
     // On a smaller table, drawing the rows costs what it saves.
     chooses_ = options.fast && given_share_ == 1 && entries * rows_ >= 2e6;
   }
@@ -47,16 +53,13 @@ class RowBudget {
     if (!forest.trees.empty()) {
       const double signal = math::product(median_gain(forest.trees.back()), total.hessian);
       if (!(signal > 0)) return 1;
-      wanted = math::quotient(signal_to_noise * total.gradient * total.gradient, signal);
+      wanted = math::quotient(3 * chance_gain_ * total.gradient * total.gradient, signal);
     }
     const double share = math::quotient(std::max(wanted, least_), rows_);
     return share < 0.5 ? share : 1;
   }
 
  private:
-  /// The best of many cuts of pure noise gains about 10 times the noise.
-  static constexpr double signal_to_noise = 30;
-
   /// For one output.
   static double median_gain(const Tree& tree) {
     if (tree.nodes.empty()) return 0;
@@ -70,7 +73,43 @@ class RowBudget {
   double rows_;
   double least_;
   double given_share_;
+  /// What the best split of pure noise gains, over the noise: about 10 for the many cuts of a
+  /// number, and 2 / pi for each category that can be ordered by it.
+  double chance_gain_ = 10;
   bool chooses_ = false;
+};
+
+/// On a wide table, most features have stopped winning splits. Each round then tries those that won
+/// in the last four rounds, and a quarter of the others in turn.
+class FeatureRota {
+ public:
+  FeatureRota(const Dataset& data, const TrainOptions& options) {
+    if (!options.fast || options.sampling.features_per_tree < 1) return;
+    for (std::uint32_t j = 0; j < data.bins().size(); ++j) {
+      if (data.bins()[j].size() > 1) splittable_.push_back(j);
+    }
+    if (splittable_.size() > 64) tried_.resize(data.bins().size());
+  }
+
+  /// A 1 or 0 by feature, or empty for all.
+  std::span<const std::uint8_t> for_next_round(const Forest& forest) {
+    const std::size_t round = forest.rounds();
+    if (tried_.empty()) return {};
+    // Neighbours take their turn together, since they are stored and searched together.
+    for (std::size_t i = 0; i < splittable_.size(); ++i)
+      tried_[splittable_[i]] = (i / 8 + round) % turns == 0 ? 1 : 0;
+    const std::size_t recent = forest.arrangement().trees_before(round - std::min(round, turns));
+    for (const Tree& tree : std::span(forest.trees).subspan(recent)) {
+      for (const Node& node : tree.nodes) tried_[node.feature] = 1;
+    }
+    return tried_;
+  }
+
+ private:
+  static constexpr std::size_t turns = 4;
+
+  std::vector<std::uint32_t> splittable_;
+  std::vector<std::uint8_t> tried_;
 };
 
 }  // namespace spinney::detail

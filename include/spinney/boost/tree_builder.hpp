@@ -41,6 +41,8 @@ struct TreeTask {
   double row_share = 1;
   /// The output whose scores these are.
   std::size_t output = 0;
+  /// By feature, 1 for those that it may use; empty for all.
+  std::span<const std::uint8_t> features = {};
 };
 
 /// Threads that grow one tree at a time together. The trees of a round are independent, so several
@@ -83,7 +85,7 @@ class TreeBuilder {
       partition.reset_to_all_rows();
     }
     grower_.start(for_histograms(task, FixedPoint(bound, rows)), bound, rows, task.learning_rate,
-                  task.index, worth);
+                  task.index, worth, task.features);
     return grower_;
   }
 

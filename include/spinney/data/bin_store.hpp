@@ -26,6 +26,10 @@ struct Codes {
   std::size_t row_stride = 0;
 
   [[nodiscard]] Code* column(std::size_t index) const { return by_column + index * column_stride; }
+
+  [[nodiscard]] Codes part(std::size_t first, std::size_t count) const {
+    return {column(first), by_row + first, count, column_stride, row_stride};
+  }
 };
 
 /// One panel's listed cells, counted from the panel's first, and likewise stored twice.

@@ -58,13 +58,18 @@ class Encoder {
     const Layout& layout = writer_.layout();
     write({first, first + X.rows()}, 1024, [&](Block& block, std::span<const Row> rows) {
       block.start_in([](const Slot&) { return 0U; });
-      std::vector<double> values(round_up(rows.size(), BinLookup::padding));
-      std::vector<std::uint32_t> bins(values.size());
+      std::size_t together = 1;
+      X.with_dense([&](const auto& table) { together = table.columns_together(); });
+      const std::size_t stride = round_up(rows.size(), BinLookup::padding) + BinLookup::padding;
+      std::vector<double> columns(together * stride);
+      std::vector<std::uint32_t> bins(stride);
       for (std::size_t j = 0; j < X.columns(); ++j) {
-        X.with_dense([&](const auto& table) { table.read_column(j, rows, values.data()); });
-        if (bins_[j].categorical) check_codes({values.data(), rows.size()}, first, rows, j);
+        if (j % together == 0)
+          X.read(rows, {j, std::min(j + together, X.columns())}, absent_, columns.data(), stride);
+        const double* values = &columns[j % together * stride];
+        if (bins_[j].categorical) check_codes({values, rows.size()}, first, rows, j);
         if (layout.slot_of_feature[j] == Layout::no_slot) continue;
-        lookups_[j].find(values.data(), rows.size(), bins.data());
+        lookups_[j].find(values, rows.size(), bins.data());
         block.fill(layout.slots[layout.slot_of_feature[j]], {bins.data(), rows.size()});
       }
     });

@@ -41,22 +41,14 @@ void for_each_sampled_column(const DenseTable<Scalar>& table, std::span<const Ro
                              Workers& workers, const Use& use) {
   // Neighbouring features of a row share a cache line, so a task reads several.
   const std::size_t share = ceil_div(table.columns, 2 * workers.count());
-  const std::size_t together =
-      table.column_stride == 1 ? std::min<std::size_t>(share, 64 / sizeof(Scalar)) : 1;
+  const std::size_t together = std::min(share, table.columns_together());
   const std::size_t stride = round_up(rows.size(), 512) + 16;  // spreads them over the cache's sets
   std::vector<Buffer<Scalar>> buffers(workers.count());
   const auto read_columns = [&](std::size_t task, std::size_t worker) {
     const Range features = nth_block(task, together, table.columns);
     if (buffers[worker].size() == 0) buffers[worker] = Buffer<Scalar>(together * stride);
     Scalar* values = buffers[worker].data();
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-      const Row later = rows[std::min(i + 16, rows.size() - 1)];
-      __builtin_prefetch(table.address(later, features.begin));
-      __builtin_prefetch(table.address(later, features.end - 1));
-      for (std::size_t j = 0; j < features.size(); ++j) {
-        values[j * stride + i] = table(rows[i], features.begin + j);
-      }
-    }
+    table.read(rows, features, values, stride);
     for (std::size_t j = 0; j < features.size(); ++j) {
       use(features.begin + j, std::span<const Scalar>(values + j * stride, rows.size()), 0, worker);
     }

@@ -53,11 +53,15 @@ class FeatureChoice {
     }
   }
 
-  /// Returns the tree's features.
-  std::span<const std::uint8_t> start_tree(std::uint64_t tree) {
+  /// Returns the tree's features, which are drawn from the `candidates`: a 1 or 0 for each feature,
+  /// or empty for all.
+  std::span<const std::uint8_t> start_tree(std::uint64_t tree,
+                                           std::span<const std::uint8_t> candidates = {}) {
     tree_ = tree;
-    if (sampling_.per_tree == 1) return {};
-    of_tree_.assign(layout_->slots.size(), 1);
+    of_tree_.clear();
+    if (sampling_.per_tree == 1 && candidates.empty()) return {};
+    for (const Slot& slot : layout_->slots)
+      of_tree_.push_back(candidates.empty() ? 1 : candidates[slot.feature]);
     thin(of_tree_, sampling_.per_tree, {sampling_.seed, Purpose::tree_features, tree});
     return of_tree_;
   }
@@ -96,6 +100,7 @@ class FeatureChoice {
  private:
   /// Keeps `share` of the set, rounded and at least one: those with the lowest random numbers.
   void thin(std::vector<std::uint8_t>& set, double share, const RandomStream& random) {
+    if (share == 1) return;
     lots_.clear();
     for (std::uint32_t slot = 0; slot < set.size(); ++slot) {
       if (set[slot] != 0) lots_.emplace_back(random[layout_->slots[slot].feature], slot);

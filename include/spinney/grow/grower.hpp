@@ -41,11 +41,13 @@ class Grower {
   Partition& partition() { return partition_; }
 
   /// Leaf values are the solver's steps times `learning_rate`. `index` is the tree's place in the
-  /// model, which decides its features. `bound` and `root_rows` are those of all ranks.
+  /// model, which decides its draw of the `features`. `bound` and `root_rows` are those of all
+  /// ranks.
   void start(const RowGradient* gradients, const Magnitudes& bound, std::size_t root_rows,
-             double learning_rate, std::uint64_t index = 0, const RowWorth& row_worth = {}) {
+             double learning_rate, std::uint64_t index = 0, const RowWorth& row_worth = {},
+             std::span<const std::uint8_t> features = {}) {
     row_worth_ = row_worth;
-    gradients_ = {gradients, FixedPoint(bound, root_rows), features_.start_tree(index)};
+    gradients_ = {gradients, FixedPoint(bound, root_rows), features_.start_tree(index, features)};
     gradient_bound_ = bound.gradient;
     learning_rate_ = learning_rate;
     start_root();

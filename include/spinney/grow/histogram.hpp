@@ -44,8 +44,14 @@ class alignas(64) PanelBuilder {
 
   /// `histogram` is a whole one, of which only this panel's cells are written.
   void begin(std::size_t panel, const Gradients& gradients, Cell* histogram) {
+    begin(panel, store_->layout().panels[panel].columns, gradients, histogram);
+  }
+
+  /// For some of the panel's columns.
+  void begin(std::size_t panel, Range columns, const Gradients& gradients, Cell* histogram) {
     panel_index_ = panel;
     panel_ = &store_->layout().panels[panel];
+    columns_ = columns;
     gradients_ = gradients;
     histogram_ = histogram;
     if (panel_->storage == Storage::lists) {
@@ -77,12 +83,13 @@ class alignas(64) PanelBuilder {
     }
     const Range span{rows.front(), rows.back() + std::size_t{1}};
     const std::span<const std::uint32_t> chosen(chosen_.data(), chosen_count_);
-    store_->with_codes(panel_index_, [&]<class Code>(const Codes<Code>& codes) {
+    store_->with_codes(panel_index_, [&]<class Code>(const Codes<Code>& all) {
       if (chosen.empty()) return;
+      const Codes<Code> codes = all.part(columns_.begin - panel_->columns.begin, columns_.size());
       if (span.size() == rows.size()) {
         SPINNEY_KERNEL(isa_, add_consecutive_rows<Code>)
         (codes, chosen, gradients_, span, memory_.data(), tally(), tally_stride_);
-      } else if (4 * chosen.size() <= 3 * codes.columns) {
+      } else if (skips_columns()) {
         SPINNEY_KERNEL(isa_, add_to_chosen_columns<Code>)
         (codes, chosen, gradients_, rows, tally(), tally_stride_);
       } else {
@@ -102,8 +109,12 @@ class alignas(64) PanelBuilder {
         bins[slot.common_bin] += total_ - std::accumulate(bins, bins + slot.bins, Cell{});
       }
     }
-    for (std::size_t c = 0; c < panel_->columns.size(); ++c) {
-      const Range slots = layout.columns[panel_->columns.begin + c].slots;
+    for (std::size_t c = 0, next = 0; c < columns_.size() && panel_->storage != Storage::lists;
+         ++c) {
+      const bool is_chosen = next < chosen_count_ && chosen_[next] == c;
+      next += is_chosen ? 1 : 0;
+      if (!is_chosen && skips_columns()) continue;
+      const Range slots = layout.columns[columns_.begin + c].slots;
       SPINNEY_KERNEL(isa_, separate_column)
       ({&layout.slots[slots.begin], slots.size()}, tally() + c * tally_stride_, histogram_);
     }
@@ -112,10 +123,13 @@ class alignas(64) PanelBuilder {
  private:
   Cell* tally() { return memory_.data() + batch_rows; }
 
+  /// Whether it pays to leave out the columns that were not chosen.
+  [[nodiscard]] bool skips_columns() const { return 4 * chosen_count_ <= 3 * columns_.size(); }
+
   void choose_columns() {
     chosen_count_ = 0;
-    for (std::uint32_t c = 0; c < panel_->columns.size(); ++c) {
-      const Range slots = store_->layout().columns[panel_->columns.begin + c].slots;
+    for (std::uint32_t c = 0; c < columns_.size(); ++c) {
+      const Range slots = store_->layout().columns[columns_.begin + c].slots;
       bool wanted = gradients_.wanted.empty();
       for (std::size_t s = slots.begin; s < slots.end && !wanted; ++s) {
         wanted = gradients_.wanted[s] != 0;
@@ -128,6 +142,7 @@ class alignas(64) PanelBuilder {
   Isa isa_;
   std::size_t panel_index_ = 0;
   const Panel* panel_ = nullptr;
+  Range columns_;
   Gradients gradients_;
   Cell* histogram_ = nullptr;
   Cell total_ = {};

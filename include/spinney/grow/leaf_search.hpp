@@ -35,7 +35,9 @@ struct SearchJob {
 /// Builds a leaf's histogram and finds its best split, and its sibling's, on all workers.
 ///
 /// With many panels, a worker builds and searches a whole panel while it is in cache. With few,
-/// the rows are shared out too, into partial histograms that are then summed slice by slice.
+/// a small leaf's panels are cut into strips of columns, so that no cell passes between cores. A
+/// large leaf's rows are shared out instead, into partial histograms that are summed slice by
+/// slice.
 class LeafSearch {
  public:
   LeafSearch(const BinStore& store, const TreeOptions& options, std::size_t max_partials,
@@ -43,7 +45,9 @@ class LeafSearch {
       : layout_(&store.layout()),
         workers_(&workers),
         max_parts_(std::min(max_partials + 1, most_parts(store.layout(), workers.count()))),
-        queues_(max_parts_ > 1 ? layout_->panels.size() : 0) {
+        queues_(max_parts_ > 1 ? layout_->panels.size() : 0),
+        panels_(cut_into_strips(*layout_, 1)),
+        strips_(cut_into_strips(*layout_, ceil_div(workers.count(), panels_.size()))) {
     tools_.reserve(workers.count());
     for (std::size_t w = 0; w < workers.count(); ++w) {
       tools_.push_back({PanelBuilder(store, workers.isa()), FeatureSearch(options, workers.isa())});
@@ -63,25 +67,27 @@ class LeafSearch {
         static_cast<std::size_t>(static_cast<double>(rows) * (layout_->updates + 2));
     // A part must repay summing its histogram, across cores, and waking its worker.
     const std::size_t parts =
-        std::clamp<std::size_t>(updates / (layout_->cells + 2048), 1,
+        std::clamp<std::size_t>(updates / (layout_->cells + 8192), 1,
                                 std::clamp<std::size_t>(partition.blocks(), 1, max_parts_));
     const std::size_t slices = workers_->count_for(layout_->cells * (parts + 2), 1024);
     const std::size_t panels = layout_->panels.size();
     std::size_t searchers = slices;
-    if (parts == 1 && panels >= slices) {
+    const bool is_small = parts == 1 || 2 * rows < layout_->cells;
+    if (is_small && strips_.size() >= std::min<std::size_t>(slices, 8)) {
       searchers = workers_->count_for(updates + 4 * layout_->cells, 4096);
+      const std::vector<Strip>& strips = searchers > 1 ? strips_ : panels_;
       workers_->run(
-          panels,
-          [&](std::size_t panel, std::size_t worker) {
-            build(job, panel, 0, 1, tools_[worker]);
-            search(job, layout_->panels[panel].slots, 1, tools_[worker]);
+          strips.size(),
+          [&](std::size_t strip, std::size_t worker) {
+            build(job, strips[strip], 0, 1, tools_[worker]);
+            search(job, strips[strip].slots, 1, tools_[worker]);
           },
           searchers);
     } else {
       while (partials_.size() + 1 < parts) partials_.emplace_back(layout_->cells);
       for (TaskQueue& queue : queues_) queue.deal(partition.blocks(), parts);
       workers_->run(parts * panels, [&](std::size_t task, std::size_t worker) {
-        build(job, task % panels, task / panels, parts, tools_[worker]);
+        build(job, panels_[task % panels], task / panels, parts, tools_[worker]);
       });
       workers_->run(slices, [&](std::size_t slice, std::size_t worker) {
         search(job, slots_of_share(*layout_, slice, slices), parts, tools_[worker]);
@@ -124,15 +130,40 @@ class LeafSearch {
     std::size_t search_number = 0;
   };
 
-  void build(const SearchJob& job, std::size_t panel, std::size_t part, std::size_t parts,
+  /// Neighbouring columns of a panel, or a whole panel of lists.
+  struct Strip {
+    std::size_t panel;
+    Range columns;
+    Range slots;
+  };
+
+  static std::vector<Strip> cut_into_strips(const Layout& layout, std::size_t most_in_a_panel) {
+    std::vector<Strip> strips;
+    for (std::size_t p = 0; p < layout.panels.size(); ++p) {
+      const Panel& panel = layout.panels[p];
+      const std::size_t count = std::min(most_in_a_panel, panel.columns.size() / 2);
+      if (count <= 1) strips.push_back({p, panel.columns, panel.slots});
+      for (std::size_t i = 0; i < count && count > 1; ++i) {
+        const Range share = nth_share(i, count, panel.columns.size());
+        const Range columns{panel.columns.begin + share.begin, panel.columns.begin + share.end};
+        strips.push_back({p,
+                          columns,
+                          {layout.columns[columns.begin].slots.begin,
+                           layout.columns[columns.end - 1].slots.end}});
+      }
+    }
+    return strips;
+  }
+
+  void build(const SearchJob& job, const Strip& strip, std::size_t part, std::size_t parts,
              Tools& tools) {
     Cell* histogram = part == 0 ? job.targets[0].histogram : partials_[part - 1].data();
-    tools.builder.begin(panel, job.gradients, histogram);
+    tools.builder.begin(strip.panel, strip.columns, job.gradients, histogram);
     const auto add = [&](std::size_t block) {
       tools.builder.add(job.partition->rows(job.leaf, block));
     };
     if (parts > 1) {
-      queues_[panel].drain(part, add);
+      queues_[strip.panel].drain(part, add);
     } else {
       for (std::size_t block = 0; block < job.partition->blocks(); ++block) add(block);
     }
@@ -165,7 +196,11 @@ class LeafSearch {
     if (job.targets[1].histogram == nullptr) return improve(0, next_panel);
     Cell* parent = job.targets[1].histogram + first;
     improve(0, parent);
-    SPINNEY_KERNEL(isa, combine_cells<true>)(own, cells, parent);
+    for_each_run_of(job.gradients.wanted, slot_range, [&](Range run) {
+      const Range wanted = cells_of(*layout_, run);
+      const std::size_t at = wanted.begin - first;
+      SPINNEY_KERNEL(isa, combine_cells<true>)(own + at, wanted.size(), parent + at);
+    });
     improve(1, next_panel);
   }
 
@@ -182,6 +217,8 @@ class LeafSearch {
   Workers* workers_;
   std::size_t max_parts_;
   std::vector<TaskQueue> queues_;  // of blocks, one for each panel
+  std::vector<Strip> panels_;
+  std::vector<Strip> strips_;
   std::vector<Buffer<Cell>> partials_;
   std::vector<Tools> tools_;
   std::size_t searches_ = 0;

@@ -71,7 +71,7 @@ class Partition {
       runs_[right + block] = {run.begin + lefts, run.size - lefts};
       run.size = lefts;
     };
-    workers_->run(blocks_, divide_block, workers_->count_for(leaf_rows, 256));
+    workers_->run(blocks_, divide_block, workers_->count_for(leaf_rows, 512));
   }
 
   /// Starts again with all rows, and puts them in the leaves of a tree that the grower numbered.

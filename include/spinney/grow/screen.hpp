@@ -9,7 +9,7 @@
 #include "spinney/data/layout.hpp"
 #include "spinney/grow/fixed_point.hpp"
 #include "spinney/grow/tree_options.hpp"
-#include "spinney/simd/simd.hpp"
+#include "spinney/simd/lane_moves.hpp"
 
 namespace spinney::detail {
 

@@ -51,6 +51,19 @@ class CutScorer {
     return count == 0 ? best : greater_of(scores(running_sums<true>(bins, count, sum)), best);
   }
 
+  /// Widens `cuts` to hold those of the same cuts that score at least `least`.
+  [[gnu::always_inline]] void include_cuts(const Cell* bins, std::size_t count, Cell start,
+                                           double least, Range& cuts) const {
+    Cell sum = origin_ + start;
+    for (std::size_t i = 0; i < count; i += lanes) {
+      const Doubles score =
+          scores(i + lanes <= count ? running_sums<false>(bins + i, lanes, sum)
+                                    : running_sums<true>(bins + i, count - i, sum));
+      if (negative_lanes(bits_as<Int32s>(score >= least)) == 0) continue;
+      cuts = {std::min(cuts.begin, i), std::max(cuts.end, std::min(count, i + lanes))};
+    }
+  }
+
  private:
   /// G_L^2/a + G_R^2/b = (G_L^2 b + G_R^2 a) / (a b), or 0 where a side has too few rows.
   [[gnu::always_inline]] Doubles scores(const CellLanes& left) const {
@@ -100,4 +113,14 @@ inline void screen_slots(const Screen& screen, std::span<const Slot> slots, cons
     for (std::size_t i = 1; i < lanes; ++i) bound = greater_of(bound, best[i]);
     *bounds++ = bound;
   }
+}
+
+/// Of a numeric feature: a range that holds each bin after which a cut scores at least `least`.
+inline Range cuts_reaching(const Screen& screen, const Slot& slot, const Cell* bins, double least) {
+  const CutScorer scorer(screen);
+  const std::size_t count = slot.bins - 1;
+  Range cuts{count, 0};
+  scorer.include_cuts(bins, count, Cell{}, least, cuts);
+  if (slot.has_missing) scorer.include_cuts(bins, count - 1, bins[count], least, cuts);
+  return cuts;
 }

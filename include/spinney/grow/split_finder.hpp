@@ -45,6 +45,23 @@ struct RowWorth {
   double most = math::infinity;
 };
 
+namespace detail {
+
+/// The last bin on the left of a cut, drawn evenly from those that leave `least` of the `present`
+/// rows on each side; the last bin of all if there is none.
+template <class RowsIn>
+std::size_t random_cut(std::size_t bins, const RowsIn& rows_in, std::int64_t present,
+                       std::int64_t least, std::uint64_t lot) {
+  least = std::max<std::int64_t>(least, 1);
+  if (present < 2 * least) return bins - 1;
+  Range cuts{0, bins - 1};
+  for (std::int64_t rows = rows_in(0); rows < least;) rows += rows_in(++cuts.begin);
+  for (std::int64_t rows = rows_in(bins - 1); rows < least;) rows += rows_in(--cuts.end);
+  return cuts.begin < cuts.end ? cuts.begin + lot % cuts.size() : bins - 1;
+}
+
+}  // namespace detail
+
 /// Finds the split of one feature's histogram with the greatest gain that the options allow.
 /// With `random_thresholds`, the random number `lot` picks the one cut that is tried.
 /// A result stays valid until the next call.
@@ -237,21 +254,13 @@ class SplitFinder {
     }
   }
 
-  /// Draws evenly from the cuts that leave enough rows on each side. The bins on each side of it
-  /// then count as one, so missing values still get their best side.
+  /// The bins on each side of the cut count as one, so missing values still get their best side.
   void try_one_cut(std::span<const Sums> bins, const Sums& missing, std::uint64_t lot,
                    Contest& contest) {
     const Sums present = contest.total - missing;
-    const std::int64_t least = std::max<std::int64_t>(1, contest.min_rows - missing.rows);
-    detail::Range cuts;
-    std::int64_t rows = 0;
-    for (const Sums& bin : bins) {
-      rows += bin.rows;
-      cuts.begin += rows < least ? 1 : 0;
-      cuts.end += present.rows - rows >= least ? 1 : 0;
-    }
-    const std::size_t cut =
-        cuts.begin < cuts.end ? cuts.begin + lot % cuts.size() : bins.size() - 1;
+    const std::size_t cut = detail::random_cut(
+        bins.size(), [&](std::size_t bin) { return bins[bin].rows; }, present.rows,
+        contest.min_rows - missing.rows, lot);
     Sums left;
     for (std::size_t bin = 0; bin < bins.size() && bin <= cut; ++bin) left += bins[bin];
     try_every_cut(std::array{left, present - left}, missing, contest);

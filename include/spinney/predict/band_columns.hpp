@@ -74,18 +74,28 @@ class BandColumns {
 
  private:
   template <class Real>
-  void fill_dense(const DenseTable<Real>& table, Range rows, Isa isa, std::uint8_t* block) const {
-    alignas(64) std::array<Real, rows_in_block> values{};
-    const Axis* gathered = nullptr;
+  void fill_dense(DenseTable<Real> table, Range rows, Isa isa, std::uint8_t* block) const {
+    constexpr std::size_t stride = rows_in_block + 16;
+    alignas(64) std::array<Real, 64 / sizeof(Real) * stride> columns;
+    // The search reads past the last row.
+    if (rows.size() < rows_in_block) columns.fill(0);
+    std::array<Row, rows_in_block> wanted;
+    std::iota(wanted.begin(), wanted.end(), 0);
+    table.data = table.address(rows.begin, 0);
+    // A block of narrow rows stays in cache, so its columns can be read one by one.
+    const std::size_t together = table.columns > 32 ? table.columns_together() : 1;
+    Range held;
     for (const Strip& strip : strips_) {
       const Axis& axis = *strip.axis;
-      if (gathered == nullptr || gathered->feature != axis.feature) {
-        gather(table, rows, axis.feature, values.data());
-        gathered = &axis;
+      if (axis.feature < held.begin || axis.feature >= held.end) {
+        held = {axis.feature, std::min(table.columns, axis.feature + together)};
+        while (!is_tested(held.end - 1)) --held.end;
+        table.read(std::span(wanted).first(rows.size()), held, columns.data(), stride);
       }
+      const Real* values = &columns[(axis.feature - held.begin) * stride];
       const StripSearch<Real> search{&std::get<Tree<Real>>(trees_)[strip.tree], strip.tree_size,
                                      axis.missing_magnitude<Real>(), axis.missing_key<Real>()};
-      SPINNEY_KERNEL(isa, band_values<Real>)(search, values.data(), rows.size(), block);
+      SPINNEY_KERNEL(isa, band_values<Real>)(search, values, rows.size(), block);
       block += rows_in_block;
     }
   }
@@ -135,14 +145,8 @@ class BandColumns {
     }
   }
 
-  template <class Real>
-  static void gather(const DenseTable<Real>& table, Range rows, std::size_t feature, Real* out) {
-    const Real* top = table.address(rows.begin, feature);
-    const std::ptrdiff_t stride = table.row_stride;
-    const auto count = static_cast<std::ptrdiff_t>(rows.size());
-    if (stride == 1) return void(std::copy_n(top, count, out));
-#pragma GCC unroll 8
-    for (std::ptrdiff_t i = 0; i < count; ++i) out[i] = top[i * stride];
+  [[nodiscard]] bool is_tested(std::size_t feature) const {
+    return axes_->first[feature] < axes_->first[feature + 1];
   }
 
   const Axes* axes_;

@@ -53,14 +53,10 @@ class MatrixView {
             std::size_t stride) const {
     check_rows_have_numbers();
     const auto column_at = [&](std::size_t j) { return out + (j - columns.begin) * stride; };
-    for (std::size_t j = columns.begin; j < columns.end; ++j) {
-      if (sparse_) {
-        std::fill_n(column_at(j), rows.size(), absent);
-      } else {
-        with_dense([&](const auto& table) { table.read_column(j, rows, column_at(j)); });
-      }
-    }
-    if (!sparse_) return;
+    if (!sparse_)
+      return with_dense([&](const auto& table) { table.read(rows, columns, out, stride); });
+    for (std::size_t j = columns.begin; j < columns.end; ++j)
+      std::fill_n(column_at(j), rows.size(), absent);
     sparse_->for_each_entry(rows, [&](std::size_t i, std::size_t j, double x) {
       if (j >= columns.begin && j < columns.end) column_at(j)[i] = x;
     });
