@@ -107,6 +107,39 @@ inline void check_interval(const Interval& interval, const Forest& forest) {
   require(math::is_finite(interval.margin), "an interval whose margin is not finite");
 }
 
+inline bool is_well_formed(const DerivedColumn& column) {
+  const std::size_t sources = column.sources.size();
+  const std::vector<double>& numbers = column.numbers;
+  if (column.kind != Derivation::lookup && !column.keys.empty()) return false;
+  switch (column.kind) {
+    case Derivation::standard:
+      return sources == 1 && numbers.size() == 4 && numbers[0] <= numbers[1];
+    case Derivation::linear:
+      return numbers.size() == sources + 1;
+    case Derivation::ratio:
+      return sources == 2 && numbers.empty();
+    case Derivation::lookup:
+      return (sources == 1 || sources == 2) && numbers.size() == column.keys.size() + 1 &&
+             std::ranges::adjacent_find(column.keys, std::greater_equal<>{}) == column.keys.end();
+  }
+  return false;
+}
+
+inline void check_derived(const Forest& forest) {
+  const auto require = require_of_model;
+  require(forest.columns() <= max_columns_with_derived,
+          "derived columns, and more than 4096 columns in all");
+  require(forest.schema.sparse_indices.empty(), "both derived columns and sparse indices");
+  for (std::size_t earlier = forest.schema.features.size(); const auto& column : forest.derived) {
+    require(is_well_formed(column), "a derived column of an unknown kind or the wrong shape");
+    require(std::ranges::all_of(column.numbers, math::is_finite),
+            "a derived column with a number that is not finite");
+    require(std::ranges::all_of(column.sources, [=](std::size_t j) { return j < earlier; }),
+            "a derived column whose source is not an earlier column");
+    ++earlier;
+  }
+}
+
 inline void check_forest(const Forest& forest) {
   const auto require = require_of_model;
   require(forest.outputs() > 0, "no outputs");
@@ -118,6 +151,7 @@ inline void check_forest(const Forest& forest) {
   require(math::is_finite(forest.link_scale) && forest.link_scale > 0,
           "a link scale that is not positive");
   if (forest.interval) check_interval(*forest.interval, forest);
+  if (!forest.derived.empty()) check_derived(forest);
 
   require(std::all_of(forest.start_scores.begin(), forest.start_scores.end(), math::is_finite),
           "a non-finite start score");
@@ -127,7 +161,7 @@ inline void check_forest(const Forest& forest) {
           "the wrong number of class labels");
   std::size_t leaves = 0;
   for (std::size_t t = 0; t < forest.trees.size(); ++t) {
-    check_tree(forest.trees[t], t, forest.schema.features.size());
+    check_tree(forest.trees[t], t, forest.columns());
     leaves += forest.trees[t].leaves.size();
   }
   require(leaves <= max_model_leaves, "more than 2147483647 leaves");

@@ -11,6 +11,7 @@
 #include <string>
 #include <vector>
 
+#include "spinney/forest/derived.hpp"
 #include "spinney/forest/interval.hpp"
 #include "spinney/forest/link.hpp"
 #include "spinney/forest/rounds.hpp"
@@ -42,10 +43,14 @@ struct Forest {
   std::vector<TreePlace> places = {};
   /// Applied after the link, which must be `sorted`, to three outputs.
   std::optional<Interval> interval = {};
+  /// A node's feature counts the schema's features, and then these.
+  std::vector<DerivedColumn> derived = {};
 
   bool operator==(const Forest&) const = default;
 
   [[nodiscard]] std::size_t outputs() const { return start_scores.size(); }
+  /// The inputs and the derived columns.
+  [[nodiscard]] std::size_t columns() const { return schema.features.size() + derived.size(); }
   [[nodiscard]] detail::Rounds arrangement() const {
     return {trees, places, outputs(), parallel_trees};
   }

@@ -18,6 +18,7 @@ enum class Method {
   random_forest,
   impurity,  ///< By `grow_decision_tree`.
   other,
+  blend,  ///< Several boosted models in one, by `auto_train`.
 };
 
 /// A loss, as a model names it.
@@ -85,6 +86,7 @@ namespace detail {
 
 inline Method method_of(const Forest& forest) {
   if (const auto note = forest.attributes.find("grown_by"); note != forest.attributes.end()) {
+    if (note->second == "blend") return Method::blend;
     return note->second == "impurity" ? Method::impurity : Method::other;
   }
   if (forest.averaged) return Method::random_forest;
@@ -97,6 +99,7 @@ inline std::map<std::string, std::string> notes_of(const Origin& origin) {
   if (origin.library == Library::lightgbm) notes["lightgbm_objective"] = origin.objective;
   if (origin.library == Library::xgboost) notes["xgboost_objective"] = origin.objective;
   if (origin.method == Method::impurity) notes["grown_by"] = "impurity";
+  if (origin.method == Method::blend) notes["grown_by"] = "blend";
   if (!origin.own_loss.empty()) notes["loss"] = origin.own_loss;
   if (origin.l2) notes["l2"] = concat(*origin.l2);
   if (origin.learning_rate) notes["learning_rate"] = concat(*origin.learning_rate);
@@ -156,8 +159,8 @@ inline Origin origin_of(const Forest& forest) {
   return origin;
 }
 
-/// Changes only the notes on which the origins differ. Of the methods only `impurity` is noted; the
-/// others show in the trees.
+/// Changes only the notes on which the origins differ. Of the methods only `impurity` and `blend`
+/// are noted; the others show in the trees.
 inline void set_origin(Forest& forest, const Origin& origin) {
   const auto before = detail::notes_of(origin_of(forest));
   const auto after = detail::notes_of(origin);

@@ -77,6 +77,16 @@ void for_each_section(ForestType& forest, const Visit& visit) {
     if constexpr (!std::is_const_v<ForestType>) forest.interval.emplace();
     io.fields(forest.interval->level, forest.interval->margin);
   });
+  visit("derived", !forest.derived.empty(), [&](auto& io) {
+    const auto number = [&](auto& value) { io.fields(value); };
+    io.list(forest.derived, [&](auto& column) {
+      io.text(column.name);
+      io.fields(column.kind);
+      io.list(column.sources, number);
+      io.list(column.numbers, number);
+      io.list(column.keys, number);
+    });
+  });
 }
 
 /// A name and its bytes.

@@ -73,7 +73,7 @@ inline std::int32_t stayed_at(const Node& node) {
 class BandedForest {
  public:
   explicit BandedForest(const Forest& forest) : forest_(&forest) {
-    std::vector<std::uint8_t> rules_used(forest.schema.features.size());
+    std::vector<std::uint8_t> rules_used(forest.columns());
     first_node_.push_back(0);
     for (const Tree& tree : forest.trees) {
       for (const Node& node : tree.nodes)

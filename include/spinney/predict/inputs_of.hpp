@@ -18,6 +18,7 @@ inline ModelInputs inputs_of(const std::shared_ptr<const Forest>& forest,
   std::map<std::size_t, bool> is_complete;
   for (const Tree& tree : forest->trees) {
     for (const Node& node : tree.nodes) {
+      if (node.feature >= forest->schema.features.size()) continue;
       is_complete.emplace(node.feature, true).first->second &= node.missing == Missing::none;
     }
   }

@@ -50,8 +50,11 @@ class Predictor {
   void predict_row(const Values& row, Request request, Isa isa, std::span<double> out) const {
     if (request.rounds == 0) {
       std::copy(forest_->start_scores.begin(), forest_->start_scores.end(), out.begin());
+    } else if (const std::size_t trees = forest_->arrangement().trees_before(request.rounds);
+               forest_->derived.empty()) {
+      rows_.sum(row, trees, isa, out);
     } else {
-      rows_.sum(row, forest_->arrangement().trees_before(request.rounds), isa, out);
+      sum_with_derived(row, trees, isa, out);
     }
     finish_row(request, out);
   }
@@ -119,7 +122,19 @@ class Predictor {
   struct Scratch {
     Buffer<std::uint8_t> block;
     Buffer<double> scores;
+    Buffer<double> columns;
   };
+
+  /// Not inlined, so that other models do not pay for its stack.
+  template <class Values>
+  [[gnu::noinline]] void sum_with_derived(const Values& row, std::size_t trees, Isa isa,
+                                          std::span<double> out) const {
+    std::array<double, max_columns_with_derived> all;
+    const std::size_t inputs = forest_->schema.features.size();
+    for (std::size_t j = 0; j < inputs; ++j) all[j] = row[j];
+    derive_row(forest_->derived, inputs, all.data());
+    rows_.sum(StridedRow<double>{all.data(), 1}, trees, isa, out);
+  }
 
   void finish_row(Request request, std::span<double> scores) const {
     if (!request.raw) finish_scores(*forest_, request.rounds, scores);
@@ -160,7 +175,18 @@ class Predictor {
       scratch.block = Buffer<std::uint8_t>(columns_.count() * rows_in_block);
       std::memset(scratch.block.data(), 0, scratch.block.size());  // sweeps read past the last row
     }
-    columns_.fill(X, rows, isa, scratch.block.data());
+    if (forest_->derived.empty()) {
+      columns_.fill(X, rows, isa, scratch.block.data());
+      return scratch.block.data();
+    }
+    constexpr std::size_t stride = BlockScores::stride;
+    if (scratch.columns.size() == 0) scratch.columns = Buffer<double>(forest_->columns() * stride);
+    X.read(rows_in(rows), {0, X.columns()}, forest_->absent_value(), scratch.columns.data(),
+           stride);
+    derive_columns(forest_->derived, X.columns(), scratch.columns.data(), stride, rows.size());
+    columns_.fill(
+        MatrixView::of_columns(scratch.columns.data(), rows.size(), forest_->columns(), stride),
+        {0, rows.size()}, isa, scratch.block.data());
     return scratch.block.data();
   }
 

@@ -26,7 +26,7 @@ namespace spinney::detail {
 class WalkEngine {
  public:
   /// `forest` must outlive this.
-  explicit WalkEngine(const Forest& forest) : features_(forest.schema.features.size()) {
+  explicit WalkEngine(const Forest& forest) : features_(forest.columns()) {
     std::size_t total = 0;
     for (const Tree& tree : forest.trees) total += tree.leaves.size();
     std::apply([&](auto&... steps) { (steps.reserve(total), ...); }, steps_);

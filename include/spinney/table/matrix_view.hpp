@@ -44,6 +44,14 @@ class MatrixView {
     }
   }
 
+  /// Column j starts at `values[j * stride]`.
+  static MatrixView of_columns(const double* values, std::size_t rows, std::size_t columns,
+                               std::size_t stride) {
+    using Map = Eigen::Map<const Eigen::MatrixXd, 0, Eigen::OuterStride<>>;
+    const auto index = [](std::size_t size) { return static_cast<Eigen::Index>(size); };
+    return Map(values, index(rows), index(columns), index(stride));
+  }
+
   [[nodiscard]] std::size_t rows() const { return rows_; }
   [[nodiscard]] std::size_t columns() const { return columns_; }
 

@@ -12,6 +12,7 @@
 #include "spinney/base/warning.hpp"
 #include "spinney/forest/origin.hpp"
 #include "spinney/format/lightgbm/label_types.hpp"
+#include "spinney/format/lightgbm/rules.hpp"
 
 namespace spinney::detail::lightgbm {
 
@@ -74,6 +75,7 @@ inline void warn_of_offsets(const Origin& origin, std::vector<Warning>& warnings
 }
 
 inline std::vector<Warning> caveats(const Forest& forest) {
+  refuse_derived(forest);
   constexpr auto code = WarningCode::lost_in_conversion;
   const Origin origin = origin_of(forest);
   std::vector<Warning> warnings;

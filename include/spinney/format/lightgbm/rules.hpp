@@ -65,6 +65,13 @@ inline std::string write_objective(const Forest& forest) {
        link == Link::sorted ? ", which keeps several quantiles from crossing" : "");
 }
 
+inline void refuse_derived(const Forest& forest) {
+  if (forest.derived.empty()) return;
+  fail(ErrorCode::invalid_model,
+       "LightGBM's format cannot hold derived columns, and the model has ", forest.derived.size(),
+       "; train it with derived_columns off");
+}
+
 /// LightGBM reads a value within `zero_limit` of zero as zero. This threshold sends such values
 /// where zero goes, and all others where `threshold` sends them.
 inline double with_zero_band(double threshold) {

@@ -196,6 +196,7 @@ inline std::string own_lines(const Forest& forest, const std::vector<std::string
 }
 
 inline std::string write(const Forest& forest) {
+  refuse_derived(forest);
   if (!forest.schema.sparse_indices.empty()) return write(with_all_columns(forest));
   const std::string objective = write_objective(forest);
   const std::vector<std::string> blocks = write_trees(forest);
