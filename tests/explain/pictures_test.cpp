@@ -48,7 +48,7 @@ TEST_CASE("a tree as text and as DOT", "[explain]") {
 
 TEST_CASE("a question says where its missing values and its threshold lie", "[explain]") {
   const auto text = [](const Node& node) {
-    return detail::node_text({{{"", true, {"a", "b"}}}}, {{node}, {}, {0, 1, 7}}, node);
+    return detail::node_text({{{{"", true, {"a", "b"}}}}}, {{node}, {}, {0, 1, 7}}, node);
   };
   CHECK(text({.threshold = 1700000000000.5}) == "f0 <= 1700000000000.5");
   CHECK(text({.missing = Missing::nan, .missing_left = true, .threshold = -0.25}) ==
@@ -60,7 +60,7 @@ TEST_CASE("a question says where its missing values and its threshold lie", "[ex
 
 TEST_CASE("a threshold is shown as its feature is written", "[explain]") {
   const auto text = [](const Feature& feature, double threshold) {
-    return detail::node_text({{feature}}, {}, {.threshold = threshold});
+    return detail::node_text({.schema = {{feature}}}, {}, {.threshold = threshold});
   };
   const Feature size{"size", false, {"S", "M", "L"}};
   CHECK(text(size, 1.5) == "size <= M");

@@ -50,9 +50,12 @@ inline std::string value_text(double x, Notation notation, int digits = 4) {
   return spelling::iso_text(x, notation).value_or(number_text(x, digits));
 }
 
-inline std::string feature_text(const Schema& schema, std::size_t feature) {
-  const std::string& name = schema.features[feature].name;
-  return name.empty() ? concat("f", feature) : printable(name);
+/// Of an input or a derived column.
+inline std::string feature_text(const Forest& forest, std::size_t column) {
+  const std::vector<Feature>& inputs = forest.schema.features;
+  const std::string& name =
+      column < inputs.size() ? inputs[column].name : forest.derived[column - inputs.size()].name;
+  return name.empty() ? concat("f", column) : printable(name);
 }
 
 inline std::string category_text(const Feature& feature, double code) {
@@ -90,13 +93,16 @@ inline std::string threshold_text(const Feature& feature, double threshold) {
 /// categories.
 inline std::string condition_text(const Schema& schema, const Tree& tree, const Node& node,
                                   std::size_t most = 32) {
+  const Feature derived;
+  const Feature& feature =
+      node.feature < schema.features.size() ? schema.features[node.feature] : derived;
   const bool missing_left =
       node.missing_left && (node.categorical || node.missing != Missing::none);
   if (node.categorical) {
     const auto codes = tree.left_categories(node);
     std::string list;
     for (std::size_t i = 0; i < std::min(codes.size(), most); ++i) {
-      list += concat(i > 0 ? ", " : "", category_text(schema.features[node.feature], codes[i]));
+      list += concat(i > 0 ? ", " : "", category_text(feature, codes[i]));
     }
     if (codes.size() > most) list += concat(" and ", codes.size() - most, " more");
     return concat(codes.size() == 1 ? concat("is ", list) : concat("in {", list, "}"),
@@ -106,14 +112,14 @@ inline std::string condition_text(const Schema& schema, const Tree& tree, const 
   if (node.threshold >= 1e300 && node.missing != Missing::none && !missing_left) {
     return zeros ? "is not 0 or missing" : "is not missing";
   }
-  return concat("<= ", threshold_text(schema.features[node.feature], node.threshold),
+  return concat("<= ", threshold_text(feature, node.threshold),
                 missing_left                   ? (zeros ? " or 0 or missing" : " or missing")
                 : zeros && node.threshold >= 0 ? " but not 0"
                                                : "");
 }
 
-inline std::string node_text(const Schema& schema, const Tree& tree, const Node& node) {
-  return concat(feature_text(schema, node.feature), " ", condition_text(schema, tree, node));
+inline std::string node_text(const Forest& forest, const Tree& tree, const Node& node) {
+  return concat(feature_text(forest, node.feature), " ", condition_text(forest.schema, tree, node));
 }
 
 /// Its rows, or its H in a model that has no counts.

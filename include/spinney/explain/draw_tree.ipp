@@ -34,7 +34,7 @@ SPINNEY_INLINE std::string question_text(const Model& model, int tree_number, in
     detail::fail(ErrorCode::invalid_option, "there is no node ", node, ": the tree has ",
                  tree.nodes.size());
   }
-  return detail::node_text(model.schema(), tree, tree.nodes[detail::to_size(node)]);
+  return detail::node_text(model.forest(), tree, tree.nodes[detail::to_size(node)]);
 }
 
 SPINNEY_INLINE std::string tree_text(const Model& model, int tree_number,
@@ -45,7 +45,7 @@ SPINNEY_INLINE std::string tree_text(const Model& model, int tree_number,
   for (const detail::Drawn& drawn : detail::drawing_order(tree, options.max_depth)) {
     text.append(2 * static_cast<std::size_t>(drawn.depth), ' ');
     if (drawn.depth > 0) text += drawn.is_yes ? "yes: " : "no:  ";
-    text += detail::concat(detail::headline(model.schema(), tree, drawn), "  (",
+    text += detail::concat(detail::headline(model.forest(), tree, drawn), "  (",
                            detail::footnote(tree, drawn), ")\n");
   }
   return text;
@@ -65,7 +65,7 @@ SPINNEY_INLINE std::string tree_dot(const Model& model, int tree_number,
     const detail::Drawn& drawn = order[i];
     dot +=
         concat("  n", i, " [label=\"",
-               dot_escaped(detail::printable(detail::headline(model.schema(), tree, drawn), 1000)),
+               dot_escaped(detail::printable(detail::headline(model.forest(), tree, drawn), 1000)),
                "\\n", detail::footnote(tree, drawn), "\"",
                drawn.is_open ? "" : ", fillcolor=\"#e3edf9\"", "];\n");
     if (i == 0) continue;

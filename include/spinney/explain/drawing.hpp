@@ -38,8 +38,8 @@ inline std::vector<Drawn> drawing_order(const Tree& tree, int max_depth) {
   return order;
 }
 
-inline std::string headline(const Schema& schema, const Tree& tree, const Drawn& drawn) {
-  if (drawn.is_open) return node_text(schema, tree, tree.node_at(drawn.at));
+inline std::string headline(const Forest& forest, const Tree& tree, const Drawn& drawn) {
+  if (drawn.is_open) return node_text(forest, tree, tree.node_at(drawn.at));
   return concat(values_text(tree, drawn.at), is_leaf(drawn.at) ? "" : ", split further");
 }
 

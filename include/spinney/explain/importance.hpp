@@ -1,13 +1,17 @@
 #pragma once
 
 // Importances that are sums over splits. All but the realised one describe the training rows, and
-// so favour features with many values, which offer more chances to fit noise.
+// so favour features with many values, which offer more chances to fit noise. A split on a derived
+// column is shared among its sources, by the rule in source_shares.hpp.
 
 #include <algorithm>
 #include <cstddef>
+#include <span>
+#include <utility>
 #include <vector>
 
 #include "spinney/explain/audit/account.hpp"
+#include "spinney/explain/source_shares.hpp"
 #include "spinney/model.hpp"
 
 namespace spinney {
@@ -34,9 +38,17 @@ inline void credit(Importance& importance, std::size_t feature, std::size_t outp
   importance.by_output[output][feature] += amount;
 }
 
+/// From an importance by column.
+inline Importance of_inputs(Importance importance, std::span<const DerivedColumn> derived) {
+  const FixedShares shares(derived, importance.overall.size() - derived.size());
+  shares.pass_to_inputs(importance.overall);
+  for (std::vector<double>& own : importance.by_output) shares.pass_to_inputs(own);
+  return importance;
+}
+
 template <class Amount>
 Importance sum_over_splits(const Forest& forest, const Amount& amount) {
-  Importance importance = zero_importance(forest.schema.features.size(), forest.outputs());
+  Importance importance = zero_importance(forest.columns(), forest.outputs());
   for (std::size_t t = 0; t < forest.trees.size(); ++t) {
     const Range outputs = forest.arrangement().outputs_of(t);
     for (const Node& node : forest.trees[t].nodes) {
@@ -46,7 +58,7 @@ Importance sum_over_splits(const Forest& forest, const Amount& amount) {
         importance.by_output[k][node.feature] += share;
     }
   }
-  return importance;
+  return of_inputs(std::move(importance), forest.derived);
 }
 
 inline Importance per_split(Importance totals, const Importance& splits) {
@@ -92,7 +104,8 @@ inline Importance mean_cover_importance(const Model& model) {
 /// tree's first split.
 inline Importance realised_importance(const GainAudit& audit) {
   using detail::credit, detail::to_size;
-  Importance importance = detail::zero_importance(to_size(audit.features), to_size(audit.outputs));
+  Importance importance = detail::zero_importance(to_size(audit.features) + audit.derived.size(),
+                                                  to_size(audit.outputs));
   for (const TreeAudit& tree : audit.trees) {
     if (tree.splits.empty()) {
       importance.no_feature += tree.fall_together;
@@ -104,7 +117,7 @@ inline Importance realised_importance(const GainAudit& audit) {
       credit(importance, to_size(split.feature), to_size(tree.output), split.fall_together);
     }
   }
-  return importance;
+  return detail::of_inputs(std::move(importance), audit.derived);
 }
 
 }  // namespace spinney

@@ -37,6 +37,7 @@ SPINNEY_INLINE std::vector<RankedQuestion> rank_questions(const Dataset& data,
     if (!path[i].yes) leaf = i + 1;
   }
   const std::vector<Split> splits = search.best_splits(leaf);
+  const Forest named{data.schema()};
   std::vector<RankedQuestion> ranked;
   for (std::size_t j = 0; j < splits.size(); ++j) {
     if (!splits[j]) continue;
@@ -46,10 +47,9 @@ SPINNEY_INLINE std::vector<RankedQuestion> rank_questions(const Dataset& data,
     stump.leaves = {yes.as_leaf(), no.as_leaf()};
     stump.nodes[0].unsplit.rows = static_cast<std::uint64_t>(yes.rows + no.rows);
     const detail::Division division(yes.weights, no.weights);
-    ranked.push_back({static_cast<int>(j), detail::node_text(data.schema(), stump, stump.nodes[0]),
-                      stump, yes.weights, no.weights, division.gini_gain(),
-                      division.information_gain(), division.gain_ratio(),
-                      division.newton_gain(options.l2, search.classes())});
+    ranked.push_back({static_cast<int>(j), detail::node_text(named, stump, stump.nodes[0]), stump,
+                      yes.weights, no.weights, division.gini_gain(), division.information_gain(),
+                      division.gain_ratio(), division.newton_gain(options.l2, search.classes())});
   }
   std::ranges::stable_sort(ranked, [&](const RankedQuestion& a, const RankedQuestion& b) {
     return splits[detail::to_size(a.feature)].gain > splits[detail::to_size(b.feature)].gain;

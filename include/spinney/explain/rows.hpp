@@ -96,7 +96,7 @@ class alignas(64) RowBlock {
   static RowBlock for_one_row(const Forest& forest) {
     RowBlock block;
     block.padded_ = false;
-    block.values_.resize(forest.schema.features.size());
+    block.values_.resize(forest.columns());
     return block;
   }
 
@@ -111,14 +111,21 @@ class alignas(64) RowBlock {
     columns_ = X.columns();
     // Padded columns lie an odd number of cache lines apart.
     stride_ = padded_ ? round_up(rows_, 2 * row_padding) + row_padding : rows_;
-    values_.resize(std::max(values_.size(), stride_ * columns_));
+    values_.resize(std::max(values_.size(), stride_ * forest.columns()));
     X.read(rows, {0, columns_}, forest.absent_value(), values_.data(), stride_);
+  }
+
+  /// With the columns that the trees may ask about beyond the inputs.
+  void read_and_derive(const MatrixView& X, std::span<const Row> rows, const Forest& forest) {
+    read(X, rows, forest);
+    derive_columns(forest.derived, columns_, values_.data(), stride_, rows_);
   }
 
   [[nodiscard]] std::size_t rows() const { return rows_; }
   [[nodiscard]] double* column(std::size_t j) { return &values_[j * stride_]; }
   [[nodiscard]] const double* column(std::size_t j) const { return &values_[j * stride_]; }
 
+  /// Of the inputs.
   [[nodiscard]] auto matrix() const {
     using Index = Eigen::Index;
     return Eigen::Map<const Eigen::MatrixXd, 0, Eigen::OuterStride<>>(

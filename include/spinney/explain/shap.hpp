@@ -1,7 +1,8 @@
 #pragma once
 
 // Exact TreeSHAP (Lundberg and others, 2020). A feature that is not known is averaged out by the
-// trees' own covers. shap/tree_game.hpp has the mathematics.
+// trees' own covers. shap/tree_game.hpp has the mathematics. A derived column plays as a
+// feature, and then passes its value to its sources by the rule in source_shares.hpp.
 
 #include <Eigen/Core>
 #include <cstddef>
@@ -40,7 +41,7 @@ inline Eigen::MatrixXd shap_values(const Model& model, const MatrixView& X,
 }
 
 /// Rows x (outputs * (features + 1)^2). Each output has a symmetric square whose row i sums to
-/// feature i's SHAP value. Its last cell is the base value.
+/// feature i's SHAP value. Its last cell is the base value. It refuses derived columns.
 inline Eigen::MatrixXd shap_interactions(const Model& model, const MatrixView& X,
                                          const Execution& execution = {}) {
   return detail::shap_matrix(model, X, true, execution);

@@ -13,6 +13,11 @@ namespace detail {
 
 SPINNEY_INLINE std::size_t count_shap_columns(const Model& model, const MatrixView& X, bool pairs) {
   check_columns(model.schema(), X.columns());
+  if (pairs && !model.forest().derived.empty()) {
+    fail(ErrorCode::invalid_model,
+         "SHAP interactions need a model with no derived columns, since one that mixes two "
+         "features would pass for their interaction");
+  }
   const std::size_t width = shap_width(X.columns(), pairs);
   const double numbers = static_cast<double>(width) * model.outputs() *
                          static_cast<double>(std::max<std::size_t>(X.rows(), 1));

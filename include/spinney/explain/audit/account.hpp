@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "spinney/forest/derived.hpp"
 #include "spinney/grow/leaf_solver.hpp"
 
 namespace spinney {
@@ -73,6 +74,7 @@ struct GainAccount {
 
 /// A split moves its rows from the node's own value to its children's.
 struct SplitAudit : GainAccount {
+  /// As in the node, so it may be a derived column.
   int feature = 0;
   /// G, H and rows, here.
   Sums left = {};
@@ -104,6 +106,8 @@ struct GainAudit : GainAccount {
   double final_loss = 0;
   std::vector<TreeAudit> trees = {};
   std::vector<RoundAudit> rounds = {};
+  /// The model's, by which a split on one is credited to the features.
+  std::vector<DerivedColumn> derived = {};
 };
 
 }  // namespace spinney

@@ -31,6 +31,7 @@ class Auditor {
     audit.features = static_cast<int>(forest.schema.features.size());
     audit.outputs = static_cast<int>(forest.outputs());
     audit.l2 = *options_.l2;
+    audit.derived = forest.derived;
     audit.start_loss = tally_.losses.front();
     audit.final_loss = tally_.losses.back();
     audit.rounds.resize(forest.rounds());

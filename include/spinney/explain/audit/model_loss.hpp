@@ -59,6 +59,8 @@ inline std::string why_no_audit(const Origin& origin) {
     return "the audit needs boosted trees, and a random forest's are averaged";
   if (origin.method == Method::impurity)
     return "the audit needs boosted trees, and this one was grown by impurity";
+  if (origin.method == Method::blend)
+    return "the audit replays one boosted model, and this is a blend of several";
   return "the audit needs trees that were boosted in equal rounds, and does not recognise these";
 }
 

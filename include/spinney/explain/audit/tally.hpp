@@ -92,7 +92,7 @@ class BlockTally {
   void count(const LabelledRows& data, Range rows) {
     const Forest& forest = replay_->forest;
     const Targets targets = targets_of(data, to_size(loss_->targets));
-    block_.read(data.X, rows_in(rows), forest);
+    block_.read_and_derive(data.X, rows_in(rows), forest);
     tally.slots.assign(replay_->slots, {});
     tally.losses.assign(forest.rounds() + 1, 0);
     stride_ = round_up(rows.size(), row_padding) + row_padding;

@@ -54,7 +54,7 @@ inline Html swarm(const Subject& s, std::size_t output) {
   std::array<Html, 48> dots;
   double y = pitch / 2;
   for (const std::size_t j : shown) {
-    content += label(180, y + 4, printable(feature_text(s.forest().schema, j), 26), "end");
+    content += label(180, y + 4, printable(feature_text(s.forest(), j), 26), "end");
     const auto values = shap.col(static_cast<Eigen::Index>(j));
     const std::vector<std::size_t> fifths = fifths_of(s, j);
     std::map<long, int> piles;
@@ -86,7 +86,8 @@ inline Html shap_summary(const Subject& s) {
   return html(
       note(concat("A dot is one of ", s.sample.rows(),
                   " rows, placed by how much the feature "
-                  "moved its score, and coloured by the feature's value.")),
+                  "moved its score, and coloured by the feature's value.",
+                  note_on_derived(s))),
       tabs("shap", all),
       "<div class=legend><span><i class=v0></i>low</span><span><i class=v2></i>middle</span>"
       "<span><i class=v4></i>high</span><span><i class=v5></i>missing, or a category</span></div>");
@@ -124,9 +125,7 @@ inline Html dependence_plot(const Subject& s, std::size_t feature) {
   std::vector<std::size_t> outputs = top(swings, 5);
   const std::size_t leading = s.forest().interval ? 0 : outputs[0];
   std::ranges::sort(outputs);
-  Plot plot{.title = feature_text(s.forest().schema, feature),
-            .x_name = "",
-            .x_notation = about.notation};
+  Plot plot{.title = feature_text(s.forest(), feature), .x_name = "", .x_notation = about.notation};
   for (const std::size_t k : outputs) {
     plot.series.push_back(
         {swings.size() > 1 ? prediction_text(s, k) : "", found.values, found.means[k]});

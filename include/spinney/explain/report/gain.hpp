@@ -111,8 +111,7 @@ inline Html notable_splits(const Subject& s) {
     const SplitAudit& split = s.audit->trees[t].splits[n];
     body += html(
         "<tr><th>",
-        printable(node_text(s.forest().schema, s.forest().trees[t], s.forest().trees[t].nodes[n]),
-                  48),
+        printable(node_text(s.forest(), s.forest().trees[t], s.forest().trees[t].nodes[n]), 48),
         "</th><td>", printable(tree_title(s.forest(), t), 28), "</td><td>",
         split.left.rows + split.right.rows, "</td>");
     for (const double figure :

@@ -38,13 +38,13 @@ inline ImportanceColumn permutation_column(const Subject& s, const Sample& sampl
   return column;
 }
 
-inline Html importance_table(const Schema& schema, const std::vector<std::size_t>& features,
+inline Html importance_table(const Forest& forest, const std::vector<std::size_t>& features,
                              const std::vector<ImportanceColumn>& columns) {
   Html header = html("<th>feature</th>");
   for (const ImportanceColumn& column : columns) header += html("<th>", column.name, "</th>");
   Html body;
   for (const std::size_t j : features) {
-    body += html("<tr><th>", printable(feature_text(schema, j), 32), "</th>");
+    body += html("<tr><th>", printable(feature_text(forest, j), 32), "</th>");
     for (const ImportanceColumn& column : columns) {
       const std::string spread =
           column.spreads.empty() ? "" : concat(" ± ", number_text(column.spreads[j], 2));
@@ -67,7 +67,7 @@ inline Html importance_by_class(const Forest& forest, const std::vector<std::siz
   }
   Html body;
   for (const std::size_t j : features) {
-    body += html("<tr><th>", printable(feature_text(forest.schema, j), 32), "</th>");
+    body += html("<tr><th>", printable(feature_text(forest, j), 32), "</th>");
     for (std::size_t k = 0; k < shown; ++k) {
       const double value = importance.by_output[k][j];
       const double share = totals[k] > 0 ? value / totals[k] : 0;
@@ -110,8 +110,8 @@ inline Html importances(const Subject& s) {
   return html(
       note("The last four columns describe the training rows, and favour features with many "
            "values. Any before them are measured on these rows." +
-           method),
-      importance_table(s.forest().schema, features, columns),
+           method + note_on_derived(s)),
+      importance_table(s.forest(), features, columns),
       s.model.outputs() == 1 || s.forest().has_vector_leaves()
           ? Html{}
           : importance_by_class(s.forest(), features, s.audit ? realised : gain,

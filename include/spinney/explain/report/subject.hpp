@@ -93,6 +93,12 @@ inline std::string counted(std::size_t count, const char* one, const char* many)
   return concat(count, " ", count == 1 ? one : many);
 }
 
+inline const char* note_on_derived(const Subject& s) {
+  return s.forest().derived.empty()
+             ? ""
+             : " What a derived column does is shared among the features that it is made from.";
+}
+
 /// A heading that stands upright unless it is short.
 inline Html narrow_heading(const std::string& text, bool crowded) {
   return html("<th><span class='", crowded && text.size() > 3 ? "upright" : "", "'>",

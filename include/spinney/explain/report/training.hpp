@@ -23,7 +23,7 @@ inline Html listing(const std::string& caption, const Particulars& particulars) 
   Html body;
   for (const auto& [name, value] : particulars) {
     if (value.empty()) continue;
-    body += html("<tr><th>", printable(name, 48), "</th><td class=words>", printable(value, 200),
+    body += html("<tr><th>", printable(name, 48), "</th><td class=words>", printable(value, 400),
                  "</td></tr>");
   }
   if (body.source.empty()) return {};
@@ -57,6 +57,7 @@ inline std::string method_text(Method method) {
   if (method == Method::vector_boosting) return "gradient boosting, with vector leaves";
   if (method == Method::random_forest) return "a random forest";
   if (method == Method::impurity) return "one decision tree, grown by impurity";
+  if (method == Method::blend) return "a blend of boosted models, weighted by cross-validation";
   return "other than plain boosting";
 }
 
@@ -69,10 +70,16 @@ inline Particulars noted_particulars(const Subject& s) {
   const auto column_or = [](const std::string& column, bool used) {
     return !column.empty() ? column : used ? "used" : "";
   };
+  const auto of_blend = [&notes = s.forest().attributes, &origin](const std::string& key) {
+    return origin.method == Method::blend && notes.contains(key) ? notes.at(key) : "";
+  };
   const std::optional<Interval>& interval = s.forest().interval;
   return {
       {"library", library},
       {"method", method_text(origin.method)},
+      {"members", of_blend("members")},
+      {"folds", of_blend("folds")},
+      {"effort", of_blend("effort")},
       {"imported objective", origin.objective},
       {"loss", origin.own_loss},
       {"link", std::string(name(s.model.link()))},
@@ -89,6 +96,23 @@ inline Particulars noted_particulars(const Subject& s) {
       {"exposure", origin.exposure_column},
       {"groups", origin.group_column},
       {"marks for missing", setting_text(s.forest().schema.missing_marks)}};
+}
+
+/// How many there are, and the names of those with the most gain.
+inline std::string derived_text(const Forest& forest) {
+  const std::size_t inputs = forest.schema.features.size();
+  std::vector<double> gains(forest.derived.size());
+  for (const Tree& tree : forest.trees) {
+    for (const Node& node : tree.nodes) {
+      if (node.feature >= inputs) gains[node.feature - inputs] += node.gain;
+    }
+  }
+  std::string names;
+  for (const std::size_t d : top(gains, 3)) {
+    if (gains[d] > 0)
+      names += (names.empty() ? ", led by " : "; ") + feature_text(forest, inputs + d);
+  }
+  return gains.empty() ? "" : concat(gains.size(), names);
 }
 
 inline Particulars shown_particulars(const Subject& s) {
@@ -120,7 +144,8 @@ inline Particulars shown_particulars(const Subject& s) {
           {"most rows in a tree", most_rows > 0 ? concat(most_rows) : ""},
           {"fewest rows in a leaf", most_rows > 0 ? concat(fewest_rows) : ""},
           {"features used",
-           concat(std::ssize(splits) - std::ranges::count(splits, 0), " of ", splits.size())}};
+           concat(std::ssize(splits) - std::ranges::count(splits, 0), " of ", splits.size())},
+          {"derived columns", derived_text(s.forest())}};
 }
 
 /// Those that differ from the defaults.

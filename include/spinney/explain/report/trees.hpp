@@ -36,18 +36,17 @@ struct Change {
 /// A change of `greatest` gets the deepest shade.
 inline Html tree_box(const Forest& forest, std::size_t index, const Drawn& drawn, double x,
                      double y, double greatest) {
-  const Schema& schema = forest.schema;
   const Tree& tree = forest.trees[index];
   const auto rectangle = [&](const Html& attributes) {
     return html("<rect x=", x - box_width / 2, " y=", y, " width=", box_width,
                 " height=", box_height, " rx=7 ", attributes, " />");
   };
   Html box =
-      html("<g><title>", headline(schema, tree, drawn), "</title>", rectangle(html("class=box")));
+      html("<g><title>", headline(forest, tree, drawn), "</title>", rectangle(html("class=box")));
   if (drawn.is_open) {
     const Node& node = tree.node_at(drawn.at);
-    box += label(x, y + 17, printable(feature_text(schema, node.feature), 17), "mid strong");
-    box += label(x, y + 32, printable(condition_text(schema, tree, node), 20));
+    box += label(x, y + 17, printable(feature_text(forest, node.feature), 17), "mid strong");
+    box += label(x, y + 32, printable(condition_text(forest.schema, tree, node), 20));
     box += label(x, y + 47, concat("gain ", number_text(node.gain)), "mid dim");
   } else {
     const Change change(tree, drawn.at);

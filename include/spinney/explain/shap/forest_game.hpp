@@ -10,6 +10,7 @@
 
 #include "spinney/explain/shap/player.hpp"
 #include "spinney/explain/shap/row_player.hpp"
+#include "spinney/explain/source_shares.hpp"
 
 namespace spinney::detail {
 
@@ -44,7 +45,7 @@ class ForestGame {
     const std::size_t block_size = RowBlock::rows_for(X, 64);
     std::vector<GamePlayer> players;
     while (players.size() < std::min(workers.count(), ceil_div(X.rows(), block_size))) {
-      players.emplace_back(rules_, features_, pairs, workers.isa());
+      players.emplace_back(rules_, forest_->columns(), pairs, workers.isa());
     }
     workers.run_blocks(X.rows(), block_size, [&](Range rows, std::size_t worker) {
       explain_rows(players[worker], X, rows_in(rows), pairs, result);
@@ -93,7 +94,7 @@ class ForestGame {
   void explain_rows(Player& player, const MatrixView& X, std::span<const Row> rows, bool pairs,
                     double* result) const {
     const std::size_t width = shap_width(features_, pairs);
-    player.block.read(X, rows, *forest_);
+    player.block.read_and_derive(X, rows, *forest_);
     for (std::size_t k = 0; k < forest_->outputs(); ++k) {
       player.play(games_[k]);
       const Columns out{result + k * width * X.rows() + rows[0], X.rows(), rows.size()};
@@ -104,6 +105,13 @@ class ForestGame {
 
   template <class Player>
   void write_values(Player& player, const Columns& out) const {
+    for (std::size_t d = forest_->derived.size(); d-- > 0;) {
+      for (std::size_t row = 0; row < out.rows; ++row) {
+        const auto cell_of = [&](std::size_t j) { return player.block.column(j)[row]; };
+        const auto value_of = [&](std::size_t j) -> double& { return player.totals(j, j)[row]; };
+        pass_to_sources(forest_->derived[d], value_of(features_ + d), cell_of, value_of);
+      }
+    }
     for (std::size_t j = 0; j < features_; ++j) {
       const double* totals = player.totals(j, j);
       for (std::size_t row = 0; row < out.rows; ++row) out[j][row] = totals[row];

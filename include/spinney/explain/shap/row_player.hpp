@@ -40,7 +40,7 @@ struct RowPass {
 class RowPlayer {
  public:
   RowPlayer(const Forest& forest, const QuadratureRules& rules, Isa isa)
-      : block(RowBlock::for_one_row(forest)), isa_(isa), totals_(forest.schema.features.size()) {
+      : block(RowBlock::for_one_row(forest)), isa_(isa), totals_(forest.columns()) {
     for (const auto& [count, points] : rules) {
       passes_.resize(count + 1);
       for (std::size_t first = 0; first < count; first += wide_pass) {
@@ -82,7 +82,7 @@ class RowPlayer {
     }
   }
 
-  [[nodiscard]] const double* totals(std::size_t /*i*/, std::size_t j) const { return &totals_[j]; }
+  [[nodiscard]] double* totals(std::size_t /*i*/, std::size_t j) { return &totals_[j]; }
 
  private:
   [[gnu::always_inline]] static void fetch(std::span<const std::byte> bytes) {
