@@ -49,6 +49,9 @@ TEST_CASE("each fold is a run on its own rows and the whole table's bins", "[fit
   CHECK(cv.stop == (patience == 0 ? Stop::finished : Stop::early_stopping));
 
   const int kept = patience == 0 ? 60 : cv.best_rounds;
+  const Eigen::MatrixXd unseen = out_of_fold(data, folds, cv);
+  CHECK((refit(data, SquaredError{}, options, cv).model.forest() ==
+         forest_of(data, SquaredError{}, {.rounds = cv.best_rounds, .learning_rate = 0.5})));
   Eigen::Array3d errors;
   for (int f = 0; f < 3; ++f) {
     const auto rows_of = [&](const std::vector<std::size_t>& rows) {
@@ -58,12 +61,34 @@ TEST_CASE("each fold is a run on its own rows and the whole table's bins", "[fit
     const Model& model = cv.folds[f].model;
     CHECK((model.forest() ==
            forest_of(alone, SquaredError{}, {.rounds = kept, .learning_rate = 0.5})));
+    CHECK((model.predict(rows_of(folds[f].held_out), {cv.best_rounds}) ==
+           unseen(folds[f].held_out, Eigen::indexing::all)));
     errors[f] =
         evaluate(Mae{}, model.predict(rows_of(folds[f].held_out)), table.y(folds[f].held_out));
   }
   CHECK(cv.history[1].mean[kept - 1] == Approx(errors.mean()).epsilon(1e-14));
   CHECK(cv.history[1].deviation[kept - 1] ==
         Approx(std::sqrt((errors - errors.mean()).square().mean())));
+}
+
+TEST_CASE("a holdout takes its share of each class, or whole groups", "[fit]") {
+  const Eigen::VectorXd x = Eigen::VectorXd::LinSpaced(200, 0, 199);
+  const Eigen::VectorXd y = x.unaryExpr([](double i) { return std::fmod(i, 10) == 3 ? 1.0 : 0.0; });
+  const Dataset data(x, y);
+  for (const std::uint64_t seed : {0, 1, 2}) {
+    const Fold fold = stratified_holdout(data, 0.25, seed);
+    CHECK((fold.held_out.size() == 50 && fold.training.size() == 150));
+    CHECK(y(fold.held_out).sum() == 5);
+    CHECK(x(fold.held_out).sum() + x(fold.training).sum() == x.sum());
+    CHECK(fold.held_out != stratified_holdout(data, 0.25, seed + 1).held_out);
+  }
+  const Dataset ranked(x, y, {.group_sizes = std::vector(20, 10)});
+  const Dataset held_out = ranked.subset(random_holdout(ranked, 0.29).held_out);
+  CHECK((held_out.rows() == 50 && held_out.targets().groups() == 5));
+  check_error(ErrorCode::invalid_data, {"0.04 of the 20", "none to measure"},
+              [&] { return random_holdout(ranked, 0.04); });
+  check_error(ErrorCode::invalid_option, {"holdout", "below 1"},
+              [&] { return random_holdout(data, 1); });
 }
 
 TEST_CASE("folds are even, stratified or by group, as asked", "[fit]") {

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <Eigen/Core>
 #include <functional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "spinney/fit/folds.hpp"
@@ -42,6 +44,29 @@ struct CrossValidation {
 CrossValidation cross_validate(const Dataset& data, const AnyLoss& loss,
                                const TrainOptions& options, const std::vector<Fold>& folds,
                                CvMonitor monitor = {}, const Execution& execution = {});
+
+/// Trains on all the rows for `cv.best_rounds`, with no early stopping.
+inline Fit refit(const Dataset& data, const AnyLoss& loss, TrainOptions options,
+                 const CrossValidation& cv, Monitor monitor = {}, const Execution& execution = {}) {
+  options.rounds = cv.best_rounds;
+  options.early_stopping = {};
+  return train(data, loss, options, std::move(monitor), execution);
+}
+
+namespace detail {
+/// Column by column.
+std::vector<double> predict_held_out(const Dataset& data, const std::vector<Fold>& folds,
+                                     const CrossValidation& cv, const Execution& execution);
+}  // namespace detail
+
+/// The rows of the dataset's `X` x outputs, after the link and with their offsets. Each is from the
+/// first `cv.best_rounds` of the last fold that held it out, or is NaN if none did.
+inline Eigen::MatrixXd out_of_fold(const Dataset& data, const std::vector<Fold>& folds,
+                                   const CrossValidation& cv, const Execution& execution = {}) {
+  const std::vector<double> values = detail::predict_held_out(data, folds, cv, execution);
+  const Eigen::Index outputs = cv.folds[0].model.outputs();
+  return Eigen::MatrixXd::Map(values.data(), std::ssize(values) / outputs, outputs);
+}
 
 }  // namespace spinney
 

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "spinney/boost/scores.hpp"
 #include "spinney/fit/cross_validation.hpp"
 #include "spinney/fit/fold_check.hpp"
 #include "spinney/fit/run.hpp"
@@ -110,6 +111,39 @@ class FoldRuns final : public Stoppable {
   std::vector<Run> runs_;
   std::vector<CvCurve> history_;
 };
+
+SPINNEY_INLINE std::vector<double> predict_held_out(const Dataset& data,
+                                                    const std::vector<Fold>& folds,
+                                                    const CrossValidation& cv,
+                                                    const Execution& execution) {
+  std::vector<double> predictions;
+  shards_of(data).together([&] {
+    const auto fits = [&](const Fit& fit) { return fit.model.schema() == data.schema(); };
+    if (folds.empty() || folds.size() != cv.folds.size() || !std::ranges::all_of(cv.folds, fits)) {
+      fail(ErrorCode::invalid_option,
+           "out_of_fold needs the dataset and the folds that were cross-validated");
+    }
+    const std::size_t rows = contents_of(data).row_data.kept.input_size();
+    const std::optional<Model>& start = contents_of(data).binning->start;
+    const std::size_t rounds = to_size(cv.best_rounds + (start ? start->rounds() : 0));
+    std::vector<double> row(cv.folds[0].model.forest().outputs());
+    predictions.assign(rows * row.size(), math::nan);
+    Workers workers(execution);
+    for (std::size_t f = 0; f < folds.size(); ++f) {
+      Forest forest = cv.folds[f].model.forest();
+      keep_first_rounds(forest, rounds);
+      Scores scores(data.subset(folds[f].held_out, execution), row.size(), workers);
+      scores.catch_up(forest);
+      for (std::size_t i = 0; i < scores.data().rows(); ++i) {
+        for (std::size_t k = 0; k < row.size(); ++k) row[k] = scores.of_output(k)[i];
+        finish_scores(forest, rounds, row);
+        for (std::size_t k = 0; k < row.size(); ++k)
+          predictions[k * rows + scores.data().input_row(i)] = row[k];
+      }
+    }
+  });
+  return predictions;
+}
 
 }  // namespace detail
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// Ways to divide a dataset's rows for cross-validation.
+// Ways to divide a dataset's rows for cross-validation, or for one validation set.
 
 #include <cstddef>
 #include <cstdint>
@@ -22,6 +22,8 @@ struct Fold {
 };
 
 namespace detail {
+/// Of so many rows or groups. Rounded down, but not by the error in a share such as 0.29.
+double count_held_out(double share, std::size_t units);
 /// `group_of(input row)` numbers the groups from 0.
 std::vector<Fold> deal_groups(const Dataset& data, std::size_t ids, int count, std::uint64_t seed,
                               const std::function<std::size_t(std::size_t)>& group_of);
@@ -49,6 +51,13 @@ std::vector<Fold> group_folds(const Dataset& data, const Ids& ids, int count = 5
 
 /// A fold for each distinct number, in rising order. Rows with a negative one are never held out.
 std::vector<Fold> given_folds(const Dataset& data, const Numbers& fold_of_row);
+
+/// One fold, which holds out `share` of the rows or of the ranking groups, rounded down. They are
+/// drawn at random, one from each of so many equal stretches of the table.
+Fold random_holdout(const Dataset& data, double share = 0.2, std::uint64_t seed = 0);
+
+/// The same from the rows in the order of their labels, so that each class gives that share.
+Fold stratified_holdout(const Dataset& data, double share = 0.2, std::uint64_t seed = 0);
 
 }  // namespace spinney
 

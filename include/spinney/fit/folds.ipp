@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <span>
 #include <utility>
@@ -67,6 +68,35 @@ inline std::vector<std::size_t> units_of(const Dataset& data) {
   return units;
 }
 
+inline void check_can_stratify(const Targets& targets) {
+  if (targets.groups() > 0 || targets.columns > 1)
+    fail(ErrorCode::invalid_option, "stratified folds need one label a row, and no groups");
+}
+
+SPINNEY_INLINE double count_held_out(double share, std::size_t units) {
+  return std::floor(math::product(share, static_cast<double>(units)) + 1e-9);
+}
+
+/// One unit from each equal stretch of all ranks' units. This rank's are numbered from 0.
+inline Fold hold_out(const Dataset& data, std::vector<std::size_t> unit_of_row, double share,
+                     std::uint64_t seed) {
+  check_option(share > 0 && share < 1, "holdout", "above 0 and below 1", share);
+  const std::size_t own = unit_of_row.empty() ? 0 : std::ranges::max(unit_of_row) + 1;
+  const Shards::Place place = shards_of(data).place(own);
+  const auto count = static_cast<std::size_t>(count_held_out(share, place.total));
+  if (count == 0 || count == place.total) {
+    fail(ErrorCode::invalid_data, "a holdout of ", share, " of the ", place.total,
+         " rows or groups would leave none to ", count == 0 ? "measure" : "train", " on");
+  }
+  const RandomStream random(seed, Purpose::folds);
+  const Range strata = random.strata_within({place.first, place.first + own}, count, place.total);
+  std::vector<std::size_t> fold_of_unit(own, 1);
+  for (std::size_t s = strata.begin; s < strata.end; ++s)
+    fold_of_unit[random.stratified(s, count, place.total) - place.first] = 0;
+  for (std::size_t& unit : unit_of_row) unit = fold_of_unit[unit];
+  return std::move(folds_from(data, unit_of_row, 1)[0]);
+}
+
 inline std::vector<double> distinct_folds(std::vector<double> numbers) {
   std::erase_if(numbers, [](double number) { return number < 0; });
   std::sort(numbers.begin(), numbers.end());
@@ -100,9 +130,7 @@ SPINNEY_INLINE std::vector<Fold> random_folds(const Dataset& data, int count, st
 SPINNEY_INLINE std::vector<Fold> stratified_folds(const Dataset& data, int count,
                                                   std::uint64_t seed) {
   const Targets targets = data.targets();
-  if (targets.groups() > 0 || targets.columns > 1) {
-    detail::fail(ErrorCode::invalid_option, "stratified folds need one label a row, and no groups");
-  }
+  detail::check_can_stratify(targets);
   return detail::deal(data, detail::units_of(data), count, seed,
                       [&](std::size_t row, std::size_t) { return targets.labels[row]; });
 }
@@ -127,6 +155,25 @@ SPINNEY_INLINE std::vector<Fold> given_folds(const Dataset& data, const Numbers&
     folds = detail::folds_from(data, places, distinct.size());
   });
   return folds;
+}
+
+SPINNEY_INLINE Fold random_holdout(const Dataset& data, double share, std::uint64_t seed) {
+  Fold fold;
+  detail::shards_of(data).together(
+      [&] { fold = detail::hold_out(data, detail::units_of(data), share, seed); });
+  return fold;
+}
+
+SPINNEY_INLINE Fold stratified_holdout(const Dataset& data, double share, std::uint64_t seed) {
+  const Targets targets = data.targets();
+  targets.shards.refuse_several("stratified folds");
+  detail::check_can_stratify(targets);
+  std::vector<std::size_t> order = detail::units_of(data);
+  std::ranges::sort(order, {},
+                    [&](std::size_t row) { return std::pair(targets.labels[row], row); });
+  std::vector<std::size_t> places(order.size());
+  for (std::size_t place = 0; place < order.size(); ++place) places[order[place]] = place;
+  return detail::hold_out(data, std::move(places), share, seed);
 }
 
 }  // namespace spinney

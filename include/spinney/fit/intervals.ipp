@@ -15,7 +15,6 @@
 #include "spinney/fit/folds.hpp"
 #include "spinney/fit/intervals.hpp"
 #include "spinney/loss/quantiles.hpp"
-#include "spinney/math/random.hpp"
 
 namespace spinney {
 namespace detail {
@@ -110,21 +109,6 @@ inline Model with_interval(Forest forest, const Predictions& scores, const Targe
   return Model(std::move(forest));
 }
 
-/// One row from each of so many equal stretches of all ranks' rows.
-inline Fold hold_out(const Dataset& data, std::size_t count, std::uint64_t seed) {
-  const Shards::Place place = contents_of(data).row_data.place;
-  const RandomStream random(seed, Purpose::folds);
-  const Range strata =
-      random.strata_within({place.first, place.first + data.rows()}, count, place.total);
-  std::vector<bool> is_held(data.rows());
-  for (std::size_t s = strata.begin; s < strata.end; ++s)
-    is_held[random.stratified(s, count, place.total) - place.first] = true;
-  Fold fold;
-  for (std::size_t row = 0; row < data.rows(); ++row)
-    (is_held[row] ? fold.held_out : fold.training).push_back(data.input_row(row));
-  return fold;
-}
-
 }  // namespace detail
 
 SPINNEY_INLINE AnyLoss interval_loss(double level) {
@@ -199,12 +183,10 @@ SPINNEY_INLINE Fit train_interval(const Dataset& data, const IntervalOptions& in
     const std::size_t rows = detail::contents_of(data).row_data.place.total;
     if (const std::size_t each = detail::contents_of(data).row_data.offset_columns; each > 1)
       detail::refuse_offsets(each * rows, rows);
-    const double count = std::floor(math::product(share, static_cast<double>(rows)) + 1e-9);
     const std::string remedy = detail::concat(
         "only ", share, " of the ", rows, " rows are held out, so give more or lower the level");
-    detail::check_enough_rows(count, level, remedy);
-    const Fold fold =
-        detail::hold_out(data, static_cast<std::size_t>(count), options.sampling.seed);
+    detail::check_enough_rows(detail::count_held_out(share, rows), level, remedy);
+    const Fold fold = random_holdout(data, share, options.sampling.seed);
     const Dataset held_out = data.subset(fold.held_out, execution);
     detail::check_enough_rows(detail::effective_rows(held_out.targets()), level,
                               "their weights are unequal, and " + remedy);
