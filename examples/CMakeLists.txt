@@ -16,7 +16,7 @@ target_compile_definitions(spinney_csv PUBLIC SPINNEY_EXAMPLE_DATA="${CMAKE_CURR
 target_link_libraries(spinney_csv PUBLIC spinney::compiled PRIVATE ZLIB::ZLIB ${LIBCSV_LIBRARY})
 
 set(training cli/cv.cpp cli/job.cpp cli/named_options.cpp cli/row_sources.cpp cli/scores.cpp
-  cli/survival.cpp cli/task.cpp cli/totals.cpp cli/train.cpp)
+  cli/survival.cpp cli/task.cpp cli/test_files.cpp cli/totals.cpp cli/train.cpp)
 set(scoring cli/convert.cpp cli/destination.cpp cli/model_files.cpp cli/output.cpp cli/predict.cpp
   cli/report.cpp cli/shap.cpp cli/signals.cpp)
 set(flags cli/flags.cpp cli/option_flags.cpp cli/program.cpp)

@@ -63,6 +63,7 @@ struct TrainArguments : LearnArguments {
   std::vector<std::string> test_readings;
   std::string checkpoint;
   int checkpoint_every = 10;
+  std::optional<double> holdout;
 };
 
 struct CvArguments : LearnArguments {
@@ -71,6 +72,8 @@ struct CvArguments : LearnArguments {
   bool no_stratify = false;
   std::string fold_group;
   std::string fold_column;
+  std::string out;
+  std::string out_of_fold;
 };
 
 /// For the commands that apply a model to a file.

@@ -1,8 +1,10 @@
 #include <algorithm>
+#include <iostream>
 #include <spinney/fit/cross_validation.hpp>
 #include <spinney/table/labels.hpp>
 
 #include "cli/columns.hpp"
+#include "cli/destination.hpp"
 #include "cli/job.hpp"
 #include "cli/progress_bar.hpp"
 #include "cli/warnings.hpp"
@@ -31,11 +33,26 @@ std::pair<spinney::Dataset, std::vector<spinney::Fold>> divide(Job& job,
   const std::uint64_t seed = arguments.options.sampling.seed;
   if (!given.empty()) return {data, given_folds(data, given)};
   if (!ids.empty()) return {data, group_folds(data, ids, arguments.folds, seed)};
-  const bool by_default = !job.task().classes.empty() && data.targets().groups() == 0;
-  if (arguments.stratify || (by_default && !arguments.no_stratify)) {
+  if (arguments.stratify || (job.stratifies(data) && !arguments.no_stratify)) {
     return {data, stratified_folds(data, arguments.folds, seed)};
   }
   return {data, random_folds(data, arguments.folds, seed)};
+}
+
+void refit_and_save(const Job& job, const spinney::Dataset& data,
+                    const spinney::CrossValidation& result, const std::string& path) {
+  ProgressBar bar;
+  const auto show = [&bar](const spinney::Progress& progress) {
+    bar.show(progress.rounds_done, progress.rounds_wanted);
+    return true;
+  };
+  const spinney::Fit fit =
+      refit(data, job.task().loss, job.options(), result, {.keep_going = show}, job.execution());
+  bar.close();
+  warn(fit.warnings);
+  job.save(fit.model, path);
+  std::cerr << "Saved " << path << ", trained on all rows for "
+            << counted(result.best_rounds, "round") << ".\n";
 }
 
 }  // namespace
@@ -46,6 +63,9 @@ void cross_validate(const CvArguments& arguments) {
         "--interval is for train; cv can measure the quantiles before calibration, as with "
         "--quantile 0.05,0.5,0.95 --metric pinball,coverage,width");
   }
+  if (!arguments.out.empty()) check_destination(arguments.out, {arguments.file});
+  check_beside_out("--out-of-fold", arguments.out_of_fold, arguments.out,
+                   {arguments.file, arguments.start_from});
   Job job(arguments, {arguments.fold_group, arguments.fold_column});
   const auto [data, folds] = divide(job, arguments);
   ProgressBar bar;
@@ -56,11 +76,18 @@ void cross_validate(const CvArguments& arguments) {
       {job.task().metrics, [&](int, int) { bar.show(++done, wanted); }}, job.execution());
   bar.close();
   warn(result.warnings);
+  if (!arguments.out.empty()) refit_and_save(job, data, result, arguments.out);
+  if (!arguments.out_of_fold.empty()) {
+    save_predictions(arguments.out_of_fold, result.folds[0].model,
+                     out_of_fold(data, folds, result, job.execution()));
+  }
 
-  const bool stops_early = job.options().early_stopping.patience > 0;
-  const int rounds = stops_early ? result.best_rounds : job.options().rounds;
+  // The figures are those of the rounds that were saved.
+  const bool takes_best = job.options().early_stopping.patience > 0 || !arguments.out.empty() ||
+                          !arguments.out_of_fold.empty();
+  const int rounds = takes_best ? result.best_rounds : job.options().rounds;
   Summary summary(arguments.json);
-  job.describe(data, summary);
+  job.describe(data.rows(), data.targets().groups(), summary);
   summary.add("folds", folds.size());
   summary.add("rounds", rounds);
   summary.add("best rounds", result.best_rounds);

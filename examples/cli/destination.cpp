@@ -42,4 +42,13 @@ void check_destination(const std::string& out, const std::vector<std::string>& i
   if (!can_write(out)) throw Refusal("cannot write " + out + ": " + std::strerror(errno));
 }
 
+void check_beside_out(const std::string& flag, const std::string& path, const std::string& out,
+                      const std::vector<std::string>& inputs) {
+  if (path.empty()) return;
+  check_destination(path, inputs);
+  using std::filesystem::absolute, std::filesystem::weakly_canonical;
+  if (!out.empty() && weakly_canonical(absolute(path)) == weakly_canonical(absolute(out)))
+    throw Refusal(flag + " and --out name the same file");
+}
+
 }  // namespace cli

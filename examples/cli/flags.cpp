@@ -167,9 +167,19 @@ void add_train_flags(CLI::App& command, TrainArguments& a) {
   group.list("--test", a.tests, "FILE", "A file to score; --patience follows the first");
   group.list("--test-reading", a.test_readings, "FLAGS",
              "Reading flags for a test file, such as '--skip-lines 2'");
+  group.value("--holdout", a.holdout, "SHARE",
+              "Stop early on this share of the rows; unless they are given,\n"
+              "--patience is then 50 and --rounds 5000");
   group.value("--checkpoint", a.checkpoint, "FILE", "Save progress here, and resume from it");
   group.value("--checkpoint-every", a.checkpoint_every, "N", "In rounds");
   add_learning_flags(command, a);
+}
+
+void settle_train_flags(const CLI::App& command, TrainArguments& a) {
+  if (!a.holdout) return;
+  if (command.count("--patience") == 0) a.options.early_stopping.patience = 50;
+  if (command.count("--rounds") == 0 && a.options.early_stopping.patience > 0)
+    a.options.rounds = 5000;
 }
 
 }  // namespace cli

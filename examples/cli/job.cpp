@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <array>
+#include <iomanip>
 #include <iostream>
 #include <iterator>
 #include <memory>
 #include <numeric>
+#include <spinney/parallel/cpu.hpp>
 #include <utility>
 
 #include "cli/cells.hpp"
@@ -209,7 +211,15 @@ void Job::take_stock(Tally tally) {
   std::erase_if(complete_features_, [&](std::size_t j) { return tally.features.contains(j); });
 }
 
-spinney::Model Job::with_notes(const spinney::Model& model) const {
+void Job::tell_time(double seconds) const {
+  const int threads = arguments_.threads > 0 ? arguments_.threads : spinney::available_threads();
+  const std::string ranks =
+      shards().are_several() ? "ranks: " + std::to_string(shards().count()) + ", " : "";
+  std::cerr << "Trained in " << std::setprecision(3) << seconds << " s (" << ranks
+            << "threads: " << threads << ", kernels: " << name(spinney::best_isa()) << ").\n";
+}
+
+spinney::Model Job::save(const spinney::Model& model, const std::string& path) const {
   spinney::Forest forest = sources_.noted_in(model.forest());
   spinney::Origin origin = origin_of(forest);
   origin.label_column = arguments_.labels[0];
@@ -217,16 +227,19 @@ spinney::Model Job::with_notes(const spinney::Model& model) const {
   origin.complete_features = complete_features_;
   origin.spaced_features = spaced_features(opening_, schema_);
   set_origin(forest, origin);
-  return spinney::Model(std::move(forest));
+  spinney::Model noted(std::move(forest));
+  shards().together([&] {
+    if (shards().own() == 0) noted.save(path);
+  });
+  return noted;
 }
 
-void Job::describe(const spinney::Dataset& data, Summary& summary) const {
+void Job::describe(std::size_t rows, std::size_t groups, Summary& summary) const {
   summary.add("loss", task_.name);
-  summary.add("training rows", shards().sum(data.rows()));
-  summary.add("features", data.schema().columns());
+  summary.add("training rows", shards().sum(rows));
+  summary.add("features", schema_.columns());
   if (!task_.classes.empty()) summary.add("classes", task_.classes.size());
-  if (const std::size_t groups = shards().sum(data.targets().groups()))
-    summary.add("groups", groups);
+  if (const std::size_t all = shards().sum(groups)) summary.add("groups", all);
 }
 
 }  // namespace cli

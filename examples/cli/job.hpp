@@ -57,11 +57,20 @@ class Job {
   /// `file` must outlive them, and so must `tally`, which they fill.
   [[nodiscard]] spinney::Batches batches_of(const DataFile& file, Tally* tally = nullptr) const;
 
-  /// With notes on the columns, for the commands that will use it.
-  [[nodiscard]] spinney::Model with_notes(const spinney::Model& model) const;
+  /// Whether held-out rows should have their share of each class, unless a flag says otherwise.
+  [[nodiscard]] bool stratifies(const spinney::Dataset& data) const {
+    return !task_.classes.empty() && data.targets().groups() == 0;
+  }
 
-  /// Adds the loss and the data's size.
-  void describe(const spinney::Dataset& data, Summary& summary) const;
+  /// Says how long training took, and on what.
+  void tell_time(double seconds) const;
+
+  /// Returns the model as it was saved: with notes on the columns, for the commands that will use
+  /// it.
+  spinney::Model save(const spinney::Model& model, const std::string& path) const;
+
+  /// Adds the loss and the data's size, from this rank's rows and groups.
+  void describe(std::size_t rows, std::size_t groups, Summary& summary) const;
 
  private:
   [[nodiscard]] DataFile open(const std::string& path, const ReadingOptions& reading) const;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <iostream>
 #include <nlohmann/json.hpp>
+#include <sstream>
 #include <type_traits>
 
 #include "cli/cells.hpp"
@@ -23,6 +24,23 @@ std::string inert_cell(std::string_view text, bool decimal_comma) {
   return csv_cell((is_formula ? "'" : "") + std::string(text));
 }
 
+std::string output_name(const spinney::Model& model, int output, bool raw) {
+  if (!raw && model.link() == spinney::Link::sorted && !model.output_names().empty())
+    return output_label(model, output);
+  const bool scores_classes = model.forest().classes() > 0;
+  const std::string name = raw ? "score" : scores_classes ? "p" : "prediction";
+  return scores_classes || model.outputs() > 1 ? name + "_" + output_label(model, output) : name;
+}
+
+void write_line(std::ostream& out, const std::vector<std::string>& cells) {
+  for (const std::string& cell : cells) out << cell << (&cell == &cells.back() ? '\n' : ',');
+}
+
+void write_line(std::ostream& out, const Eigen::MatrixXd& values, Eigen::Index row) {
+  for (Eigen::Index k = 0; k < values.cols(); ++k)
+    out << to_text(values(row, k)) << (k + 1 < values.cols() ? ',' : '\n');
+}
+
 }  // namespace
 
 std::string output_label(const spinney::Model& model, int output) {
@@ -34,6 +52,23 @@ std::string output_label(const spinney::Model& model, int output) {
   const int index = model.outputs() == 1 ? 1 : output;
   const auto& labels = model.schema().class_labels;
   return labels.empty() ? std::to_string(index) : labels[index];
+}
+
+std::vector<std::string> prediction_header(const spinney::Model& model, bool raw) {
+  std::vector<std::string> header(model.outputs());
+  for (int k = 0; k < model.outputs(); ++k) header[k] = output_name(model, k, raw);
+  return header;
+}
+
+void save_predictions(const std::string& path, const spinney::Model& model,
+                      const Eigen::MatrixXd& predictions) {
+  std::vector<std::string> header = prediction_header(model, false);
+  for (std::string& name : header) name = inert_cell(name, false);
+  std::ostringstream text;
+  write_line(text, header);
+  for (Eigen::Index row = 0; row < predictions.rows(); ++row) write_line(text, predictions, row);
+  spinney::save_file(path, text.view());
+  std::cerr << "Saved " << path << ".\n";
 }
 
 void Summary::add(std::string name, Value value) {
@@ -99,15 +134,13 @@ void RowPrinter::begin() {
     std::cout << '[';
     return;
   }
-  for (const std::string& name : header_)
-    std::cout << name << (&name == &header_.back() ? '\n' : ',');
+  write_line(std::cout, header_);
 }
 
 void RowPrinter::print_csv(const Eigen::MatrixXd& values, Eigen::Index row) const {
   for (const std::size_t column : kept_)
     std::cout << inert_cell(input_.cell(next_row_, column), input_.decimal_comma()) << ',';
-  for (Eigen::Index k = 0; k < values.cols(); ++k)
-    std::cout << to_text(values(row, k)) << (k + 1 < values.cols() ? ',' : '\n');
+  write_line(std::cout, values, row);
 }
 
 void RowPrinter::print_json(const Eigen::MatrixXd& values, Eigen::Index row) const {

@@ -1,6 +1,6 @@
 #pragma once
 
-// Results on standard output, as text or as JSON.
+// Results, as text or as JSON.
 
 #include <Eigen/Core>
 #include <cstddef>
@@ -16,6 +16,12 @@ namespace cli {
 
 /// The output's own name, or the class that it scores, or else its number.
 std::string output_label(const spinney::Model& model, int output);
+
+std::vector<std::string> prediction_header(const spinney::Model& model, bool raw);
+
+/// As the CSV that `predict` prints.
+void save_predictions(const std::string& path, const spinney::Model& model,
+                      const Eigen::MatrixXd& predictions);
 
 /// Named results: a line of "name: value" for each, or one JSON object.
 class Summary {

@@ -21,7 +21,8 @@ void add_train(CLI::App& app, cli::TrainArguments& a) {
   add_train_flags(command, a);
   command.footer(
       "Example: spinney train sales.csv --label price --test new.csv --out sales.spinney");
-  command.callback([&a] {
+  command.callback([&a, &command] {
+    settle_train_flags(command, a);
     a.tests =
         cli::split_lists(a.tests, [](const auto& path) { return std::filesystem::exists(path); });
     spinney::Shards(a.reading.cluster.get()).together([&a] { cli::train(a); });
@@ -40,6 +41,10 @@ void add_cv(CLI::App& app, cli::CvArguments& a) {
           ->excludes(stratify);
   group.value("--fold-column", a.fold_column, "COLUMN", "Each row's fold; -1 is never held out")
       ->excludes(count, stratify, by_group);
+  const cli::FlagGroup results{command, "Options"};
+  results.value("--out", a.out, "MODEL", "Train on all rows for the best rounds, and save that");
+  results.value("--out-of-fold", a.out_of_fold, "FILE",
+                "Save each row's prediction from the fold that held it out, as CSV");
   add_learning_flags(command, a);
   command.footer("Example: spinney cv sales.csv --label price --rounds 2000 --patience 50");
   command.callback([&a] { cli::cross_validate(a); });

@@ -14,11 +14,6 @@ std::string noisy_rows(const std::string& header) {
   });
 }
 
-nlohmann::json json_from(const Desk& desk, const std::string& arguments) {
-  desk.said(arguments + " --json");
-  return nlohmann::json::parse(read_file(desk / "out"));
-}
-
 }  // namespace
 
 TEST_CASE("the program predicts named quantiles, and an interval", "[examples]") {
@@ -28,7 +23,7 @@ TEST_CASE("the program predicts named quantiles, and an interval", "[examples]")
   desk.said("train t.csv --label y --out m --start-from m --rounds 1");
   check_contains(desk.said("convert m --to lightgbm --out l", false), {"several quantiles"});
 
-  const auto summary = json_from(desk, "train t.csv --label y --out m --interval 0.8 --test t.csv");
+  const auto summary = desk.json("train t.csv --label y --out m --interval 0.8 --test t.csv");
   CHECK((summary["test coverage"] >= 0.8 && summary["test width"] < 11));
   CHECK(summary["test pinball error"] < 1);
   CHECK(desk.said("predict m t.csv").starts_with("prediction,lower,upper\n"));
@@ -48,7 +43,7 @@ TEST_CASE("the program trains on times and events, or on two bounds", "[examples
   for (const std::string loss : {"cox", "aft --aft-distribution logistic --aft-scale 0.5"}) {
     desk.write("t.csv", noisy_rows("x,e,y"));
     const auto summary =
-        json_from(desk, "train t.csv --label y --event e --out m --test t.csv --loss " + loss);
+        desk.json("train t.csv --label y --event e --out m --test t.csv --loss " + loss);
     CHECK((summary["features"] == 1 && summary["test concordance"] > 0.8));
     desk.said("report m t.csv --out r.html");
     check_contains(read_file(desk / "r.html"), {"</b>concordance"});
@@ -85,7 +80,7 @@ TEST_CASE("lists take commas, but a column's own name may hold one", "[examples]
   }
   const auto classes = [&](const std::string& flags) {
     desk.write("t.csv", noisy_rows("a,y,b"));
-    return json_from(desk, "cv t.csv --label y --rounds 1 --metric f1,accuracy " + flags);
+    return desk.json("cv t.csv --label y --rounds 1 --metric f1,accuracy " + flags);
   };
   CHECK(classes("--class-weight 0=9,1=2") == classes("--class-weight 0=9 --class-weight 1=2"));
   CHECK(classes("--class-weight 0=9,1=2")["mean F1"] < classes("")["mean F1"]);
@@ -101,9 +96,9 @@ TEST_CASE("the program reads standard input, keeps columns as text, and prints J
   const std::string expected = "'=id,x,prediction\n'=1+1,-1,5\n\"a,\"\"b\",2,5\n007,3,5\n";
   CHECK(desk.said("predict m - --keep =id,x <new.csv") == expected);
   CHECK(desk.said("predict - new.csv --keep =id,x --batch-rows 2 <m") == expected);
-  CHECK(json_from(desk, "predict m new.csv --keep =id")[2] ==
+  CHECK(desk.json("predict m new.csv --keep =id")[2] ==
         nlohmann::json{{"=id", "007"}, {"prediction", 5}});
-  CHECK(json_from(desk, "shap m new.csv --keep =id")[1]["=id"] == "a,\"b");
+  CHECK(desk.json("shap m new.csv --keep =id")[1]["=id"] == "a,\"b");
   check_contains(desk.said("predict m new.csv --keep z", false), {"\"z\""});
   check_contains(desk.said("predict m - --batch-rows 1 <new.csv", false), {"plain file"});
   check_contains(desk.said("train - --label y --loss l2 --out m --test - <t.csv", false),

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstdlib>
 #include <functional>
+#include <nlohmann/json.hpp>
 #include <sstream>
 #include <string>
 #include <vector>
@@ -43,6 +44,11 @@ struct Desk : TemporaryFolder {
     INFO(arguments << '\n' << outcome.errors);
     REQUIRE(outcome.succeeded == succeeds);
     return outcome.errors + outcome.out;
+  }
+
+  nlohmann::json json(const std::string& arguments) const {
+    said(arguments + " --json");
+    return nlohmann::json::parse(read_file(*this / "out"));
   }
 
   /// Trains the model m on these rows, which go in t.csv, to predict y.
