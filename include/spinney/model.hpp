@@ -145,10 +145,10 @@ class Model {
   }
 
   /// `predict` into the caller's rows x outputs of doubles: a matrix, a map or a block.
-  template <class Derived, class Out>
-  void predict_into(const Eigen::EigenBase<Derived>& X, Out&& out,
-                    const PredictOptions& options = {}, const Execution& execution = {}) const {
-    if (out.rows() != X.rows() || out.cols() != outputs()) {
+  template <class Out>
+  void predict_into(const MatrixView& X, Out&& out, const PredictOptions& options = {},
+                    const Execution& execution = {}) const {
+    if (detail::to_size(out.rows()) != X.rows() || out.cols() != outputs()) {
       detail::fail(ErrorCode::invalid_data, "the predictions are ", X.rows(), " x ", outputs(),
                    ", but there is room for ", out.rows(), " x ", out.cols());
     }

@@ -27,6 +27,7 @@ inline const DatasetContents& contents_of(const Dataset& data);
 ///
 /// `X` is rows x features, and is not needed afterwards. NaN is missing. It is one of:
 ///   an Eigen matrix: float or double, in either order, dense or sparse; it is read in place
+///   a `MatrixView` of one
 ///   `Columns`, which give the features their names and categories
 ///   `Batches`, which give the dataset that the whole matrix would
 ///
@@ -39,6 +40,11 @@ class Dataset {
   Dataset(const Eigen::EigenBase<Derived>& X, Numbers y, const DatasetOptions& options = {},
           const Execution& execution = {}) {
     bin(MatrixView(X), std::move(y), options, execution);
+  }
+
+  Dataset(const MatrixView& X, Numbers y, const DatasetOptions& options = {},
+          const Execution& execution = {}) {
+    bin(X, std::move(y), options, execution);
   }
 
   Dataset(const Batches& X, Numbers y, const DatasetOptions& options = {},
@@ -59,6 +65,11 @@ class Dataset {
   [[nodiscard]] Dataset with_rows(const Eigen::EigenBase<Derived>& X, Numbers y,
                                   RowOptions options = {}, const Execution& execution = {}) const {
     return on_these_bins(MatrixView(X), std::move(y), std::move(options), execution);
+  }
+
+  [[nodiscard]] Dataset with_rows(const MatrixView& X, Numbers y, RowOptions options = {},
+                                  const Execution& execution = {}) const {
+    return on_these_bins(X, std::move(y), std::move(options), execution);
   }
 
   [[nodiscard]] Dataset with_rows(const Batches& X, Numbers y, RowOptions options = {},
