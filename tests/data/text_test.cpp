@@ -41,6 +41,45 @@ TEST_CASE("a text finds its own label first, and then one of the same value", "[
   CHECK((reader.read("?").kind == Reading::Kind::missing));
 }
 
+TEST_CASE("coded text is the column that its texts would make", "[data]") {
+  const std::vector<std::string> labels{"b", "", "unused", "a", "b"};
+  Columns coded, plain;
+  coded.add_coded("c", {3, 0, -1, 4, 1, math::nan}, labels);
+  plain.add_text("c", {"a", "b", "", "b", "", ""});
+  const Schema schema = plain.schema();
+  CHECK(coded.schema() == schema);
+  const auto codes_of = [&](const Columns& table) -> Eigen::MatrixXd {
+    return table.matrix(schema).unaryExpr([](double x) { return math::is_nan(x) ? -1 : x; });
+  };
+  CHECK(codes_of(coded) == codes_of(plain));
+  for (const double code : {5.0, -2.0, 0.5, math::infinity}) {
+    CHECK_THROWS_WITH(Columns().add_coded("c", {0, code}, labels),
+                      detail::concat("column \"c\" has 5 labels, but row 1 holds the code ", code));
+  }
+}
+
+TEST_CASE("a view stands for its matrix in training and in predicting", "[data]") {
+  const Eigen::MatrixXf X = Eigen::VectorXf::LinSpaced(60, 0, 1);
+  const MatrixView view(X);
+  const Dataset data(view, X.col(0));
+  CHECK(data.with_rows(view, X.col(0)).rows() == 60);
+  const Model model = train(data, SquaredError{}, {.rounds = 2}).model;
+  Eigen::MatrixXd predictions(60, 1);
+  model.predict_into(view, predictions);
+  CHECK(predictions == train(Dataset(X, X.col(0)), SquaredError{}, {.rounds = 2}).model.predict(X));
+}
+
+TEST_CASE("a feature is complete unless a cell is empty, marked or unknown", "[data]") {
+  Columns table;
+  table.add("full", {1, 2}).add("gap", {1, math::nan}).add("marked", {1, -999});
+  table.add_text("words", {"a", "b"}).add_text("blank", {"a", " "});
+  Schema schema = table.schema();
+  CHECK(table.complete_features(schema) == std::vector<std::size_t>{0, 2, 3});
+  schema.missing_marks = {"-999"};
+  schema.features[3].categories = {"a"};
+  CHECK(table.complete_features(schema) == std::vector<std::size_t>{0});
+}
+
 TEST_CASE("named columns follow the rules for text, and a saved model keeps them", "[data]") {
   Columns table;
   table.add_text("flag", {"True", "false", "FALSE", "-"})

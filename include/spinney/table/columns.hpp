@@ -46,12 +46,26 @@ class Columns {
   template <class Texts = std::initializer_list<std::string_view>>
   Columns& add_text(std::string name, const Texts& texts) {
     Column column{std::move(name), {}, true};
-    for (const auto& text : texts) {
-      std::string label(text);
-      const auto next = static_cast<double>(column.codes.size());
-      column.values.push_back(label.empty()
-                                  ? math::nan
-                                  : column.codes.try_emplace(std::move(label), next).first->second);
+    for (const auto& text : texts) column.values.push_back(column.code_of(std::string(text)));
+    return append(std::move(column));
+  }
+
+  /// Text as a data frame stores it: each row's place among the `labels`, or -1 or NaN if it is
+  /// missing. The column is the one that `add_text` makes of those texts.
+  Columns& add_coded(std::string name, Numbers places, std::span<const std::string> labels) {
+    (void)detail::as_vector(places, detail::concat("column ", name));
+    Column column{std::move(name), std::move(places).take(), true};
+    std::vector<double> codes{math::nan};  // by place, from -1
+    for (const std::string& label : labels) codes.push_back(column.code_of(label));
+    const auto count = static_cast<double>(labels.size());
+    for (std::size_t row = 0; row < column.values.size(); ++row) {
+      double& value = column.values[row];
+      if (math::is_nan(value)) continue;
+      if (value < -1 || value >= count || value != static_cast<double>(static_cast<long>(value))) {
+        detail::fail(ErrorCode::invalid_data, "column \"", column.name, "\" has ", labels.size(),
+                     " labels, but row ", row, " holds the code ", value);
+      }
+      value = codes[static_cast<std::size_t>(value + 1)];
     }
     return append(std::move(column));
   }
@@ -105,6 +119,19 @@ class Columns {
     return {std::move(X), inputs.warnings(tally)};
   }
 
+  /// The features to which every row gives a value, for `Origin::complete_features`.
+  [[nodiscard]] std::vector<std::size_t> complete_features(const Schema& schema) const {
+    const std::vector<std::size_t> places = places_of(schema.features, false);
+    std::vector<double> values(rows());
+    std::vector<std::size_t> complete;
+    for (std::size_t j = 0; j < places.size(); ++j) {
+      const InputTally::Counts counts =
+          read_column(columns_[places[j]], schema, j, {schema.missing_marks}, values.data());
+      if (counts.missing + counts.unknown == 0) complete.push_back(j);
+    }
+    return complete;
+  }
+
  private:
   struct Column {
     std::string name;
@@ -112,6 +139,12 @@ class Columns {
     std::vector<double> values;
     bool is_text = false;
     std::unordered_map<std::string, double> codes = {};
+
+    /// A new label gets the next one.
+    double code_of(std::string label) {
+      const auto next = static_cast<double>(codes.size());
+      return label.empty() ? math::nan : codes.try_emplace(std::move(label), next).first->second;
+    }
   };
 
   Columns& append(Column column) {
@@ -167,9 +200,20 @@ class Columns {
     return places;
   }
 
+  /// With no labels or marks to look for, numbers need no reader.
+  static InputTally::Counts copy_numbers(std::span<const double> values, double* out) {
+    std::ranges::copy(values, out);
+    const auto is_missing = [](double x) { return math::is_nan(x); };
+    return {.missing = static_cast<std::size_t>(std::ranges::count_if(values, is_missing))};
+  }
+
   static InputTally::Counts read_column(const Column& column, const Schema& schema,
                                         std::size_t feature, const TextRules& rules, double* out) {
     const FeatureReader reader(schema.features[feature], rules);
+    if (!column.is_text && schema.features[feature].categories.empty() &&
+        rules.missing_marks.empty()) {
+      return copy_numbers(column.values, out);
+    }
     std::vector<std::string_view> texts(column.codes.size());
     std::vector<Reading> readings(texts.size());
     for (const auto& [text, code] : column.codes) {
