@@ -30,6 +30,7 @@ bool can_write(const std::filesystem::path& out) {
 
 void check_destination(const std::string& out, const std::vector<std::string>& inputs) {
   namespace fs = std::filesystem;
+  if (out == "-") throw Refusal("- is the standard input, and cannot be written; name a file");
   if (!fs::is_directory(fs::absolute(out).parent_path())) {
     throw Refusal("cannot write " + out + ": its folder does not exist");
   }

@@ -99,6 +99,7 @@ TEST_CASE("the program reads standard input, keeps columns as text, and prints J
   CHECK(desk.json("predict m new.csv --keep =id")[2] ==
         nlohmann::json{{"=id", "007"}, {"prediction", 5}});
   CHECK(desk.json("shap m new.csv --keep =id")[1]["=id"] == "a,\"b");
+  check_contains(desk.said("report m t.csv --out -", false), {"name a file"});
   check_contains(desk.said("predict m new.csv --keep z", false), {"\"z\""});
   check_contains(desk.said("predict m - --batch-rows 1 <new.csv", false), {"plain file"});
   check_contains(desk.said("train - --label y --loss l2 --out m --test - <t.csv", false),

@@ -77,7 +77,9 @@ TEST_CASE("a regression's report has its errors, and the coverage that it claims
   forest.interval = {0.8, 5};
   check_contains(words_in(html_report(Model(forest), {x, y})),
                  {"|0.71|coverage|70|width|", "the interval|80.0%|71.0%|", "margin of 5",
-                  "There is none: ", "calibrated interval"});
+                  "There is none: ", "calibrated interval", "|tree 0: quantile 0.5|"});
+  forest.trees[0].nodes[0].gain = 34449543234767;
+  check_contains(words_in(html_report(Model(forest), {x})), {"|3.44e+13|", "|gain 3.445e+13|"});
 }
 
 TEST_CASE("a report says how the model was trained, and why it has no audit", "[explain]") {
@@ -102,7 +104,8 @@ TEST_CASE("a report says how the model was trained, and why it has no audit", "[
   const Model cox = train(Dataset(x, bounds), Cox{}, {.rounds = 2}).model;
   const double index = evaluate(Concordance(Predicted::hazard), cox.predict(x), bounds);
   check_contains(words_in(html_report(cox, {x, bounds})),
-                 {"|" + detail::number_text(index) + "|concordance|", "shuffled", "two bounds"});
+                 {"|" + detail::number_text(index) + "|concordance|", "shuffled", "two bounds",
+                  "The mean relative hazard"});
 }
 
 TEST_CASE("dependence shows categories by their effect, and ordered labels in order", "[explain]") {

@@ -9,6 +9,8 @@
 #include <cstddef>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include "spinney/base/text.hpp"
 #include "spinney/forest/origin.hpp"
@@ -34,15 +36,23 @@ inline std::string printable(std::string_view text, std::size_t most = 80) {
   return shown;
 }
 
+inline std::string significant_text(double x, int digits) {
+  std::array<char, 32> text{};
+  return {text.data(), std::to_chars(text.data(), text.data() + text.size(), x == 0 ? 0 : x,
+                                     std::chars_format::general, digits)
+                           .ptr};
+}
+
 /// To `digits` significant digits, but with all of those before the point, up to 15.
 inline std::string number_text(double x, int digits = 4) {
   int whole = 0;
   for (double rest = std::abs(x) + 0.5; rest >= 1 && whole < 16; rest /= 10) ++whole;
-  std::array<char, 32> text{};
-  return {text.data(),
-          std::to_chars(text.data(), text.data() + text.size(), x == 0 ? 0 : x,
-                        std::chars_format::general, whole < 16 ? std::max(digits, whole) : digits)
-              .ptr};
+  return significant_text(x, whole < 16 ? std::max(digits, whole) : digits);
+}
+
+/// For a gain or a loss. In squared units those grow too long to compare by eye.
+inline std::string amount_text(double x, int digits = 4) {
+  return std::abs(x) < 1e7 ? number_text(x, digits) : significant_text(x, digits);
 }
 
 /// A date, a time, or else a number.
@@ -67,12 +77,16 @@ inline std::string class_text(const Schema& schema, std::size_t k) {
   return k < schema.class_labels.size() ? printable(schema.class_labels[k]) : concat("class ", k);
 }
 
-/// Of a raw score. A binary model's one output scores its second class.
+/// Of a raw score. A binary model's one output scores its second class, and an interval's median
+/// comes first.
 inline std::string output_text(const Forest& forest, std::size_t output) {
   if (forest.classes() > 0) return class_text(forest.schema, forest.outputs() == 1 ? 1 : output);
-  if (forest.outputs() == 1) return "prediction";
   const NamedLoss loss = origin_of(forest).loss();
-  const std::vector<double> levels = loss.numbers();
+  if (loss.kind == LossKind::cox) return "relative hazard";
+  if (loss.kind == LossKind::aft) return "time to the event";
+  if (forest.outputs() == 1) return "prediction";
+  std::vector<double> levels = loss.numbers();
+  if (forest.interval && levels.size() == 3) std::swap(levels[0], levels[1]);
   return loss.kind == LossKind::quantile && levels.size() == forest.outputs()
              ? concat("quantile ", number_text(levels[output], 6))
              : concat("output ", output);

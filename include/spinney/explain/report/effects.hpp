@@ -146,8 +146,8 @@ inline Html dependence(const Subject& s) {
   if (charts.source.empty()) return {};
   const bool binary = s.forest().classes() > 0 && s.model.outputs() == 1;
   return html(
-      note(concat("The mean ",
-                  binary ? concat("probability of ", output_text(s.forest(), 0)) : "prediction",
+      note(concat("The mean ", binary ? "probability of " : "",
+                  s.model.outputs() == 1 ? output_text(s.forest(), 0) : "prediction",
                   " if each of ", s.sample.rows(), " rows had one value of the feature",
                   s.origin.has_offsets ? ", and offsets of 0." : ".",
                   s.model.outputs() > 5 ? " Each chart has the five outputs that change most." : "",

@@ -49,7 +49,7 @@ inline Html waterfall(const GainAudit& audit) {
     const bool negligible = !is_total && std::abs(amount) < 1e-6 * (high - low);
     body += html(
         "<tr class='", is_total ? "total" : "", "'><th>", lines[i].name, "</th><td>",
-        !is_total && !negligible && amount > 0 ? "+" : "", number_text(negligible ? 0 : amount),
+        !is_total && !negligible && amount > 0 ? "+" : "", amount_text(negligible ? 0 : amount),
         "</td><td class='fall", amount < 0 ? " bad" : "",
         "'><div style='margin-left:", percent * (std::min(levels[i], levels[i + 1]) - low),
         "%;width:", negligible ? 0 : percent * std::abs(amount), negligible ? "%;opacity:0" : "%",
@@ -116,10 +116,10 @@ inline Html notable_splits(const Subject& s) {
         split.left.rows + split.right.rows, "</td>");
     for (const double figure :
          {split.gain, split.textbook_gain, split.estimate, split.fall_alone}) {
-      body += html("<td>", number_text(figure), "</td>");
+      body += html("<td>", amount_text(figure), "</td>");
     }
     const double full = std::max(falls[order.front()], -falls[order.back()]);
-    body += html(bar_cell(split.fall_together, full, number_text(split.fall_together)), "</tr>");
+    body += html(bar_cell(split.fall_together, full, amount_text(split.fall_together)), "</tr>");
   }
   const auto harmful = std::ranges::count_if(falls, [](double fall) { return fall < 0; });
   return figure(
@@ -135,10 +135,10 @@ inline Html gain_audit(const Subject& s) {
   const GainAudit& audit = *s.audit;
   const LossKind kind = s.origin.loss().kind;
   const bool refits = kind == LossKind::quantile || kind == LossKind::absolute_error;
-  return html(note(concat("The gains sum to ", number_text(audit.gain),
+  return html(note(concat("The gains sum to ", amount_text(audit.gain),
                           ", but the summed loss on these "
                           "rows went from ",
-                          number_text(audit.start_loss), " to ", number_text(audit.final_loss),
+                          amount_text(audit.start_loss), " to ", amount_text(audit.final_loss),
                           ". The difference has these causes.",
                           refits ? " This loss refits its leaves once the splits are chosen, so "
                                    "the true falls mean more than the causes do."

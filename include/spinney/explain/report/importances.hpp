@@ -47,9 +47,9 @@ inline Html importance_table(const Forest& forest, const std::vector<std::size_t
     body += html("<tr><th>", printable(feature_text(forest, j), 32), "</th>");
     for (const ImportanceColumn& column : columns) {
       const std::string spread =
-          column.spreads.empty() ? "" : concat(" ± ", number_text(column.spreads[j], 2));
+          column.spreads.empty() ? "" : concat(" ± ", amount_text(column.spreads[j], 2));
       body += bar_cell(column.values[j], greatest_size(column.values),
-                       number_text(column.values[j], 3) + spread);
+                       amount_text(column.values[j], 3) + spread);
     }
     body += html("</tr>");
   }
@@ -72,7 +72,7 @@ inline Html importance_by_class(const Forest& forest, const std::vector<std::siz
       const double value = importance.by_output[k][j];
       const double share = totals[k] > 0 ? value / totals[k] : 0;
       body += heat_cell(share, std::abs(share) < 0.005 ? "" : concat(std::lround(100 * share)),
-                        concat(output_text(forest, k), ": ", number_text(value)));
+                        concat(output_text(forest, k), ": ", amount_text(value)));
     }
     body += html("</tr>");
   }
