@@ -34,6 +34,7 @@ option(SPINNEY_EXAMPLES "Build the examples" OFF)
 option(SPINNEY_TESTS "Build the tests, and the examples that they run" OFF)
 option(SPINNEY_BENCH "Build the benchmarks" OFF)
 option(SPINNEY_FUZZ "With the tests, build the libFuzzer targets" OFF)
+set(SPINNEY_PYTHON "" CACHE PATH "With the examples, build the Python module for this environment")
 option(SPINNEY_WERROR "Make warnings in spinney's own programs errors" OFF)
 
 # With no build type, spinney's own programs get a plain -O2, which is all that the fast path needs.

@@ -53,3 +53,8 @@ foreach(example iris dogs_and_cats titanic custom_loss)
 endforeach()
 target_link_libraries(iris PRIVATE spinney_csv)
 target_link_libraries(titanic PRIVATE spinney_csv)
+
+if(SPINNEY_PYTHON)
+  set(Python_EXECUTABLE ${SPINNEY_PYTHON}/bin/python)
+  add_subdirectory(python)
+endif()

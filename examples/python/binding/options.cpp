@@ -1,0 +1,115 @@
+// The library's aggregates of options, and its losses and metrics by name.
+
+#include <spinney/boost/set_option.hpp>
+#include <spinney/fit/intervals.hpp>
+#include <spinney/loss/catalogue.hpp>
+#include <spinney/loss/multi_target.hpp>
+#include <type_traits>
+
+#include "binding.hpp"
+
+namespace binding {
+namespace {
+
+nb::dict values_by_name(const spinney::TrainOptions& options) {
+  nb::dict values;
+  for_each_option(options, [&]<class Value>(const spinney::OptionInfo& info, const Value& value) {
+    if constexpr (std::is_enum_v<Value>) {
+      values[text_of(info.name)] = static_cast<int>(value);
+    } else {
+      values[text_of(info.name)] = value;
+    }
+  });
+  return values;
+}
+
+void bind_train_options(nb::module_& module) {
+  using Options = spinney::TrainOptions;
+  nb::class_<Options>(module, "TrainOptions")
+      .def(nb::init<>())
+      .def("set", spinney::set_option)
+      .def("values_by_name", values_by_name)
+      .def("set_schedule",
+           [](Options& self, spinney::Schedule schedule) { self.schedule = std::move(schedule); })
+      .def("set_decay", [](Options& self, double factor) {
+        self.schedule = spinney::exponential_decay(factor);
+      });
+}
+
+void bind_dataset_options(nb::module_& module) {
+  using Options = spinney::DatasetOptions;
+  nb::class_<Options>(module, "DatasetOptions")
+      .def(nb::init<>())
+      .def_rw("categorical", &Options::categorical)
+      .def_rw("weights", &Options::weights)
+      .def_rw("offsets", &Options::offsets)
+      .def_rw("group_sizes", &Options::group_sizes)
+      .def_rw("max_bins", &Options::max_bins)
+      .def_rw("min_rows_per_bin", &Options::min_rows_per_bin)
+      .def_rw("class_labels", &Options::class_labels)
+      .def_rw("absent_is_missing", &Options::absent_is_missing)
+      .def_rw("start_from", &Options::start_from)
+      .def_rw("ordered", &Options::ordered)
+      .def_rw("notations", &Options::notations)
+      .def_rw("missing_marks", &Options::missing_marks);
+}
+
+void bind_losses(nb::module_& module) {
+  using Parameters = spinney::LossParameters;
+  nb::class_<Parameters>(module, "LossParameters")
+      .def(nb::init<>())
+      .def_rw("quantile", &Parameters::quantile)
+      .def_rw("quantiles", &Parameters::quantiles)
+      .def_rw("huber_delta", &Parameters::huber_delta)
+      .def_rw("tweedie_power", &Parameters::tweedie_power)
+      .def_rw("rank_top", &Parameters::rank_top)
+      .def_rw("linear_relevance", &Parameters::linear_relevance)
+      .def_rw("aft_distribution", &Parameters::aft_distribution)
+      .def_rw("aft_scale", &Parameters::aft_scale)
+      .def("adopt", [](Parameters& self, const spinney::AnyLoss& loss) {
+        self.adopt(spinney::Origin{.own_loss = loss.name()}.loss());
+      });
+
+  using spinney::AnyLoss, spinney::loss_kind;
+  nb::class_<AnyLoss>(module, "Loss")
+      .def_static("named",
+                  [](std::string_view name, const Parameters& parameters, int classes) {
+                    return spinney::make_loss(loss_kind(name), parameters, classes);
+                  })
+      .def_static("for_interval", spinney::interval_loss)
+      .def("for_targets", [](const AnyLoss& self, int targets) -> AnyLoss {
+        return spinney::MultiTarget(targets, self);
+      });
+  module.def("short_loss_name", [](std::string_view given) { return name(loss_kind(given)); });
+  module.def("loss_has_classes",
+             [](std::string_view name) { return has_classes(loss_kind(name)); });
+  module.def("loss_is_survival",
+             [](std::string_view name) { return is_survival(loss_kind(name)); });
+
+  nb::class_<spinney::Metric>(module, "Metric").def_static("named", spinney::make_metric);
+  module.attr("metric_names") = spinney::metric_names;
+}
+
+}  // namespace
+
+void bind_options(nb::module_& module) {
+  bind_train_options(module);
+  bind_dataset_options(module);
+  bind_losses(module);
+
+  using spinney::CheckpointOptions, spinney::Execution, spinney::IntervalOptions;
+  nb::class_<IntervalOptions>(module, "IntervalOptions")
+      .def(nb::init<>())
+      .def_rw("level", &IntervalOptions::level)
+      .def_rw("held_out", &IntervalOptions::held_out);
+  nb::class_<CheckpointOptions>(module, "CheckpointOptions")
+      .def(nb::init<>())
+      .def_rw("path", &CheckpointOptions::path)
+      .def_rw("every", &CheckpointOptions::every);
+  nb::class_<Execution>(module, "Execution")
+      .def(nb::init<>())
+      .def_rw("threads", &Execution::threads)
+      .def_rw("histogram_bytes", &Execution::histogram_bytes);
+}
+
+}  // namespace binding
