@@ -69,3 +69,20 @@ need_peers() {
       "to a prefix that has their C libraries. Debian's XGBoost is too old." >&2
   fi
 }
+
+# need_python: in $python, an environment for the Python package and for the checks against peers.
+need_python() {
+  python=${SPINNEY_PYTHON:-$build/python}
+  [[ -d $python/conda-meta || ! -x $python/bin/python ]] || return 0  # not conda's, so left as it is
+  local command=create package name missing=
+  local packages=(python=3.12 'lightgbm=4.7.*=cpu*' 'py-xgboost=3.4.*=cpu*' onnx onnxruntime pandas
+    polars pyarrow scikit-learn nanobind scikit-build-core pip pytest mypy ruff)
+  for package in "${packages[@]}"; do
+    name=${package%%=*}
+    compgen -G "$python/conda-meta/$name-[0-9]*" >/dev/null || missing=1
+  done
+  [[ $missing ]] || return 0
+  [[ ! -d $python/conda-meta ]] || command=install
+  echo "Installing from conda-forge into $python: ${packages[*]}" >&2
+  micromamba "$command" -q -y -p "$python" -c conda-forge "${packages[@]}" >&2
+}
