@@ -10,6 +10,9 @@ target_link_libraries(bench_data PUBLIC spinney_csv benchmark::benchmark PRIVATE
 add_executable(bench_kernels kernels.cpp)
 target_link_libraries(bench_kernels PRIVATE bench_data)
 
+add_executable(bench_one_fit EXCLUDE_FROM_ALL one_fit.cpp)
+target_link_libraries(bench_one_fit PRIVATE bench_data)
+
 set(suites
   growth_suite.cpp memory_suite.cpp fast_suite.cpp serving_suite.cpp speed_suite.cpp
   threads_suite.cpp)
