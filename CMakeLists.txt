@@ -19,7 +19,7 @@ target_link_libraries(spinney INTERFACE Eigen3::Eigen Threads::Threads)
 # spinney::compiled is the same library, compiled once for a whole program. It is built only if
 # something links it. An installed package defines it with the same words.
 set(define_compiled [[
-set(spinney_sources serving.cpp training.cpp explaining.cpp)
+set(spinney_sources serving.cpp training.cpp explaining.cpp portfolio.cpp)
 list(TRANSFORM spinney_sources PREPEND "${spinney_headers}/spinney/compiled/")
 add_library(spinney_compiled STATIC EXCLUDE_FROM_ALL ${spinney_sources})
 add_library(spinney::compiled ALIAS spinney_compiled)

@@ -7,33 +7,10 @@
 #include <spinney/metric/intervals.hpp>
 #include <stdexcept>
 
-#include "cli/data_file.hpp"
-#include "cli/labelled.hpp"
 #include "real_tables.hpp"
 #include "suite.hpp"
 
 namespace bench {
-namespace {
-
-/// From one .csv.gz file, whose label is y and whose first 70% of the rows train.
-Workload load_small_set(const std::string& stem) {
-  const cli::DataFile file(stem + ".csv.gz", {}, {"y"}, true);
-  const spinney::Schema schema = file.infer({});
-  const cli::Rows all = cli::read_rows(file.notes(), schema, "y", "");
-  const auto part = [&](Eigen::Index first, Eigen::Index end) {
-    return Rows{all.X.middleRows(first, end - first).cast<float>(),
-                {},
-                {all.labels.begin() + first, all.labels.begin() + end}};
-  };
-  const Eigen::Index cut = all.X.rows() * 7 / 10;
-  Workload workload{part(0, cut), part(cut, all.X.rows()), 0, {}};
-  for (int j = 0; j < all.X.cols(); ++j) {
-    if (schema.features[j].categorical) workload.categorical.push_back(j);
-  }
-  return workload;
-}
-
-}  // namespace
 
 Table intervals_suite(const Settings& settings) {
   using namespace spinney;
@@ -47,8 +24,9 @@ Table intervals_suite(const Settings& settings) {
   constexpr double level = 0.9;
   Table table{{"Data", "Rounds", "Uncalibrated", "Coverage", "Least allowed", "Mean width"}};
   for (const std::string& name : names) {
-    const Workload set = name == "diamonds" ? load_table(folder + "/diamonds", "price", false)
-                                            : load_small_set((folder + "/suite/").append(name));
+    const Workload set = name == "diamonds"
+                             ? load_table(folder + "/diamonds", "price", false)
+                             : load_small_set((folder + "/suite/").append(name), false);
     const Dataset data(set.train.dense, set.train.labels, {.categorical = set.categorical});
     const auto measure = [&](const Metric& metric, const Fit& fit) {
       return evaluate(metric, fit.model.predict(set.test.dense), set.test.labels);

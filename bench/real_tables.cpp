@@ -8,10 +8,11 @@
 namespace bench {
 namespace {
 
-Workload load_files(const std::string& stem, const std::string& ending, const std::string& label,
+/// `test` may be empty.
+Workload load_files(const std::string& training, const std::string& test, const std::string& label,
                     bool has_classes, const cli::ReadingOptions& options,
                     const std::vector<std::string>& ignored = {}) {
-  const cli::DataFile train(stem + "_train" + ending, options, {label}, true);
+  const cli::DataFile train(training, options, {label}, true);
   const spinney::Schema schema = train.infer(ignored);
   const auto& features = schema.features;
   std::vector<std::string> classes;
@@ -28,7 +29,7 @@ Workload load_files(const std::string& stem, const std::string& ending, const st
     return rows;
   };
   Workload workload{rows_of(train),
-                    rows_of({stem + "_test" + ending, options, {label}, true}),
+                    test.empty() ? Rows{} : rows_of({test, options, {label}, true}),
                     static_cast<int>(classes.size()),
                     {}};
   for (std::size_t j = 0; j < features.size(); ++j) {
@@ -41,15 +42,28 @@ Workload load_files(const std::string& stem, const std::string& ending, const st
 
 Workload load_table(const std::string& stem, const std::string& label, bool has_classes,
                     const std::vector<std::string>& ignored) {
-  return load_files(stem, ".csv.gz", label, has_classes, {}, ignored);
+  return load_files(stem + "_train.csv.gz", stem + "_test.csv.gz", label, has_classes, {}, ignored);
+}
+
+Workload load_small_set(const std::string& stem, bool has_classes) {
+  const Workload whole = load_files(stem + ".csv.gz", "", "y", has_classes, {});
+  const Rows& all = whole.train;
+  const auto part = [&](int first, int end) {
+    return Rows{all.dense.middleRows(first, end - first),
+                {},
+                {all.labels.begin() + first, all.labels.begin() + end}};
+  };
+  const int cut = all.rows() * 7 / 10;
+  return {part(0, cut), part(cut, all.rows()), whole.classes, whole.categorical};
 }
 
 Workload load_headerless(const std::string& stem) {
-  return load_files(stem, ".tsv.gz", "0", true, {.csv = {.has_header = false}});
+  return load_files(stem + "_train.tsv.gz", stem + "_test.tsv.gz", "0", true,
+                    {.csv = {.has_header = false}});
 }
 
 Workload load_ranking(const std::string& stem) {
-  return load_files(stem, ".svm.gz", "label", false, {});
+  return load_files(stem + "_train.svm.gz", stem + "_test.svm.gz", "label", false, {});
 }
 
 Workload divided_again(const Workload& workload, std::uint64_t seed) {

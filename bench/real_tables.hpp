@@ -14,6 +14,9 @@ namespace bench {
 Workload load_table(const std::string& stem, const std::string& label, bool has_classes,
                     const std::vector<std::string>& ignored = {});
 
+/// From the one file STEM.csv.gz, whose label is y and whose first 70% of the rows train.
+Workload load_small_set(const std::string& stem, bool has_classes);
+
 /// From .tsv.gz files with no header and a label of 0 or 1 first.
 Workload load_headerless(const std::string& stem);
 

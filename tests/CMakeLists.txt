@@ -3,7 +3,7 @@ find_package(nlohmann_json REQUIRED)
 
 # Each folder is a tag and a test. The folders of a group are compiled as one file.
 set(explaining_folders explain forest loss peers property)
-set(training_folders boost cluster data fit grow)
+set(training_folders boost cluster data fit grow portfolio)
 set(parts_folders compatibility examples format fuzz math metric parallel predict)
 
 add_library(test_support OBJECT support/heap.cpp support/main.cpp)

@@ -4,6 +4,7 @@
 // explains no model just <spinney/train.hpp>.
 
 #include "spinney/boost/set_option.hpp"
+#include "spinney/derive/derived_dataset.hpp"
 #include "spinney/explain/audit.hpp"
 #include "spinney/explain/decision_tree.hpp"
 #include "spinney/explain/draw_tree.hpp"
@@ -21,4 +22,5 @@
 #include "spinney/metric/concordance.hpp"
 #include "spinney/metric/f1.hpp"
 #include "spinney/metric/r_squared.hpp"
+#include "spinney/portfolio/auto_train.hpp"
 #include "spinney/train.hpp"

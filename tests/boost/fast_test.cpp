@@ -33,6 +33,16 @@ TEST_CASE("fast gives strong trees few rows and weak trees all, whatever the thr
         rows);
 }
 
+TEST_CASE("on a wide table, fast tries the recent winners and the rest in turn", "[boost]") {
+  Eigen::MatrixXf X(1500, 96);
+  Random random(2);
+  for (float& x : X.reshaped()) x = static_cast<float>(random.below(8));
+  const Eigen::VectorXd y = X.col(90).cast<double>();  // its turn comes in round 1
+  const Forest forest = forest_of(Dataset(X, y), SquaredError{}, {.rounds = 7, .fast = true});
+  CHECK(forest.trees[0].nodes[0].feature != 90);
+  for (int round = 1; round < 7; ++round) CHECK(forest.trees[round].nodes[0].feature == 90);
+}
+
 TEST_CASE("fast leaves a small table's rows alone, and gives its classes one tree", "[boost]") {
   const Table table = random_table(1);
   const Dataset amounts(table.X, table.y, table.options);

@@ -34,6 +34,22 @@ TEST_CASE("batches of any size and kind give the whole matrix's model", "[data]"
          forest_of(whole, SquaredError{}, {.rounds = 3})));
 }
 
+TEST_CASE("rows read by tiles equal those read by columns", "[data]") {
+  const Eigen::MatrixXf by_column = Eigen::VectorXf::LinSpaced(120, 0, 119).reshaped(12, 10);
+  const Eigen::Matrix<float, -1, -1, Eigen::RowMajor> by_row = by_column;
+  const std::vector<detail::Row> rows{0, 2, 3, 5, 8, 9, 11};
+  for (std::size_t count = 3; count <= rows.size(); ++count) {
+    for (std::size_t end = 4; end <= 10; ++end) {
+      const auto read = [&](const MatrixView& X) {
+        std::vector<double> out(80, -1);
+        X.read(std::span(rows).first(count), {1, end}, 0, out.data(), 8);
+        return out;
+      };
+      CHECK(read(by_row) == read(by_column));
+    }
+  }
+}
+
 TEST_CASE("batches that do not add up are refused", "[data]") {
   const auto check = [](const Batches& batches, std::initializer_list<std::string_view> parts) {
     check_error(ErrorCode::invalid_data, parts, [&] {

@@ -72,6 +72,10 @@ class Diagnosis {
  private:
   [[nodiscard]] std::size_t rows() const { return contents_of(data_).row_data.place.total; }
 
+  [[nodiscard]] std::string describe(std::size_t column) const {
+    return describe_column(contents_of(data_).binning->schema, column);
+  }
+
   /// Too few rows are outside its fullest bin to make a leaf.
   [[nodiscard]] bool is_too_rare(const FeatureBins& bins) const {
     const double apart = std::round(bins.common.rest * static_cast<double>(rows()));
@@ -128,7 +132,7 @@ class Diagnosis {
       const FeatureBins& bins = data_.bins()[j];
       const bool varies = bins.common.rest > 0 || bins.lacks_rows_for_bins;
       if (!varies || !is_too_rare(bins)) continue;
-      columns += (columns.empty() ? "" : ", ") + describe_column(data_.schema(), j);
+      columns += (columns.empty() ? "" : ", ") + describe(j);
       merged |= bins.lacks_rows_for_bins;
     }
     if (columns.empty()) return;
@@ -141,15 +145,14 @@ class Diagnosis {
     for (std::size_t j = 0; j < data_.bins().size(); ++j) {
       const FeatureBins& bins = data_.bins()[j];
       if (is_too_scattered(bins)) {
-        warn(found, WarningCode::unsplittable_column, describe_column(data_.schema(), j),
+        warn(found, WarningCode::unsplittable_column, describe(j),
              " can never be split: each category has fewer than ", tree_.min_rows,
              " rows; lower `tree.min_rows`, or `tree.categorical.smoothing` and "
              "`tree.categorical.min_group_rows`");
       }
       if (bins.unbinned_categories == 0) continue;
-      warn(found, WarningCode::unbinned_categories, describe_column(data_.schema(), j), " has ",
-           bins.unbinned_categories, " categories that get no bin, and count as missing; ",
-           "raise `max_bins` to ",
+      warn(found, WarningCode::unbinned_categories, describe(j), " has ", bins.unbinned_categories,
+           " categories that get no bin, and count as missing; ", "raise `max_bins` to ",
            std::min(most_bins, bins.codes.size() + bins.unbinned_categories + 1));
     }
   }

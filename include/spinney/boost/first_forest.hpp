@@ -20,6 +20,21 @@ inline void check_continues(const Forest& earlier, const ErasedLoss& loss) {
        " link and ", loss.outputs);
 }
 
+/// A derived column would carry a feature past its constraint.
+inline void check_constraints_hold(const Constraints& constraints, const DerivedInputs& derived) {
+  if (!constraints.interactions.empty())
+    fail(ErrorCode::invalid_option,
+         "option constraints.interactions cannot hold with derived columns");
+  const std::vector<Trend> trends = trends_of(constraints, derived.inputs);
+  for (const DerivedColumn& column : derived.columns) {
+    for (const std::size_t j : column.sources) {
+      if (j >= trends.size() || trends[j] == Trend::any) continue;
+      fail(ErrorCode::invalid_option, "the constraint on ", describe_column(derived.inputs, j),
+           " cannot hold, since columns are derived from it; list it in option left_alone");
+    }
+  }
+}
+
 /// The forest before a booster's first round: one with no trees, or the model that it continues.
 inline Forest first_forest(const Dataset& data, const Objective& objective,
                            const TrainOptions& options) {
@@ -37,8 +52,8 @@ inline Forest first_forest(const Dataset& data, const Objective& objective,
   std::erase_if(notes, [](const auto& note) {
     return note.first.starts_with("best_") || note.first.starts_with("checkpoint_");
   });
-  forest.schema = data.schema();
-  forest.absent_is_missing = math::is_nan(binning.absent);
+  describe_inputs(binning, forest);
+  if (binning.derived) check_constraints_hold(options.constraints, *binning.derived);
 
   Origin origin = origin_of(forest);
   origin.own_loss = objective.loss().name;

@@ -54,7 +54,7 @@ class TreeBuilder {
               Workers& all, std::size_t threads)
       : data_(&data),
         options_(options.tree),
-        trends_(trends_of(options.constraints, data.schema())),
+        trends_(trends_of(options.constraints, contents_of(data).binning->schema)),
         own_(threads == all.count() ? nullptr
                                     : std::make_unique<Workers>(Execution{
                                           .threads = static_cast<int>(threads), .isa = all.isa()})),

@@ -10,8 +10,16 @@
 
 namespace spinney::detail {
 
+/// How the binned columns follow from the caller's.
+struct DerivedInputs {
+  Schema inputs;
+  std::vector<DerivedColumn> columns;
+  bool are_fitted_to_labels;
+};
+
 /// How a table is read: what a training set shares with its validation sets and subsets.
 struct Binning {
+  /// Of the binned columns, derived ones included.
   Schema schema;
   BinLimits limits;
   /// The value of an entry that sparse input leaves out.
@@ -19,7 +27,17 @@ struct Binning {
   std::optional<Model> start;
   std::shared_ptr<Cluster> cluster;
   std::vector<FeatureBins> bins = {};
+  std::optional<DerivedInputs> derived = {};
+
+  [[nodiscard]] const Schema& inputs() const { return derived ? derived->inputs : schema; }
 };
+
+/// Tells a forest that is grown on these bins how to read its rows.
+inline void describe_inputs(const Binning& binning, Forest& forest) {
+  forest.schema = binning.inputs();
+  forest.absent_is_missing = math::is_nan(binning.absent);
+  if (binning.derived) forest.derived = binning.derived->columns;
+}
 
 /// `expected` is the number that earlier rows had.
 inline void check_feature_count(std::size_t columns, std::size_t expected) {

@@ -20,7 +20,15 @@ class Dataset;
 
 namespace detail {
 struct DatasetContents;
+struct DerivedInputs;
 inline const DatasetContents& contents_of(const Dataset& data);
+
+/// With `derived`, `X` and `options` have the derived columns too, and later rows will not.
+Dataset dataset_of(const MatrixView& X, Numbers y, const DatasetOptions& options,
+                   const Execution& execution, const DerivedInputs* derived = nullptr);
+
+/// Makes the options give the columns' features, and returns those.
+Schema adopt_columns(const Columns& X, DatasetOptions& options, const Execution& execution);
 }  // namespace detail
 
 /// A binned table with its labels and weights. It is immutable and cheap to copy.
@@ -55,7 +63,7 @@ class Dataset {
   template <std::same_as<Columns> Table>
   Dataset(const Table& X, Numbers y, DatasetOptions options = {}, const Execution& execution = {}) {
     Shards(execution.cluster.get()).together([&] {
-      const Schema schema = adopt_columns(X, options, execution);
+      const Schema schema = detail::adopt_columns(X, options, execution);
       *this = Dataset(X.matrix(schema), std::move(y), options, execution);
     });
   }
@@ -94,6 +102,7 @@ class Dataset {
   [[nodiscard]] std::size_t rows() const;
   /// Where `row` stood in `X`.
   [[nodiscard]] std::size_t input_row(std::size_t row) const;
+  /// Derived columns count here and in `bins`, after the features of the schema.
   [[nodiscard]] int features() const { return static_cast<int>(bins().size()); }
   [[nodiscard]] const Schema& schema() const;
   [[nodiscard]] std::span<const FeatureBins> bins() const;
@@ -101,12 +110,11 @@ class Dataset {
 
  private:
   friend const detail::DatasetContents& detail::contents_of(const Dataset& data);
+  friend Dataset detail::dataset_of(const MatrixView& X, Numbers y, const DatasetOptions& options,
+                                    const Execution& execution,
+                                    const detail::DerivedInputs* derived);
 
   Dataset() = default;
-
-  /// Makes the options give the columns' features, and returns those.
-  static Schema adopt_columns(const Columns& X, DatasetOptions& options,
-                              const Execution& execution);
 
   /// `Source` is `MatrixView` or `Batches`.
   template <class Source>

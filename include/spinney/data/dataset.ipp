@@ -53,6 +53,11 @@ Dataset Dataset::on_these_bins(const Source& X, Numbers y, RowOptions options,
 SPINNEY_INLINE Dataset Dataset::subset(std::span<const std::size_t> input_rows,
                                        const Execution& execution) const {
   const detail::RowData& row_data = contents_->row_data;
+  if (const auto& derived = contents_->binning->derived; derived && derived->are_fitted_to_labels) {
+    detail::fail(ErrorCode::invalid_option,
+                 "rows cannot be held out of a dataset whose derived columns were fitted to all "
+                 "its labels; use with_rows for a validation set, or auto_train");
+  }
   Dataset part;
   row_data.shards.together([&] {
     const std::vector<detail::Row> chosen = row_data.kept.find(input_rows);
@@ -69,17 +74,36 @@ SPINNEY_INLINE std::size_t Dataset::input_row(std::size_t row) const {
   return contents_->row_data.kept.input_row(row);
 }
 
-SPINNEY_INLINE const Schema& Dataset::schema() const { return contents_->binning->schema; }
+SPINNEY_INLINE const Schema& Dataset::schema() const { return contents_->binning->inputs(); }
 SPINNEY_INLINE std::span<const FeatureBins> Dataset::bins() const {
   return contents_->binning->bins;
 }
 SPINNEY_INLINE Targets Dataset::targets() const { return contents_->row_data.targets(); }
 
-SPINNEY_INLINE Schema Dataset::adopt_columns(const Columns& X, DatasetOptions& options,
-                                             const Execution& execution) {
+SPINNEY_INLINE Schema detail::adopt_columns(const Columns& X, DatasetOptions& options,
+                                            const Execution& execution) {
   Schema found = detail::schema_of_columns(X, options, Shards(execution.cluster.get()));
   describe_features(found, options);
   return found;
+}
+
+SPINNEY_INLINE Dataset detail::dataset_of(const MatrixView& X, Numbers y,
+                                          const DatasetOptions& options, const Execution& execution,
+                                          const DerivedInputs* derived) {
+  DatasetBuilder builder(X.rows(), std::move(y),
+                         {options.weights, options.offsets, options.group_sizes}, {}, execution);
+  builder.choose_bins(X, options);
+  DatasetContents contents = std::move(builder).read(X);
+  if (derived != nullptr) {
+    const auto binning = std::make_shared<Binning>(*contents.binning);
+    binning->derived = *derived;
+    auto named = std::ranges::copy(derived->inputs.features, binning->schema.features.begin()).out;
+    for (const DerivedColumn& column : derived->columns) (named++)->name = column.name;
+    contents.binning = binning;
+  }
+  Dataset data;
+  data.hold(std::move(contents));
+  return data;
 }
 
 SPINNEY_INLINE void Dataset::hold(detail::DatasetContents&& contents) {

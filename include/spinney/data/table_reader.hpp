@@ -31,7 +31,8 @@ class TableReader {
 
   /// `X` starts at input row `first`.
   void add(const MatrixView& X, std::size_t first) {
-    check_feature_count(X.columns(), binning_.bins.size());
+    check_feature_count(X.columns(), binning_.inputs().features.size());
+    if (binning_.derived) return add_with_derived(X, first, binning_.derived->columns);
     encoder_.add(X, first);
     if (row_data_.earlier_scores.empty()) return;
     const std::size_t outputs = binning_.start->forest().outputs();
@@ -50,6 +51,20 @@ class TableReader {
   BinStore finish() && { return std::move(encoder_).finish(); }
 
  private:
+  void add_with_derived(const MatrixView& X, std::size_t first,
+                        std::span<const DerivedColumn> derived) {
+    constexpr std::size_t block_rows = 8192;
+    const std::size_t columns = binning_.bins.size();
+    std::vector<double> table(columns * std::min(block_rows, X.rows()));
+    for (std::size_t block = 0; block < ceil_div(X.rows(), block_rows); ++block) {
+      const Range rows = nth_block(block, block_rows, X.rows());
+      X.read(rows_in(rows), {0, X.columns()}, binning_.absent, table.data(), rows.size());
+      derive_columns(derived, X.columns(), table.data(), rows.size(), rows.size());
+      encoder_.add(MatrixView::of_columns(table.data(), rows.size(), columns, rows.size()),
+                   first + rows.begin);
+    }
+  }
+
   /// Ranks add up their histograms, so all must have one layout, whatever their own rows.
   [[nodiscard]] Layout plan_layout(bool may_be_sparse) const {
     std::optional<double> absent;

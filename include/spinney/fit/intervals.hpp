@@ -16,6 +16,11 @@
 
 namespace spinney {
 
+namespace detail {
+/// Throws unless these rows could calibrate an interval.
+void check_can_calibrate(const Dataset& held_out, double level);
+}  // namespace detail
+
 struct IntervalOptions {
   /// The share of new labels that the bounds should hold.
   double level = 0.9;

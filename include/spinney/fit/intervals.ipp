@@ -109,6 +109,14 @@ inline Model with_interval(Forest forest, const Predictions& scores, const Targe
   return Model(std::move(forest));
 }
 
+SPINNEY_INLINE void check_can_calibrate(const Dataset& held_out, double level) {
+  const std::size_t rows = held_out.rows();
+  if (const std::size_t each = contents_of(held_out).row_data.offset_columns; each > 1)
+    refuse_offsets(each * rows, rows);
+  check_enough_rows(effective_rows(held_out.targets()), level,
+                    "give more rows, or lower the level");
+}
+
 }  // namespace detail
 
 SPINNEY_INLINE AnyLoss interval_loss(double level) {

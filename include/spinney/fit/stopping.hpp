@@ -1,6 +1,6 @@
 #pragma once
 
-// When training ends. Every workflow stops by this one loop.
+// When training ends. Every workflow stops by this one rule.
 
 #include <algorithm>
 #include <optional>
@@ -32,28 +32,62 @@ class Stoppable {
   [[nodiscard]] virtual std::span<const double> followed() const = 0;
 };
 
-/// Asks for all the rounds that are sure to be needed, and again while the curve improves.
+/// Follows a curve, and says how many rounds are sure to be needed.
+class StoppingRule {
+ public:
+  /// The patience grows by one round for every `rounds_per_extra` up to the best, if that is set.
+  StoppingRule(const TrainOptions& options, bool higher_is_better, int rounds_per_extra = 0)
+      : rounds_(options.rounds),
+        early_(options.early_stopping),
+        sign_(higher_is_better ? 1 : -1),
+        rounds_per_extra_(rounds_per_extra) {}
+
+  [[nodiscard]] int done() const { return done_; }
+  [[nodiscard]] bool is_over() const { return done_ >= rounds_ || stop_ != Stop::finished; }
+  [[nodiscard]] int goal() const {
+    return early_.patience == 0 ? rounds_ : best_ + std::min(rounds_ - best_, patience());
+  }
+
+  /// Once the rounds have reached `reached`, which is at most the goal. The curve may be empty.
+  void follow(std::span<const double> curve, int reached) {
+    for (; done_ < reached; ++done_) {
+      if (curve.empty()) continue;
+      if (best_ == 0 ||
+          sign_ * curve[to_size(done_)] > sign_ * curve[to_size(best_ - 1)] + early_.min_change)
+        best_ = done_ + 1;
+    }
+    if (early_.patience > 0 && done_ - best_ >= patience()) stop_ = Stop::early_stopping;
+  }
+
+  void cancel() { stop_ = Stop::cancelled; }
+
+  [[nodiscard]] Ending ending() const {
+    return {done_, best_, early_.patience > 0 ? best_ : done_, stop_};
+  }
+
+ private:
+  [[nodiscard]] int patience() const {
+    return early_.patience + (rounds_per_extra_ > 0 ? best_ / rounds_per_extra_ : 0);
+  }
+
+  int rounds_;
+  EarlyStoppingOptions early_;
+  double sign_;
+  int rounds_per_extra_;
+  int done_ = 0;
+  int best_ = 0;
+  Stop stop_ = Stop::finished;
+};
+
 inline Ending run_until_stopped(Stoppable& training, const TrainOptions& options,
                                 bool higher_is_better) {
-  const auto [patience, min_change] = options.early_stopping;
-  const double sign = higher_is_better ? 1 : -1;
-  int done = 0;
-  int best = 0;
-  Stop stop = Stop::finished;
-  while (done < options.rounds && stop == Stop::finished) {
-    const int goal =
-        patience == 0 ? options.rounds : best + std::min(options.rounds - best, patience);
-    const std::optional<int> cancelled_at = training.advance(done, goal);
-    const std::span<const double> curve = training.followed();
-    for (; done < cancelled_at.value_or(goal); ++done) {
-      if (curve.empty()) continue;
-      if (best == 0 || sign * curve[to_size(done)] > sign * curve[to_size(best - 1)] + min_change)
-        best = done + 1;
-    }
-    if (patience > 0 && done - best >= patience) stop = Stop::early_stopping;
-    if (cancelled_at) stop = Stop::cancelled;
+  StoppingRule rule(options, higher_is_better);
+  while (!rule.is_over()) {
+    const std::optional<int> cancelled_at = training.advance(rule.done(), rule.goal());
+    rule.follow(training.followed(), cancelled_at.value_or(rule.goal()));
+    if (cancelled_at) rule.cancel();
   }
-  return {done, best, patience > 0 ? best : done, stop};
+  return rule.ending();
 }
 
 /// `more` is whatever else of the workflow the ranks must agree on.

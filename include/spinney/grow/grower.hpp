@@ -31,7 +31,7 @@ class Grower {
          const Constraints& constraints = {}, const FeatureSampling& sampling = {})
       : data_(&data),
         options_(options),
-        trends_(trends_of(constraints, data.schema())),
+        trends_(trends_of(constraints, contents_of(data).binning->schema)),
         features_(contents_of(data).store.layout(), constraints, sampling),
         partition_(data.rows(), workers),
         search_(contents_of(data).store, options, partials(histograms, workers), workers),

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+namespace spinney {
+
+struct DerivedOptions {
+  /// Target statistics and counts, in the place of each feature of more than 16 categories, and
+  /// statistics of its crosses with others.
+  bool statistics = true;
+  /// The scores of a ridge-penalised linear model.
+  bool linear_model = true;
+  /// Principal components, and the differences and ratios of strongly correlated pairs.
+  bool projections = true;
+  /// Features from which nothing is derived. Those with a monotone constraint must be here.
+  std::vector<int> left_alone = {};
+  /// Deals the rows into parts.
+  std::uint64_t seed = 0;
+};
+
+}  // namespace spinney

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <string>
+#include <vector>
+
+#include "spinney/fit/result.hpp"
+
+namespace spinney {
+
+struct Member {
+  std::string name = {};
+  /// In the blend. The weights sum to 1, and a member of weight 0 is not in the model.
+  double weight = 0;
+  /// On each fold.
+  int rounds = 0;
+  /// Its own out-of-fold loss.
+  double loss = 0;
+};
+
+struct AutoFit {
+  Model model;
+  std::vector<Member> members = {};
+  int folds = 0;
+  /// The name of the loss's own metric, and the blend's value of it out of fold.
+  std::string metric = {};
+  double loss = 0;
+  /// What `out_of_fold` shows, column by column.
+  std::vector<double> predictions = {};
+  /// `early_stopping`, or `cancelled`.
+  Stop stop = Stop::early_stopping;
+  std::vector<Warning> warnings = {};
+
+  /// The rows of `X` x outputs, after the link and with their offsets: each from trees that did not
+  /// see that row. NaN for a row that no fold held out.
+  [[nodiscard]] Eigen::Map<const Eigen::MatrixXd> out_of_fold() const {
+    return {predictions.data(), std::ssize(predictions) / model.outputs(), model.outputs()};
+  }
+};
+
+}  // namespace spinney
