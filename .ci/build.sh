@@ -4,7 +4,8 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=$root/build
 jobs=$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)
-example_packages=(g++ make cmake libeigen3-dev libcsv-dev zlib1g-dev libcli11-dev nlohmann-json3-dev)
+example_packages=(g++ make cmake libeigen3-dev libcsv-dev zlib1g-dev libcli11-dev nlohmann-json3-dev
+  libprotozero-dev)
 test_packages=("${example_packages[@]}" catch2 locales)
 wanted=()
 

@@ -3,6 +3,7 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_path(LIBCSV_INCLUDE_DIR csv.h REQUIRED)
 find_library(LIBCSV_LIBRARY csv REQUIRED)
+find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_writer.hpp REQUIRED)
 
 # The tests and the benchmarks read their data with this too.
 add_library(spinney_csv STATIC
@@ -25,6 +26,7 @@ spinney_join(spinney_commands training ${training})
 spinney_join(spinney_commands scoring ${scoring})
 spinney_join(spinney_commands flags ${flags})
 target_compile_definitions(spinney_commands PRIVATE SPINNEY_VERSION="${PROJECT_VERSION}")
+target_include_directories(spinney_commands SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
 target_link_libraries(spinney_commands PUBLIC spinney_csv PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 add_executable(spinney_program cli/main.cpp)

@@ -14,7 +14,7 @@
 
 namespace {
 
-const std::string any_model = "A spinney, LightGBM or XGBoost model";
+const std::string any_model = "A spinney, LightGBM, XGBoost or CatBoost model";
 
 void add_train(CLI::App& app, cli::TrainArguments& a) {
   CLI::App& command = *app.add_subcommand("train", "Train a model");
@@ -105,7 +105,7 @@ void add_convert(CLI::App& app, cli::ConvertArguments& a) {
   command.add_option("MODEL", a.model, any_model)->required();
   command.add_option("--to", a.to, "The format")
       ->required()
-      ->check(CLI::IsMember({"lightgbm", "spinney"}));
+      ->check(CLI::IsMember({"lightgbm", "onnx", "spinney"}));
   command.add_option("--out", a.out, "Where to save it")->required();
   command.add_option("--rounds", a.rounds, "Keep only the first rounds");
   add_model_flags(command, a.model_options);

@@ -144,7 +144,7 @@ TEST_CASE("a refusal names its cause, exits non-zero and loses nothing", "[examp
   check("train data.csv --label y --out ./data.csv", "overwrite");
   check("predict data.csv data.csv", "not a spinney, LightGBM or XGBoost model");
   check("convert model --to lightgbm --out model", "overwrite");
-  check("convert model --to onnx --out new", "--to");
+  check("convert model --to pmml --out new", "--to");
   check("predict model other.csv", "no column \"x\"");
   check("predict model data.csv >/dev/full", "standard output");
 }

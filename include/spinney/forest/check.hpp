@@ -147,7 +147,7 @@ inline void check_forest(const Forest& forest) {
   require(forest.outputs() <= max_outputs, "more than 131072 outputs");
   require(forest.schema.features.size() <= max_features, "more than 16777216 features");
   check_schema(forest.schema);
-  require(forest.link <= Link::rising, "an unknown link");
+  require(forest.link <= Link::mean_and_variance, "an unknown link");
   require(math::is_finite(forest.link_scale) && forest.link_scale > 0,
           "a link scale that is not positive");
   if (forest.interval) check_interval(*forest.interval, forest);

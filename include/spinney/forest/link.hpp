@@ -17,20 +17,28 @@ namespace spinney {
 /// How a row's raw scores s become its predictions. The numbers are those of the file format.
 enum class Link : std::uint8_t {
   identity = 0,
-  sigmoid = 1,          ///< 1 / (1 + e^-s)
-  softmax = 2,          ///< e^s / (sum of e^s)
-  exp = 3,              ///< e^s
-  one_against_all = 4,  ///< The sigmoid of each class's score; they need not sum to 1.
-  signed_square = 5,    ///< s |s|
-  softplus = 6,         ///< ln(1 + e^s)
-  step = 7,             ///< 1 if s > 0, else 0.
-  sorted = 8,           ///< The scores in rising order, as quantiles should be.
-  rising = 9,           ///< The first score, then steps up of ln(1 + e^s) + 1e-6.
+  sigmoid = 1,             ///< 1 / (1 + e^-s)
+  softmax = 2,             ///< e^s / (sum of e^s)
+  exp = 3,                 ///< e^s
+  one_against_all = 4,     ///< The sigmoid of each class's score; they need not sum to 1.
+  signed_square = 5,       ///< s |s|
+  softplus = 6,            ///< ln(1 + e^s)
+  step = 7,                ///< 1 if s > 0, else 0.
+  sorted = 8,              ///< The scores in rising order, as quantiles should be.
+  rising = 9,              ///< The first score, then steps up of ln(1 + e^s) + 1e-6.
+  mean_and_variance = 10,  ///< The first score, and then e^(2s).
 };
 
+namespace detail {
+
+inline constexpr double least_rise = 1e-6;
+
+}  // namespace detail
+
 constexpr std::string_view name(Link link) {
-  constexpr std::array names{"identity",      "sigmoid",  "softmax", "exp",    "one_against_all",
-                             "signed_square", "softplus", "step",    "sorted", "rising"};
+  constexpr std::array names{"identity",        "sigmoid",       "softmax",          "exp",
+                             "one_against_all", "signed_square", "softplus",         "step",
+                             "sorted",          "rising",        "mean_and_variance"};
   return names.at(static_cast<std::size_t>(link));
 }
 
@@ -59,8 +67,12 @@ inline void apply_link(Link link, std::span<double> scores) {
       return std::sort(scores.begin(), scores.end());
     case Link::rising:
       for (std::size_t k = 1; k < scores.size(); ++k) {
-        scores[k] = math::sum(scores[k - 1], math::sum(math::softplus(scores[k]), 1e-6));
+        scores[k] =
+            math::sum(scores[k - 1], math::sum(math::softplus(scores[k]), detail::least_rise));
       }
+      return;
+    case Link::mean_and_variance:
+      for (std::size_t k = 1; k < scores.size(); ++k) scores[k] = math::exp(2 * scores[k]);
   }
 }
 
@@ -91,7 +103,7 @@ inline void apply_link_to_rows(Link link, Isa isa, const double* scores, std::si
   if (link == Link::softmax) {
     return SPINNEY_KERNEL(isa, softmax_rows)(scores, score_stride, outputs, rows, out, out_stride);
   }
-  if (link == Link::sorted || link == Link::rising) {
+  if (link == Link::sorted || link == Link::rising || link == Link::mean_and_variance) {
     std::vector<double> row(outputs);
     for (std::size_t i = 0; i < rows; ++i) {
       for (std::size_t k = 0; k < outputs; ++k) row[k] = scores[k * score_stride + i];

@@ -11,6 +11,7 @@
 
 #include "spinney/base/warning.hpp"
 #include "spinney/forest/origin.hpp"
+#include "spinney/format/caveats.hpp"
 #include "spinney/format/lightgbm/label_types.hpp"
 #include "spinney/format/lightgbm/rules.hpp"
 
@@ -44,43 +45,11 @@ inline void warn_of_labels(const Schema& schema, std::size_t column,
   }
 }
 
-/// LightGBM takes numbers, and knows nothing of how spinney's were read from text.
-inline void warn_of_text(const Schema& schema, std::vector<Warning>& warnings) {
-  constexpr auto code = WarningCode::lost_in_conversion;
-  std::string marks;
-  for (const std::string& mark : schema.missing_marks)
-    marks.append(marks.empty() ? "" : ", ") += excerpt(mark);
-  if (!marks.empty()) {
-    warn(warnings, code, "LightGBM does not know the model's marks for missing values, ", marks,
-         "; give it NaN in their place");
-  }
-  for (std::size_t j = 0; j < schema.features.size(); ++j) {
-    const Notation notation = schema.features[j].notation;
-    if (notation == Notation::number) continue;
-    warn(warnings, code, "LightGBM reads no dates or times, so give it ",
-         describe_column(schema, j), " as the seconds since ",
-         notation == Notation::date ? "1970" : "midnight");
-  }
-}
-
-inline void warn_of_offsets(const Origin& origin, std::vector<Warning>& warnings) {
-  if (!origin.has_offsets) return;
-  std::string columns;
-  for (const std::string& name : origin.offset_columns) columns += concat(", ", excerpt(name));
-  if (!origin.exposure_column.empty())
-    columns += concat(", the logarithm of ", excerpt(origin.exposure_column));
-  warn(warnings, WarningCode::lost_in_conversion,
-       "LightGBM will not add the offsets that the model was trained with", columns,
-       "; add them to its raw scores, before the link");
-}
-
 inline std::vector<Warning> caveats(const Forest& forest) {
   refuse_derived(forest);
   constexpr auto code = WarningCode::lost_in_conversion;
   const Origin origin = origin_of(forest);
-  std::vector<Warning> warnings;
-  warn_of_offsets(origin, warnings);
-  warn_of_text(forest.schema, warnings);
+  std::vector<Warning> warnings = input_caveats(forest, "LightGBM");
   if (forest.absent_is_missing) {
     warn(warnings, code, "LightGBM reads an absent sparse entry as 0, so give it NaN for one");
   }

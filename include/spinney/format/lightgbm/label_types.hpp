@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "spinney/forest/origin.hpp"
+#include "spinney/format/json_text.hpp"
 #include "spinney/format/label_notes.hpp"
 #include "spinney/format/lightgbm/label_lists.hpp"
 #include "spinney/table/spelling.hpp"
@@ -48,18 +49,6 @@ inline std::optional<std::string> json_truth(const std::string& label) {
   return *truth == 1 ? "true" : "false";
 }
 
-/// A label that is not UTF-8 is taken to be Latin-1.
-inline std::string json_text(const std::string& label) {
-  const unsigned highest = is_utf8(label) ? 255 : 127;
-  std::string json = "\"";
-  for (const char c : label) {
-    const auto byte = static_cast<std::uint8_t>(c);
-    const bool plain = byte >= ' ' && byte <= highest && c != '"' && c != '\\';
-    json += plain ? std::string{c} : concat("\\u00", hex_of(c));
-  }
-  return json + '"';
-}
-
 /// The labels as distinct truth values or distinct numbers; empty if they are neither.
 inline std::vector<std::string> json_values(std::span<const std::string> labels) {
   for (const auto spell : {json_truth, json_number}) {
@@ -78,12 +67,6 @@ inline std::vector<std::string> json_values(std::span<const std::string> labels)
 inline void note_text_labels(Forest& forest, std::size_t feature) {
   const std::vector<std::string>& labels = forest.schema.features[feature].categories;
   if (!json_values(labels).empty()) text_labels.add(forest, feature);
-}
-
-inline std::string json_list(std::span<const std::string> items) {
-  std::string json;
-  for (const std::string& item : items) json.append(json.empty() ? "" : ", ") += item;
-  return concat("[", json, "]");
 }
 
 /// The features whose labels get back the space that the program trimmed. pandas keeps one before

@@ -14,14 +14,10 @@
 #include <vector>
 
 #include "spinney/base/text.hpp"
+#include "spinney/format/json_text.hpp"
 #include "spinney/table/schema.hpp"
 
 namespace spinney::detail::lightgbm {
-
-inline std::string hex_of(char byte) {
-  constexpr std::string_view digits = "0123456789abcdef";
-  return {digits[byte >> 4 & 15], digits[byte & 15]};
-}
 
 inline std::uint32_t take_hex(std::string_view& text, std::size_t digits) {
   std::uint32_t value = 0;
