@@ -1,6 +1,6 @@
 #include "cli/model_files.hpp"
 
-#include <spinney/xgboost.hpp>
+#include <spinney/any_model.hpp>
 
 #include "cli/bytes.hpp"
 #include "cli/refusal.hpp"

@@ -82,7 +82,7 @@ class Model {
   /// Throws unless the forest is well formed.
   explicit Model(Forest forest);
 
-  /// A spinney model or a LightGBM text model. For XGBoost's too, see <spinney/xgboost.hpp>.
+  /// A spinney model or a LightGBM text model. For other formats, see <spinney/any_model.hpp>.
   static Model load(const std::filesystem::path& path);
   /// Leaves the stream just after a spinney model, but reads a LightGBM one to the stream's end.
   static Model load(std::istream& in);

@@ -128,6 +128,11 @@ SPINNEY_INLINE Model Model::from_bytes(std::span<const std::byte> bytes) {
     detail::fail(ErrorCode::invalid_model,
                  "this looks like an XGBoost model; use load_any_model from <spinney/xgboost.hpp>");
   }
+  if (maker == Library::catboost) {
+    detail::fail(
+        ErrorCode::invalid_model,
+        "this looks like a CatBoost model; use load_any_model from <spinney/any_model.hpp>");
+  }
   detail::check_imported_size(text.size());
   return Model(detail::lightgbm::read(text));
 }

@@ -1,34 +1,5 @@
 #pragma once
 
-// Opt-in, since it needs nlohmann/json: `Model`'s ways to load, for XGBoost's JSON and UBJSON as
-// well as for the formats that `Model` reads itself.
+// Another name for <spinney/any_model.hpp>, which reads XGBoost's models.
 
-#include <cstddef>
-#include <filesystem>
-#include <istream>
-#include <span>
-#include <string>
-
-#include "spinney/format/source.hpp"
-#include "spinney/format/xgboost/read.hpp"
-#include "spinney/model.hpp"
-
-namespace spinney {
-
-inline Model load_any_model(std::span<const std::byte> bytes) {
-  const std::string_view text = detail::as_text(bytes);
-  if (detail::maker_of(text) != Library::xgboost) return Model::from_bytes(bytes);
-  detail::check_imported_size(text.size());
-  return Model(detail::xgboost::read(text));
-}
-
-inline Model load_any_model(std::istream& in) {
-  const std::string bytes = detail::take_model_bytes(in);
-  return load_any_model(std::as_bytes(std::span(bytes)));
-}
-
-inline Model load_any_model(const std::filesystem::path& path) {
-  return detail::with_model_file(path, [](auto bytes) { return load_any_model(bytes); });
-}
-
-}  // namespace spinney
+#include "spinney/any_model.hpp"

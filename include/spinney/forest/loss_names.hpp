@@ -31,7 +31,7 @@ enum class LossKind {
   cox
 };
 
-enum class Library { spinney, lightgbm, xgboost };
+enum class Library { spinney, lightgbm, xgboost, catboost };
 
 namespace detail {
 
@@ -39,7 +39,7 @@ struct LossNames {
   LossKind kind;
   Link link;
   /// Words, by `Library`. The first of spinney's is the short name, and the rest mean the same.
-  std::array<std::string_view, 3> words;
+  std::array<std::string_view, 4> words;
 
   [[nodiscard]] std::string_view of(Library library) const {
     return words.at(static_cast<std::size_t>(library));
@@ -53,28 +53,37 @@ struct LossNames {
 // clang-format off
 inline constexpr auto loss_names = std::to_array<LossNames>({
     {LossKind::squared_error, Link::identity,
-     {"l2 squared_error mse", "regression", "reg:squarederror reg:linear"}},
+     {"l2 squared_error mse", "regression", "reg:squarederror reg:linear",
+      "RMSE MultiRMSE"}},
     {LossKind::absolute_error, Link::identity,
-     {"l1 absolute_error mae", "regression_l1", "reg:absoluteerror"}},
-    {LossKind::quantile, Link::identity, {"quantile", "quantile", "reg:quantileerror"}},
-    {LossKind::huber, Link::identity, {"huber", "huber", ""}},
-    {LossKind::poisson, Link::exp, {"poisson", "poisson", "count:poisson"}},
+     {"l1 absolute_error mae", "regression_l1", "reg:absoluteerror", "MAE"}},
+    {LossKind::quantile, Link::identity,
+     {"quantile", "quantile", "reg:quantileerror", "Quantile MultiQuantile"}},
+    {LossKind::huber, Link::identity, {"huber", "huber", "", "Huber"}},
+    {LossKind::poisson, Link::exp, {"poisson", "poisson", "count:poisson", "Poisson"}},
     {LossKind::gamma, Link::exp, {"gamma", "gamma", "reg:gamma"}},
-    {LossKind::tweedie, Link::exp, {"tweedie", "tweedie", "reg:tweedie"}},
+    {LossKind::tweedie, Link::exp, {"tweedie", "tweedie", "reg:tweedie", "Tweedie"}},
     {LossKind::binary_log_loss, Link::sigmoid,
-     {"binary binary_log_loss", "binary", "binary:logistic"}},
+     {"binary binary_log_loss", "binary", "binary:logistic", "Logloss"}},
     {LossKind::cross_entropy, Link::sigmoid,
-     {"cross-entropy cross_entropy xentropy", "cross_entropy", "reg:logistic"}},
-    {LossKind::softmax, Link::softmax, {"softmax", "multiclass", "multi:softprob multi:softmax"}},
+     {"cross-entropy cross_entropy xentropy", "cross_entropy", "reg:logistic", "CrossEntropy"}},
+    {LossKind::softmax, Link::softmax,
+     {"softmax", "multiclass", "multi:softprob multi:softmax", "MultiClass"}},
     {LossKind::one_against_all, Link::one_against_all,
-     {"one-against-all one_against_all one-vs-all ova", "multiclassova", ""}},
-    {LossKind::lambda_mart, Link::identity, {"lambdamart lambda_mart", "lambdarank", "rank:ndcg"}},
+     {"one-against-all one_against_all one-vs-all ova", "multiclassova", "", "MultiClassOneVsAll"}},
+    {LossKind::lambda_mart, Link::identity,
+     {"lambdamart lambda_mart", "lambdarank", "rank:ndcg", "LambdaMart"}},
     {LossKind::aft, Link::exp, {"aft", "", "survival:aft"}},
     {LossKind::cox, Link::exp, {"cox", "", "survival:cox"}},
     {LossKind::other, Link::identity,
      {"", "fair mape rank_xendcg custom",
       "reg:squaredlogerror reg:pseudohubererror reg:expectileerror rank:pairwise rank:map "
-      "binary:logitraw"}},
+      "binary:logitraw",
+      "MAPE Lq Expectile LogCosh LogLinQuantile MultiRMSEWithMissingValues Cox SurvivalAft "
+      "YetiRank YetiRankPairwise PairLogit PairLogitPairwise QueryRMSE QuerySoftMax GroupQuantile "
+      "StochasticRank StochasticFilter PythonUserDefinedPerObject PythonUserDefinedMultiTarget"}},
+    {LossKind::other, Link::sigmoid, {"", "", "", "MultiLogloss MultiCrossEntropy Focal"}},
+    {LossKind::other, Link::mean_and_variance, {"", "", "", "RMSEWithUncertainty"}},
     {LossKind::other, Link::softplus, {"", "cross_entropy_lambda", ""}},
     {LossKind::other, Link::step, {"", "", "binary:hinge"}},
 });
@@ -95,14 +104,21 @@ inline const LossNames& names_of(LossKind kind) {
 
 }  // namespace detail
 
-/// By spinney's, LightGBM's or XGBoost's name for it.
+/// By spinney's, LightGBM's, XGBoost's or CatBoost's name for it.
 inline LossKind loss_kind(std::string_view name) {
   for (const detail::LossNames& names : detail::loss_names) {
-    for (const Library library : {Library::spinney, Library::lightgbm, Library::xgboost}) {
+    for (const Library library :
+         {Library::spinney, Library::lightgbm, Library::xgboost, Library::catboost}) {
       if (names.has(library, name)) return names.kind;
     }
   }
   return LossKind::other;
+}
+
+/// As its makers write it.
+constexpr std::string_view name(Library library) {
+  constexpr std::array names{"spinney", "LightGBM", "XGBoost", "CatBoost"};
+  return names.at(static_cast<std::size_t>(library));
 }
 
 /// The short name, such as "l2".

@@ -98,6 +98,7 @@ inline std::map<std::string, std::string> notes_of(const Origin& origin) {
   std::map<std::string, std::string> notes;
   if (origin.library == Library::lightgbm) notes["lightgbm_objective"] = origin.objective;
   if (origin.library == Library::xgboost) notes["xgboost_objective"] = origin.objective;
+  if (origin.library == Library::catboost) notes["catboost_objective"] = origin.objective;
   if (origin.method == Method::impurity) notes["grown_by"] = "impurity";
   if (origin.method == Method::blend) notes["grown_by"] = "blend";
   if (!origin.own_loss.empty()) notes["loss"] = origin.own_loss;
@@ -141,7 +142,8 @@ inline Origin origin_of(const Forest& forest) {
                 .has_weights = has("row_weights"),
                 .event_column = note("event_column")};
   for (const auto& [library, key] : {std::pair{Library::xgboost, "xgboost_objective"},
-                                     {Library::lightgbm, "lightgbm_objective"}}) {
+                                     {Library::lightgbm, "lightgbm_objective"},
+                                     {Library::catboost, "catboost_objective"}}) {
     if (!has(key)) continue;
     origin.library = library;
     origin.objective = note(key);

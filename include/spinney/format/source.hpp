@@ -30,11 +30,25 @@ inline bool is_old_xgboost_binary(std::string_view bytes) {
   return bytes.size() >= 20 && has_likely_count() && is_zero(13, 3) && is_zero(17, 3);
 }
 
-/// From the first bytes.
+/// By the first key of a JSON object.
+inline bool is_catboost_json(std::string_view text) {
+  take_until(text, '"');
+  const std::string_view key = take_until(text, '"');
+  return key == "ctr_data" || key == "features_info" || key == "model_info" ||
+         key == "oblivious_trees" || key == "scale_and_bias" || key == "trees";
+}
+
+/// From the first bytes. A few of them may not tell CatBoost's JSON from XGBoost's.
 inline Library maker_of(std::string_view bytes) {
   constexpr auto code = ErrorCode::invalid_model;
   if (bytes.empty()) fail(code, "the model is empty");
   if (native::magic.starts_with(bytes.substr(0, native::magic.size()))) return Library::spinney;
+  if (bytes.starts_with("CBM1")) {
+    fail(
+        code,
+        "this is a model in CatBoost's binary format, which is not supported; load it in CatBoost, "
+        "and use save_model(path, format=\"json\", pool=training_pool)");
+  }
   if (is_old_xgboost_binary(bytes)) {
     fail(code,
          "this looks like a model in XGBoost's old binary format, which is not supported; load it "
@@ -42,7 +56,7 @@ inline Library maker_of(std::string_view bytes) {
   }
   std::string_view text = without_byte_order_mark(bytes);
   text.remove_prefix(std::min(text.size(), text.find_first_not_of(" \t\r\n")));
-  if (text.starts_with('{')) return Library::xgboost;
+  if (text.starts_with('{')) return is_catboost_json(text) ? Library::catboost : Library::xgboost;
   if (text.starts_with('[') || text.starts_with("booster[")) {
     fail(code, "this looks like XGBoost's dump_model, which cannot be loaded; use its save_model");
   }
@@ -52,7 +66,7 @@ inline Library maker_of(std::string_view bytes) {
   if (text.starts_with("\x1f\x8b")) fail(code, "the model is gzipped; unpack it first");
   if (text.starts_with('\x80')) fail(code, "this looks like a Python pickle; use save_model");
   if (take_line(text) == "tree") return Library::lightgbm;
-  fail(code, "this is not a spinney, LightGBM or XGBoost model");
+  fail(code, "this is not a spinney, LightGBM or XGBoost model, nor CatBoost's JSON");
 }
 
 inline void check_imported_size(std::uint64_t size) {
