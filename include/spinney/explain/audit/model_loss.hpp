@@ -51,6 +51,8 @@ inline double hessian_factor(const Forest& forest) {
 
 /// Empty only for a model that the audit recognises.
 inline std::string why_no_audit(const Origin& origin) {
+  if (origin.library == Library::catboost)
+    return "the audit needs each split's gain and hessians, and CatBoost saves neither";
   if (origin.method == Method::boosting) return "";
   if (origin.method == Method::vector_boosting)
     return "the audit needs each output's gains and hessians, and vector leaves hold only their "

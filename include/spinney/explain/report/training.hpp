@@ -63,9 +63,7 @@ inline std::string method_text(Method method) {
 
 inline Particulars noted_particulars(const Subject& s) {
   const Origin& origin = s.origin;
-  std::string library = origin.library == Library::lightgbm  ? "LightGBM"
-                        : origin.library == Library::xgboost ? "XGBoost"
-                                                             : "spinney";
+  std::string library(name(origin.library));
   if (origin.library != Library::spinney && !origin.own_loss.empty()) library += ", then spinney";
   const auto column_or = [](const std::string& column, bool used) {
     return !column.empty() ? column : used ? "used" : "";
