@@ -25,6 +25,7 @@ foreach(group explaining training parts)
   spinney_join(spinney_tests ${group} ${sources})
 endforeach()
 target_compile_definitions(spinney_tests PRIVATE SPINNEY_PROGRAM="$<TARGET_FILE:spinney_program>")
+target_include_directories(spinney_tests SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
 target_link_libraries(spinney_tests PRIVATE test_support spinney_csv nlohmann_json::nlohmann_json)
 target_compile_options(spinney_tests PRIVATE $<$<CONFIG:>:-Og>)  # compiling takes longer than running
 

@@ -31,6 +31,72 @@ TEST_CASE("a model survives a round trip whole, whatever its names and the local
   CHECK(Model::load(stream).rounds() == 1);
 }
 
+namespace {
+
+/// Columns 5 to 8 are derived, one of each kind.
+Forest forest_with_derived() {
+  Forest forest = random_forest(4, 2, 2, 6, 9);
+  forest.schema.features.resize(5);
+  forest.derived = {{"z", Derivation::standard, {0}, {-1, 4, 0.5, 2}},
+                    {"sum\n", Derivation::linear, {5, 1}, {0.5, -1, 2}},
+                    {"", Derivation::ratio, {6, 2}},
+                    {"pair", Derivation::lookup, {3, 4}, {1, 2, 3}, {1, std::uint64_t{1} << 32}}};
+  return forest;
+}
+
+/// A file of version 2 with a valid checksum.
+std::string with_sections(const Forest& forest, const detail::native::Sections& sections) {
+  detail::ByteWriter body;
+  detail::native::transfer(body, forest);
+  detail::native::transfer_sections(body, sections);
+  detail::ByteWriter file{std::string(detail::native::magic)};
+  file.fields(std::uint32_t{2}, std::uint64_t{body.bytes.size() + 24});
+  file.bytes += body.bytes;
+  file.fields(detail::crc32(file.bytes));
+  return file.bytes;
+}
+
+}  // namespace
+
+TEST_CASE("derived columns survive a round trip, in the layout that is documented", "[format]") {
+  const Model model(forest_with_derived());
+  CHECK(static_cast<int>(model.to_bytes()[8]) == 2);
+  CHECK((Model::from_bytes(model.to_bytes()).forest() == forest_with_derived()));
+
+  Forest forest = random_forest(1, 1, 1, 3);
+  detail::ByteWriter section;
+  section.fields(1U, 1U, 'm', std::uint8_t{3}, 1U, 4U, 2U, 0.5, -1.0, 1U, std::uint64_t{7});
+  const std::string file = with_sections(forest, {{"derived", section.bytes}});
+  forest.derived = {{"m", Derivation::lookup, {4}, {0.5, -1}, {7}}};
+  CHECK(detail::native::write(forest) == file);
+  for (std::size_t size = 0; size < section.bytes.size(); ++size) {
+    check_model_refused(with_sections(forest, {{"derived", section.bytes.substr(0, size)}}),
+                        {"ends too early"});
+  }
+}
+
+TEST_CASE("a file with bad derived columns is refused, with its fault", "[format]") {
+  using Derived = std::vector<DerivedColumn>;
+  const auto check = [](std::string_view fault, void (*spoil)(Forest&, Derived&)) {
+    Forest forest = forest_with_derived();
+    spoil(forest, forest.derived);
+    check_model_refused(detail::native::write(forest), {fault});
+  };
+  check("unknown kind", [](Forest&, Derived& d) { d[2].kind = static_cast<Derivation>(4); });
+  check("wrong shape", [](Forest&, Derived& d) { d[0].numbers[0] = 5; });
+  check("wrong shape", [](Forest&, Derived& d) { d[0].keys = {1}; });
+  check("wrong shape", [](Forest&, Derived& d) { d[1].numbers.pop_back(); });
+  check("wrong shape", [](Forest&, Derived& d) { d[2].sources.pop_back(); });
+  check("wrong shape", [](Forest&, Derived& d) { d[3].sources.push_back(0); });
+  check("wrong shape", [](Forest&, Derived& d) { d[3].numbers.pop_back(); });
+  check("wrong shape", [](Forest&, Derived& d) { d[3].keys = {1, 1}; });
+  check("not finite", [](Forest&, Derived& d) { d[1].numbers[0] = math::infinity; });
+  check("not an earlier column", [](Forest&, Derived& d) { d[2].sources[0] = 7; });
+  check("more than 4096", [](Forest&, Derived& d) { d.resize(4092, DerivedColumn(d[2])); });
+  check("sparse indices", [](Forest& f, Derived&) { f.schema.sparse_indices = {1, 2, 3, 4, 5}; });
+  check("unknown feature", [](Forest& f, Derived&) { f.trees[0] = {{{9, ~0, ~1}}, {{}, {}}}; });
+}
+
 TEST_CASE("a model that is cut or changed at any byte is refused", "[format]") {
   const std::string whole =
       detail::native::write(GENERATE(random_forest(2, 2, 2, 4), mixed_forest(2, 2, 1, 4)));
@@ -76,15 +142,7 @@ TEST_CASE("only a model that needs a section is saved as version 2", "[format]")
 
 TEST_CASE("a section that is unknown, repeated or too long is refused by name", "[format]") {
   const auto with = [](const detail::native::Sections& sections) {
-    const Forest forest = random_forest(1, 2, 1, 3);
-    detail::ByteWriter body;
-    detail::native::transfer(body, forest);
-    detail::native::transfer_sections(body, sections);
-    detail::ByteWriter file{std::string(detail::native::magic)};
-    file.fields(std::uint32_t{2}, std::uint64_t{body.bytes.size() + 24});
-    file.bytes += body.bytes;
-    file.fields(detail::crc32(file.bytes));
-    return file.bytes;
+    return with_sections(random_forest(1, 2, 1, 3), sections);
   };
   const std::string no_places(4, '\0');
   CHECK(model_from(with({{"tree_places", no_places}})).rounds() == 1);
@@ -96,8 +154,8 @@ TEST_CASE("a section that is unknown, repeated or too long is refused by name", 
 }
 
 TEST_CASE("whatever loads under a valid checksum is safe to predict with", "[format]") {
-  const std::string whole =
-      detail::native::write(GENERATE(random_forest(3, 2, 2, 6), mixed_forest(3, 3, 2, 4)));
+  const std::string whole = detail::native::write(
+      GENERATE(random_forest(3, 2, 2, 6), mixed_forest(3, 3, 2, 4), forest_with_derived()));
   Random random(1);
   int loaded = 0;
   int refused = 0;

@@ -4,12 +4,13 @@
 #include <cstring>
 #include <optional>
 #include <set>
+#include <spinney/any_model.hpp>
 #include <spinney/explain/audit.hpp>
 #include <spinney/explain/draw_tree.hpp>
 #include <spinney/explain/importance.hpp>
 #include <spinney/explain/shap.hpp>
 #include <spinney/forest/sparse_indices.hpp>
-#include <spinney/xgboost.hpp>
+#include <spinney/onnx.hpp>
 #include <stdexcept>
 #include <string>
 
@@ -42,6 +43,7 @@ test::RowsOf<double> rows_for(const Model& model) {
   int next = 0;
   for (const Tree& tree : model.trees()) {
     for (const Node& node : tree.nodes) {
+      if (node.feature >= X.cols()) continue;  // a derived column
       const double x = node.category_count > 0 ? tree.left_categories(node).back() : node.threshold;
       X(next++ % 13, node.feature) = x;
       X(next++ % 13, node.feature) = std::nextafter(x, math::infinity);
@@ -77,6 +79,8 @@ void check_predictions(const Model& model, const test::RowsOf<double>& X) {
 void check_saving(const Model& model) {
   const auto bytes = model.to_bytes();
   require(Model::from_bytes(bytes).to_bytes() == bytes, "a second save equals the first");
+  require(!onnx_bytes(model).empty(), "it can be saved as ONNX");
+  if (!model.forest().derived.empty()) return;
   for (const Tree& tree : model.trees()) {
     // LightGBM's sets are bits, so they may rightly take as much as the limit of 2 GiB.
     if (!tree.categories.empty() && std::ranges::max(tree.categories) > 1 << 16) return;
@@ -135,6 +139,7 @@ void spinney_model(std::string_view bytes) {
 
 void lightgbm_model(std::string_view bytes) { check_model(bytes, Library::lightgbm); }
 void xgboost_model(std::string_view bytes) { check_model(bytes, Library::xgboost); }
+void catboost_model(std::string_view bytes) { check_model(bytes, Library::catboost); }
 
 void libsvm_rows(std::string_view bytes) {
   cli::LibsvmRows rows{.notes = {"rows.svm", {"label", "qid"}, {}},

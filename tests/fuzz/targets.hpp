@@ -11,6 +11,7 @@ namespace fuzz {
 void spinney_model(std::string_view bytes);
 void lightgbm_model(std::string_view bytes);
 void xgboost_model(std::string_view bytes);
+void catboost_model(std::string_view bytes);
 void libsvm_rows(std::string_view bytes);
 
 }  // namespace fuzz

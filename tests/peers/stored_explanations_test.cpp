@@ -1,4 +1,4 @@
-// Explanations of the models that LightGBM and XGBoost wrote: see make_models.py.
+// Explanations of the models that other libraries wrote: see make_models.py and make_catboost.py.
 
 #include <spinney/spinney.hpp>
 #include <string>
@@ -20,6 +20,19 @@ TEST_CASE("SHAP values are LightGBM's and XGBoost's", "[peers]") {
   CHECK(worst_error(shap_values(model, X), columns_of(theirs, "shap")) <
         (in_floats ? 2e-6 : 1e-13));
   if (in_floats) CHECK(worst_error(shap_interactions(model, X), columns_of(theirs, "pair")) < 2e-6);
+}
+
+TEST_CASE("SHAP values are CatBoost's", "[peers]") {
+  const std::string ending = ".shap.csv.gz";
+  const std::string name = GENERATE_COPY(from_range(stored_models(ending, catboost_models)));
+  CAPTURE(name);
+  const Model model = load_any_model(catboost_models + edited(name, ending, ""));
+  const cli::CsvFile theirs(catboost_models + name);
+  const Eigen::MatrixXd X = catboost_rows(model, theirs);
+  CHECK(worst_error(shap_values(model, X), columns_of(theirs, "shap")) < 1e-12);
+  check_error(ErrorCode::invalid_model, {"CatBoost saves neither"}, [&] {
+    return audit_gain(model, {X, Eigen::VectorXd::Zero(X.rows())});
+  });
 }
 
 TEST_CASE("the audit finds the peers' own gains and rate on their training rows", "[peers]") {

@@ -1,4 +1,5 @@
-// Models that LightGBM and XGBoost wrote, against their own predictions: see make_models.py.
+// Models that LightGBM, XGBoost and CatBoost wrote, against their own predictions: see
+// make_models.py and make_catboost.py.
 
 #include <algorithm>
 #include <string>
@@ -61,6 +62,21 @@ TEST_CASE("XGBoost's models give its leaves, and its scores within float roundin
   if (std::ranges::count(theirs.header(), "early0") > 0) {
     CHECK(worst_error(outputs(2), columns_of(theirs, "early")) < rounding);
   }
+}
+
+TEST_CASE("CatBoost's models give its leaves, and its scores within 1e-12", "[peers]") {
+  const std::string name = GENERATE(from_range(stored_models(".json", catboost_models)));
+  CAPTURE(name);
+  const Model model = load_any_model(catboost_models + name);
+  const cli::CsvFile theirs(catboost_models + name + ".csv.gz");
+  const RowsOf<double> X = catboost_rows(model, theirs);
+  check_engines_agree(model, X, columns_of(theirs, "leaf"));
+  CHECK((model.predict_leaves(X.cast<float>()) == model.predict_leaves(X)));
+  CHECK(worst_error(model.predict(X, {.raw = true}), columns_of(theirs, "raw")) < 1e-12);
+  CHECK(worst_error(model.predict(X), columns_of(theirs, "output")) < 1e-12);
+  Eigen::RowVectorXd first(model.outputs());
+  model.predict_row(std::span(X.data(), X.cols()), std::span(first.data(), first.size()));
+  CHECK((first == model.predict(X).row(0)));
 }
 
 TEST_CASE("UBJSON gives the model that JSON does", "[peers]") {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <spinney/xgboost.hpp>
+#include <spinney/any_model.hpp>
 #include <string>
 
 #include "support/catch.hpp"
@@ -9,6 +9,7 @@
 namespace test {
 
 inline const std::string peer_models = SPINNEY_TEST_FOLDER "/peers/models/";
+inline const std::string catboost_models = SPINNEY_TEST_FOLDER "/peers/catboost/";
 
 inline Model model_from(const std::string& bytes) {
   return load_any_model(std::as_bytes(std::span(bytes)));

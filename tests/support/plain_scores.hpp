@@ -16,13 +16,17 @@ using RowsOf = Eigen::Matrix<Real, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMaj
 template <class Matrix>
 Eigen::MatrixXd plain_scores(const Forest& forest, const Matrix& X, std::size_t rounds) {
   Eigen::MatrixXd scores = Eigen::MatrixXd::Zero(X.rows(), static_cast<int>(forest.outputs()));
+  RowsOf<double> columns(X.rows(), forest.columns());
+  columns.leftCols(X.cols()) = X.template cast<double>();
+  for (int i = 0; i < X.rows(); ++i) detail::derive_row(forest.derived, X.cols(), &columns(i, 0));
   for (std::size_t t = 0; t < forest.trees.size(); ++t) {
     if ((forest.places.empty() ? t / forest.trees_per_round() : forest.places[t].round) >= rounds)
       break;
     const Tree& tree = forest.trees[t];
     for (int i = 0; i < X.rows(); ++i) {
       auto k = static_cast<int>(forest.output_of(t));
-      for (const double value : tree.values_at(~tree.leaf_of(X.row(i)))) scores(i, k++) += value;
+      for (const double value : tree.values_at(~tree.leaf_of(columns.row(i))))
+        scores(i, k++) += value;
     }
   }
   return scores;
