@@ -13,6 +13,9 @@ target_link_libraries(bench_kernels PRIVATE bench_data)
 add_executable(bench_one_fit EXCLUDE_FROM_ALL one_fit.cpp)
 target_link_libraries(bench_one_fit PRIVATE bench_data)
 
+add_executable(bench_time_model EXCLUDE_FROM_ALL time_model.cpp)
+target_link_libraries(bench_time_model PRIVATE spinney_csv benchmark::benchmark)
+
 set(suites
   growth_suite.cpp memory_suite.cpp fast_suite.cpp serving_suite.cpp speed_suite.cpp
   threads_suite.cpp)
