@@ -16,8 +16,9 @@ target_include_directories(spinney_csv SYSTEM PRIVATE ${LIBCSV_INCLUDE_DIR})
 target_compile_definitions(spinney_csv PUBLIC SPINNEY_EXAMPLE_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 target_link_libraries(spinney_csv PUBLIC spinney::compiled PRIVATE ZLIB::ZLIB ${LIBCSV_LIBRARY})
 
-set(training cli/cv.cpp cli/job.cpp cli/named_options.cpp cli/row_sources.cpp cli/scores.cpp
-  cli/survival.cpp cli/task.cpp cli/test_files.cpp cli/totals.cpp cli/train.cpp)
+set(training cli/auto.cpp cli/cv.cpp cli/fold_columns.cpp cli/job.cpp cli/named_options.cpp
+  cli/row_sources.cpp cli/scores.cpp cli/survival.cpp cli/task.cpp cli/test_files.cpp cli/totals.cpp
+  cli/train.cpp)
 set(scoring cli/convert.cpp cli/destination.cpp cli/model_files.cpp cli/output.cpp cli/predict.cpp
   cli/report.cpp cli/shap.cpp cli/signals.cpp)
 set(flags cli/flags.cpp cli/option_flags.cpp cli/program.cpp)

@@ -56,6 +56,16 @@ struct LearnArguments {
   bool json = false;
 };
 
+/// For `train --auto`.
+struct AutoArguments {
+  bool wanted = false;
+  int effort = 2;
+  std::string fold_group;
+  std::string fold_time;
+  bool no_derived_columns = false;
+  std::string out_of_fold;
+};
+
 struct TrainArguments : LearnArguments {
   std::string out;
   std::vector<std::string> tests;
@@ -64,6 +74,8 @@ struct TrainArguments : LearnArguments {
   std::string checkpoint;
   int checkpoint_every = 10;
   std::optional<double> holdout;
+  bool derived_columns = false;
+  AutoArguments automatic;
 };
 
 struct CvArguments : LearnArguments {
@@ -117,6 +129,8 @@ struct ConvertArguments {
 ReadingOptions other_reading(ReadingOptions main, const Opening& opening, const std::string& flags);
 
 void train(const TrainArguments& arguments);
+/// For `train`, once it has checked the flags.
+void train_automatically(const TrainArguments& arguments);
 void cross_validate(const CvArguments& arguments);
 void predict(const PredictArguments& arguments);
 void shap(const ScoreArguments& arguments);

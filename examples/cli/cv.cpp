@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <iostream>
 #include <spinney/fit/cross_validation.hpp>
-#include <spinney/table/labels.hpp>
 
 #include "cli/columns.hpp"
 #include "cli/destination.hpp"
+#include "cli/fold_columns.hpp"
 #include "cli/job.hpp"
 #include "cli/progress_bar.hpp"
 #include "cli/warnings.hpp"
@@ -16,16 +16,9 @@ namespace {
 std::pair<spinney::Dataset, std::vector<spinney::Fold>> divide(Job& job,
                                                                const CvArguments& arguments) {
   const CsvFile& notes = job.notes();
-  std::vector<std::string> ids;
+  std::vector<double> ids;
   std::vector<double> given;
-  if (!arguments.fold_group.empty()) {
-    const std::size_t column = notes.column_named(arguments.fold_group);
-    for (std::size_t row = 0; row < notes.rows(); ++row)
-      ids.emplace_back(read_id(notes, row, column));
-    const std::vector<std::string> labels = distinct_labels(ids, notes.rules());
-    const spinney::LabelIndex index(labels, notes.rules());
-    for (std::string& id : ids) id = labels[*index.find(id)];
-  }
+  if (!arguments.fold_group.empty()) ids = read_fold_groups(notes, arguments.fold_group);
   if (!arguments.fold_column.empty()) {
     given = read_numbers(notes, notes.column_named(arguments.fold_column));
   }

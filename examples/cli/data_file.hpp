@@ -4,6 +4,7 @@
 #include <functional>
 #include <optional>
 #include <span>
+#include <spinney/table/matrix_view.hpp>
 #include <string>
 #include <variant>
 #include <vector>
@@ -16,6 +17,10 @@
 namespace cli {
 
 using Matrix = std::variant<Eigen::MatrixXd, SparseRows>;
+
+inline spinney::MatrixView view_of(const Matrix& X) {
+  return std::visit([](const auto& own) { return spinney::MatrixView(own); }, X);
+}
 
 /// A CSV or LibSVM file. It is held whole or, with `batch_rows`, read again for each pass. In a
 /// cluster it stands for this rank's share of the rows.

@@ -1,5 +1,9 @@
 #include "cli/flags.hpp"
 
+#include <algorithm>
+#include <array>
+#include <string_view>
+
 #include "cli/cells.hpp"
 
 namespace cli {
@@ -101,6 +105,47 @@ void add_file_flags(CLI::App& command, ReadingOptions& reading) {
       ->check(is_count);
 }
 
+void add_auto_flags(const FlagGroup& group, AutoArguments& a) {
+  CLI::Option* wanted =
+      group.flag("--auto", a.wanted, "Choose all settings by cross-validation, and blend the best");
+  group.value("--effort", a.effort, "1|2|3", "Each step is about three times the work")
+      ->needs(wanted);
+  CLI::Option* by_group =
+      group.value("--fold-group", a.fold_group, "COLUMN", "Rows with one value stay in one fold")
+          ->needs(wanted);
+  group.value("--fold-time", a.fold_time, "COLUMN", "Each fold is measured on later rows")
+      ->needs(wanted)
+      ->excludes(by_group);
+  group.flag("--no-derived-columns", a.no_derived_columns, "So that LightGBM can load the model")
+      ->needs(wanted)
+      ->excludes("--derived-columns");
+  group
+      .value("--out-of-fold", a.out_of_fold, "FILE", "Save each row's held-out prediction, as CSV")
+      ->needs(wanted);
+}
+
+/// Any flag that is not known to be honoured is refused, so that none is silently ignored.
+void check_suits_auto(const CLI::Option& flag) {
+  constexpr auto honoured = std::to_array<std::string_view>(
+      {"FILE",      "--out",        "--test",       "--test-reading", "--json",
+       "--threads", "--seed",       "--label",      "--weight",       "--no-weight",
+       "--offset",  "--exposure",   "--no-offset",  "--categorical",  "--order",
+       "--ignore",  "--increasing", "--decreasing", "--interact",     "--derived-columns"});
+  const std::string name = flag.get_name();
+  const std::string& group = flag.get_group();
+  if (name == "--group")
+    throw Refusal("--auto does not rank; for folds by group, use --fold-group");
+  if (name == "--event") throw Refusal("--auto takes no --event, since it has no survival loss");
+  if (name == "--batch-rows") throw Refusal("--auto holds all the rows, so it takes no " + name);
+  if (name == "--checkpoint" || name == "--checkpoint-every" || name == "--start-from" ||
+      group == "Imported models")
+    throw Refusal("--auto trains from the start each time, so it takes no " + name);
+  if (std::ranges::count(honoured, name) == 0 && group != "No tuning" && group != "Loss" &&
+      group != "Reading files") {
+    throw Refusal("--auto chooses its own settings, so it takes no " + name);
+  }
+}
+
 }  // namespace
 
 void add_weight_flags(const FlagGroup& group, RowArguments& rows) {
@@ -172,10 +217,16 @@ void add_train_flags(CLI::App& command, TrainArguments& a) {
               "--patience is then 50 and --rounds 5000");
   group.value("--checkpoint", a.checkpoint, "FILE", "Save progress here, and resume from it");
   group.value("--checkpoint-every", a.checkpoint_every, "N", "In rounds");
+  group.flag("--derived-columns", a.derived_columns,
+             "Add statistics of categories, and projections, to the model");
+  add_auto_flags({command, "No tuning"}, a.automatic);
   add_learning_flags(command, a);
 }
 
 void settle_train_flags(const CLI::App& command, TrainArguments& a) {
+  for (const CLI::Option* flag : command.get_options()) {
+    if (a.automatic.wanted && flag->count() > 0) check_suits_auto(*flag);
+  }
   if (!a.holdout) return;
   if (command.count("--patience") == 0) a.options.early_stopping.patience = 50;
   if (command.count("--rounds") == 0 && a.options.early_stopping.patience > 0)

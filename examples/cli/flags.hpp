@@ -48,7 +48,8 @@ void add_reading_flags(CLI::App& command, ReadingOptions& reading, int& threads)
 void add_learning_flags(CLI::App& command, LearnArguments& arguments);
 void add_train_flags(CLI::App& command, TrainArguments& arguments);
 
-/// Once they are parsed: the defaults that depend on other flags.
+/// Once they are parsed: refuses those that --auto cannot honour, and sets the defaults that depend
+/// on other flags.
 void settle_train_flags(const CLI::App& command, TrainArguments& arguments);
 
 }  // namespace cli

@@ -177,8 +177,7 @@ spinney::Batches Job::batches_of(const DataFile& file, Tally* tally) const {
   };
 }
 
-spinney::Dataset Job::take_dataset() {
-  const Answers& answers = training_->answers;
+spinney::DatasetOptions Job::options_for(const Answers& answers) const {
   spinney::DatasetOptions options = dataset_options(schema_);
   options.weights = answers.weights;
   options.offsets = answers.offsets;
@@ -187,8 +186,22 @@ spinney::Dataset Job::take_dataset() {
   options.min_rows_per_bin = arguments_.min_rows_per_bin;
   options.absent_is_missing = arguments_.absent_is_missing;
   options.start_from = start_;
+  return options;
+}
+
+RawTable Job::take_table() {
+  RawTable table{{}, training_->answers};
+  take_stock(training_->file.read(schema_, arguments_.ignore,
+                                  [&table](Matrix whole) { table.X = std::move(whole); }));
+  training_.reset();
+  return table;
+}
+
+spinney::Dataset Job::take_dataset() {
+  const Answers& answers = training_->answers;
   Tally tally;
-  spinney::Dataset data(batches_of(training_->file, &tally), answers.labels, options, execution());
+  spinney::Dataset data(batches_of(training_->file, &tally), answers.labels, options_for(answers),
+                        execution());
   take_stock(std::move(tally));
   training_.reset();
   return data;

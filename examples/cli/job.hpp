@@ -30,6 +30,14 @@ struct LabelledFile {
   Answers answers = {};
 };
 
+/// All the training rows at once, as they were read.
+struct RawTable {
+  Matrix X;
+  Answers answers;
+
+  [[nodiscard]] spinney::MatrixView view() const { return view_of(X); }
+};
+
 class Job {
  public:
   /// Reads the training file. `more_noted` names further columns that are no features.
@@ -51,9 +59,16 @@ class Job {
 
   /// Ends the job's hold on the training file, and so on `training` and `notes`.
   spinney::Dataset take_dataset();
+  /// The same, for what must see the rows before they are binned.
+  RawTable take_table();
+  [[nodiscard]] spinney::DatasetOptions options_for(const Answers& answers) const;
 
   /// A file with the training file's columns. `flags` change how it is read.
   [[nodiscard]] LabelledFile open_test(const std::string& path, const std::string& flags) const;
+  /// Refuses now what scoring the file would refuse after training.
+  void check_features(const DataFile& file) const {
+    file.read(schema_, arguments_.ignore, [](const Matrix&) {});
+  }
   /// `file` must outlive them, and so must `tally`, which they fill.
   [[nodiscard]] spinney::Batches batches_of(const DataFile& file, Tally* tally = nullptr) const;
 

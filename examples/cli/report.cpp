@@ -134,8 +134,7 @@ struct ReportRows {
   }
 
   [[nodiscard]] spinney::LabelledRows view() const {
-    return {std::visit([](const auto& own) { return spinney::MatrixView(own); }, X), labels,
-            weights, offsets, group_sizes};
+    return {view_of(X), labels, weights, offsets, group_sizes};
   }
 };
 

@@ -1,5 +1,8 @@
+#include <algorithm>
 #include <filesystem>
 #include <iostream>
+#include <iterator>
+#include <spinney/derive/derived_dataset.hpp>
 #include <spinney/fit/folds.hpp>
 #include <spinney/fit/intervals.hpp>
 
@@ -19,13 +22,32 @@ void check_paths(const TrainArguments& arguments) {
   check_destination(arguments.out, kept);
   kept.push_back(arguments.start_from);
   check_beside_out("--checkpoint", arguments.checkpoint, arguments.out, kept);
+  check_beside_out("--out-of-fold", arguments.automatic.out_of_fold, arguments.out, kept);
+}
+
+/// Those that need all the rows at once, on one machine.
+void check_whole_table_flags(const TrainArguments& a) {
+  const auto refuse_with = [](const std::string& flag, bool given, const std::string& other) {
+    if (given) throw Refusal(flag + " cannot be used with " + other);
+  };
+  const bool has_ranks = Shards(a.reading.cluster.get()).are_several();
+  if (a.holdout) refuse_with("--holdout", has_ranks, "several ranks");
+  if (a.automatic.wanted) return refuse_with("--auto", has_ranks, "several ranks");
+  if (!a.derived_columns) return;
+  refuse_with("--derived-columns", has_ranks, "several ranks");
+  refuse_with("--derived-columns", a.reading.batch_rows > 0, "--batch-rows");
+  refuse_with("--derived-columns", !a.start_from.empty(), "--start-from");
+  refuse_with("--derived-columns", !a.interactions.empty(), "--interact");
+  refuse_with("--derived-columns", a.loss.interval.has_value(), "--interval, unless --auto is too");
 }
 
 void check_test_flags(const TrainArguments& arguments) {
   if (arguments.tests.empty() && !arguments.holdout) {
     if (arguments.options.early_stopping.patience > 0)
       throw Refusal("--patience needs --test or --holdout");
-    if (!arguments.loss.metrics.empty()) throw Refusal("--metric needs --test or --holdout");
+    if (!arguments.loss.metrics.empty())
+      throw Refusal(arguments.automatic.wanted ? "--auto goes by the loss, so --metric needs --test"
+                                               : "--metric needs --test or --holdout");
   }
   if (arguments.tests.empty() && !arguments.test_readings.empty())
     throw Refusal("--test-reading needs --test");
@@ -41,13 +63,42 @@ struct TrainingRows {
 };
 
 spinney::Fold draw_holdout(const Job& job, const spinney::Dataset& data, double share) {
-  if (job.shards().are_several()) throw Refusal("--holdout is for one machine; use --test");
   const std::uint64_t seed = job.options().sampling.seed;
   return job.stratifies(data) ? stratified_holdout(data, share, seed)
                               : random_holdout(data, share, seed);
 }
 
+/// The same table, in which only these rows have any weight.
+Answers answers_of(const std::vector<std::size_t>& rows, Answers all) {
+  std::vector<double> weights(all.labels.rows());
+  for (const std::size_t row : rows) weights[row] = all.weights.empty() ? 1 : all.weights[row];
+  all.weights = std::move(weights);
+  return all;
+}
+
+/// Rows are held out first, so that their labels have no part in the derived columns.
+TrainingRows derive_columns(const Job& job, const RawTable& table, std::optional<double> holdout) {
+  const spinney::Constraints& constraints = job.options().constraints;
+  spinney::DerivedOptions derived{.seed = job.options().sampling.seed};
+  derived.left_alone = constraints.increasing;
+  std::ranges::copy(constraints.decreasing, std::back_inserter(derived.left_alone));
+  const auto derive = [&](const Answers& answers) {
+    return with_derived_columns(table.view(), answers.labels, job.task().loss,
+                                job.options_for(answers), derived, job.execution());
+  };
+  if (!holdout) return {derive(table.answers)};
+  const spinney::Batches X = [&table](spinney::BatchSink& sink) {
+    std::visit([&sink](const auto& own) { sink.add(own); }, table.X);
+  };
+  const spinney::Fold fold = draw_holdout(
+      job, {X, table.answers.labels, job.options_for(table.answers), job.execution()}, *holdout);
+  const spinney::Dataset data = derive(answers_of(fold.training, table.answers));
+  const auto [labels, weights, offsets, sizes] = answers_of(fold.held_out, table.answers);
+  return {data, data.with_rows(X, labels, {weights, offsets, sizes}, job.execution())};
+}
+
 TrainingRows take_rows(Job& job, const TrainArguments& arguments) {
+  if (arguments.derived_columns) return derive_columns(job, job.take_table(), arguments.holdout);
   const spinney::Dataset all = job.take_dataset();
   if (!arguments.holdout) return {all};
   const spinney::Fold fold = draw_holdout(job, all, *arguments.holdout);
@@ -93,6 +144,8 @@ void add_holdout(const Job& job, const spinney::Fit& fit, const spinney::Dataset
 void train(const TrainArguments& arguments) {
   if (Shards(arguments.reading.cluster.get()).own() == 0) check_paths(arguments);
   check_test_flags(arguments);
+  check_whole_table_flags(arguments);
+  if (arguments.automatic.wanted) return train_automatically(arguments);
   Job job(arguments);
   const auto for_totals = job.has_log_link() ? job.training() : nullptr;
   const auto [data, held_out] = take_rows(job, arguments);
@@ -118,6 +171,7 @@ void train(const TrainArguments& arguments) {
   Summary summary(arguments.json);
   job.describe(data.rows(), data.targets().groups(), summary);
   summary.add("rounds", model.rounds());
+  if (arguments.derived_columns) summary.add("derived columns", model.forest().derived.size());
   if (held_out) add_holdout(job, fit, *held_out, summary);
   add_scores(job, model, for_totals.get(), tests, summary);
   summary.finish();
