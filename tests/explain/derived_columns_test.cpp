@@ -107,4 +107,14 @@ TEST_CASE("importances, the audit and the report know derived columns", "[explai
                   "5, led by &#60;line&#62;"});
 }
 
+TEST_CASE("a question on a derived column has its name", "[explain]") {
+  const Eigen::MatrixXd X = Eigen::MatrixXd::NullaryExpr(
+      200, 2,
+      [](Eigen::Index i, Eigen::Index j) { return static_cast<double>(i % 50 + j * (i % 7 - 3)); });
+  const Dataset data = with_derived_columns(X, (X.col(1).array() > X.col(0).array()).cast<double>(),
+                                            BinaryLogLoss{}, {}, {.linear_model = false});
+  const auto best = rank_questions(data)[0];
+  CHECK((best.feature >= 2 && !best.text.starts_with("f" + std::to_string(best.feature))));
+}
+
 }  // namespace test

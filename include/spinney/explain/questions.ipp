@@ -37,7 +37,8 @@ SPINNEY_INLINE std::vector<RankedQuestion> rank_questions(const Dataset& data,
     if (!path[i].yes) leaf = i + 1;
   }
   const std::vector<Split> splits = search.best_splits(leaf);
-  const Forest named{data.schema()};
+  Forest named;
+  detail::describe_inputs(*detail::contents_of(data).binning, named);
   std::vector<RankedQuestion> ranked;
   for (std::size_t j = 0; j < splits.size(); ++j) {
     if (!splits[j]) continue;
