@@ -58,6 +58,20 @@ TEST_CASE("coded text is the column that its texts would make", "[data]") {
   }
 }
 
+TEST_CASE("a column's view follows its numbers, and is read as a copy would be", "[data]") {
+  std::vector<long> numbers{7, -999, 5};
+  Columns table;
+  table.add_view("n", std::span<const long>(numbers)).add("x", {1, 2, 3});
+  numbers[2] = 8;
+  CHECK(table.matrix(table.schema()).col(0) == Eigen::Vector3d(7, -999, 8));
+  const Eigen::MatrixXd X = table.matrix({{{"n", true, {"8", "7"}}}, {}, {"-999"}});
+  CHECK((X(0) == 1 && math::is_nan(X(1)) && X(2) == 0));
+  CHECK_THROWS_WITH(table.matrix({{{"n", true, {"a"}}}}),
+                    "column \"n\" must hold text, not numbers");
+  CHECK_THROWS_WITH(table.add_view("short", std::span<const long>(numbers).first(2)),
+                    "column \"short\" has 2 rows, but the others have 3");
+}
+
 TEST_CASE("a view stands for its matrix in training and in predicting", "[data]") {
   const Eigen::MatrixXf X = Eigen::VectorXf::LinSpaced(60, 0, 1);
   const MatrixView view(X);

@@ -14,6 +14,16 @@
 
 namespace spinney::detail {
 
+inline constexpr std::size_t huge_page = std::size_t{2} << 20;
+
+/// For the whole huge pages within memory that is not yet touched.
+inline void ask_for_huge_pages([[maybe_unused]] void* data, [[maybe_unused]] std::size_t bytes) {
+#ifdef MADV_HUGEPAGE
+  if (std::align(huge_page, huge_page, data, bytes) != nullptr)
+    madvise(data, bytes / huge_page * huge_page, MADV_HUGEPAGE);
+#endif
+}
+
 /// A large array of plain values. Unlike a vector it starts uninitialised, so its pages are first
 /// touched in parallel, and it asks for huge pages, since rows are read in scattered order.
 /// Kernels that work in whole vectors may touch `padding` bytes past its end.
@@ -26,13 +36,10 @@ class Buffer {
 
   Buffer() = default;
   explicit Buffer(std::size_t size) : size_(size) {
-    constexpr std::size_t huge_page = std::size_t{2} << 20;
     const std::size_t bytes = round_up(size * sizeof(T) + padding, 64);
     const std::align_val_t alignment{bytes >= huge_page ? huge_page : 64};
     data_ = {static_cast<T*>(::operator new(bytes, alignment)), Release{alignment}};
-#ifdef MADV_HUGEPAGE
-    if (bytes >= huge_page) madvise(data_.get(), bytes / huge_page * huge_page, MADV_HUGEPAGE);
-#endif
+    ask_for_huge_pages(data_.get(), bytes);
   }
 
   [[nodiscard]] std::size_t size() const { return size_; }

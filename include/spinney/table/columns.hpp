@@ -3,15 +3,18 @@
 #include <Eigen/Core>
 #include <algorithm>
 #include <cstddef>
+#include <functional>
 #include <optional>
 #include <set>
 #include <span>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <unordered_map>
 #include <utility>
 #include <vector>
 
+#include "spinney/base/buffer.hpp"
 #include "spinney/math/math.hpp"
 #include "spinney/table/feature_names.hpp"
 #include "spinney/table/feature_reader.hpp"
@@ -42,6 +45,16 @@ class Columns {
     return append({std::move(name), std::move(values).take()});
   }
 
+  /// Numbers that are not copied, and so must outlive the table.
+  template <class Number>
+  requires std::is_arithmetic_v<Number> Columns& add_view(std::string name,
+                                                          std::span<const Number> values) {
+    const auto copy_to = [values](double* out) {
+      for (const Number value : values) *out++ = static_cast<double>(value);
+    };
+    return append({.name = std::move(name), .view = {values.size(), copy_to}});
+  }
+
   /// Categories, or ISO 8601 dates or times, from any range of strings.
   template <class Texts = std::initializer_list<std::string_view>>
   Columns& add_text(std::string name, const Texts& texts) {
@@ -70,9 +83,7 @@ class Columns {
     return append(std::move(column));
   }
 
-  [[nodiscard]] std::size_t rows() const {
-    return columns_.empty() ? 0 : columns_[0].values.size();
-  }
+  [[nodiscard]] std::size_t rows() const { return columns_.empty() ? 0 : columns_[0].rows(); }
 
   /// A feature for each column. Its categories are in byte order, and are those of the rows whose
   /// weight is not 0.
@@ -133,12 +144,25 @@ class Columns {
   }
 
  private:
+  struct View {
+    std::size_t rows;
+    std::function<void(double*)> copy_to;
+  };
+
   struct Column {
     std::string name;
     /// For text, codes in order of first appearance.
-    std::vector<double> values;
+    std::vector<double> values = {};
     bool is_text = false;
     std::unordered_map<std::string, double> codes = {};
+    /// In the place of `values`.
+    View view = {};
+
+    [[nodiscard]] std::size_t rows() const { return view.copy_to ? view.rows : values.size(); }
+
+    void copy_to(double* out) const {
+      view.copy_to ? view.copy_to(out) : (void)std::ranges::copy(values, out);
+    }
 
     /// A new label gets the next one.
     double code_of(std::string label) {
@@ -153,8 +177,8 @@ class Columns {
     if (names_.contains(column.name)) {
       detail::fail(code, "two columns are named \"", column.name, "\"");
     }
-    if (!columns_.empty() && column.values.size() != rows()) {
-      detail::fail(code, "column \"", column.name, "\" has ", column.values.size(),
+    if (!columns_.empty() && column.rows() != rows()) {
+      detail::fail(code, "column \"", column.name, "\" has ", column.rows(),
                    " rows, but the others have ", rows());
     }
     columns_.reserve(std::bit_ceil(columns_.size() + 1));  // so that the last step cannot fail
@@ -167,6 +191,7 @@ class Columns {
                          InputTally& tally) const {
     const std::vector<std::size_t> places = places_of(schema.features, imported);
     Eigen::MatrixXd X(static_cast<Eigen::Index>(rows()), std::ssize(schema.features));
+    detail::ask_for_huge_pages(X.data(), detail::to_size(X.size()) * sizeof(double));
     for (std::size_t j = 0; j < places.size(); ++j) {
       InputTally::Counts counts =
           read_column(columns_[places[j]], schema, j, rules, X.data() + j * rows());
@@ -200,19 +225,14 @@ class Columns {
     return places;
   }
 
-  /// With no labels or marks to look for, numbers need no reader.
-  static InputTally::Counts copy_numbers(std::span<const double> values, double* out) {
-    std::ranges::copy(values, out);
-    const auto is_missing = [](double x) { return math::is_nan(x); };
-    return {.missing = static_cast<std::size_t>(std::ranges::count_if(values, is_missing))};
-  }
-
   static InputTally::Counts read_column(const Column& column, const Schema& schema,
                                         std::size_t feature, const TextRules& rules, double* out) {
     const FeatureReader reader(schema.features[feature], rules);
+    column.copy_to(out);
     if (!column.is_text && schema.features[feature].categories.empty() &&
-        rules.missing_marks.empty()) {
-      return copy_numbers(column.values, out);
+        rules.missing_marks.empty()) {  // the reader would change nothing
+      const auto is_missing = [](double x) { return math::is_nan(x); };
+      return {.missing = detail::to_size(std::count_if(out, out + column.rows(), is_missing))};
     }
     std::vector<std::string_view> texts(column.codes.size());
     std::vector<Reading> readings(texts.size());
@@ -221,8 +241,8 @@ class Columns {
       readings[static_cast<std::size_t>(code)] = reader.read(text);
     }
     InputTally::Counts counts;
-    for (std::size_t row = 0; row < column.values.size(); ++row) {
-      const double x = column.values[row];
+    for (std::size_t row = 0, rows = column.rows(); row < rows; ++row) {
+      const double x = out[row];
       const bool is_text = column.is_text && !math::is_nan(x);
       const auto [kind, value] = is_text ? readings[static_cast<std::size_t>(x)] : reader.read(x);
       out[row] = value;
@@ -247,10 +267,12 @@ class Columns {
       return !math::is_nan(spelling::quantity(label).value_or(math::nan));
     };
     if (column.is_text || feature.categories.empty() ||
-        std::ranges::any_of(feature.categories, is_number) ||
-        std::ranges::all_of(column.values, math::is_nan)) {
+        std::ranges::any_of(feature.categories, is_number)) {
       return;
     }
+    std::vector<double> values(column.rows());
+    column.copy_to(values.data());
+    if (std::ranges::all_of(values, math::is_nan)) return;
     detail::fail(ErrorCode::invalid_data, "column \"", column.name,
                  "\" must hold text, not numbers");
   }
