@@ -57,17 +57,17 @@ void bind_views(nb::class_<MatrixView>& matrix) {
 }
 
 template <class Scalar>
-void bind_copies(nb::class_<Numbers>& numbers, nb::class_<Columns>& columns) {
+void bind_columns(nb::class_<Numbers>& numbers, nb::class_<Columns>& columns) {
   numbers.def(
       "__init__",
       [](Numbers* self, const Grid<Scalar>& array) { new (self) Numbers(map_of(array)); },
       nb::arg().noconvert());
   columns.def(
-      "add",
-      [](Columns& self, const std::string& name, const Grid<Scalar>& values) {
-        self.add(name, map_of(values));
+      "add_view",
+      [](Columns& self, const std::string& name, const Line<Scalar>& values) {
+        self.add_view(name, std::span(values.data(), values.size()));
       },
-      nb::arg(), nb::arg().noconvert(), Unlocked());
+      nb::arg(), nb::arg().noconvert(), nb::keep_alive<1, 3>());
   columns.def(
       "add_coded",
       [](Columns& self, const std::string& name, const Grid<Scalar>& places,
@@ -98,8 +98,8 @@ void bind_tables(nb::module_& module) {
   nb::class_<Columns> columns(module, "Columns");
   numbers.def(nb::init<>());
   columns.def(nb::init<>()).def_prop_ro("rows", &Columns::rows);
-  bind_copies<double>(numbers, columns);
-  bind_copies<std::int64_t>(numbers, columns);
+  bind_columns<double>(numbers, columns);
+  bind_columns<std::int64_t>(numbers, columns);
 
   nb::enum_<spinney::Notation>(module, "Notation")
       .value("date", spinney::Notation::date)

@@ -107,8 +107,11 @@ Classifier.__doc__ = with_shared_docs(Classifier.__doc__)
 
 
 def _classes_in(labels: NDArray[Any]) -> NDArray[Any]:
-    # Sorting every row's object would take a good part of the time of training.
-    distinct = list(set(labels.tolist())) if labels.dtype == object else np.unique(labels).tolist()
+    # Numbers are sorted sooner than hashed, and text the other way round.
+    if labels.dtype.kind in "biuf":
+        distinct = np.unique(labels, return_counts=True)[0].tolist()
+    else:
+        distinct = list(set(labels.tolist()))
     for label in distinct:
         if label is None or str(label) in ("<NA>", "NaT") or label != label:
             raise ValueError("y has a missing label")

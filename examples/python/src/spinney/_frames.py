@@ -120,8 +120,11 @@ def _from_polars(series: Any, as_categories: bool) -> Column | None:
     if dtype.is_nested() or dtype == pl.Object:
         return None
     if dtype == pl.Enum:
-        places = series.to_physical().cast(pl.Int64).fill_null(-1)
-        return _coded(Kind.ORDERED, places.to_numpy(), dtype.categories)
+        return _from_enum(Kind.ORDERED, series)
+    if dtype in (pl.String, pl.Categorical):
+        labels = series.unique().drop_nulls().cast(pl.String)
+        kind = Kind.TEXT if dtype == pl.String else Kind.CATEGORY
+        return _from_enum(kind, series.cast(pl.Enum(labels)))
     if dtype == pl.Null:
         return Column(Kind.TEXT, np.full(len(series), -1))
     if not as_categories:
@@ -132,6 +135,8 @@ def _from_polars(series: Any, as_categories: bool) -> Column | None:
             return Column(Kind.TIME, _seconds(since_midnight.to_numpy()))
         if dtype == pl.Duration:
             return Column(Kind.NUMBER, _seconds(series.to_numpy()))
+        if dtype in (pl.Float64, pl.Int64):
+            return Column(Kind.NUMBER, series.to_numpy())
         if dtype.is_numeric():
             return Column(Kind.NUMBER, series.cast(pl.Float64).to_numpy())
     if dtype.is_float():
@@ -140,5 +145,9 @@ def _from_polars(series: Any, as_categories: bool) -> Column | None:
     places = series.replace_strict(
         distinct, np.arange(len(distinct)), default=-1, return_dtype=pl.Int64
     )
-    kind = Kind.CATEGORY if dtype == pl.Categorical else Kind.TEXT
-    return _coded(kind, places.to_numpy(), distinct)
+    return _coded(Kind.TEXT, places.to_numpy(), distinct)
+
+
+def _from_enum(kind: Kind, series: Any) -> Column:
+    places = series.to_physical().cast(int).fill_null(-1)
+    return _coded(kind, places.to_numpy(), series.dtype.categories)

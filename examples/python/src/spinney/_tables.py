@@ -55,7 +55,7 @@ def _sparse_view(X: Any) -> _core.Matrix:
 
 
 def grid_of(values: NDArray[Any]) -> NDArray[Any]:
-    """Two dimensions, in one of the two types from which the module copies."""
+    """Two dimensions, in one of the two types that the module takes."""
     values = np.require(values, np.int64 if values.dtype == np.int64 else np.float64, "A")
     return values[:, np.newaxis] if values.ndim == 1 else values
 
@@ -75,7 +75,7 @@ def columns_of(
     for feature, place in enumerate(places):
         kind, values, labels = column_at(frame, place, place in categorical)
         if kind in (Kind.NUMBER, Kind.DATE, Kind.TIME):
-            columns.add(header[place], grid_of(values))
+            columns.add_view(header[place], np.ascontiguousarray(grid_of(values)[:, 0]))
         else:
             columns.add_coded(header[place], grid_of(values), labels)
         if kind is Kind.CATEGORY:
