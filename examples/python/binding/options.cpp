@@ -4,6 +4,7 @@
 #include <spinney/fit/intervals.hpp>
 #include <spinney/loss/catalogue.hpp>
 #include <spinney/loss/multi_target.hpp>
+#include <spinney/portfolio/auto_options.hpp>
 #include <type_traits>
 
 #include "binding.hpp"
@@ -97,7 +98,15 @@ void bind_options(nb::module_& module) {
   bind_dataset_options(module);
   bind_losses(module);
 
-  using spinney::CheckpointOptions, spinney::Execution, spinney::IntervalOptions;
+  using spinney::AutoOptions, spinney::CheckpointOptions, spinney::Execution,
+      spinney::IntervalOptions;
+  nb::class_<AutoOptions>(module, "AutoOptions")
+      .def(nb::init<>())
+      .def_rw("effort", &AutoOptions::effort)
+      .def_rw("groups", &AutoOptions::groups)
+      .def_rw("times", &AutoOptions::times)
+      .def_rw("derived_columns", &AutoOptions::derived_columns)
+      .def_rw("interval", &AutoOptions::interval);
   nb::class_<IntervalOptions>(module, "IntervalOptions")
       .def(nb::init<>())
       .def_rw("level", &IntervalOptions::level)

@@ -1,8 +1,11 @@
 // Datasets, and the ways to train.
 
 #include <algorithm>
+#include <iterator>
+#include <spinney/derive/derived_dataset.hpp>
 #include <spinney/fit/intervals.hpp>
 #include <spinney/fit/train.hpp>
+#include <spinney/portfolio/auto_train.hpp>
 
 #include "binding.hpp"
 #include "watch.hpp"
@@ -10,11 +13,40 @@
 namespace binding {
 namespace {
 
-using spinney::AnyLoss, spinney::Columns, spinney::Dataset, spinney::DatasetOptions;
+using spinney::AnyLoss, spinney::AutoFit, spinney::Columns, spinney::Dataset,
+    spinney::DatasetOptions;
 using spinney::Execution, spinney::Fit, spinney::Model, spinney::Numbers;
 
 template <class Table>
-void bind_dataset_of(nb::class_<Dataset>& dataset) {
+Dataset with_derived_columns(const Table& X, const Numbers& y, const AnyLoss& loss,
+                             const DatasetOptions& data, const spinney::TrainOptions& options,
+                             const Execution& execution) {
+  spinney::DerivedOptions derived{.left_alone = options.constraints.increasing,
+                                  .seed = options.sampling.seed};
+  std::ranges::copy(options.constraints.decreasing, std::back_inserter(derived.left_alone));
+  return spinney::with_derived_columns(X, y, loss, data, derived, execution);
+}
+
+/// It takes the constraints, the classes' weights and the seed from `shared`.
+template <class Table>
+AutoFit auto_train(const Table& X, const Numbers& y, const AnyLoss& loss,
+                   const DatasetOptions& data, spinney::AutoOptions options,
+                   const spinney::TrainOptions& shared, nb::handle keep_going,
+                   const Execution& execution) {
+  Watch watch(keep_going);
+  options.constraints = shared.constraints;
+  options.classes = shared.classes;
+  options.seed = shared.sampling.seed;
+  options.keep_going = [&watch](double share_done) { return watch.keep_going(share_done); };
+  return watch.run([&] { return spinney::auto_train(X, y, loss, data, options, execution); });
+}
+
+/// All that takes a table, which is a `MatrixView` or `Columns`.
+template <class Table>
+void bind_uses_of(nb::module_& module, nb::class_<Dataset>& dataset) {
+  module.def("auto_train", auto_train<Table>, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),
+             nb::arg(), nb::arg().none(), nb::arg());
+  dataset.def_static("with_derived_columns", with_derived_columns<Table>, Unlocked());
   dataset.def(nb::init<const Table&, const Numbers&, const DatasetOptions&, const Execution&>(),
               Unlocked());
   dataset.def(
@@ -50,6 +82,14 @@ nb::list history_of(const Fit& fit) {
   return curves;
 }
 
+nb::list members_of(const AutoFit& fit) {
+  nb::list members;
+  for (const spinney::Member& member : fit.members) {
+    members.append(nb::make_tuple(member.name, member.weight, member.rounds, member.loss));
+  }
+  return members;
+}
+
 /// Notes what the program would of the training table, which is null if it was a matrix.
 Model with_notes(const Model& model, const Columns* table, const std::string& label_column,
                  const std::optional<std::string>& weight_column,
@@ -75,8 +115,8 @@ Model with_notes(const Model& model, const Columns* table, const std::string& la
 
 void bind_training(nb::module_& module) {
   nb::class_<Dataset> dataset(module, "Dataset");
-  bind_dataset_of<spinney::MatrixView>(dataset);
-  bind_dataset_of<Columns>(dataset);
+  bind_uses_of<spinney::MatrixView>(module, dataset);
+  bind_uses_of<Columns>(module, dataset);
   dataset.def("columns_in", [](const Dataset& self, const std::vector<std::string>& header) {
     return columns_in(header, self.schema(), false);
   });
@@ -86,6 +126,15 @@ void bind_training(nb::module_& module) {
       .def_ro("best_rounds", &Fit::best_rounds)
       .def_prop_ro("history", history_of)
       .def_prop_ro("warnings", [](const Fit& self) { return messages_of(self.warnings); });
+
+  nb::class_<AutoFit>(module, "AutoFit")
+      .def_ro("model", &AutoFit::model)
+      .def_ro("folds", &AutoFit::folds)
+      .def_ro("metric", &AutoFit::metric)
+      .def_ro("loss", &AutoFit::loss)
+      .def_prop_ro("members", members_of)
+      .def("out_of_fold", [](const AutoFit& self) -> Eigen::MatrixXd { return self.out_of_fold(); })
+      .def_prop_ro("warnings", [](const AutoFit& self) { return messages_of(self.warnings); });
 
   module.def("train", train, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg(),
              nb::arg(), nb::arg(), nb::arg().none(), nb::arg());

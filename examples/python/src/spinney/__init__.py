@@ -4,6 +4,7 @@
 other libraries' models too.
 """
 
+from ._auto import Blend, Member
 from ._classifier import Classifier
 from ._core import version as __version__
 from ._model import Model
@@ -13,7 +14,9 @@ from ._rows import Rows
 from ._warnings import SpinneyWarning
 
 __all__ = [
+    "Blend",
     "Classifier",
+    "Member",
     "Model",
     "Regressor",
     "Report",

@@ -10,8 +10,9 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils.validation import column_or_1d
 
 from . import _core
-from ._estimator import Estimator, Task, with_shared_docs
+from ._estimator import Estimator, with_shared_docs
 from ._frames import label_of
+from ._job import Task
 from ._parameters import text_of
 from ._tables import Table
 

@@ -137,6 +137,13 @@ class Metric:
     @staticmethod
     def named(name: str, parameters: LossParameters, /) -> Metric | None: ...
 
+class AutoOptions:
+    effort: int
+    groups: Numbers
+    times: Numbers
+    derived_columns: bool
+    interval: float
+
 class IntervalOptions:
     level: float
     held_out: float
@@ -153,6 +160,16 @@ class Dataset:
     def __init__(
         self, X: Matrix | Columns, y: Numbers, options: DatasetOptions, execution: Execution, /
     ) -> None: ...
+    @staticmethod
+    def with_derived_columns(
+        X: Matrix | Columns,
+        y: Numbers,
+        loss: Loss,
+        data: DatasetOptions,
+        options: TrainOptions,
+        execution: Execution,
+        /,
+    ) -> Dataset: ...
     def columns_in(self, header: Sequence[str], /) -> list[int]: ...
     def with_rows(
         self,
@@ -175,6 +192,32 @@ class Fit:
     @property
     def warnings(self) -> list[str]: ...
 
+class AutoFit:
+    @property
+    def model(self) -> Model: ...
+    @property
+    def folds(self) -> int: ...
+    @property
+    def metric(self) -> str: ...
+    @property
+    def loss(self) -> float: ...
+    @property
+    def members(self) -> list[tuple[str, float, int, float]]: ...
+    def out_of_fold(self) -> _Doubles: ...
+    @property
+    def warnings(self) -> list[str]: ...
+
+def auto_train(
+    X: Matrix | Columns,
+    y: Numbers,
+    loss: Loss,
+    data: DatasetOptions,
+    options: AutoOptions,
+    shared: TrainOptions,
+    keep_going: Callable[[float], bool | None] | None,
+    execution: Execution,
+    /,
+) -> AutoFit: ...
 def train(
     data: Dataset,
     loss: Loss,

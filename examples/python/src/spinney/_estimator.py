@@ -1,8 +1,7 @@
 """Fitting, which is the same for both estimators but for their labels and losses."""
 
 import inspect
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -11,7 +10,9 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from . import _core
+from ._auto import Blend, auto_options
 from ._frames import header_of, is_frame, name_of
+from ._job import Job, KeepGoing, Task
 from ._model import Model
 from ._parameters import (
     Parameters,
@@ -28,20 +29,6 @@ from ._tables import Table, columns_of, matrix_of
 from ._warnings import warn
 
 
-@dataclass
-class Task:
-    """What an estimator makes of its training labels."""
-
-    loss: _core.Loss
-    # From the caller's labels, in training or validation, to the library's.
-    encode: Callable[[ArrayLike], NDArray[Any]]
-    parameters: _core.LossParameters = field(default_factory=_core.LossParameters)
-    class_labels: list[str] = field(default_factory=list)
-    # Of `TrainOptions`, by path.
-    options: dict[str, str] = field(default_factory=dict)
-    interval: _core.IntervalOptions | None = None
-
-
 class Estimator(Parameters, BaseEstimator):
     """
     model_ : Model
@@ -50,6 +37,8 @@ class Estimator(Parameters, BaseEstimator):
         For each validation set, each metric's values after each round.
     best_rounds_ : int
         The rounds at which the first metric was best; 0 with no validation set.
+    blend_ : Blend or None
+        Under `auto`: the members, and the loss and predictions out of fold.
     feature_importances_ : array
         Each feature's share of the splits' total gain.
     n_features_in_, feature_names_in_
@@ -57,6 +46,9 @@ class Estimator(Parameters, BaseEstimator):
     """
 
     model_: Model
+    history_: list[dict[str, NDArray[np.float64]]]
+    best_rounds_: int
+    blend_: Blend | None
 
     def fit(
         self,
@@ -68,7 +60,9 @@ class Estimator(Parameters, BaseEstimator):
         offsets: ArrayLike | None = None,
         group_sizes: ArrayLike | None = None,
         start_from: Model | None = None,
-        keep_going: Callable[[float], bool | None] | None = None,
+        groups: ArrayLike | None = None,
+        times: ArrayLike | None = None,
+        keep_going: KeepGoing = None,
     ) -> Self:
         """Trains a model. Other threads run meanwhile, and Ctrl-C stops it.
 
@@ -88,6 +82,9 @@ class Estimator(Parameters, BaseEstimator):
             For ranking: the number of rows in each group, in order.
         start_from
             A model to which the rounds are added.
+        groups, times
+            For the folds of `auto`. Rows of one group are held out together; with times, each fold
+            trains on earlier rows.
         keep_going
             Called often with the share of the work done. If it returns False, training ends, and
             the rounds so far are kept.
@@ -98,13 +95,29 @@ class Estimator(Parameters, BaseEstimator):
             raise ValueError("fit requires y to be passed, but the target y is None")
         if start_from is not None and not isinstance(start_from, Model):
             raise TypeError("start_from must be a Model, such as an estimator's model_")
-        rows = Rows(X, y, sample_weight, offsets, group_sizes)
+        if self.auto and any(each is not None for each in (eval_set, start_from, group_sizes)):
+            raise ValueError(
+                "auto makes its own folds, and takes no eval_set, start_from or group_sizes"
+            )
+        if not self.auto and (groups is not None or times is not None):
+            raise ValueError("groups and times are for the folds of auto=True")
+        fit: _core.Fit | _core.AutoFit
         try:
-            self._fit(rows, _validation_sets(eval_set), start_from, keep_going)
+            job = self._job(Rows(X, y, sample_weight, offsets, group_sizes), start_from, keep_going)
+            if self.auto:
+                fit = self._auto_train(job, groups, times)
+            else:
+                fit = self._train(job, _validation_sets(eval_set))
         except ValueError as error:
             if len(error.args) == 1:
                 error.args = (with_own_names(str(error)),)
             raise
+        frame = job.table if isinstance(job.table, _core.Columns) else None
+        weight_column = None if sample_weight is None else name_of(sample_weight)
+        self.model_ = Model(
+            _core.with_notes(fit.model, frame, name_of(y), weight_column, job.data.start_from)
+        )
+        warn(map(with_own_names, fit.warnings))
         return self
 
     @property
@@ -124,15 +137,7 @@ class Estimator(Parameters, BaseEstimator):
     def _task(self, y: ArrayLike) -> Task:
         raise NotImplementedError
 
-    def _fit(
-        self,
-        rows: Rows,
-        validation: list[Rows],
-        start: Model | None,
-        keep_going: Callable[[float], bool | None] | None,
-    ) -> None:
-        if self.patience and not validation:
-            raise ValueError("option patience needs an eval_set")
+    def _job(self, rows: Rows, start: Model | None, keep_going: KeepGoing) -> Job:
         data = dataset_options(self)
         table, names = self._training_table(rows.X, start, data)
         task = self._task(rows.y)
@@ -143,34 +148,54 @@ class Estimator(Parameters, BaseEstimator):
         options = train_options(self, names)
         for path, text in task.options.items():
             options.set(path, text)
-        execution = execution_of(self)
+        return Job(table, labels, task, data, options, keep_going, execution_of(self))
 
-        dataset = _core.Dataset(table, labels, data, execution)
+    def _train(self, job: Job, validation: list[Rows]) -> _core.Fit:
+        if self.patience and not validation:
+            raise ValueError("option patience needs an eval_set")
+        if not self.derived_columns:
+            dataset = _core.Dataset(job.table, job.labels, job.data, job.execution)
+        elif self.interactions is not None:
+            raise ValueError("give derived_columns or interactions, not both")
+        else:
+            dataset = _core.Dataset.with_derived_columns(
+                job.table, job.labels, job.task.loss, job.data, job.options, job.execution
+            )
         fit = _core.train(
             dataset,
-            task.loss,
-            task.interval,
-            options,
-            [self._validation_set(dataset, each, task) for each in validation],
-            metrics_of(self, task.parameters),
+            job.task.loss,
+            job.task.interval,
+            job.options,
+            [self._validation_set(dataset, rows, job) for rows in validation],
+            metrics_of(self, job.task.parameters),
             checkpoint_options(self),
-            keep_going,
-            execution,
+            job.keep_going,
+            job.execution,
         )
-        self.best_rounds_ = fit.best_rounds
-        self.history_: list[dict[str, NDArray[np.float64]]] = [{} for _ in validation]
+        self.blend_, self.best_rounds_ = None, fit.best_rounds
+        self.history_ = [{} for _ in validation]
         for place, metric, values in fit.history:
             self.history_[place][metric] = np.array(values)
+        return fit
 
-        noted = _core.with_notes(
-            fit.model,
-            table if isinstance(table, _core.Columns) else None,
-            name_of(rows.y),
-            None if rows.sample_weight is None else name_of(rows.sample_weight),
-            data.start_from,
+    def _auto_train(
+        self, job: Job, groups: ArrayLike | None, times: ArrayLike | None
+    ) -> _core.AutoFit:
+        options = auto_options(self, job.table.rows, groups, times)
+        if job.task.interval is not None:
+            options.interval = job.task.interval.level
+        fit = _core.auto_train(
+            job.table,
+            job.labels,
+            job.task.loss,
+            job.data,
+            options,
+            job.options,
+            job.keep_going,
+            job.execution,
         )
-        self.model_ = Model(noted)
-        warn(map(with_own_names, fit.warnings))
+        self.blend_, self.best_rounds_, self.history_ = Blend._of(fit), 0, []
+        return fit
 
     def _training_table(
         self, X: Table, start: Model | None, data: _core.DatasetOptions
@@ -193,13 +218,13 @@ class Estimator(Parameters, BaseEstimator):
         data.start_from = start._core
         return table, start.feature_names or names
 
-    def _validation_set(self, dataset: _core.Dataset, rows: Rows, task: Task) -> _core.Dataset:
+    def _validation_set(self, dataset: _core.Dataset, rows: Rows, job: Job) -> _core.Dataset:
         table: _core.Matrix | _core.Columns
         if is_frame(rows.X):
             table = columns_of(rows.X, dataset.columns_in(header_of(rows.X)))
         else:
             table = self._matrix(rows.X)
-        return dataset.with_rows(table, *_numbers(rows, table.rows, task), execution_of(self))
+        return dataset.with_rows(table, *_numbers(rows, table.rows, job.task), job.execution)
 
     def _matrix(self, X: Table) -> _core.Matrix:
         matrix = matrix_of(X)

@@ -32,6 +32,11 @@ class Parameters:
         The factor by which the rate falls each round, or a function from the round to a factor.
     fast
         Reach the same loss sooner, by shortcuts that the library chooses.
+    auto, effort
+        Blend several boosters, stopped early on folds, in the place of tuning. `effort` is from 1
+        to 3, each step about three times the work.
+    derived_columns
+        Let the model derive columns from its features. By default, only under `auto`.
     max_leaves, max_depth, min_rows, min_hessian, min_rows_by_hessian, min_gain
         Limits on a tree and its leaves. A depth of 0 is no limit.
     l2, l1, max_step, path_smoothing
@@ -68,6 +73,9 @@ class Parameters:
     decay: float | None = None
     schedule: Callable[[int], float] | None = None
     fast: bool = _option("fast", False)
+    auto: bool = False
+    effort: int = 2
+    derived_columns: bool | None = None
 
     max_leaves: int = _option("tree.max_leaves", 31)
     max_depth: int = _option("tree.max_depth", 0)

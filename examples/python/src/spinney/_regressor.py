@@ -11,7 +11,8 @@ from sklearn.utils import check_array
 from sklearn.utils.validation import check_is_fitted
 
 from . import _core
-from ._estimator import Estimator, Task, with_shared_docs
+from ._estimator import Estimator, with_shared_docs
+from ._job import Task
 from ._parameters import assign, listed
 from ._rows import numbers_of
 from ._tables import Table
@@ -40,7 +41,7 @@ class Regressor(RegressorMixin, Estimator):
         The last two take `survival_labels`.
     interval, held_out
         The share of new labels that `predict_interval` should hold, and the share of the rows that
-        is kept from the trees to calibrate it. `predict` then gives the median.
+        is kept from the trees to calibrate it; `auto` uses its folds. `predict` gives the median.
     quantile
         A level, or several, for which `predict` gives a column each in rising order.
     huber_delta, tweedie_power, rank_top, linear_relevance, aft_distribution, aft_scale
