@@ -9,6 +9,7 @@ if(PROJECT_IS_TOP_LEVEL)
 endif()
 
 find_package(nlohmann_json REQUIRED)
+find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_writer.hpp REQUIRED)
 find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
   OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
@@ -19,6 +20,7 @@ nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS
   binding/model.cpp binding/module.cpp binding/options.cpp binding/tables.cpp binding/training.cpp)
 set_target_properties(_core PROPERTIES UNITY_BUILD ON LIBRARY_OUTPUT_DIRECTORY spinney)
 target_compile_definitions(_core PRIVATE SPINNEY_VERSION="${spinney_VERSION}")
+target_include_directories(_core SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
 target_link_libraries(_core PRIVATE spinney::compiled nlohmann_json::nlohmann_json)
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -1,10 +1,11 @@
 // Loading, saving, predicting and explaining.
 
+#include <spinney/any_model.hpp>
 #include <spinney/explain/importance.hpp>
 #include <spinney/explain/report.hpp>
 #include <spinney/explain/shap.hpp>
+#include <spinney/onnx.hpp>
 #include <spinney/table/columns.hpp>
-#include <spinney/xgboost.hpp>
 
 #include "binding.hpp"
 
@@ -22,6 +23,20 @@ Model from_bytes(const nb::bytes& bytes) {
 nb::bytes to_bytes(const Model& model) {
   const std::vector<std::byte> bytes = model.to_bytes();
   return nb::bytes(bytes.data(), bytes.size());
+}
+
+/// Returns the warnings of what the format cannot hold.
+nb::list save(const Model& model, const std::filesystem::path& path, const std::string& format) {
+  if (format == "onnx") {
+    spinney::save_onnx(model, path);
+    return messages_of(spinney::onnx_warnings(model));
+  }
+  if (format != "spinney" && format != "lightgbm") {
+    throw nb::value_error(("format must be spinney, lightgbm or onnx, not " + format).c_str());
+  }
+  const auto own = format == "spinney" ? spinney::Format::spinney : spinney::Format::lightgbm;
+  model.save(path, own);
+  return messages_of(model.conversion_warnings(own));
 }
 
 std::pair<Eigen::MatrixXd, nb::list> read_columns(const Model& model, const Columns& columns) {
@@ -78,22 +93,13 @@ nb::list class_labels(const Model& model) {
 
 void bind_model(nb::module_& module) {
   using Path = std::filesystem::path;
-  using spinney::Format;
-  nb::enum_<Format>(module, "Format")
-      .value("spinney", Format::spinney)
-      .value("lightgbm", Format::lightgbm);
-
   nb::class_<Model>(module, "Model")
       .def_static(
           "load", [](const Path& path) { return spinney::load_any_model(path); }, Unlocked())
       .def_static("from_bytes", from_bytes)
       .def("to_bytes", to_bytes)
-      .def(
-          "save", [](const Model& self, const Path& path, Format to) { self.save(path, to); },
-          Unlocked())
+      .def("save", save)
       .def("warnings", [](const Model& self) { return messages_of(self.warnings()); })
-      .def("conversion_warnings",
-           [](const Model& self, Format to) { return messages_of(self.conversion_warnings(to)); })
       .def("with_labels",
            [](const Model& self, const std::vector<std::string>& category_columns, bool codes) {
              return self.with_labels({category_columns, codes});

@@ -37,7 +37,8 @@ def test_constraints_and_an_interval(small):
 
 def test_the_earliest_times_are_never_held_out(small):
     days = np.datetime64("2020-01-01") + np.arange(150)[::-1]
-    held_out = Regressor(auto=True, effort=1).fit(*small, times=days).blend_.out_of_fold
+    X, noise = small[0][:, :1], small[0][:, 3]  # so that it stops soon
+    held_out = Regressor(auto=True, effort=1).fit(X, noise, times=days).blend_.out_of_fold
     assert np.isnan(held_out[-1]) and not np.isnan(held_out[0])
 
 

@@ -6,6 +6,8 @@ import re
 
 import lightgbm
 import numpy as np
+import onnxruntime
+import pandas as pd
 import pytest
 import xgboost
 
@@ -36,6 +38,21 @@ def test_an_xgboost_model(name, arrays, tmp_path):
         np.testing.assert_allclose(model.predict(X), peer.predict(X), atol=1e-5)  # it sums floats
 
 
+def test_a_catboost_model(root):
+    path = root / "tests/peers/catboost/rmse.json"
+    stored = pd.read_csv(f"{path}.csv.gz", float_precision="round_trip")
+    predictions = Model.load(path).predict(stored)
+    np.testing.assert_allclose(predictions, stored.output0, rtol=0, atol=1e-12)
+
+
+def test_onnxruntime_scores_a_saved_model(arrays, tmp_path):
+    model = Regressor(rounds=5).fit(*arrays).model_
+    model.save(tmp_path / "model", format="onnx")
+    session = onnxruntime.InferenceSession(tmp_path / "model")
+    scores = session.run(None, {"features": arrays[0]})[0]
+    np.testing.assert_array_equal(scores[:, 0], model.predict(arrays[0]))
+
+
 def test_lightgbm_loads_a_saved_model(arrays, tmp_path):
     model = Regressor(rounds=5).fit(*arrays).model_
     model.save(tmp_path / "model", format="lightgbm")
@@ -55,7 +72,7 @@ def test_failures_of_files_are_pythons_errors(arrays, tmp_path):
         Model.load(tmp_path / "absent")
     with pytest.raises(OSError, match="absent"):
         model.save(tmp_path / "absent" / "model")
-    with pytest.raises(ValueError, match="format must be one of"):
+    with pytest.raises(ValueError, match="format must be .* not pmml"):
         model.save(tmp_path / "model", format="pmml")
     (tmp_path / "cut").write_bytes(model.to_bytes()[:-9])
     with pytest.raises(ValueError, match="cut"):

@@ -53,6 +53,19 @@ def test_a_frame_gives_the_programs_file(estimator, label, flags, frame, feature
     assert estimator.fit(features, frame[label]).model_.to_bytes() == expected
 
 
+@pytest.mark.parametrize(
+    ("options", "flags"),
+    [
+        ({"auto": True, "effort": 1, "random_state": 3}, "--auto --effort 1 --seed 3"),
+        ({"derived_columns": True, "rounds": 8}, "--derived-columns --rounds 8"),
+    ],
+)
+def test_auto_and_derived_columns(options, flags, frame, features, train):
+    X, y = features[:150], frame.answer[:150]
+    expected = train(X.join(y), "--label", "answer", *flags.split())
+    assert Classifier(**options).fit(X, y).model_.to_bytes() == expected
+
+
 def test_weights_and_ordered_categories(frame, features, train):
     order = ["green", "red", "blue"]
     X = features.assign(colour=features.colour.cat.set_categories(order, ordered=True))

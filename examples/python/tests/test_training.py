@@ -99,7 +99,7 @@ def test_early_stopping_follows_the_first_set(frame, features):
         early.answer,
         eval_set=[Rows(late, late.answer, sample_weight=late.whole), (early, early.answer)],
     )
-    (losses, _), (_, training_auc) = (curves.values() for curves in fitted.history_)
+    losses, training_auc = fitted.history_[0]["log-loss"], fitted.history_[1]["auc"]
     assert fitted.model_.rounds == fitted.best_rounds_ == losses.argmin() + 1 == len(losses) - 5
     assert training_auc[-1] > 0.99
     chances = fitted.predict_proba(late)[np.arange(200), (late.answer == "yes").astype(int)]

@@ -1,6 +1,7 @@
 """Fitting, which is the same for both estimators but for their labels and losses."""
 
 import inspect
+import itertools
 from collections.abc import Sequence
 from typing import Any, Self
 
@@ -19,6 +20,7 @@ from ._parameters import (
     checkpoint_options,
     dataset_options,
     execution_of,
+    listed,
     metrics_of,
     places_of,
     train_options,
@@ -34,7 +36,7 @@ class Estimator(Parameters, BaseEstimator):
     model_ : Model
         The trained model, which saves, explains and reports.
     history_ : list of dict
-        For each validation set, each metric's values after each round.
+        For each validation set, each metric's values after each round, by the metric's name.
     best_rounds_ : int
         The rounds at which the first metric was best; 0 with no validation set.
     blend_ : Blend or None
@@ -174,8 +176,10 @@ class Estimator(Parameters, BaseEstimator):
         )
         self.blend_, self.best_rounds_ = None, fit.best_rounds
         self.history_ = [{} for _ in validation]
-        for place, metric, values in fit.history:
-            self.history_[place][metric] = np.array(values)
+        names = itertools.cycle(listed(self.metrics))
+        for place, own_name, values in fit.history:
+            name = next(names, own_name.lower().replace(" ", "-"))
+            self.history_[place][name] = np.array(values)
         return fit
 
     def _auto_train(

@@ -62,14 +62,12 @@ class Model:
         return self._core.to_bytes()
 
     def save(
-        self, path: str | os.PathLike[str], format: Literal["spinney", "lightgbm"] = "spinney"
+        self,
+        path: str | os.PathLike[str],
+        format: Literal["spinney", "lightgbm", "onnx"] = "spinney",
     ) -> None:
         """Writes the model. If that fails, a file that was there stays whole."""
-        formats = _core.Format.__members__
-        if format not in formats:
-            raise ValueError(f"format must be one of {', '.join(formats)}, not {format!r}")
-        self._core.save(path, formats[format])
-        warn(self._core.conversion_warnings(formats[format]))
+        warn(self._core.save(path, format))
 
     @property
     def features(self) -> int:
