@@ -48,7 +48,9 @@ def test_a_catboost_model(root):
 def test_onnxruntime_scores_a_saved_model(arrays, tmp_path):
     model = Regressor(rounds=5).fit(*arrays).model_
     model.save(tmp_path / "model", format="onnx")
-    session = onnxruntime.InferenceSession(tmp_path / "model")
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1  # with more, it sums the trees in another order
+    session = onnxruntime.InferenceSession(tmp_path / "model", options)
     scores = session.run(None, {"features": arrays[0]})[0]
     np.testing.assert_array_equal(scores[:, 0], model.predict(arrays[0]))
 
