@@ -177,3 +177,19 @@ def test_surprises_in_a_frame_are_named(frame, features):
         fitted.predict(features.assign(real="日" * 30))  # the message cuts a character short
     with pytest.raises(ValueError, match='two columns are named "real"'):
         fitted.predict(pd.concat([features, features.real], axis=1))
+
+
+def test_what_cannot_be_trained_on_is_named(frame, features):
+    with pytest.raises(ValueError, match="X is an empty frame"):
+        Regressor().fit(features[[]], frame.amount)
+    with pytest.raises(TypeError, match="collect"):
+        Regressor().fit(pl.from_pandas(features).lazy(), frame.amount)
+    with pytest.raises(ValueError, match="y must be .* of numbers"):
+        Regressor().fit(features, frame.answer)
+    with pytest.raises(ValueError, match="y has a missing label"):
+        Classifier().fit(features, frame.maybe)
+
+
+def test_nullable_labels_keep_their_type(frame, features):
+    fitted = Classifier(rounds=1).fit(features, frame.flag.astype("boolean"))
+    assert fitted.predict(features).dtype == bool

@@ -51,6 +51,8 @@ def test_options_reach_the_library():
         (Regressor(increasing=["town"]), "option increasing names .*town.*categorical"),
         (Regressor(categorical=[8]), "option categorical holds 8"),
         (Regressor(metrics="best"), "option metrics holds 'best'"),
+        (Regressor(decay="slow"), "option decay cannot be"),
+        (Regressor(schedule=0.5), "option schedule must be a function"),
         (Regressor(patience=3), "patience"),
         (Regressor(loss="softmax"), "option loss cannot be 'softmax'"),
         (Regressor(loss="l1", huber_delta=2), "huber_delta is for the huber loss, not l1"),

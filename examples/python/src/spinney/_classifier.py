@@ -54,7 +54,8 @@ class Classifier(ClassifierMixin, Estimator):
         return scores[:, 1] - scores[:, 0] if scores.shape[1:] == (2,) else scores
 
     def _task(self, y: ArrayLike) -> Task:
-        self.classes_ = _classes_in(column_or_1d(y, warn=True))
+        # scikit-learn would turn a nullable column into floats.
+        self.classes_ = _classes_in(column_or_1d(np.asarray(y), warn=True))
         count = len(self.classes_)
         if count < 2:
             raise ValueError("y has only one class, and a classifier needs two or more")
@@ -73,7 +74,7 @@ class Classifier(ClassifierMixin, Estimator):
         )
 
     def _encode(self, y: ArrayLike) -> NDArray[Any]:
-        labels = column_or_1d(y)
+        labels = column_or_1d(np.asarray(y))
         places: NDArray[Any]
         if labels.dtype.kind == self.classes_.dtype.kind != "O":
             places = np.searchsorted(self.classes_, labels).clip(max=len(self.classes_) - 1)

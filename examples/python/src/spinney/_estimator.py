@@ -210,6 +210,8 @@ class Estimator(Parameters, BaseEstimator):
         table: _core.Matrix | _core.Columns
         if not is_frame(X):
             table, data.categorical = matrix_of(X), categorical
+        elif 0 in X.shape:
+            raise ValueError(f"X is an empty frame, of shape {X.shape}")
         elif start is not None and start.feature_names:
             table = start._columns(X)
         elif strays := [place for place in categorical if not 0 <= place < len(names)]:

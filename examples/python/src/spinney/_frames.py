@@ -30,6 +30,8 @@ def _is_from(library: str, value: object, class_name: str) -> bool:
 
 
 def is_frame(table: object) -> bool:
+    if _is_from("polars", table, "LazyFrame"):
+        raise TypeError("X is a LazyFrame; call its collect() first")
     return _is_from("pandas", table, "DataFrame") or _is_from("polars", table, "DataFrame")
 
 

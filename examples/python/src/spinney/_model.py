@@ -53,7 +53,7 @@ class Model:
     @classmethod
     def from_bytes(cls, content: bytes) -> Self:
         """The model whose file holds these bytes, in any format that `load` reads."""
-        core = _core.Model.from_bytes(content)
+        core = _core.Model.from_bytes(bytes(memoryview(content)))
         warn(core.warnings())
         return cls(core)
 

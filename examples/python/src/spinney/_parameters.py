@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, fields
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any, Literal, TypeAlias, TypeVar
 
 import numpy as np
@@ -189,9 +189,13 @@ def train_options(parameters: Parameters, names: Sequence[str]) -> _core.TrainOp
     if parameters.decay is not None and parameters.schedule is not None:
         raise ValueError("give decay or schedule, not both")
     if parameters.decay is not None:
-        options.set_decay(parameters.decay)
-    if parameters.schedule is not None:
-        options.set_schedule(parameters.schedule)
+        if not isinstance(parameters.decay, Real):
+            raise ValueError(f"option decay cannot be {parameters.decay!r}")
+        options.set_decay(float(parameters.decay))
+    if (schedule := parameters.schedule) is not None:
+        if not callable(schedule):
+            raise ValueError(f"option schedule must be a function of the round, not {schedule!r}")
+        options.set_schedule(lambda done: float(schedule(done)))
     return options
 
 

@@ -127,9 +127,12 @@ Regressor.__doc__ = with_shared_docs(Regressor.__doc__)
 
 def _labels_of(y: ArrayLike) -> NDArray[np.float64]:
     """Rows x targets. Which values will do is for the loss to say."""
-    labels: NDArray[np.float64] = check_array(
-        y, ensure_2d=False, dtype=np.float64, ensure_all_finite=False, input_name="y"
-    )
+    try:
+        labels: NDArray[np.float64] = check_array(
+            y, ensure_2d=False, dtype=np.float64, ensure_all_finite=False
+        )
+    except ValueError as error:
+        raise ValueError(f"y must be a vector or a matrix of numbers: {error}") from None
     return labels.reshape(len(labels), -1)
 
 
