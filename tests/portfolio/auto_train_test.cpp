@@ -24,8 +24,8 @@ TEST_CASE("auto_train nears the noise, and its summary is true", "[portfolio]") 
   const Table later = shops(2, 1000);
   std::vector<double> shares;
   const auto watch = [&](double share) { return shares.push_back(share), true; };
-  const AutoFit fit =
-      auto_train(table.X, table.y, SquaredError{}, table.options, {.keep_going = watch});
+  const AutoFit fit = auto_train(table.X, table.y, SquaredError{}, table.options,
+                                 {.effort = 1, .keep_going = watch});
   const Eigen::MatrixXd predicted = Model::from_bytes(fit.model.to_bytes()).predict(later.X);
   CHECK(evaluate(Rmse{}, predicted, later.y) < 0.17);
   CHECK(fit.loss == Approx(evaluate(Rmse{}, fit.out_of_fold(), table.y)));
@@ -35,6 +35,7 @@ TEST_CASE("auto_train nears the noise, and its summary is true", "[portfolio]") 
     CHECK(member.loss >= fit.loss);
   }
   CHECK(weight == 1);
+  CHECK(fit.model.forest().start_scores[0] == Approx(table.y.mean()).margin(0.01));
   CHECK(fit.stop == Stop::early_stopping);
   CHECK(fit.model.origin().method == Method::blend);
   CHECK_FALSE(fit.model.origin().has_offsets);
@@ -60,7 +61,7 @@ TEST_CASE("with random labels and an ID, nothing beats the constant out of fold"
 
 TEST_CASE("auto_train gives the same bytes on any threads, kernels and form of input",
           "[portfolio]") {
-  Table table = shops(4, 300);
+  Table table = shops(4, 150);
   const Eigen::VectorXd y = table.classes(3);
   const auto bytes = [&](const MatrixView& X, const Numbers& labels, const Execution& execution) {
     return auto_train(X, labels, Softmax{3}, table.options, briefly(1), execution).model.to_bytes();
@@ -71,7 +72,7 @@ TEST_CASE("auto_train gives the same bytes on any threads, kernels and form of i
   CHECK((bytes(sparse_copy(table.X), y, {.threads = 48}) == expected));
 
   table.options.weights =
-      Eigen::VectorXd::NullaryExpr(600, [](Eigen::Index i) { return i < 300 ? 0 : 1; });
+      Eigen::VectorXd::NullaryExpr(300, [](Eigen::Index i) { return i < 150 ? 0 : 1; });
   CHECK((bytes(table.X.replicate(2, 1), y.replicate(2, 1), {}) == expected));
 }
 

@@ -27,7 +27,10 @@ SPINNEY_INLINE Dataset with_derived_columns(const MatrixView& X, Numbers y, cons
   Workers workers(execution);
   const Deriver deriver(X, objective, derived, parts, std::array{parts.all()}, workers);
 
-  const std::vector<double> wide = deriver.matrix(0, rows_in({0, deriver.columns()}));
+  std::vector<double> wide = deriver.matrix(0, rows_in({0, deriver.columns()}));
+  for (std::size_t j = 0; j < X.columns(); ++j) {
+    if (deriver.role(j) == Role::replaced) std::fill_n(&wide[j * X.rows()], X.rows(), math::nan);
+  }
   DatasetOptions unnamed = options;
   unnamed.feature_names.clear();
   const DerivedInputs inputs{raw.schema(), deriver.derived(), deriver.sees_labels()};

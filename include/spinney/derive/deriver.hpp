@@ -140,7 +140,7 @@ class Deriver {
     for (std::size_t f = features_.size(); f-- > 0 && features_[f].are_many() && has_room();) {
       summarised_.push_back(features_[f]);
       table_.add(features_[f].counts(), Role::statistic);
-      table_.hide(features_[f].sources[0]);
+      table_.mark_replaced(features_[f].sources[0]);
     }
     if (outputs > most_linear_outputs) return;
     for (Levels& cross : choose_crosses(table_, features_)) {

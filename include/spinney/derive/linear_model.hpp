@@ -32,7 +32,7 @@ class LinearModel {
       first_effect_.push_back(first_effect_.back() + levels.size());
     weights_.assign(rows.outputs(), std::vector<double>(first_effect_.back()));
     for (std::size_t k = 0; k < rows.outputs(); ++k) weights_[k][0] = rows.start(k);
-    for (int round = 0; round < (rows.is_quadratic() ? 4 : 8); ++round) {
+    for (int round = 0; round < (rows.is_quadratic() ? 4 : 16); ++round) {
       for (std::size_t k = 0; k < rows.outputs(); ++k) sweep(k);
       if (!rows.is_quadratic()) rows.refresh();
     }

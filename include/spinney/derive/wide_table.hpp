@@ -18,7 +18,8 @@ enum class Role : std::uint8_t {
   statistic,
   projection,
   linear_score,
-  hidden,  ///< A step towards other columns, or an input that they replace.
+  replaced,  ///< An input whose statistics stand in for it.
+  hidden,    ///< A step towards other columns.
 };
 
 /// A dataset's raw rows, with the derived columns that need no labels.
@@ -58,7 +59,7 @@ class WideTable {
     return static_cast<std::uint32_t>(columns() - 1);
   }
 
-  void hide(std::size_t j) { roles_[j] = Role::hidden; }
+  void mark_replaced(std::size_t j) { roles_[j] = Role::replaced; }
 
   /// At most `most` of a column's values, evenly spaced.
   [[nodiscard]] std::vector<double> sample(std::size_t j, std::size_t most = 8192) const {

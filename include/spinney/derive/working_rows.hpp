@@ -110,7 +110,7 @@ class WorkingRows {
     }
     const double row = mean_hessian(k);
     if (!(row > 0)) return 1;
-    const double most = math::product(200, row);
+    const double most = math::product(1000, row);
     if (!(excess > 0)) return most;
     return std::clamp(math::quotient(math::product(dispersion, hessian), excess), row / 2, most);
   }

@@ -107,8 +107,17 @@ class FeatureChoice {
     }
     if (lots_.empty()) return;
     const double wanted = math::product(share, static_cast<double>(lots_.size())) + 0.5;
-    const auto dropped =
-        lots_.begin() + std::max<std::ptrdiff_t>(1, static_cast<std::ptrdiff_t>(wanted));
+    const auto kept = std::max<std::ptrdiff_t>(1, static_cast<std::ptrdiff_t>(wanted));
+    // Counting the lower numbers has no branch to mispredict. No two numbers are equal.
+    if (lots_.size() <= 32) {
+      for (const auto& [own, slot] : lots_) {
+        std::ptrdiff_t lower = 0;
+        for (const auto& other : lots_) lower += other.first < own ? 1 : 0;
+        set[slot] = lower < kept ? 1 : 0;
+      }
+      return;
+    }
+    const auto dropped = lots_.begin() + kept;
     std::nth_element(lots_.begin(), dropped, lots_.end());
     for (auto lot = dropped; lot != lots_.end(); ++lot) set[lot->second] = 0;
   }

@@ -10,7 +10,7 @@ namespace spinney {
 
 /// With the data and the loss, these decide the model.
 struct AutoOptions {
-  /// From 1 to 3: the members, the folds and the rounds. Each step is about three times the work.
+  /// From 1 to 3: the members and the folds. Each step is two to four times the work.
   int effort = 2;
   /// A number for each row. Rows with the same one are held out together.
   Numbers groups = {};

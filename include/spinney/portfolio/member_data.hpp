@@ -38,17 +38,14 @@ class MemberData {
 
   /// The column that each output of the member starts from; empty if it starts from a constant.
   [[nodiscard]] std::span<const std::uint32_t> starts_of(const Recipe& recipe) const {
-    return recipe.starts_linear ? linear_scores_ : std::span<const std::uint32_t>{};
+    return recipe.view == View::from_linear ? linear_scores_ : std::span<const std::uint32_t>{};
   }
 
   /// The model's column for each of the member's.
   [[nodiscard]] std::vector<std::uint32_t> columns_of(const Recipe& recipe) const {
     if (!deriver_) return rows_in({0, raw().bins().size()});
     std::vector<std::uint32_t> columns = rows_in({0, deriver_->columns()});
-    std::erase_if(columns, [&](std::uint32_t j) {
-      const Role role = deriver_->role(j);
-      return role == Role::hidden || (role >= Role::projection && !recipe.sees_projections);
-    });
+    std::erase_if(columns, [&](std::uint32_t j) { return !recipe.sees(deriver_->role(j)); });
     return columns;
   }
 

@@ -34,8 +34,15 @@ struct TrainedMember {
   Recipe recipe;
   StoppingRule rule;
   std::vector<MemberRun> runs;
+  /// The log of the folds' total loss, so that `min_change` is a share of it.
   std::vector<double> curve = {};
   bool is_done = false;
+
+  /// Averaging the folds calms the noise that stopped each, so an eighth more than the best pays.
+  [[nodiscard]] int rounds() const {
+    const Ending ending = rule.ending();
+    return std::min(ending.rounds_run, ending.kept_rounds + ending.kept_rounds / 8);
+  }
 };
 
 class MemberRuns {
@@ -51,7 +58,7 @@ class MemberRuns {
         workers_(workers),
         own_(execution) {
     for (const Recipe& recipe : recipes) {
-      members_.push_back({recipe, StoppingRule(recipe.options, loss.metric().higher_is_better(), 8),
+      members_.push_back({recipe, StoppingRule(recipe.options, false, 8),
                           std::vector<MemberRun>(trainings.size())});
     }
     share_threads(recipes.size() * trainings.size());
@@ -137,7 +144,7 @@ class MemberRuns {
     for (std::size_t round = member.curve.size(); round < member.runs[0].curve.size(); ++round) {
       double total = 0;
       for (const MemberRun& run : member.runs) total = math::sum(total, run.curve[round]);
-      member.curve.push_back(total);
+      member.curve.push_back(math::log(std::max(total, 0.0)));
     }
     member.rule.follow(member.curve, reached);
   }
@@ -146,7 +153,7 @@ class MemberRuns {
     run.booster.reset();
     run.warnings = booster.warnings();
     run.forest = std::move(booster).take_forest();
-    keep_first_rounds(run.forest, to_size(member.rule.ending().kept_rounds));
+    keep_first_rounds(run.forest, to_size(member.rounds()));
     if (run.held_out) {
       Workers workers(own_);
       Scores scores(*run.held_out, run.forest.outputs(), workers);

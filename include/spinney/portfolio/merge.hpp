@@ -40,11 +40,12 @@ class ForestSum {
       add(std::move(forest.trees[t]), places[t], weight, gain_scale);
   }
 
-  void add(Tree tree, TreePlace place, double weight, double gain_scale = 1) {
-    change_values(tree, [=](double value) { return math::product(weight, value); });
-    for (Node& node : tree.nodes)
-      node.gain = math::product(node.gain, math::product(weight, gain_scale));
-    rounds_[place.round].emplace_back(place, std::move(tree));
+  /// The value of its root joins the start score.
+  void add_to_first_round(Tree tree, std::uint32_t output, double weight) {
+    const double mean = tree.as_leaf(tree.root()).value;
+    starts_[output] += math::product(weight, mean);
+    change_values(tree, [=](double value) { return value - mean; });
+    add(std::move(tree), {0, output}, weight, 1);
   }
 
   /// Fills the trees, places and start scores. The first thing added must have been a forest.
@@ -62,6 +63,12 @@ class ForestSum {
   }
 
  private:
+  void add(Tree tree, TreePlace place, double weight, double gain_scale) {
+    change_values(tree, [=](double value) { return math::product(weight, value); });
+    for (Node& node : tree.nodes) node.gain = math::product(node.gain, math::product(weight, gain_scale));
+    rounds_[place.round].emplace_back(place, std::move(tree));
+  }
+
   std::vector<double> starts_;
   std::vector<std::vector<std::pair<TreePlace, Tree>>> rounds_;
 };

@@ -38,7 +38,7 @@ class Portfolio {
     const std::vector<double> shares = choose_shares(held_out);
     std::vector<Member> summary;
     for (std::size_t m = 0; m < members.size(); ++m) {
-      summary.push_back({recipes_[m].name, shares[m], members[m].rule.ending().kept_rounds,
+      summary.push_back({recipes_[m].name, shares[m], members[m].rounds(),
                          held_out.loss_alone(m)});
     }
     std::vector<Warning> warnings = warnings_of(members);
@@ -90,7 +90,7 @@ class Portfolio {
     for (std::size_t m = 0; m < members.size(); ++m) {
       if (shares[m] == 0) continue;
       TrainOptions& options = chosen.emplace_back(recipes_[m]).options;
-      options.rounds = members[m].rule.ending().kept_rounds;
+      options.rounds = members[m].rounds();
       options.early_stopping = {};
     }
     std::vector<TrainedMember> refitted =
@@ -161,7 +161,7 @@ class Portfolio {
       const auto column = static_cast<std::uint32_t>(deriver->first_label_column() + c);
       std::vector<Tree> trees = staircases(column, fit.values[c], fit.mean_hessians[k]);
       const double each = math::quotient(weight, static_cast<double>(trees.size()));
-      for (Tree& tree : trees) sum.add(std::move(tree), {0, k}, each);
+      for (Tree& tree : trees) sum.add_to_first_round(std::move(tree), k, each);
       ++k;
     }
   }
