@@ -95,9 +95,9 @@ def measure(build: Path, model: catboost.CatBoost, saved: Path, rows: pd.DataFra
     if not error < 1e-12:
         sys.exit(f"The scores of {saved} differ by {error}.")
 
+    timer = build / "bench/bench_time_model"
     turns = [
-        (time_catboost(model, pool), float(run(build / "bench/bench_time_model", own, file)))
-        for _ in range(TURNS)
+        (time_catboost(model, pool), float(run(timer, own, file).split()[0])) for _ in range(TURNS)
     ]
     peer, spinney = np.median(turns, axis=0)
     return f"{peer:.2f} | {spinney:.2f} | {peer / spinney:.2f}× | {error:.0e} | {conversion:.1f}"

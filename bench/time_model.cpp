@@ -1,5 +1,6 @@
 // bench_time_model MODEL FILE: the median microseconds that a row of a CSV file takes, when one
-// thread predicts them all from a row-major float matrix.
+// thread predicts them all from a row-major float matrix, and then when it predicts them one by
+// one.
 
 #include <exception>
 #include <iostream>
@@ -18,7 +19,14 @@ int main(int argc, char** argv) try {
       cli::read_features(cli::CsvFile(argv[2]), model.schema().features).cast<float>();
   bench::RowMajorMatrixXd scores(X.rows(), model.outputs());
   const auto predict = [&] { model.predict_into(X, scores, {.raw = true}, {.threads = 1}); };
-  std::cout << 1e6 * bench::in_turns(1, {predict})[0] / static_cast<double>(X.rows()) << '\n';
+  const auto one_by_one = [&] {
+    for (Eigen::Index i = 0; i < X.rows(); ++i) {
+      model.predict_row(std::span(&X(i, 0), X.cols()), std::span(&scores(i, 0), scores.cols()),
+                        {.raw = true});
+    }
+  };
+  for (const double seconds : bench::in_turns(1, {predict, one_by_one}))
+    std::cout << 1e6 * seconds / static_cast<double>(X.rows()) << '\n';
   return 0;
 } catch (const std::exception& error) {
   std::cerr << "bench_time_model: " << error.what() << '\n';
