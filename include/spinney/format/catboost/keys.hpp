@@ -34,6 +34,7 @@ class KeySearch {
  public:
   /// The work of keeping an entry in memory, where a look-up is 1.
   static constexpr double steps_to_store = 16;
+  static constexpr double most_sums = 1 << 24;
 
   /// Stores the largest factors, for as long as that saves work.
   KeySearch(std::span<const Factor> factors, std::size_t keys)
@@ -46,9 +47,11 @@ class KeySearch {
       KeySearch other = *this;
       std::erase(other.tried_, factor);
       other.stored_.push_back(factor);
-      if (other.steps() < steps()) *this = other;
+      if (other.count(other.stored_) <= most_sums && other.steps() < steps()) *this = other;
     }
   }
+
+  [[nodiscard]] bool fits_memory() const { return count(tried_) <= most_sums; }
 
   /// At most.
   [[nodiscard]] double steps() const {

@@ -135,19 +135,22 @@ class StatisticsReader {
   void check_work(std::size_t file_bytes) const {
     constexpr double steps_a_byte = 64;
     constexpr double free_steps = 1 << 22;
+    constexpr double most_steps = 0x1p32;
     double steps = 0;
     std::size_t columns = forest_.columns();
     for (const auto& [sources, combination] : combinations_) {
       const std::size_t own = sources.size() - 1 + combination.statistics;
       columns += own;
-      steps += KeySearch(combination.factors, combination.keys()).steps();
+      const KeySearch search(combination.factors, combination.keys());
+      steps += search.fits_memory() ? search.steps() : math::infinity;
       for (const CountTable* table : combination.tables) {
         const std::size_t counts = own * table->counts_by_key.size() * table->width;
         steps += math::product(KeySearch::steps_to_store, static_cast<double>(counts));
       }
     }
     check_columns(columns);
-    if (steps <= free_steps + math::product(steps_a_byte, static_cast<double>(file_bytes))) return;
+    const double earned = math::product(steps_a_byte, static_cast<double>(file_bytes));
+    if (steps <= std::min(free_steps + earned, most_steps)) return;
     refuse(
         "the model's combinations of categories have too many labels to work out which of them "
         "its statistics are for",
