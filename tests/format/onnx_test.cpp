@@ -53,8 +53,8 @@ TEST_CASE("what ONNX's caller must do in spinney's place is warned of", "[format
 }
 
 TEST_CASE("a model too large for ONNX is refused before it takes the memory", "[format]") {
-  constexpr int outputs = 1 << 14;
-  constexpr std::uint32_t codes = 1 << 14;
+  constexpr int outputs = 1 << 12;
+  constexpr std::uint32_t codes = 1 << 16;
   Forest forest = random_forest(1, outputs, 0, 0);
   Tree tree{{{.left = ~0, .right = ~1, .categorical = true, .category_count = codes}}, {{}, {}}};
   for (std::uint32_t code = 0; code < codes; ++code) tree.categories.push_back(code);

@@ -1,9 +1,10 @@
 """Has onnxruntime score what spinney writes as ONNX. Usage: check_onnx.py PROGRAM
 
-Raw scores must have the program's very bits. In some rows each input in turn is moved along the
-whole line of doubles, and wherever the scores change, the two neighbouring doubles are compared.
-That finds the thresholds on derived columns too. LightGBM's and XGBoost's models are compared on
-their stored rows, which stand at and around each threshold.
+Raw scores must have the program's very bits, unless the model is so long that the export sums its
+trees in groups. In some rows each input in turn is moved along the whole line of doubles, and
+wherever the scores change, the two neighbouring doubles are compared. That finds the thresholds on
+derived columns too. LightGBM's and XGBoost's models are compared on their stored rows, which stand
+at and around each threshold.
 """
 
 import gzip
@@ -32,6 +33,14 @@ TRAININGS = {
     "interval": "--label Fare --interval 0.8",
     "aft": "--label Pclass --event Survived --loss aft",
     "cox": "--label Pclass --event Survived --loss cox",
+    "derived columns": "--label Survived --derived-columns",
+}
+# Too many edges to look for, so these are compared on random rows. Each says if it is in groups.
+LONG_TRAININGS = {
+    "--label Survived --auto --effort 1": False,
+    "--label Fare --auto --effort 1 --interval 0.8": False,
+    "--label Survived --rounds 2100 --leaves 3": True,
+    "--label Pclass --loss softmax --vector-leaves --rounds 1400 --leaves 3": True,
 }
 
 
@@ -61,7 +70,7 @@ class Export:
     def score(self, x, output="raw_scores"):
         return self.session.run([output], {"features": x})[0]
 
-    def compare(self, x):
+    def compare(self, x, in_groups=False):
         """Returns how many rows there were."""
         names = [name or f"Column_{j}" for j, name in enumerate(self.metadata["feature_names"])]
         rows = self.work / "rows.csv"
@@ -71,10 +80,12 @@ class Export:
             flags = ("--codes", "--threads", 1, *flags, *self.flags)
             return read_numbers(io.StringIO(run("predict", self.path, rows, *flags)))
 
-        np.testing.assert_array_equal(self.score(x), ours("--raw"), err_msg=str(self.path))
+        rounding = 1e-12 if in_groups else 0
+        raw = self.score(x)
+        np.testing.assert_allclose(raw, ours("--raw"), 0, rounding, err_msg=str(self.path))
         theirs = self.score(x, "predictions")  # by another exp and log
-        np.testing.assert_allclose(theirs, ours(), rtol=1e-14, err_msg=str(self.path))
-        np.testing.assert_array_equal(self.score(x[:1]), self.score(x)[:1])
+        np.testing.assert_allclose(theirs, ours(), max(1e-14, rounding), err_msg=str(self.path))
+        np.testing.assert_allclose(self.score(x[:1]), raw[:1], 0, rounding)
         assert self.score(x[:0], "predictions").shape == (0, theirs.shape[1])
         return len(x)
 
@@ -128,11 +139,20 @@ def random_rows(export, count, draw):
     return np.where(random.rand(*rows.shape) < 0.1, np.nan, rows)
 
 
-def check_trained(work, flags):
-    flags = f"{flags} --rounds 4 --leaves 8 --learning-rate 0.5 --threads 1"
-    run("train", TITANIC, "--out", work / "model", *flags.split())
+def trained(work, flags, rows):
+    """The export, and some rows for it."""
+    run("train", TITANIC, "--out", work / "model", "--threads", 1, *flags.split())
     export = Export(work / "model", work)
-    return check_edges(export, random_rows(export, 12, lambda r, n: r.exponential(20, n)), 8)
+    return export, random_rows(export, rows, lambda r, n: r.exponential(20, n))
+
+
+def check_trained(work, flags):
+    return check_edges(*trained(work, f"{flags} --rounds 4 --leaves 8 --learning-rate 0.5", 12), 8)
+
+
+def check_long(work, flags, in_groups):
+    export, rows = trained(work, flags, 1000)
+    return export.compare(rows, in_groups)
 
 
 def check_made_up(work, path, *flags):
@@ -163,6 +183,7 @@ def main():
         rows = [check_made_up(work, path) for path in made_up]
         rows += [check_made_up(work, path, "--rounds", 0) for path in made_up]
         rows += [check_trained(work, flags) for flags in TRAININGS.values()]
+        rows += [check_long(work, *training) for training in LONG_TRAININGS.items()]
         rows += [check_catboost(work, path) for path in models("peers/catboost/*.json")]
         stored = models("peers/models/*.txt") + models("peers/models/*3.4.2.json")
         rows += [check_stored(work, path) for path in stored]

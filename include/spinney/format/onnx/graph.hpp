@@ -33,12 +33,14 @@ using Value = std::string;
 struct Tensor {
   std::string bytes = {};
 
+  /// A vector or, with `columns`, a matrix by row.
   template <class Number>
-  Tensor(Type type, const std::vector<Number>& numbers) {
+  Tensor(Type type, const std::vector<Number>& numbers, std::size_t columns = 0) {
     ByteWriter raw;
     for (const Number number : numbers) raw.fields(number);
     protozero::pbf_writer tensor(bytes);
-    tensor.add_uint64(1, numbers.size());
+    if (columns > 0) tensor.add_uint64(1, numbers.size() / columns);
+    tensor.add_uint64(1, columns > 0 ? columns : numbers.size());
     tensor.add_enum(2, static_cast<std::int32_t>(type));
     tensor.add_bytes(9, raw.bytes);
   }
@@ -63,8 +65,8 @@ struct Attribute {
   }
 };
 
-/// Operators are added in the order in which they can run. Every matrix has a row for each row of
-/// the input, and a constant is a vector, which is broadcast over the rows.
+/// Operators are added in the order in which they can run. A computed matrix has a row for each
+/// row of the input, and a constant vector is broadcast over the rows.
 class Graph {
  public:
   using Attributes = std::initializer_list<Attribute>;
@@ -118,6 +120,9 @@ class Graph {
   }
   Value side_by_side(const std::vector<Value>& matrices) {
     return matrices.size() == 1 ? matrices[0] : apply("Concat", matrices, {{"axis", 1}});
+  }
+  Value total(const std::vector<Value>& matrices) {
+    return matrices.size() == 1 ? matrices[0] : apply("Sum", matrices);
   }
   /// Along each row, from its first column on.
   Value running_sums(const Value& matrix) { return apply("CumSum", {matrix, integer(1)}); }

@@ -1,6 +1,6 @@
 #pragma once
 
-// A forest as the operator TreeEnsemble, which alone computes in doubles. Its true side is our
+// Trees as the operator TreeEnsemble, which alone computes in doubles. Its true side is our
 // left.
 
 #include <cstddef>
@@ -18,20 +18,17 @@ class Ensemble {
  public:
   explicit Ensemble(const TreeInputs& inputs) : inputs_(inputs) {}
 
-  /// The `column`th of the tree's values goes to `target`.
-  void add(const Tree& tree, std::size_t column, std::size_t target) {
+  /// Each leaf adds its weight to `target`.
+  void add(const Tree& tree, const std::vector<double>& weights, std::size_t target) {
     if (tree.nodes.empty()) {
       // A root must be a node, and onnxruntime takes the wrong leaf if both its sides are the same.
-      const Leaf leaf{tree.values_at(tree.root())[column]};
-      return add({{{.left = ~0, .right = ~1}}, {leaf, leaf}}, 0, target);
+      return add({{{.left = ~0, .right = ~1}}}, {weights[0], weights[0]}, target);
     }
     const auto first_node = static_cast<std::int32_t>(modes_.size());
     const auto first_leaf = static_cast<std::int32_t>(weights_.size());
     roots_.push_back(first_node);
-    for (std::size_t leaf = 0; leaf < tree.leaves.size(); ++leaf) {
-      weights_.push_back(tree.values_at(leaf_child(leaf))[column]);
-      targets_.push_back(static_cast<std::int32_t>(target));
-    }
+    weights_.insert(weights_.end(), weights.begin(), weights.end());
+    targets_.resize(weights_.size(), static_cast<std::int32_t>(target));
     // onnxruntime may merge a set with the one on its false side, if they read the same column, and
     // then loses where the second sends NaN.
     std::vector<std::size_t> copies(tree.nodes.size());
@@ -99,32 +96,5 @@ class Ensemble {
   std::vector<std::int32_t> targets_;
   std::vector<double> weights_;
 };
-
-/// Refuses a forest that is sure to be too large, before it takes the memory.
-inline void check_trees_fit(const Forest& forest) {
-  constexpr std::size_t least_bytes_a_node = 24;  // with its leaf
-  std::size_t bytes = 0;
-  for (const Tree& tree : forest.trees) {
-    std::size_t codes = 0;
-    for (const Node& node : tree.nodes) codes += node.categorical ? node.category_count : 0;
-    bytes += tree.width() * (least_bytes_a_node * tree.nodes.size() + sizeof(double) * (codes + 1));
-    check_size(bytes);
-  }
-}
-
-/// A leaf of ONNX's feeds one output, so a tree with vector leaves is written once for each.
-inline Value raw_scores(Graph& graph, const Forest& forest, const Value& columns) {
-  check_trees_fit(forest);
-  const TreeInputs inputs(forest);
-  Ensemble ensemble(inputs);
-  for (std::size_t t = 0; t < forest.trees.size(); ++t) {
-    const Range fed = forest.arrangement().outputs_of(t);
-    for (std::size_t k = fed.begin; k < fed.end; ++k)
-      ensemble.add(forest.trees[t], k - fed.begin, k);
-  }
-  for (std::size_t k = 0; forest.trees.empty() && k < forest.outputs(); ++k)
-    ensemble.add({.leaves = {{forest.start_scores[k]}}}, 0, k);
-  return ensemble.sums(graph, inputs.matrix(graph, columns), forest.outputs());
-}
 
 }  // namespace spinney::detail::onnx

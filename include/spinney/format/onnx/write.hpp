@@ -15,7 +15,7 @@
 #include "spinney/format/json_text.hpp"
 #include "spinney/format/onnx/derived.hpp"
 #include "spinney/format/onnx/link.hpp"
-#include "spinney/format/onnx/trees.hpp"
+#include "spinney/format/onnx/scores.hpp"
 
 namespace spinney::detail::onnx {
 
@@ -55,7 +55,8 @@ inline std::map<std::string, std::string> metadata(const Forest& forest,
 inline std::string write(const Forest& forest, std::span<const std::string> output_names) {
   Graph graph;
   const Value input = graph.input("features", forest.schema.features.size());
-  const Value raw = raw_scores(graph, forest, DerivedWriter(graph, input).all_columns(forest));
+  const Value columns = DerivedWriter(graph, input).all_columns(forest);
+  const Value raw = ScoresWriter(graph, forest, columns).raw_scores();
   graph.output("predictions", predictions(graph, forest, raw), forest.outputs());
   graph.output("raw_scores", raw, forest.outputs());
   return std::move(graph).model(metadata(forest, output_names));
