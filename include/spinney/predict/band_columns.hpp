@@ -84,13 +84,24 @@ class BandColumns {
     table.data = table.address(rows.begin, 0);
     // A block of narrow rows stays in cache, so its columns can be read one by one.
     const std::size_t together = table.columns > 32 ? table.columns_together() : 1;
+    constexpr int to_second_level_cache = 2;
     Range held;
+    std::size_t fetched = 0;
     for (const Strip& strip : strips_) {
       const Axis& axis = *strip.axis;
       if (axis.feature < held.begin || axis.feature >= held.end) {
         held = {axis.feature, std::min(table.columns, axis.feature + together)};
         while (!is_tested(held.end - 1)) --held.end;
         table.read(std::span(wanted).first(rows.size()), held, columns.data(), stride);
+        fetched = 0;
+      }
+      // The next columns come from memory while these are searched, a share with each.
+      if (together > 1 && held.end < table.columns) {
+        const std::size_t column = std::min(table.columns, held.end + together) - 1;
+        const std::size_t due = rows.size() * (axis.feature + 1 - held.begin) / held.size();
+        for (; fetched < due; ++fetched) {
+          __builtin_prefetch(table.address(fetched, column), 0, to_second_level_cache);
+        }
       }
       const Real* values = &columns[(axis.feature - held.begin) * stride];
       const StripSearch<Real> search{&std::get<Tree<Real>>(trees_)[strip.tree], strip.tree_size,
