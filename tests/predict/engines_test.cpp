@@ -69,6 +69,7 @@ void check_row_engines(const Forest& forest, const RowsOf<Real>& X) {
   std::optional<detail::MaskEngine> masks;
   if (const auto tiling = detail::Tiling::of(banded)) masks.emplace(banded, banded.axes, *tiling);
   const auto sparse = entries_of(X, forest);
+  const Eigen::MatrixX<Real> by_column = X;
   for (int i = 0; i < X.rows(); ++i) {
     const std::size_t trees = forest.trees.size() - i % 3;
     std::vector<double> expected;
@@ -82,6 +83,7 @@ void check_row_engines(const Forest& forest, const RowsOf<Real>& X) {
       }
     };
     check(detail::StridedRow<Real>{&X(i, 0), 1});
+    check(detail::StridedRow<Real>{&by_column(i, 0), X.rows()});
     check(detail::FilledRow<Real>{row_of(sparse, i), static_cast<Real>(forest.absent_value())});
   }
 }
@@ -118,6 +120,23 @@ TEST_CASE("both engines for single rows find the plain walk's leaves", "[predict
   const ForestShape& shape = forest_shapes[seed / 2];
   const Forest forest = shaped_forest(seed, shape);
   const RowsOf<double> X = probes(trials(200), shape.features, shape.values);
+  check_row_engines(forest, X);
+  check_row_engines<float>(forest, X.cast<float>());
+}
+
+TEST_CASE("rows are walked alike at each width around a vector's and the stack's", "[predict]") {
+  const int features = GENERATE(2, 7, 8, 15, 16, 17, 1024, 1025);
+  const bool only_compares = GENERATE(false, true);
+  CAPTURE(features, only_compares);
+  Forest forest = random_forest(features, 1, 70, 20, features, 8);
+  for (Tree& tree : forest.trees) {
+    for (Node& node : tree.nodes) {
+      if (!only_compares || !detail::WalkEngine::is_irregular(node)) continue;
+      node.categorical = false;
+      node.missing = Missing::nan;
+    }
+  }
+  const RowsOf<double> X = probes(trials(20), features, 8);
   check_row_engines(forest, X);
   check_row_engines<float>(forest, X.cast<float>());
 }

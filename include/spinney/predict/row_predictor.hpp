@@ -24,7 +24,7 @@ class RowPredictor {
     }
 
     // The costs are rough nanoseconds.
-    const double walk = walk_cost(*forest_);
+    const double walk = walk_cost(*forest_, 2.5);
     const auto axis_count = static_cast<double>(axes.all.size());
     const std::optional<Tiling> tiling = Tiling::of(banded);
     const std::size_t bytes = tiling ? MaskTables::bytes_for(*tiling, axes.all.size()) : 0;
@@ -33,7 +33,8 @@ class RowPredictor {
       const double a_mask = bytes < (1 << 20) ? 2 : 3;
       masks = 8 * axis_count + a_mask * static_cast<double>(tiling->pairs);
       constexpr double entries_in_a_sparse_row = 64;
-      if (masks * std::min(1.0, entries_in_a_sparse_row / (axis_count + 1)) <= walk) {
+      const double sparse_masks = masks * std::min(1.0, entries_in_a_sparse_row / (axis_count + 1));
+      if (sparse_masks <= walk_cost(*forest_, 4)) {
         masks_.emplace(banded, axes, *tiling);
       }
     }
@@ -99,12 +100,12 @@ class RowPredictor {
   }
 
   /// A typical row goes a level deeper than it would in a balanced tree.
-  static double walk_cost(const Forest& forest) {
+  static double walk_cost(const Forest& forest, double a_step) {
     double cost = 0;
     for (const Tree& tree : forest.trees) {
       const auto irregular = std::ranges::count_if(tree.nodes, WalkEngine::is_irregular);
       const double share = static_cast<double>(irregular) / static_cast<double>(tree.leaves.size());
-      cost += (4 + 25 * share) * static_cast<double>(1 + std::bit_width(tree.nodes.size()));
+      cost += (a_step + 25 * share) * static_cast<double>(1 + std::bit_width(tree.nodes.size()));
     }
     return cost;
   }

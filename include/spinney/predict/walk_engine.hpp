@@ -2,7 +2,8 @@
 
 // The engine for single rows of wide models and large trees, whose cost follows depth alone. A row
 // goes down many trees at once, a level at a time, with no branch on its numeric values, so that
-// the loads of one tree hide behind those of the others. The plain twin is `Tree::leaf_of`.
+// the loads of one tree hide behind those of the others. Its speed is then the count of a step's
+// instructions, which is why the row's keys are found first. The plain twin is `Tree::leaf_of`.
 
 #include <algorithm>
 #include <array>
@@ -10,12 +11,12 @@
 #include <cstdint>
 #include <span>
 #include <tuple>
-#include <type_traits>
 #include <utility>
 #include <vector>
 
-#include "spinney/math/key.hpp"
+#include "spinney/base/error.hpp"
 #include "spinney/predict/leaf_word.hpp"
+#include "spinney/predict/row_keys.hpp"
 #include "spinney/simd/lane_moves.hpp"
 
 #define SPINNEY_KERNELS "spinney/predict/walk_kernels.inl"
@@ -27,133 +28,171 @@ class WalkEngine {
  public:
   /// `forest` must outlive this.
   explicit WalkEngine(const Forest& forest) : features_(forest.columns()) {
-    std::size_t total = 0;
-    for (const Tree& tree : forest.trees) total += tree.leaves.size();
-    std::apply([&](auto&... steps) { (steps.reserve(total), ...); }, steps_);
-    ends_.reserve(total);
+    std::size_t leaves = 0;
+    for (const Tree& tree : forest.trees) leaves += tree.leaves.size();
+    const std::size_t nodes = leaves - forest.trees.size();
+    if (nodes > most_nodes) {
+      fail(ErrorCode::invalid_model, "the model has ", nodes, " nodes, but at most ", most_nodes,
+           " can be served");
+    }
+    std::get<Steps<float>>(steps_).words.reserve(nodes * step_words<float>);
+    std::get<Steps<double>>(steps_).words.reserve(nodes * step_words<double>);
+    ends_.reserve(leaves);
     const LeafWords word_of(forest);
-    for (const Tree& tree : forest.trees) add_tree(tree, word_of);
+    for (std::size_t t = 0; t < forest.trees.size(); ++t) {
+      const Tree& tree = forest.trees[t];
+      add_steps<float>(tree);
+      add_steps<double>(tree);
+      for (const Node& node : tree.nodes) {
+        if (is_irregular(node)) irregulars_.emplace_back(&tree, &node);
+      }
+      for (std::size_t leaf = 0; leaf < tree.leaves.size(); ++leaf) {
+        ends_.push_back({word_of(tree, leaf_child(leaf)), t % abreast});
+      }
+    }
   }
 
   /// Calls `add(leaf word)` for each of the first `trees`, in order, and returns `add`.
   template <class Values, class Add>
   Add add_values(const Values& row, std::size_t trees, Isa isa, Add add) const {
-    fetch_early(row, trees);
+    using Real = decltype(row[0]);
+    alignas(64) std::array<RowKey<Real>, 2 * most_keyed_features> keys;
+    const bool are_written = write_keys(row, trees, isa, keys.data());
     std::array<LeafWord, abreast> words;
     for (std::size_t first = 0; first < trees; first += abreast) {
-      const std::size_t count = std::min(abreast, trees - first);
-      walk(row, first, count, isa, words.data());
-      for (std::size_t i = 0; i < count; ++i) add(words[i]);
+      const Range group{first, std::min(first + abreast, trees)};
+      if (!are_written) {
+        walk<true>(row, KeysOnDemand<Values>{row, features_}, group, isa, words.data());
+      } else if (irregulars_.empty()) {
+        walk<false>(row, keys.data(), group, isa, words.data());
+      } else {
+        walk<true>(row, keys.data(), group, isa, words.data());
+      }
+      for (std::size_t i = 0; i < group.size(); ++i) add(words[i]);
     }
     return add;
   }
 
-  /// Whether a node takes the plain path, since no one range of numbers decides it.
+  /// Whether a node takes the plain path, since no one comparison decides it.
   static bool is_irregular(const Node& node) {
     return node.categorical || node.missing == Missing::zero;
   }
 
  private:
-  static constexpr std::size_t abreast = 128;
+  static constexpr std::size_t abreast = 256;
+  /// Their keys are on the stack.
+  static constexpr std::size_t most_keyed_features = 1024;
 
+  /// A step is a run of words: its left and right children's places, a key's slot, and the greatest
+  /// key that goes left. Its place is that of its first word, so that a comparison's carry is all
+  /// the arithmetic on the way to a child. A leaf's place is ~ its end.
   template <class Real>
-  using Word = std::make_unsigned_t<Key<Real>>;
-
-  template <class Real>
-  static constexpr auto irregular = ~Word<Real>{0};
-
-  /// Keys in [low, low + width) take the second child. That is the side without NaN, which lies
-  /// outside every such range.
-  template <class Real>
-  struct Step {
-    /// For an irregular step, its place in `irregulars_`; then the second child is the left.
-    Word<Real> low;
-    Word<Real> width;
-    std::uint32_t feature;
-    /// Places: a step, or ~ an end.
-    std::array<std::uint32_t, 2> children;
+  struct Steps {
+    std::vector<std::uint32_t> words;
+    std::vector<std::uint32_t> roots;
   };
+
+  static constexpr std::size_t slot_word = 2;
+  static constexpr std::size_t cut_word = 3;
+  template <class Real>
+  static constexpr std::size_t step_words = cut_word + sizeof(Real) / sizeof(std::uint32_t);
+  /// A place's top bit marks a leaf.
+  static constexpr std::size_t most_nodes = (std::size_t{1} << 31) / step_words<double>;
+  /// In place of a slot. The cut is then a place in `irregulars_`.
+  static constexpr std::uint32_t irregular = ~std::uint32_t{0};
 
   struct End {
     LeafWord word;
-    std::size_t tree;
+    /// Of its tree, among those that are walked abreast.
+    std::size_t position;
   };
 
-  template <class Real>
-  using Steps = std::vector<Step<Real>>;
-
-  /// Each level would otherwise wait for its own part of a wide row to come from memory.
-  template <class Values>
-  [[gnu::always_inline]] void fetch_early(const Values& row, std::size_t trees) const {
+  /// Returns false for a row that is scattered, or too wide to repay it.
+  template <class Values, class Keys>
+  bool write_keys(const Values& row, std::size_t trees, Isa isa, Keys* keys) const {
     if constexpr (requires { row.stride; }) {
       constexpr std::size_t a_line = 64 / sizeof(row[0]);
-      if (row.stride != 1 || features_ > 2 * trees * a_line) return;
+      if (row.stride != 1 || features_ > 2 * trees * a_line) return false;
+      if (features_ <= most_keyed_features) {
+        SPINNEY_KERNEL(isa, write_row_keys<decltype(row[0])>)(row.first, features_, keys);
+        return true;
+      }
+      // Each level would otherwise wait for its own part of a wide row to come from memory.
       for (std::size_t j = 0; j < features_; j += a_line) __builtin_prefetch(row.first + j);
     }
+    return false;
   }
 
-  /// Sets `words` for `count` trees. Trees that have reached a leaf drop out between levels, not
+  /// Sets `leaves` for some `trees`. Those that have reached a leaf drop out between levels, not
   /// within one: a store whose address waits for a tree's answer would hold up the next trees.
-  template <class Values>
-  [[gnu::noinline]] void walk(const Values row, std::size_t first, std::size_t count, Isa isa,
-                              LeafWord* words) const {
+  template <bool any_irregular, class Values, class Keys>
+  [[gnu::noinline]] void walk(const Values& row, const Keys keys, Range trees, Isa isa,
+                              LeafWord* leaves) const {
     using Real = decltype(row[0]);
-    const Step<Real>* const steps = std::get<Steps<Real>>(steps_).data();
+    const auto& steps = std::get<Steps<Real>>(steps_);
+    const std::uint32_t* const words = steps.words.data();
+    const std::size_t count = trees.size();
     constexpr std::size_t spare = 16;
-    std::array<std::uint32_t, abreast + spare> places{};
+    constexpr std::size_t together = 4;
+    std::array<std::uint32_t, abreast + spare> places;
     std::array<std::uint32_t, abreast + spare> finished;
-    std::copy_n(&roots_[first], count, places.begin());
+    std::fill_n(std::copy_n(&steps.roots[trees.begin], count, places.begin()), spare, 0);
     const auto retire_leaves = SPINNEY_KERNEL(isa, retire_leaves);
     for (std::size_t going = count;
          (going = retire_leaves(places.data(), going, &finished[count - going])) > 0;) {
-      for (std::uint32_t& place : std::span(places.data(), going)) {
-        const Step<Real>& step = steps[place];
-        const Real x = row[step.feature];
-        std::size_t side = static_cast<Word<Real>>(key_of(x)) - step.low < step.width;
-        if (step.width == irregular<Real>) [[unlikely]] {
-          side = goes_left(step.low, x);
+      std::fill_n(&places[going], together, 0);  // spare turns, whose answers are not read
+      for (std::uint32_t* next = places.data(); next < &places[going]; next += together) {
+#pragma GCC unroll 4
+        for (std::size_t i = 0; i < together; ++i) {
+          const std::size_t place = next[i];
+          const std::uint32_t slot = words[place + slot_word];
+          const auto cut = portable::load<RowKey<Real>>(&words[place + cut_word]);
+          if (any_irregular && slot == irregular) [[unlikely]] {
+            next[i] = words[place + (goes_left(cut, row) ? 0 : 1)];
+          } else {
+            next[i] = words[place + std::size_t{cut < keys[slot]}];
+          }
         }
-        place = step.children[side];
       }
     }
+    const End* const ends = ends_.data();
     for (const std::uint32_t end : std::span(finished.data(), count)) {
-      words[ends_[end].tree - first] = ends_[end].word;
+      leaves[ends[end].position] = ends[end].word;
     }
   }
 
-  [[nodiscard, gnu::noinline]] bool goes_left(std::size_t irregular_step, double x) const {
+  template <class Values>
+  [[nodiscard, gnu::noinline]] bool goes_left(std::size_t irregular_step, const Values& row) const {
     const auto [tree, node] = irregulars_[irregular_step];
-    return tree->goes_left(*node, x);
+    return tree->goes_left(*node, row[node->feature]);
   }
 
+  /// Before the tree's ends and irregular nodes are listed.
   template <class Real>
-  void add_step(const Node& node, bool left_is_second, std::array<std::uint32_t, 2> children) {
-    const auto bound = [](Key<Real> key) { return static_cast<Word<Real>>(key); };
-    const Word<Real> cut = bound(floor_key<Real>(node.threshold) + 1);
-    const Word<Real> low = left_is_second ? bound(-infinity_key<Real>) : cut;
-    const Word<Real> end = left_is_second ? cut : bound(infinity_key<Real> + 1);
-    std::get<Steps<Real>>(steps_).push_back(
-        {is_irregular(node) ? static_cast<Word<Real>>(irregulars_.size()) : low,
-         is_irregular(node) ? irregular<Real> : end - low, node.feature, children});
-  }
-
-  void add_tree(const Tree& tree, const LeafWords& word_of) {
-    const auto first_step = static_cast<std::int32_t>(std::get<0>(steps_).size());
-    const auto first_end = static_cast<std::int32_t>(ends_.size());
+  void add_steps(const Tree& tree) {
+    auto& steps = std::get<Steps<Real>>(steps_);
+    const std::size_t first = steps.words.size();
     const auto place = [&](std::int32_t at) {
-      return static_cast<std::uint32_t>(is_leaf(at) ? at - first_end : at + first_step);
+      return static_cast<std::uint32_t>(is_leaf(at) ? ~(ends_.size() + leaf_index(at))
+                                                    : first + to_size(at) * step_words<Real>);
     };
-    for (std::size_t leaf = 0; leaf < tree.leaves.size(); ++leaf) {
-      ends_.push_back({word_of(tree, leaf_child(leaf)), roots_.size()});
-    }
-    roots_.push_back(place(tree.root()));
+    steps.roots.push_back(place(tree.root()));
+    steps.words.resize(first + tree.nodes.size() * step_words<Real>);
+    std::uint32_t* step = steps.words.data() + first;
+    auto next_irregular = static_cast<RowKey<Real>>(irregulars_.size());
     for (const Node& node : tree.nodes) {
-      const bool left_is_second = is_irregular(node) || !tree.goes_left(node, math::nan);
-      const std::array children{place(left_is_second ? node.right : node.left),
-                                place(left_is_second ? node.left : node.right)};
-      add_step<float>(node, left_is_second, children);
-      add_step<double>(node, left_is_second, children);
-      if (is_irregular(node)) irregulars_.emplace_back(&tree, &node);
+      step[0] = place(node.left);
+      step[1] = place(node.right);
+      if (is_irregular(node)) {
+        step[slot_word] = irregular;
+        portable::store(step + cut_word, next_irregular++);
+      } else {
+        const bool missing_is_high = !tree.goes_left(node, math::nan);
+        step[slot_word] =
+            static_cast<std::uint32_t>(key_slot(node.feature, missing_is_high, features_));
+        portable::store(step + cut_word, row_key<Real>(floor_key<Real>(node.threshold)));
+      }
+      step += step_words<Real>;
     }
   }
 
@@ -161,7 +200,6 @@ class WalkEngine {
   std::tuple<Steps<float>, Steps<double>> steps_;
   std::vector<std::pair<const Tree*, const Node*>> irregulars_;
   std::vector<End> ends_;
-  std::vector<std::uint32_t> roots_;
 };
 
 }  // namespace spinney::detail
