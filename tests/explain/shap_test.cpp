@@ -184,7 +184,7 @@ TEST_CASE("an explainer gives the bits of a batch, and does not allocate", "[exp
           probes(20, features, values));
   }
   check(chain(40, 21), probes(5, 21));  // more points than one pass takes
-  Forest large = chain(60, 16);         // too large for its quotients to be kept
+  Forest large = chain(60, 16);         // its arrays are longer than the kernels look ahead
   large.trees.resize(300, large.trees[0]);
   check(large, probes(2, 16));
 

@@ -41,7 +41,7 @@ MatrixView as_one_row(std::span<const Real> row) {
 SPINNEY_INLINE Explainer::Explainer(Model model)
     : model_(std::move(model)),
       game_(std::make_shared<const detail::ForestGame>(
-          detail::ForestGame::for_single_rows(model_.forest(), detail::engine_of(model_).isa))),
+          detail::ForestGame::for_single_rows(model_.forest()))),
       player_(
           std::make_unique<detail::RowPlayer>(game_->row_player(detail::engine_of(model_).isa))),
       values_(model_.forest().outputs() *

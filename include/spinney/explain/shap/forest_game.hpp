@@ -48,25 +48,15 @@ class ForestGame {
       players.emplace_back(rules_, forest_->columns(), pairs, workers.isa());
     }
     workers.run_blocks(X.rows(), block_size, [&](Range rows, std::size_t worker) {
-      explain_rows(players[worker], X, rows_in(rows), pairs, result);
+      explain_rows(players[worker], games_, X, rows_in(rows), pairs, result);
     });
   }
 
-  /// One that a `RowPlayer` can play too. A batch shares each division among its rows, and single
-  /// rows do so by keeping the quotients, unless those would be slower to fetch than to find.
-  static ForestGame for_single_rows(const Forest& forest, Isa isa) {
-    constexpr std::size_t most_quotients = (std::size_t{4} << 20) / sizeof(double);
+  /// One that a `RowPlayer` can play too.
+  static ForestGame for_single_rows(const Forest& forest) {
     ForestGame whole(forest);
-    std::size_t quotients = 0;
     for (const std::vector<PreparedTree>& trees : whole.games_) {
-      for (const PreparedTree& tree : trees) quotients += RowPlayer::count_quotients(tree.game);
-    }
-    const RowPlayer player = whole.row_player(isa);
-    for (std::vector<PreparedTree>& trees : whole.games_) {
-      for (auto& [tree, game, for_rows] : trees) {
-        for_rows = RowGame(*tree, game);
-        if (quotients <= most_quotients) for_rows.quotients = player.quotients_of(game);
-      }
+      whole.row_games_.emplace_back(trees, whole.rules_);
     }
     return whole;
   }
@@ -76,7 +66,7 @@ class ForestGame {
   /// For a matrix of one row. It does not allocate.
   void explain(const MatrixView& X, RowPlayer& player, double* result) const {
     const Row only = 0;
-    explain_rows(player, X, {&only, 1}, false, result);
+    explain_rows(player, row_games_, X, {&only, 1}, false, result);
   }
 
  private:
@@ -90,13 +80,13 @@ class ForestGame {
   };
 
   /// For neighbouring `rows`.
-  template <class Player>
-  void explain_rows(Player& player, const MatrixView& X, std::span<const Row> rows, bool pairs,
-                    double* result) const {
+  template <class Player, class Games>
+  void explain_rows(Player& player, const Games& games, const MatrixView& X,
+                    std::span<const Row> rows, bool pairs, double* result) const {
     const std::size_t width = shap_width(features_, pairs);
     player.block.read_and_derive(X, rows, *forest_);
     for (std::size_t k = 0; k < forest_->outputs(); ++k) {
-      player.play(games_[k]);
+      player.play(games[k]);
       const Columns out{result + k * width * X.rows() + rows[0], X.rows(), rows.size()};
       pairs ? write_interactions(player, out) : write_values(player, out);
       std::fill_n(out[width - 1], rows.size(), base_values_[k]);
@@ -143,6 +133,7 @@ class ForestGame {
   std::size_t features_;
   std::vector<double> base_values_;
   std::vector<std::vector<PreparedTree>> games_;  // by output
+  std::vector<RowGame> row_games_;                // the same, if single rows are to be explained
   QuadratureRules rules_;
 };
 

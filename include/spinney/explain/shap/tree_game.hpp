@@ -70,9 +70,14 @@ struct GameStep {
   double parted_change;
 };
 
+/// 1 / q, for a row that has passed a feature's questions so far.
+inline double over_q_at(double cover, const QuadraturePoint& point) {
+  return math::quotient(1, math::sum(math::product(cover, point.u), point.t));
+}
+
 inline GameStep step_at(const GameNode& node, const QuadraturePoint& point) {
   using math::product, math::quotient, math::sum;
-  const double over_q = quotient(1, sum(product(node.cover, point.u), point.t));
+  const double over_q = over_q_at(node.cover, point);
   const double r = product(sum(1, -node.cover), over_q);
   GameStep step{};
   step.parted_change = sum(quotient(-1, point.u), -r);
