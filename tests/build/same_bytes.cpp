@@ -7,6 +7,7 @@
 #include "compatibility/version1_account.hpp"
 #include "format/reference_model.hpp"
 #include "loss/survival_bits.hpp"
+#include "portfolio/auto_bits.hpp"
 #include "support/files.hpp"
 #include "support/isas.hpp"
 
@@ -18,6 +19,7 @@ int main(int argc, char** argv) try {
   for (const spinney::Isa isa : test::supported_isas()) {
     bool same = test::reference_model({.isa = isa}).to_bytes() == reference;
     same &= test::survival_bits() == test::reference_survival_bits;
+    same &= test::auto_bits({.isa = isa}) == test::reference_auto_bits;
     for (const auto& file : std::filesystem::directory_iterator(tests / "compatibility/version1")) {
       if (file.path().extension() != ".spinney") continue;
       same &= version1::account(spinney::Model::load(file.path()).with_isa(isa)) ==

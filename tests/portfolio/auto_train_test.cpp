@@ -1,7 +1,7 @@
 #include <spinney/portfolio/staircase.hpp>
 #include <spinney/spinney.hpp>
 
-#include "portfolio/shops.hpp"
+#include "portfolio/auto_bits.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"
 #include "support/isas.hpp"
@@ -61,19 +61,15 @@ TEST_CASE("with random labels and an ID, nothing beats the constant out of fold"
 
 TEST_CASE("auto_train gives the same bytes on any threads, kernels and form of input",
           "[portfolio]") {
-  Table table = shops(4, 150);
-  const Eigen::VectorXd y = table.classes(3);
-  const auto bytes = [&](const MatrixView& X, const Numbers& labels, const Execution& execution) {
-    return auto_train(X, labels, Softmax{3}, table.options, briefly(1), execution).model.to_bytes();
-  };
-  const auto expected = bytes(table.X, y, {.threads = 1, .isa = Isa::portable});
   for (const Isa isa : supported_isas())
-    CHECK((bytes(table.X, y, {.threads = 3, .isa = isa}) == expected));
-  CHECK((bytes(sparse_copy(table.X), y, {.threads = 48}) == expected));
+    CHECK(auto_bits({.threads = isa == Isa::portable ? 1 : 3, .isa = isa}) == reference_auto_bits);
 
+  // With as many rows again, of weight 0.
+  Table table = shops(4, 300);
   table.options.weights =
-      Eigen::VectorXd::NullaryExpr(300, [](Eigen::Index i) { return i < 150 ? 0 : 1; });
-  CHECK((bytes(table.X.replicate(2, 1), y.replicate(2, 1), {}) == expected));
+      Eigen::VectorXd::NullaryExpr(600, [](Eigen::Index i) { return i < 300 ? 0 : 1; });
+  CHECK(auto_bits(sparse_copy(table.X.replicate(2, 1)), table.classes(3).replicate(2, 1),
+                  table.options, {.threads = 48}) == reference_auto_bits);
 }
 
 TEST_CASE("auto_train honours offsets, weights and constraints", "[portfolio]") {
