@@ -2,6 +2,7 @@
 template <class Real>
 inline void write_row_keys(const Real* row, std::size_t features, RowKey<Real>* slots) {
   using Keys = std::conditional_t<sizeof(Real) == 4, Int32s, Int64s>;
+  using RowKeys = std::conditional_t<sizeof(Real) == 4, Uint32s, Uint64s>;
   constexpr std::size_t width = sizeof(Keys) / sizeof(Real);
   if (features < width) {
     const KeysOnDemand<const Real*> keys{row, features};
@@ -12,8 +13,8 @@ inline void write_row_keys(const Real* row, std::size_t features, RowKey<Real>* 
     const std::size_t j = std::min(next, features - width);
     const auto bits = load<Keys>(row + j);
     const Keys size = bits & highest_key<Real>;
-    const Keys key = (bits < 0 ? -size : size) ^ ~highest_key<Real>;
-    store(slots + key_slot(j, false, features), size > infinity_key<Real> ? Keys{} : key);
-    store(slots + key_slot(j, true, features), size > infinity_key<Real> ? ~Keys{} : key);
+    const auto keys = bits_as<RowKeys>(bits < 0 ? -size : size);
+    store(slots + key_slot(j, false, features), keys + row_key<Real>(0, false));
+    store(slots + key_slot(j, true, features), keys + row_key<Real>(0, true));
   }
 }

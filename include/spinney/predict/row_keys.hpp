@@ -1,12 +1,12 @@
 #pragma once
 
 // A row's values as unsigned integers of the same order, so that a numeric node is one comparison.
-// Each feature has two slots: a missing value is the lowest of all in the one and the highest in
+// Each feature has two slots: a missing value is below every number in the one and above them in
 // the other, and a node reads the slot that sends it the right way.
 
 #include <algorithm>
-#include <bit>
 #include <cstddef>
+#include <cstdint>
 #include <type_traits>
 
 #include "spinney/math/key.hpp"
@@ -17,9 +17,12 @@ namespace spinney::detail {
 template <class Real>
 using RowKey = std::make_unsigned_t<Key<Real>>;
 
+/// NaNs lie beyond both infinities, so they are one stretch of the circle of unsigned integers.
+/// This turns the circle until that stretch ends it or begins it.
 template <class Real>
-constexpr RowKey<Real> row_key(Key<Real> key) {
-  return static_cast<RowKey<Real>>(key ^ ~highest_key<Real>);
+constexpr RowKey<Real> row_key(Key<Real> key, bool missing_is_high) {
+  const auto turn = static_cast<RowKey<Real>>(~infinity_key<Real>) ^ -RowKey<Real>{missing_is_high};
+  return static_cast<RowKey<Real>>(key) + turn;
 }
 
 constexpr std::size_t key_slot(std::size_t feature, bool missing_is_high, std::size_t features) {
@@ -34,11 +37,12 @@ struct KeysOnDemand {
 
   auto operator[](std::size_t slot) const {
     using Real = std::remove_cvref_t<decltype(row[0])>;
-    const RowKey<Real> high = -RowKey<Real>{slot >= features};
-    const Real x = row[slot - (features & high)];
-    const bool is_missing = (std::bit_cast<Key<Real>>(x) & highest_key<Real>) > infinity_key<Real>;
-    const RowKey<Real> key = row_key<Real>(key_of(x));
-    return key ^ ((key ^ high) & -RowKey<Real>{is_missing});
+    // A shift, since g++ would put a comparison's flag in a register that the last step wrote.
+    const std::size_t beyond = slot - features;
+    const auto if_low = static_cast<std::size_t>(static_cast<std::int64_t>(beyond) >> 63);
+    const Real x = row[beyond + (features & if_low)];
+    const RowKey<Real> turn = row_key<Real>(0, true) ^ static_cast<RowKey<Real>>(if_low);
+    return static_cast<RowKey<Real>>(key_of(x)) + turn;
   }
 };
 

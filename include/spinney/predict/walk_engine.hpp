@@ -190,7 +190,8 @@ class WalkEngine {
         const bool missing_is_high = !tree.goes_left(node, math::nan);
         step[slot_word] =
             static_cast<std::uint32_t>(key_slot(node.feature, missing_is_high, features_));
-        portable::store(step + cut_word, row_key<Real>(floor_key<Real>(node.threshold)));
+        portable::store(step + cut_word,
+                        row_key<Real>(floor_key<Real>(node.threshold), missing_is_high));
       }
       step += step_words<Real>;
     }
