@@ -52,7 +52,9 @@ class Columns {
     const auto copy_to = [values](double* out) {
       for (const Number value : values) *out++ = static_cast<double>(value);
     };
-    return append({.name = std::move(name), .view = {values.size(), copy_to}});
+    Column column{std::move(name)};
+    column.view = {values.size(), copy_to};
+    return append(std::move(column));
   }
 
   /// Categories, or ISO 8601 dates or times, from any range of strings.
