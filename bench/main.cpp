@@ -25,6 +25,8 @@ int run(int argc, char** argv) {
       {"memory", bench::memory_suite},   {"growth", bench::growth_suite},
       {"threads", bench::threads_suite}, {"serving", bench::serving_suite},
       {"shap", bench::shap_suite},       {"accuracy", bench::accuracy_suite}};
+  suites["converged"] = bench::converged_suite;
+  suites["vector"] = bench::vector_suite;
   suites["intervals"] = bench::intervals_suite;
 #ifdef SPINNEY_HAVE_MPI
   suites["ranks"] = bench::ranks_suite;

@@ -1,6 +1,9 @@
 #include "real_tables.hpp"
 
+#include <cstdlib>
+#include <fstream>
 #include <spinney/math/random.hpp>
+#include <stdexcept>
 
 #include "cli/columns.hpp"
 #include "cli/data_file.hpp"
@@ -55,6 +58,19 @@ Workload load_small_set(const std::string& stem, bool has_classes) {
   };
   const int cut = all.rows() * 7 / 10;
   return {part(0, cut), part(cut, all.rows()), whole.classes, whole.categorical};
+}
+
+std::vector<SmallSet> small_sets() {
+  const char* data = std::getenv("SPINNEY_DATA");
+  const std::string folder = std::string(data == nullptr ? "" : data) + "/suite/";
+  std::ifstream index(folder + "index.csv");
+  std::string rest;
+  if (!std::getline(index, rest)) throw std::runtime_error("SPINNEY_DATA has no suite/index.csv");
+  std::vector<SmallSet> sets;
+  for (std::string name, loss; std::getline(index, name, ',') && std::getline(index, loss, ',') &&
+                               std::getline(index, rest);)
+    sets.push_back({name, loss, folder + name});
+  return sets;
 }
 
 Workload load_headerless(const std::string& stem) {

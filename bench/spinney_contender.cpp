@@ -1,25 +1,9 @@
 #include <spinney/train.hpp>
 
 #include "contender.hpp"
+#include "spinney_training.hpp"
 
 namespace bench {
-namespace {
-
-spinney::Model fit(const Workload& workload, const spinney::TrainOptions& options,
-                   const spinney::Execution& execution) {
-  const spinney::Dataset data = with_matrix(workload.train, [&](const auto& X) {
-    return spinney::Dataset(X, workload.train.labels, {.categorical = workload.categorical},
-                            execution);
-  });
-  const auto fit_with = [&](const auto& loss) {
-    return spinney::train(data, loss, options, execution).model;
-  };
-  if (workload.classes == 0) return fit_with(spinney::SquaredError{});
-  if (workload.classes == 2) return fit_with(spinney::BinaryLogLoss{});
-  return fit_with(spinney::Softmax{workload.classes});
-}
-
-}  // namespace
 
 Contender spinney_contender(const std::string& name, const spinney::Execution& execution,
                             const spinney::TrainOptions& options) {
@@ -27,7 +11,9 @@ Contender spinney_contender(const std::string& name, const spinney::Execution& e
             spinney::TrainOptions own = options;
             own.rounds = rounds;
             own.tree.max_leaves = workload.leaves;
-            const spinney::Model model = fit(workload, own, execution);
+            const spinney::Model model =
+                spinney::train(dataset_of(workload, execution), loss_of(workload), own, execution)
+                    .model;
             return {[model, &workload](int first_rounds) {
               return with_matrix(workload.test,
                                  [&](const auto& X) { return model.predict(X, {first_rounds}); });

@@ -2,6 +2,7 @@
 
 #include <benchmark/benchmark.h>
 
+#include <algorithm>
 #include <cmath>
 #include <functional>
 #include <iomanip>
@@ -23,6 +24,9 @@ struct Settings {
   std::vector<std::string> workloads;
 
   [[nodiscard]] spinney::Execution execution() const { return {.threads = threads, .isa = isa}; }
+  [[nodiscard]] bool chooses(const std::string& name) const {
+    return workloads.empty() || std::ranges::count(workloads, name) > 0;
+  }
 };
 
 /// Rows of a Markdown table, the header first.
@@ -31,6 +35,8 @@ using Table = std::vector<std::vector<std::string>>;
 /// Each suite registers its benchmarks, runs them and returns its table.
 Table speed_suite(const Settings& settings);
 Table fast_suite(const Settings& settings);
+Table converged_suite(const Settings& settings);
+Table vector_suite(const Settings& settings);
 Table memory_suite(const Settings& settings);
 Table growth_suite(const Settings& settings);
 Table threads_suite(const Settings& settings);
