@@ -20,6 +20,8 @@ TEST_CASE("fast gives strong trees few rows and weak trees all, whatever the thr
   const Monitor saving{.checkpoint = {folder / "checkpoint"}};
   const Model fast = train(data, SquaredError{}, options, {}, {.threads = 3}).model;
   CHECK(fast.trees()[1].nodes[0].unsplit.rows < rows / 4);
+  CHECK(fast.trees()[1].nodes[0].unsplit.rows >
+        rows * 19 / 100);  // a fifth, for the leaves' values
   CHECK(evaluate(Rmse{}, fast.predict(X), y) < 1.01 * evaluate(Rmse{}, plain.predict(X), y));
 
   options.rounds = 2;
@@ -53,6 +55,24 @@ TEST_CASE("fast leaves a small table's rows alone, and gives its classes one tre
          forest_of(classes, Softmax{3}, {.rounds = 3, .tree = {.vector_leaves = true}})));
   const TrainOptions monotone{.rounds = 3, .constraints = {.increasing = {0}}, .fast = true};
   CHECK_FALSE(forest_of(classes, Softmax{3}, monotone).has_vector_leaves());
+}
+
+TEST_CASE("late in a run, fast shrinks the weak values of vector leaves", "[boost]") {
+  const Table table = random_table(1);
+  const Dataset classes(table.X, table.classes(3), table.options);
+  TrainOptions options{.rounds = 13, .learning_rate = 0.5, .tree = {.vector_leaves = true}};
+  const Forest plain = forest_of(classes, Softmax{3}, options);
+  options.fast = true;
+  const Forest fast = forest_of(classes, Softmax{3}, options);
+  CHECK((fast.trees[11] == plain.trees[11]));
+  const std::vector<double>& whole = plain.trees[12].values;
+  const std::vector<double>& shrunk = fast.trees[12].values;
+  REQUIRE(shrunk.size() == whole.size());
+  CHECK(shrunk != whole);
+  for (std::size_t i = 0; i < whole.size(); ++i) {
+    CHECK(shrunk[i] * whole[i] >= 0);
+    CHECK(std::abs(shrunk[i]) <= std::abs(whole[i]));
+  }
 }
 
 }  // namespace test

@@ -68,8 +68,8 @@ struct TrainOptions {
   Constraints constraints = {};
   ClassOptions classes = {};
   EarlyStoppingOptions early_stopping = {};
-  /// Reach the same loss sooner: the library chooses how many rows each tree sees, and gives
-  /// several outputs one tree with vector leaves.
+  /// Reach the same loss sooner: the library chooses how many rows each tree sees and, on a wide
+  /// table, which features it tries, and gives several outputs one tree with vector leaves.
   bool fast = false;
 };
 

@@ -24,18 +24,41 @@ inline TrainOptions with_shortcuts(TrainOptions options) {
   return options;
 }
 
+/// A shared tree's splits serve a few outputs, yet every leaf moves them all. Once the rates have
+/// summed to about 6, the broad shape is fitted and most of those moves are noise, which would add
+/// up over a long run. So each of one output's leaves then keeps z / (z + mean z / 2) of its value,
+/// where z is the fall in loss that it promises.
+inline void shrink_weak_leaves(Tree& tree, std::uint64_t round, double learning_rate) {
+  if (static_cast<double>(round) * learning_rate < 6) return;
+  const auto promise = [](const Leaf& leaf) {
+    return math::product(math::product(leaf.value, leaf.value), leaf.hessian);
+  };
+  double total = 0;
+  for (const Leaf& leaf : tree.leaves) total = math::sum(total, promise(leaf));
+  const double half_mean = math::quotient(total, static_cast<double>(2 * tree.leaves.size()));
+  if (!(half_mean > 0)) return;
+  for (Leaf& leaf : tree.leaves) {
+    const double z = promise(leaf);
+    leaf.value = math::product(leaf.value, math::quotient(z, z + half_mean)) + 0.0;
+  }
+}
+
 /// Gives each tree as many rows as it needs to tell its splits from the noise of sampling.
 ///
 /// When m rows are drawn by gradient, an estimate of G has a variance of about (sum |g|)^2 / m,
 /// which adds (sum |g|)^2 / (m H) to a split's gain. So m is chosen to make that a small part of
 /// the median gain in the last tree. As gains fade m grows, and the last trees of a long run see
-/// every row.
+/// every row. The leaves' values need enough rows too.
 class RowBudget {
  public:
   RowBudget(const Dataset& data, const TrainOptions& options)
       : rows_(static_cast<double>(contents_of(data).row_data.place.total)),
         least_(std::max(10'000.0, 100.0 * options.tree.max_leaves)),
         given_share_(options.sampling.rows) {
+    // A leaf that is solved on the sample keeps its noise, which later trees never quite undo.
+    // Vector leaves are solved on all rows.
+    if (!options.tree.vector_leaves)
+      for_values_ = std::min(2500.0 * options.tree.max_leaves, math::quotient(rows_, 5));
     double entries = 0;
     for (const FeatureBins& bins : data.bins()) {
       entries += bins.common.rest;
@@ -55,7 +78,7 @@ class RowBudget {
       if (!(signal > 0)) return 1;
       wanted = math::quotient(3 * chance_gain_ * total.gradient * total.gradient, signal);
     }
-    const double share = math::quotient(std::max(wanted, least_), rows_);
+    const double share = math::quotient(std::max({wanted, least_, for_values_}), rows_);
     return share < 0.5 ? share : 1;
   }
 
@@ -72,6 +95,7 @@ class RowBudget {
 
   double rows_;
   double least_;
+  double for_values_ = 0;
   double given_share_;
   /// What the best split of pure noise gains, over the noise: about 10 for the many cuts of a
   /// number, and 2 / pi for each category that can be ordered by it.

@@ -12,6 +12,7 @@
 #include "spinney/boost/row_worth.hpp"
 #include "spinney/boost/sampling.hpp"
 #include "spinney/boost/scores.hpp"
+#include "spinney/boost/shortcuts.hpp"
 #include "spinney/boost/vector_leaves.hpp"
 #include "spinney/grow/grower.hpp"
 #include "spinney/grow/router.hpp"
@@ -54,6 +55,7 @@ class TreeBuilder {
               Workers& all, std::size_t threads)
       : data_(&data),
         options_(options.tree),
+        is_fast_(options.fast),
         trends_(trends_of(options.constraints, contents_of(data).binning->schema)),
         own_(threads == all.count() ? nullptr
                                     : std::make_unique<Workers>(Execution{
@@ -165,6 +167,7 @@ class TreeBuilder {
     for (std::size_t k = 0; k < outputs.size(); ++k) {
       solve_for_output(shape, std::span(sums).subspan(k * leaves.size(), leaves.size()), options_,
                        finder, outputs[k].learning_rate);
+      if (is_fast_) shrink_weak_leaves(shape, outputs[0].index, outputs[k].learning_rate);
       restore_trends(shape, trends_);
       fit_leaves(shape, outputs[k]);
       add_output(tree, shape, k);
@@ -177,6 +180,7 @@ class TreeBuilder {
 
   const Dataset* data_;
   TreeOptions options_;
+  bool is_fast_;
   std::vector<Trend> trends_;
   std::unique_ptr<Workers> own_;
   Workers* workers_;
