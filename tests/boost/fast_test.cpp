@@ -20,8 +20,6 @@ TEST_CASE("fast gives strong trees few rows and weak trees all, whatever the thr
   const Monitor saving{.checkpoint = {folder / "checkpoint"}};
   const Model fast = train(data, SquaredError{}, options, {}, {.threads = 3}).model;
   CHECK(fast.trees()[1].nodes[0].unsplit.rows < rows / 4);
-  CHECK(fast.trees()[1].nodes[0].unsplit.rows >
-        rows * 19 / 100);  // a fifth, for the leaves' values
   CHECK(evaluate(Rmse{}, fast.predict(X), y) < 1.01 * evaluate(Rmse{}, plain.predict(X), y));
 
   options.rounds = 2;
@@ -33,6 +31,16 @@ TEST_CASE("fast gives strong trees few rows and weak trees all, whatever the thr
   options.rounds = 4;
   CHECK(forest_of(data.with_rows(X, y), SquaredError{}, options).trees[3].nodes[0].unsplit.rows ==
         rows);
+}
+
+TEST_CASE("on a long table, fast draws a fifth of the rows for the leaves' values", "[boost]") {
+  Eigen::MatrixXf X(150'000, 16);
+  Random random(3);
+  for (float& x : X.reshaped()) x = static_cast<float>(random.below(16));
+  const Eigen::VectorXd y = X.col(0).cast<double>() + X.col(1).cast<double>();
+  const Forest forest = forest_of(Dataset(X, y), SquaredError{}, {.rounds = 2, .fast = true});
+  CHECK(forest.trees[1].nodes[0].unsplit.rows > 28'000);
+  CHECK(forest.trees[1].nodes[0].unsplit.rows < 32'000);
 }
 
 TEST_CASE("on a wide table, fast tries the recent winners and the rest in turn", "[boost]") {

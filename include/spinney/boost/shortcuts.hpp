@@ -56,8 +56,8 @@ class RowBudget {
         least_(std::max(10'000.0, 100.0 * options.tree.max_leaves)),
         given_share_(options.sampling.rows) {
     // A leaf that is solved on the sample keeps its noise, which later trees never quite undo.
-    // Vector leaves are solved on all rows.
-    if (!options.tree.vector_leaves)
+    // Vector leaves are solved on all rows, and on a shorter table `least_` is a fair share.
+    if (!options.tree.vector_leaves && rows_ > 10 * least_)
       for_values_ = std::min(2500.0 * options.tree.max_leaves, math::quotient(rows_, 5));
     double entries = 0;
     for (const FeatureBins& bins : data.bins()) {
