@@ -69,7 +69,7 @@ inline void refuse_derived(const Forest& forest) {
   if (forest.derived.empty()) return;
   fail(ErrorCode::invalid_model,
        "LightGBM's format cannot hold derived columns, and the model has ", forest.derived.size(),
-       "; train it with derived_columns off");
+       "; train it with option derived_columns off, or the flag --no-derived-columns");
 }
 
 /// LightGBM reads a value within `zero_limit` of zero as zero. This threshold sends such values
