@@ -136,7 +136,8 @@ class Deriver {
   }
 
   void choose_statistics(std::size_t outputs) {
-    const auto has_room = [&] { return (summarised_.size() + 1) * outputs <= most_label_columns; };
+    const std::size_t room = std::min(most_label_columns, most_cells / 4 / table_.rows());
+    const auto has_room = [&] { return (summarised_.size() + 1) * outputs <= room; };
     for (std::size_t f = features_.size(); f-- > 0 && features_[f].are_many() && has_room();) {
       summarised_.push_back(features_[f]);
       table_.add(features_[f].counts(), Role::statistic);
