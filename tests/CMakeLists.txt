@@ -1,10 +1,11 @@
 find_package(Catch2 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
-# Each folder is a tag and a test. The folders of a group are compiled as one file.
+# Each folder is a tag and a test. The folders of a group are compiled as one file. The
+# second group takes as long as the other two, so two cores finish together.
 set(explaining_folders explain forest loss peers property)
-set(training_folders boost cluster data fit grow portfolio)
-set(parts_folders compatibility examples format fuzz math metric parallel predict)
+set(training_folders boost cluster data fit grow portfolio predict)
+set(parts_folders compatibility examples format fuzz math metric parallel)
 
 add_library(test_support OBJECT support/heap.cpp support/main.cpp)
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
@@ -33,6 +34,7 @@ foreach(folder ${training_folders} ${explaining_folders} ${parts_folders})
   add_test(NAME ${folder} COMMAND spinney_tests [${folder}] --warn NoAssertions)
   set_tests_properties(${folder} PROPERTIES LABELS unit)
 endforeach()
+set_tests_properties(boost grow cluster predict property PROPERTIES COST 10)  # started first
 foreach(check includes_one_way one_owner)
   add_test(NAME ${check} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/build/${check})
 endforeach()
@@ -58,7 +60,7 @@ foreach(script run_commands resume_checkpoints)
   add_test(NAME ${script} COMMAND ${behaviour}/${script} $<TARGET_FILE:spinney_program>)
 endforeach()
 
-# The code in the README and the docs must compile.
+# The code in the README and the docs must compile. CI builds this with all the other targets.
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
 add_custom_command(OUTPUT docs_code.cpp DEPENDS ${pages} docs/extract.cmake VERBATIM
   COMMAND ${CMAKE_COMMAND} "-DPAGES=${pages}" -DOUT=docs_code.cpp -DHAVE_MPI=${MPI_CXX_FOUND}
@@ -76,8 +78,7 @@ if(MPI_CXX_FOUND)
 endif()
 
 add_custom_target(unit_tests DEPENDS spinney_tests spinney_program)
-add_custom_target(all_tests DEPENDS spinney_tests spinney_program whole_api docs_code
-  ${behaviour_programs})
+add_custom_target(all_tests DEPENDS spinney_tests spinney_program whole_api ${behaviour_programs})
 
 if(SPINNEY_FUZZ)
   add_subdirectory(fuzz)

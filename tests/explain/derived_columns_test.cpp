@@ -113,6 +113,7 @@ TEST_CASE("a question on a derived column has its name", "[explain]") {
       [](Eigen::Index i, Eigen::Index j) { return static_cast<double>(i % 50 + j * (i % 7 - 3)); });
   const Dataset data = with_derived_columns(X, (X.col(1).array() > X.col(0).array()).cast<double>(),
                                             BinaryLogLoss{}, {}, {.linear_model = false});
+  check_error(ErrorCode::invalid_option, {"derived"}, [&] { return grow_decision_tree(data); });
   const auto best = rank_questions(data)[0];
   CHECK((best.feature >= 2 && !best.text.starts_with("f" + std::to_string(best.feature))));
 }

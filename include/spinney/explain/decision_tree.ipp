@@ -23,7 +23,8 @@ class DecisionTreeGrower {
         options_(options),
         search_(data, {options.criterion, options.min_rows, options.l2}, execution),
         forest_{data.schema(), search_.classes() == 2 ? Link::sigmoid : Link::softmax} {
-    
+    if (contents_of(data).binning->derived)
+      fail(ErrorCode::invalid_option, "a decision tree cannot be grown on derived columns");
     check_at_least(options.max_depth, 0, "max_depth");
     check_not_negative(options.min_decrease, "min_decrease");
   }

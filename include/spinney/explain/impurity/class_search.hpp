@@ -45,8 +45,6 @@ class ClassSearch {
         partition_(data.rows(), workers_),
         copied_(data.rows()),
         weights_(data.rows()) {
-    if (contents_of(data).binning->derived)
-      fail(ErrorCode::invalid_option, "impurity cannot be measured on derived columns");
     check_at_least(options.min_rows, 1, "min_rows");
     check_not_negative(options.l2, "l2");
     partition_.reset_to_all_rows();
