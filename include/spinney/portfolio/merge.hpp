@@ -65,7 +65,8 @@ class ForestSum {
  private:
   void add(Tree tree, TreePlace place, double weight, double gain_scale) {
     change_values(tree, [=](double value) { return math::product(weight, value); });
-    for (Node& node : tree.nodes) node.gain = math::product(node.gain, math::product(weight, gain_scale));
+    for (Node& node : tree.nodes)
+      node.gain = math::product(node.gain, math::product(weight, gain_scale));
     rounds_[place.round].emplace_back(place, std::move(tree));
   }
 

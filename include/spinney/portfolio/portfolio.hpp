@@ -38,8 +38,7 @@ class Portfolio {
     const std::vector<double> shares = choose_shares(held_out);
     std::vector<Member> summary;
     for (std::size_t m = 0; m < members.size(); ++m) {
-      summary.push_back({recipes_[m].name, shares[m], members[m].rounds(),
-                         held_out.loss_alone(m)});
+      summary.push_back({recipes_[m].name, shares[m], members[m].rounds(), held_out.loss_alone(m)});
     }
     std::vector<Warning> warnings = warnings_of(members);
     if (folds_.refits() && !is_cancelled_) refit(members, shares);
