@@ -11,7 +11,7 @@ namespace cli {
 namespace {
 
 void warn_of_file(const std::string& path, const std::vector<spinney::Warning>& warnings) {
-  for (const auto& [code, message] : warnings) warn({code, path + ": " + message});
+  for (const auto& [code, message] : warnings) warn({code, (path + ": ").append(message)});
 }
 
 }  // namespace

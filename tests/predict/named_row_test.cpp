@@ -83,7 +83,7 @@ TEST_CASE("a row refuses what it cannot read, and what it is told to", "[predict
   row.set("age", 3).set("zip", 7);
   check_error(code, {"\"age\" must hold numbers", "\"old\""}, [&] { row.set("age", "old"); });
   check_error(code, {"\"since\"", "ISO 8601"}, [&] { row.set("since", "1.2.2020"); });
-  check_error(code, {"\"zip\" has no category \"8\""}, [&] { row.set("zip", 8); });
+  check_error(code, {R"("zip" has no category "8")"}, [&] { row.set("zip", 8); });
   check_error(code, {"no feature \"id\""}, [&] { row.set("id", 1); });
   check_error(code, {"no feature \"id\""}, [&] { return row.handle("id"); });
   check_error(ErrorCode::invalid_option, {"handle", "\"age\""},

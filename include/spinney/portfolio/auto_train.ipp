@@ -48,7 +48,7 @@ SPINNEY_INLINE AutoFit auto_train(const MatrixView& X, Numbers y, const AnyLoss&
   }
   const Plan plan =
       plan_for(raw.rows(), raw.bins().size(), to_size(loss.outputs()), options.effort);
-  return Portfolio(X, y, given, raw, loss, options, plan, execution).run();
+  return Portfolio(X, std::move(y), given, raw, loss, options, plan, execution).run();
 }
 
 }  // namespace spinney

@@ -16,11 +16,11 @@ namespace spinney::detail {
 
 class MemberData {
  public:
-  /// The objective's data was made from `X`, `y` and `given`. All must outlive this.
-  MemberData(const MatrixView& X, const Numbers& y, const DatasetOptions& given,
+  /// The objective's data was made from `X`, `y` and `given`. The references must outlive this.
+  MemberData(const MatrixView& X, Numbers y, const DatasetOptions& given,
              const Objective& objective, const AutoOptions& options, const FoldPlan& folds,
              Workers& workers)
-      : y_(y), given_(given), objective_(objective), options_(options), rows_(X.rows()) {
+      : y_(std::move(y)), given_(given), objective_(objective), options_(options), rows_(X.rows()) {
     const Constraints& constraints = options.constraints;
     if (!options.derived_columns || !constraints.interactions.empty() ||
         !Deriver::why_not_for(raw()).empty())
@@ -93,7 +93,7 @@ class MemberData {
     return Eigen::MatrixXd::Map(sums.data(), static_cast<Eigen::Index>(rows_), std::ssize(starts));
   }
 
-  const Numbers& y_;
+  Numbers y_;
   const DatasetOptions& given_;
   const Objective& objective_;
   const AutoOptions& options_;

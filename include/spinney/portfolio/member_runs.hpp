@@ -49,14 +49,14 @@ class MemberRuns {
  public:
   /// Each recipe runs on these of the plan's trainings. The references must outlive this.
   MemberRuns(const MemberData& data, const AnyLoss& loss, const FoldPlan& folds,
-             std::span<const Recipe> recipes, Range trainings, const Execution& execution,
+             std::span<const Recipe> recipes, Range trainings, Execution execution,
              Workers& workers)
       : data_(data),
         loss_(loss),
         folds_(folds),
         trainings_(trainings),
         workers_(workers),
-        own_(execution) {
+        own_(std::move(execution)) {
     for (const Recipe& recipe : recipes) {
       members_.push_back({recipe, StoppingRule(recipe.options, false, 8),
                           std::vector<MemberRun>(trainings.size())});

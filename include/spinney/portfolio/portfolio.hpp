@@ -18,8 +18,8 @@ namespace spinney::detail {
 
 class Portfolio {
  public:
-  /// `raw` was made from `X`, `y` and `given`. All but the plan must outlive this.
-  Portfolio(const MatrixView& X, const Numbers& y, const DatasetOptions& given, const Dataset& raw,
+  /// `raw` was made from `X`, `y` and `given`. The references but `plan` must outlive this.
+  Portfolio(const MatrixView& X, Numbers y, const DatasetOptions& given, const Dataset& raw,
             const AnyLoss& loss, const AutoOptions& options, const Plan& plan,
             const Execution& execution)
       : loss_(loss),
@@ -28,7 +28,7 @@ class Portfolio {
         workers_(execution),
         objective_(loss, raw, {}),
         folds_(checked(plan_folds(raw, options, plan))),
-        data_(X, y, given, objective_, options, folds_, workers_),
+        data_(X, std::move(y), given, objective_, options, folds_, workers_),
         recipes_(plan.recipes) {}
 
   AutoFit run() && {
