@@ -8,7 +8,7 @@ target_include_directories(fuzz_readers PUBLIC .. ${PROJECT_SOURCE_DIR}/examples
 target_include_directories(fuzz_readers SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
 target_link_libraries(fuzz_readers PUBLIC spinney::spinney nlohmann_json::nlohmann_json z csv)
 
-foreach(target spinney_model lightgbm_model xgboost_model catboost_model libsvm_rows)
+foreach(target spinney_model lightgbm_model xgboost_model catboost_model libsvm_rows named_values)
   add_executable(fuzz_${target} entry.cpp)
   target_compile_definitions(fuzz_${target} PRIVATE SPINNEY_FUZZ_TARGET=${target})
   target_link_libraries(fuzz_${target} PRIVATE fuzz_readers -fsanitize=fuzzer)

@@ -19,7 +19,7 @@ TEST_CASE("the fuzzers' seeds, and all that they have found, pass every target",
       CAPTURE(file.path().string());
       const std::string bytes = read_file(file.path());
       for (const auto target : {fuzz::spinney_model, fuzz::lightgbm_model, fuzz::xgboost_model,
-                                fuzz::catboost_model, fuzz::libsvm_rows}) {
+                                fuzz::catboost_model, fuzz::libsvm_rows, fuzz::named_values}) {
         CHECK_NOTHROW(target(bytes));
       }
       ++files;

@@ -11,6 +11,7 @@
 #include <spinney/explain/shap.hpp>
 #include <spinney/forest/sparse_indices.hpp>
 #include <spinney/onnx.hpp>
+#include <spinney/table/columns.hpp>
 #include <stdexcept>
 #include <string>
 
@@ -96,7 +97,13 @@ void explain(const Model& model, const test::RowsOf<double>& X) {
   const Execution alone{.threads = 1};
   (void)mean_gain_importance(model);
   if (!model.trees().empty()) (void)(tree_text(model, 0) + tree_dot(model, 0));
-  is_accepted([&] { return shap_values(model, X.topRows(2), alone); });
+  is_accepted([&] {
+    const Eigen::MatrixXd batch = shap_values(model, X.topRows(2), alone);
+    Explainer explainer(model);
+    const auto one = explainer.shap_values(std::span(&X(1, 0), model.features()));
+    for (int c = 0; c < batch.cols(); ++c)
+      require(one[c] == batch(1, c) || math::is_nan(one[c]), "one row has the batch's SHAP values");
+  });
   is_accepted([&] { return audit_gain(model, {X.topRows(2), {1, 1}}, {}, alone); });
 }
 
@@ -114,11 +121,35 @@ void check_model(std::string_view bytes, Library maker) {
     return model->predict_row(SparseRow<float>{}, out);
   }
   (void)model->warnings();
-  is_accepted([&] { return model->with_labels({{model->schema().features[0].name}}); });
+  is_accepted([&] { return model->with_category_labels({{model->schema().features[0].name}}); });
   const test::RowsOf<double> X = rows_for(*model);
   check_predictions(*model, X);
   check_saving(*model);
   explain(*model, X);
+}
+
+/// A table and a request read a cell alike, or both refuse it.
+void check_requests(const Model& model, const Columns& table,
+                    std::span<const std::vector<std::string>> columns) {
+  Eigen::MatrixXd X;
+  const bool is_read = is_accepted([&] { X = table.read(model.inputs()).X; });
+  NamedRow request(model.inputs());
+  for (std::size_t row = 0; row < table.rows(); ++row) {
+    request.clear();
+    const bool is_set = is_accepted([&] {
+      for (const auto& column : columns) request.set(column[0], column[row + 1]);
+    });
+    (void)request.warnings();
+    for (int j = 0; is_read && is_set && j < X.cols(); ++j) {
+      const double value = request.values()[j];
+      require(math::is_nan(value) ? math::is_nan(X(row, j)) : value == X(row, j),
+              "a request has the table's values");
+      (void)spelling::iso_text(value, model.schema().features[j].notation);
+    }
+    require(
+        is_set || !is_read || std::ranges::any_of(model.schema().features, &Feature::categorical),
+        "a request takes the numbers and dates that a table does");
+  }
 }
 
 }  // namespace
@@ -162,6 +193,31 @@ void libsvm_rows(std::string_view bytes) {
                 (features.empty() || (features.front() >= 0 && features.back() < X.cols())),
             "a row's features rise, and lie within the matrix");
   }
+}
+
+void named_values(std::string_view bytes) {
+  std::vector<std::vector<std::string>> columns;  // each has its name, and then its cells
+  for (std::size_t row = 0; !bytes.empty(); ++row) {
+    std::string_view line = detail::take_line(bytes);
+    while (row == 0 && !line.empty() && columns.size() < 8)
+      columns.push_back({std::string(detail::take_until(line, '\t'))});
+    for (std::size_t j = 0; row > 0 && j < columns.size(); ++j)
+      columns[j].emplace_back(detail::take_until(line, '\t'));
+  }
+  if (columns.empty() || columns[0].size() < 2) return;
+  Columns table;
+  Columns first_half;
+  const bool are_named = is_accepted([&] {
+    for (const std::vector<std::string>& column : columns) {
+      table.add_text(column[0], std::span(column).subspan(1));
+      first_half.add_text(column[0], std::span(column).subspan(1, column.size() / 2));
+    }
+  });
+  if (!are_named) return;
+  Schema schema = first_half.schema();
+  if (columns.size() % 2 == 0) schema.features[0] = {columns[0][0]};  // numbers
+  if (columns.size() % 3 == 0) schema.missing_marks = {columns[0][1]};
+  check_requests(Model({.schema = schema, .start_scores = {0}}), table, columns);
 }
 
 }  // namespace fuzz

@@ -13,5 +13,7 @@ void lightgbm_model(std::string_view bytes);
 void xgboost_model(std::string_view bytes);
 void catboost_model(std::string_view bytes);
 void libsvm_rows(std::string_view bytes);
+/// The first line is a header, and the rest are rows. Tabs part the cells.
+void named_values(std::string_view bytes);
 
 }  // namespace fuzz
