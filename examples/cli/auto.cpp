@@ -48,7 +48,7 @@ spinney::AutoFit blend_and_save(const Job& job, const RawTable& table, spinney::
 
 void add_blend(const spinney::AutoFit& fit, Summary& summary) {
   summary.add("folds", fit.folds);
-  for (const spinney::Member& member : fit.members) {
+  for (const spinney::AutoMember& member : fit.members) {
     const std::string title = "member " + member.name;
     summary.add(title + " weight", member.weight);
     summary.add(title + " rounds", member.rounds);

@@ -217,7 +217,7 @@ spinney::Forest DataFile::extend(spinney::Forest forest,
   if (!is_libsvm_) add_new_categories(csv_parts(), schema.features, skipped(ignored), shards());
   if (!is_libsvm_ || schema.sparse_indices.empty()) return forest;
   spinney::Schema wider = spinney::sparse_schema(columns_in_use(schema.sparse_indices));
-  return widened(std::move(forest), std::move(wider));
+  return with_wider_schema(std::move(forest), std::move(wider));
 }
 
 Tally DataFile::read(const spinney::Schema& schema, std::span<const std::string> ignored,

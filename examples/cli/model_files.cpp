@@ -28,7 +28,7 @@ spinney::Model open_model(const std::string& path, const ModelOptions& options,
   }
   if (rounds) model = model.first_rounds(*rounds);
   try {
-    return model.with_labels(options);
+    return model.with_category_labels(options);
   } catch (const spinney::Error& error) {
     throw Refusal(path + ": " + with_flags(error.what()));
   }

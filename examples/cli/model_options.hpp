@@ -5,6 +5,6 @@
 namespace cli {
 
 /// What the user says of an imported model that its file does not.
-struct ModelOptions : spinney::LabelOptions {};
+struct ModelOptions : spinney::CategoryLabelOptions {};
 
 }  // namespace cli

@@ -33,7 +33,7 @@ struct PredictOptions {
 enum class Format { spinney, lightgbm };
 
 /// What the user knows of an imported model's categories, where its file does not say.
-struct LabelOptions {
+struct CategoryLabelOptions {
   /// The features that were categories in the data frame that LightGBM trained on, ordered or not.
   /// In any order; by name, or by number if the features have no names.
   std::vector<std::string> category_columns = {};
@@ -115,7 +115,7 @@ class Model {
   [[nodiscard]] Model first_rounds(int count) const;
 
   /// The same trees, with the schema's category labels settled. A matrix holds codes in any case.
-  [[nodiscard]] Model with_labels(const LabelOptions& options) const;
+  [[nodiscard]] Model with_category_labels(const CategoryLabelOptions& options) const;
 
   /// Where an imported model may not predict as its own library does.
   [[nodiscard]] std::vector<Warning> warnings() const;

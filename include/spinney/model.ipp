@@ -172,7 +172,7 @@ SPINNEY_INLINE Model Model::first_rounds(int count) const {
   return model;
 }
 
-SPINNEY_INLINE Model Model::with_labels(const LabelOptions& options) const {
+SPINNEY_INLINE Model Model::with_category_labels(const CategoryLabelOptions& options) const {
   if (!options.codes && options.category_columns.empty()) return *this;
   Forest settled = forest();
   detail::settle_labels(settled, options.category_columns, options.codes);

@@ -102,7 +102,7 @@ TEST_CASE("a report says how the model was trained, and why it has no audit", "[
 
   const Eigen::MatrixXd bounds = survival_labels(x.array() + 1, classes.cwiseMin(1));
   const Model cox = train(Dataset(x, bounds), Cox{}, {.rounds = 2}).model;
-  const double index = evaluate(Concordance(Predicted::hazard), cox.predict(x), bounds);
+  const double index = evaluate(Concordance(SurvivalScore::hazard), cox.predict(x), bounds);
   check_contains(words_in(html_report(cox, {x, bounds})),
                  {"|" + detail::number_text(index) + "|concordance|", "shuffled", "two bounds",
                   "The mean relative hazard"});

@@ -46,7 +46,9 @@ TEST_CASE("the margin is the conformal rank's distance, with a standard error to
   const auto margin = [](int rows, double level, const Numbers& weights = {}) {
     const Eigen::VectorXd y = Eigen::VectorXd::LinSpaced(rows, 2, rows + 1);  // 1, 2, 3... too high
     const Eigen::MatrixXd X = Eigen::MatrixXd::Zero(rows, 1);
-    return calibrate(constant_quantiles(), {X, y, weights}, level).forest().interval->margin;
+    return calibrate_interval(constant_quantiles(), {X, y, weights}, level)
+        .forest()
+        .interval->margin;
   };
   CHECK(margin(99, 0.9) == 93);  // 0.9 * 100 + sqrt(99 * 0.09), rounded up
   CHECK(margin(99, 0.9, Eigen::VectorXd::Constant(99, 0.1)) == 93);
@@ -59,7 +61,7 @@ TEST_CASE("the margin is the conformal rank's distance, with a standard error to
 
   const Eigen::MatrixXd too_wide = Eigen::RowVector3d(-5, 0, 5).replicate(9, 1);
   const Model narrowed =
-      calibrate_scores(constant_quantiles(), too_wide, Eigen::VectorXd::Ones(9), 0.9);
+      calibrate_interval_from_scores(constant_quantiles(), too_wide, Eigen::VectorXd::Ones(9), 0.9);
   CHECK(narrowed.forest().interval == Interval{0.9, -4});
   CHECK(narrowed.predict(Eigen::MatrixXd::Zero(1, 1)).isZero(0));
 }
@@ -81,14 +83,14 @@ TEST_CASE("an interval holds where its overfitted quantiles do not", "[fit]") {
   CHECK(evaluate(IntervalWidth{}, p, y) == Approx((p.col(2) - p.col(1)).mean()));
   CHECK(model.output_names() == std::vector<std::string>{"prediction", "lower", "upper"});
 
-  const Model calibrated = calibrate(quantiles, {X, y}, 0.8);
+  const Model calibrated = calibrate_interval(quantiles, {X, y}, 0.8);
   const Eigen::MatrixXd raw = quantiles.predict(X, {.raw = true});
   Eigen::MatrixXd median_first = raw;
   median_first.col(0).swap(median_first.col(1));
   CHECK((calibrated.predict(X, {.raw = true}) == median_first));
   CHECK((calibrated.predict(X).col(0) == quantiles.predict(X).col(1)));
-  CHECK((calibrate_scores(quantiles, raw, y, 0.8).forest() == calibrated.forest()));
-  CHECK((calibrate(calibrated, {X, y}, 0.8).forest() == calibrated.forest()));
+  CHECK((calibrate_interval_from_scores(quantiles, raw, y, 0.8).forest() == calibrated.forest()));
+  CHECK((calibrate_interval(calibrated, {X, y}, 0.8).forest() == calibrated.forest()));
 }
 
 TEST_CASE("an interval's offsets count as a shift of its labels", "[fit]") {
@@ -98,10 +100,10 @@ TEST_CASE("an interval's offsets count as a shift of its labels", "[fit]") {
   const Eigen::VectorXd y = table.y + offsets;
   const Model moved = train_interval(Dataset(table.X, y, {.offsets = offsets}), {}, {2}).model;
   CHECK(moved.predict(table.X).isApprox(plain.predict(table.X), 1e-9));
-  CHECK(calibrate(moved, {table.X, y, {}, offsets}, 0.8).forest().interval->margin ==
-        Approx(calibrate(plain, {table.X, table.y}, 0.8).forest().interval->margin));
+  CHECK(calibrate_interval(moved, {table.X, y, {}, offsets}, 0.8).forest().interval->margin ==
+        Approx(calibrate_interval(plain, {table.X, table.y}, 0.8).forest().interval->margin));
   check_error(ErrorCode::invalid_data, {"offsets"}, [&] {
-    return calibrate(moved, {table.X, y}, 0.8);
+    return calibrate_interval(moved, {table.X, y}, 0.8);
   });
 }
 
@@ -130,7 +132,7 @@ TEST_CASE("an interval is served, saved and explained, or else refused by name",
   check_error(ErrorCode::invalid_data, {"too few rows", "needs 99", "300 rows"},
               [&] { return train_interval(data, {0.99}); });
   check_error(ErrorCode::invalid_model, {"three quantiles"}, [&] {
-    return calibrate(train(data, Quantile{0.5}, eagerly).model, {table.X, table.y}, 0.9);
+    return calibrate_interval(train(data, Quantile{0.5}, eagerly).model, {table.X, table.y}, 0.9);
   });
   Forest broken = model.forest();
   broken.link = Link::identity;
@@ -180,7 +182,7 @@ TEST_CASE("intervals, survival and their metrics have the same bits on any ranks
     const auto measure = [&](const Metric& metric, const Eigen::MatrixXd& labels) {
       return evaluate(metric, aft.predict(X) / 10, own(labels), {}, {}, execution);
     };
-    return detail::concat(bytes.str(), measure(Concordance(Predicted::time), times),
+    return detail::concat(bytes.str(), measure(Concordance(SurvivalScore::time), times),
                           measure(RSquared{}, table.y), measure(F1{}, table.classes(2)));
   };
   const std::string alone = work(nullptr, false);

@@ -8,13 +8,14 @@ namespace test {
 TEST_CASE("a model says which library made it, how, and under which loss", "[forest]") {
   const Dataset data(Eigen::Vector3d(0, 1, 2), {0, 1, 1}, {.offsets = {0, 1, 2}});
   const Origin own = train(data, Quantile{0.9}, {.rounds = 1, .tree = {.l2 = 3}}).model.origin();
-  CHECK((own.library == Library::spinney && own.method == Method::boosting && own.has_offsets));
+  CHECK((own.library == Library::spinney && own.method == TrainingMethod::boosting &&
+         own.has_offsets));
   CHECK((own.loss().kind == LossKind::quantile && own.loss().parameter == 0.9));
   CHECK((own.l2 == 3.0 && own.learning_rate == 0.1));
-  CHECK(grow_decision_tree(data).origin().method == Method::impurity);
+  CHECK(grow_decision_tree(data).origin().method == TrainingMethod::impurity);
 
   const Origin forest = Model::load(peer_models + "forest-lightgbm-4.7.0.txt").origin();
-  CHECK((forest.library == Library::lightgbm && forest.method == Method::random_forest));
+  CHECK((forest.library == Library::lightgbm && forest.method == TrainingMethod::random_forest));
   CHECK((forest.loss().kind == LossKind::binary_log_loss && !forest.loss().parameter));
   const Origin cox = load_any_model(peer_models + "survival_cox-xgboost-3.4.2.json").origin();
   CHECK((cox.library == Library::xgboost && cox.loss().kind == LossKind::cox));

@@ -70,7 +70,7 @@ TEST_CASE("XGBoost's vector leaves are exported, drawn, reported on and trained 
   const cli::CsvFile file(peer_models + "training.csv.gz");
   const Eigen::MatrixXd X = columns_of(file, "x");
   const Eigen::MatrixXd y = columns_of(file, "class");
-  CHECK(model.origin().method == Method::vector_boosting);
+  CHECK(model.origin().method == TrainingMethod::vector_boosting);
   CHECK((model_from(lightgbm_text(model)).predict(X) == model.predict(X)));
 
   const int last = static_cast<int>(model.trees().size()) - 1;

@@ -51,11 +51,14 @@ TEST_CASE("pandas's lists go to the only features that they fit, and stay there"
 
 TEST_CASE("the user names the columns of pandas's lists, or gives codes", "[format]") {
   const Model unclear = model_with_lists("[0:2] [0:2] [0:2]", "[[1, 2, 3], [4, 5, 6]]");
-  CHECK(first_labels(unclear.with_labels({{"c d", "a"}})) == "1.4");
-  CHECK(first_labels(unclear.with_labels({{"a", "b"}}).with_labels({.codes = true})) == "...");
-  const auto check = [](const Model& model, const LabelOptions& options, std::string_view cause) {
+  CHECK(first_labels(unclear.with_category_labels({{"c d", "a"}})) == "1.4");
+  CHECK(first_labels(
+            unclear.with_category_labels({{"a", "b"}}).with_category_labels({.codes = true})) ==
+        "...");
+  const auto check = [](const Model& model, const CategoryLabelOptions& options,
+                        std::string_view cause) {
     check_error(ErrorCode::invalid_option, {"category_columns", cause},
-                [&] { return model.with_labels(options); });
+                [&] { return model.with_category_labels(options); });
   };
   check(unclear, {{"a"}}, "names 1 and the model has 2");
   check(unclear, {{"a", "z"}}, "\"z\"");

@@ -68,7 +68,7 @@ TEST_CASE("XGBoost's labels are read truly, or known to be lost", "[format]") {
   CHECK(cut.schema().features[4].categories.empty());
   CHECK(cut.warnings().at(0).code == WarningCode::unusable_labels);
   check_contains(cut.warnings()[0].message, {"lost the labels of column 4 (colour),"});
-  CHECK(cut.with_labels({.codes = true}).warnings().empty());
+  CHECK(cut.with_category_labels({.codes = true}).warnings().empty());
 
   model.erase("cats");
   check_contains(loaded().warnings().at(0).message, {"saves no labels", "(size)", "(colour)"});

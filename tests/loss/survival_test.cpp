@@ -152,8 +152,10 @@ TEST_CASE("concordance counts the pairs whose order is known", "[loss]") {
       agreed += c.scores[i] == c.scores[j] ? weight / 2 : c.scores[i] < c.scores[j] ? weight : 0;
     }
   }
-  CHECK(evaluate(Concordance(Predicted::time), c.scores, c.bounds, c.weights) == agreed / pairs);
-  CHECK(evaluate(Concordance(Predicted::hazard), -c.scores, c.bounds, c.weights) == agreed / pairs);
+  CHECK(evaluate(Concordance(SurvivalScore::time), c.scores, c.bounds, c.weights) ==
+        agreed / pairs);
+  CHECK(evaluate(Concordance(SurvivalScore::hazard), -c.scores, c.bounds, c.weights) ==
+        agreed / pairs);
 }
 
 TEST_CASE("the survival losses recover a median and a hazard ratio through censoring", "[loss]") {
@@ -185,7 +187,7 @@ TEST_CASE("the survival losses recover a median and a hazard ratio through censo
   });
   CHECK(permutation_importance(cox, {x, y}).overall[0].mean > 0.1);
   const CrossValidation cv = cross_validate(data, Cox{}, {.rounds = 2}, random_folds(data, 2),
-                                            {{Concordance(Predicted::hazard)}});
+                                            {{Concordance(SurvivalScore::hazard)}});
   CHECK(cv.history[0].mean.back() == Approx(0.635).margin(0.02));
 }
 

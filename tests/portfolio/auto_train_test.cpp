@@ -30,14 +30,14 @@ TEST_CASE("auto_train nears the noise, and its summary is true", "[portfolio]") 
   CHECK(evaluate(Rmse{}, predicted, later.y) < 0.17);
   CHECK(fit.loss == Approx(evaluate(Rmse{}, fit.out_of_fold(), table.y)));
   double weight = 0;
-  for (const Member& member : fit.members) {
+  for (const AutoMember& member : fit.members) {
     weight += member.weight;
     CHECK(member.loss >= fit.loss);
   }
   CHECK(weight == 1);
   CHECK(fit.model.forest().start_scores[0] == Approx(table.y.mean()).margin(0.01));
   CHECK(fit.stop == Stop::early_stopping);
-  CHECK(fit.model.origin().method == Method::blend);
+  CHECK(fit.model.origin().method == TrainingMethod::blend);
   CHECK_FALSE(fit.model.origin().has_offsets);
   CHECK(std::ranges::is_sorted(shares));
   CHECK(shares.back() == 1);

@@ -79,7 +79,8 @@ TEST_CASE("a row is set by name or by handle, with no allocation", "[predict]") 
 
 TEST_CASE("a row refuses what it cannot read, and what it is told to", "[predict]") {
   constexpr auto code = ErrorCode::invalid_data;
-  NamedRow row(shop_model().inputs(), {.names = Unknown::refuse, .categories = Unknown::refuse});
+  NamedRow row(shop_model().inputs(),
+               {.names = OnUnknown::refuse, .categories = OnUnknown::refuse});
   row.set("age", 3).set("zip", 7);
   check_error(code, {"\"age\" must hold numbers", "\"old\""}, [&] { row.set("age", "old"); });
   check_error(code, {"\"since\"", "ISO 8601"}, [&] { row.set("since", "1.2.2020"); });

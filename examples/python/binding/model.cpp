@@ -100,9 +100,9 @@ void bind_model(nb::module_& module) {
       .def("to_bytes", to_bytes)
       .def("save", save)
       .def("warnings", [](const Model& self) { return messages_of(self.warnings()); })
-      .def("with_labels",
+      .def("with_category_labels",
            [](const Model& self, const std::vector<std::string>& category_columns, bool codes) {
-             return self.with_labels({category_columns, codes});
+             return self.with_category_labels({category_columns, codes});
            })
       .def("first_rounds", &Model::first_rounds, Unlocked())
       .def_prop_ro("features", &Model::features)

@@ -84,7 +84,7 @@ nb::list history_of(const Fit& fit) {
 
 nb::list members_of(const AutoFit& fit) {
   nb::list members;
-  for (const spinney::Member& member : fit.members) {
+  for (const spinney::AutoMember& member : fit.members) {
     members.append(nb::make_tuple(member.name, member.weight, member.rounds, member.loss));
   }
   return members;

@@ -105,7 +105,7 @@ class DecisionTreeGrower {
 SPINNEY_INLINE Model grow_decision_tree(const Dataset& data, const DecisionTreeOptions& options,
                                         const Execution& execution) {
   Forest forest = detail::DecisionTreeGrower(data, options, execution).grow();
-  set_origin(forest, {.method = Method::impurity});
+  set_origin(forest, {.method = TrainingMethod::impurity});
   return Model(std::move(forest));
 }
 

@@ -35,12 +35,13 @@ AnyLoss interval_loss(double level);
 /// Makes a model of three quantiles predict the middle one, a lower bound and an upper bound. Its
 /// raw scores take that order too. `scores` is rows x 3: the quantiles, raw or not but with any
 /// offsets, from trees that did not see those rows. Unequal weights count as fewer rows.
-Model calibrate_scores(const Model& quantiles, const Numbers& scores, const Numbers& labels,
-                       double level, const Numbers& weights = {}, const Execution& execution = {});
+Model calibrate_interval_from_scores(const Model& quantiles, const Numbers& scores,
+                                     const Numbers& labels, double level,
+                                     const Numbers& weights = {}, const Execution& execution = {});
 
 /// The same from the rows themselves. A model that has an interval gets a new one.
-Model calibrate(const Model& quantiles, const LabelledRows& held_out, double level,
-                const Execution& execution = {});
+Model calibrate_interval(const Model& quantiles, const LabelledRows& held_out, double level,
+                         const Execution& execution = {});
 
 /// Holds rows out, trains `interval_loss` on the rest, and calibrates. The monitor, the history and
 /// a checkpoint see the quantiles from before calibration.

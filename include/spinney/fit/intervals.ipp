@@ -126,9 +126,10 @@ SPINNEY_INLINE AnyLoss interval_loss(double level) {
   return Quantiles{halved(1 - level), 0.5, halved(1 + level)};
 }
 
-SPINNEY_INLINE Model calibrate_scores(const Model& quantiles, const Numbers& scores,
-                                      const Numbers& labels, double level, const Numbers& weights,
-                                      const Execution& execution) {
+SPINNEY_INLINE Model calibrate_interval_from_scores(const Model& quantiles, const Numbers& scores,
+                                                    const Numbers& labels, double level,
+                                                    const Numbers& weights,
+                                                    const Execution& execution) {
   const Shards shards(execution.cluster.get());
   std::optional<Model> model;
   shards.together([&] {
@@ -149,8 +150,8 @@ SPINNEY_INLINE Model calibrate_scores(const Model& quantiles, const Numbers& sco
   return std::move(*model);
 }
 
-SPINNEY_INLINE Model calibrate(const Model& quantiles, const LabelledRows& held_out, double level,
-                               const Execution& execution) {
+SPINNEY_INLINE Model calibrate_interval(const Model& quantiles, const LabelledRows& held_out,
+                                        double level, const Execution& execution) {
   const std::size_t rows = held_out.X.rows();
   std::vector<double> scores(3 * rows);
   Shards(execution.cluster.get()).together([&] {
@@ -166,9 +167,9 @@ SPINNEY_INLINE Model calibrate(const Model& quantiles, const LabelledRows& held_
     for (std::size_t i = 0; !offsets.empty() && i < scores.size(); ++i)
       scores[i] += offsets[i % rows];
   });
-  return calibrate_scores(quantiles,
-                          Eigen::MatrixXd::Map(scores.data(), static_cast<Eigen::Index>(rows), 3),
-                          held_out.labels, level, held_out.weights, execution);
+  return calibrate_interval_from_scores(
+      quantiles, Eigen::MatrixXd::Map(scores.data(), static_cast<Eigen::Index>(rows), 3),
+      held_out.labels, level, held_out.weights, execution);
 }
 
 SPINNEY_INLINE Fit train_interval(const Dataset& data, const IntervalOptions& interval,

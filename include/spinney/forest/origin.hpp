@@ -12,7 +12,7 @@
 namespace spinney {
 
 /// How a model's trees were made.
-enum class Method {
+enum class TrainingMethod {
   boosting,         ///< In rounds that are all alike, with trees that each feed one output.
   vector_boosting,  ///< Some trees have vector leaves.
   random_forest,
@@ -47,7 +47,7 @@ struct Origin {
   Library library = Library::spinney;
   /// Another library's objective, with its options.
   std::string objective = {};
-  Method method = Method::boosting;
+  TrainingMethod method = TrainingMethod::boosting;
   /// `AnyLoss::name` in the rounds that spinney added last; empty if it added none.
   std::string own_loss = {};
   std::optional<double> l2 = {};
@@ -84,14 +84,14 @@ struct Origin {
 
 namespace detail {
 
-inline Method method_of(const Forest& forest) {
+inline TrainingMethod method_of(const Forest& forest) {
   if (const auto note = forest.attributes.find("grown_by"); note != forest.attributes.end()) {
-    if (note->second == "blend") return Method::blend;
-    return note->second == "impurity" ? Method::impurity : Method::other;
+    if (note->second == "blend") return TrainingMethod::blend;
+    return note->second == "impurity" ? TrainingMethod::impurity : TrainingMethod::other;
   }
-  if (forest.averaged) return Method::random_forest;
-  if (forest.has_vector_leaves()) return Method::vector_boosting;
-  return forest.places.empty() ? Method::boosting : Method::other;
+  if (forest.averaged) return TrainingMethod::random_forest;
+  if (forest.has_vector_leaves()) return TrainingMethod::vector_boosting;
+  return forest.places.empty() ? TrainingMethod::boosting : TrainingMethod::other;
 }
 
 inline std::map<std::string, std::string> notes_of(const Origin& origin) {
@@ -99,8 +99,8 @@ inline std::map<std::string, std::string> notes_of(const Origin& origin) {
   if (origin.library == Library::lightgbm) notes["lightgbm_objective"] = origin.objective;
   if (origin.library == Library::xgboost) notes["xgboost_objective"] = origin.objective;
   if (origin.library == Library::catboost) notes["catboost_objective"] = origin.objective;
-  if (origin.method == Method::impurity) notes["grown_by"] = "impurity";
-  if (origin.method == Method::blend) notes["grown_by"] = "blend";
+  if (origin.method == TrainingMethod::impurity) notes["grown_by"] = "impurity";
+  if (origin.method == TrainingMethod::blend) notes["grown_by"] = "blend";
   if (!origin.own_loss.empty()) notes["loss"] = origin.own_loss;
   if (origin.l2) notes["l2"] = concat(*origin.l2);
   if (origin.learning_rate) notes["learning_rate"] = concat(*origin.learning_rate);

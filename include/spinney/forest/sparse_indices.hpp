@@ -22,7 +22,7 @@ inline Schema sparse_schema(std::vector<std::int32_t> indices) {
 }
 
 /// The same model on the features of `wider`, whose columns include those of the model.
-inline Forest widened(Forest forest, Schema wider) {
+inline Forest with_wider_schema(Forest forest, Schema wider) {
   const std::vector<std::int32_t>& all = wider.sparse_indices;
   std::vector<std::uint32_t> places;
   for (const std::int32_t index : forest.schema.sparse_indices) {
@@ -43,7 +43,7 @@ inline Forest widened(Forest forest, Schema wider) {
 inline Forest with_all_columns(Forest forest) {
   if (forest.schema.sparse_indices.empty()) return forest;
   Schema all{std::vector<Feature>(forest.schema.columns())};
-  return widened(std::move(forest), std::move(all));
+  return with_wider_schema(std::move(forest), std::move(all));
 }
 
 }  // namespace spinney

@@ -119,7 +119,7 @@ inline void give_lists_to(std::span<const std::string> names, Forest& forest) {
   }
 }
 
-/// See `LabelOptions`.
+/// See `CategoryLabelOptions`.
 inline void settle_labels(Forest& forest, std::span<const std::string> columns, bool codes) {
   if (codes && !columns.empty()) {
     fail(ErrorCode::invalid_option, "`category_columns` and `codes` exclude each other");

@@ -37,6 +37,8 @@ struct Split {
   explicit operator bool() const { return gain > 0; }
 };
 
+namespace detail {
+
 /// What a row is worth in hessian, for the options that count rows.
 struct RowWorth {
   /// Scales `CategoricalOptions::smoothing` where that is added to H.
@@ -44,8 +46,6 @@ struct RowWorth {
   /// Under `min_rows_by_hessian`, no more than this is asked of each row.
   double most = math::infinity;
 };
-
-namespace detail {
 
 /// The last bin on the left of a cut, drawn evenly from those that leave `least` of the `present`
 /// rows on each side; the last bin of all if there is none.
@@ -74,7 +74,7 @@ class SplitFinder {
 
   [[nodiscard]] const LeafSolver& solver() const { return solver_; }
 
-  void count_rows_as(const RowWorth& worth) { worth_ = worth; }
+  void count_rows_as(const detail::RowWorth& worth) { worth_ = worth; }
 
   /// The step of a side with these sums, under the penalty `l2` and its parent's limits.
   [[nodiscard]] double step(const Sums& sums, double l2, const StepLimits& limits) const {
@@ -324,7 +324,7 @@ class SplitFinder {
 
   TreeOptions options_;
   LeafSolver solver_;
-  RowWorth worth_;
+  detail::RowWorth worth_;
   Split best_;
   std::vector<std::pair<double, std::size_t>> order_;
   std::vector<CategorySet> sets_;

@@ -89,7 +89,7 @@ SPINNEY_INLINE std::optional<Metric> make_metric(std::string_view name,
   if (name == "aft") return detail::aft_of(parameters).metric();
   if (name == "cox") return CoxLogLoss{};
   if (name == "concordance")
-    return Concordance(parameters.predicts_hazard ? Predicted::hazard : Predicted::time);
+    return Concordance(parameters.predicts_hazard ? SurvivalScore::hazard : SurvivalScore::time);
   std::string_view after = name;
   const std::string_view kind = detail::take_until(after, '@');
   if (after.starts_with('+')) after.remove_prefix(1);

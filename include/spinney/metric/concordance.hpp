@@ -14,7 +14,7 @@
 namespace spinney {
 
 /// What a survival model's predictions are: `Aft` gives a time, and `Cox` a hazard.
-enum class Predicted { time, hazard };
+enum class SurvivalScore { time, hazard };
 
 /// Harrell's index: of the pairs whose bounds tell which event came first, the weighted share that
 /// the predictions put in that order. A tie counts a half. It takes n log n steps.
@@ -24,7 +24,7 @@ class Concordance {
   static constexpr bool higher_is_better = true;
   static constexpr bool spans_ranks = true;
 
-  explicit Concordance(Predicted predicted) : sign_(predicted == Predicted::time ? 1 : -1) {}
+  explicit Concordance(SurvivalScore score) : sign_(score == SurvivalScore::time ? 1 : -1) {}
 
   [[nodiscard]] int targets() const { return 2; }
 

@@ -8,7 +8,8 @@
 
 namespace spinney {
 
-struct Member {
+/// One kind of booster that `auto_train` tried.
+struct AutoMember {
   std::string name = {};
   /// In the blend. The weights sum to 1, and a member of weight 0 is not in the model.
   double weight = 0;
@@ -20,13 +21,13 @@ struct Member {
 
 struct AutoFit {
   Model model;
-  std::vector<Member> members = {};
+  std::vector<AutoMember> members = {};
   int folds = 0;
   /// The name of the loss's own metric, and the blend's value of it out of fold.
   std::string metric = {};
   double loss = 0;
   /// What `out_of_fold` shows, column by column.
-  std::vector<double> predictions = {};
+  std::vector<double> out_of_fold_values = {};
   /// `early_stopping`, or `cancelled`.
   Stop stop = Stop::early_stopping;
   std::vector<Warning> warnings = {};
@@ -34,7 +35,8 @@ struct AutoFit {
   /// The rows of `X` x outputs, after the link and with their offsets: each from trees that did not
   /// see that row. NaN for a row that no fold held out.
   [[nodiscard]] Eigen::Map<const Eigen::MatrixXd> out_of_fold() const {
-    return {predictions.data(), std::ssize(predictions) / model.outputs(), model.outputs()};
+    return {out_of_fold_values.data(), std::ssize(out_of_fold_values) / model.outputs(),
+            model.outputs()};
   }
 };
 

@@ -36,7 +36,7 @@ class Portfolio {
         train(recipes_, {0, folds_.folds()}, 0, folds_.refits() ? 0.8 : 1);
     const HeldOutRows held_out(objective_, folds_, members, workers_);
     const std::vector<double> shares = choose_shares(held_out);
-    std::vector<Member> summary;
+    std::vector<AutoMember> summary;
     for (std::size_t m = 0; m < members.size(); ++m) {
       summary.push_back({recipes_[m].name, shares[m], members[m].rounds(), held_out.loss_alone(m)});
     }
@@ -114,10 +114,10 @@ class Portfolio {
   }
 
   [[nodiscard]] Forest merged(std::vector<TrainedMember> members,
-                              std::span<const Member> summary) const {
+                              std::span<const AutoMember> summary) const {
     int rounds = 0;
     std::string names;
-    for (const Member& member : summary) {
+    for (const AutoMember& member : summary) {
       if (member.weight == 0) continue;
       rounds = std::max(rounds, member.rounds);
       names += concat(names.empty() ? "" : "; ", member.name, ", weight ", member.weight, ", ",
@@ -142,7 +142,7 @@ class Portfolio {
     std::move(sum).move_into(forest);
     if (const auto& deriver = data_.deriver()) forest.derived = deriver->derived();
     drop_unused_columns(forest);
-    set_origin(forest, {.method = Method::blend,
+    set_origin(forest, {.method = TrainingMethod::blend,
                         .own_loss = loss_.name(),
                         .has_offsets = objective_.has_offsets()});
     forest.attributes["members"] = names;
@@ -169,8 +169,9 @@ class Portfolio {
                                  std::span<const double> scores) const {
     const auto padded =
         Eigen::MatrixXd::Map(scores.data(), static_cast<Eigen::Index>(held_out.stride()), 3);
-    return calibrate_scores(model, padded.topRows(std::ssize(held_out.labels())), held_out.labels(),
-                            options_.interval, held_out.weights(), execution_);
+    return calibrate_interval_from_scores(model, padded.topRows(std::ssize(held_out.labels())),
+                                          held_out.labels(), options_.interval, held_out.weights(),
+                                          execution_);
   }
 
   [[nodiscard]] std::vector<double> predictions_of(const Forest& forest,

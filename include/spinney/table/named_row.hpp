@@ -20,14 +20,14 @@
 
 namespace spinney {
 
-enum class Unknown {
+enum class OnUnknown {
   count,   ///< An unknown name is ignored, and an unknown category is missing.
   refuse,  ///< It is an error.
 };
 
 struct NamedRowOptions {
-  Unknown names = Unknown::count;
-  Unknown categories = Unknown::count;
+  OnUnknown names = OnUnknown::count;
+  OnUnknown categories = OnUnknown::count;
 };
 
 /// One request's fields, as a row for the model. Names are matched by `FeatureNames`, and values
@@ -163,7 +163,7 @@ class NamedRow {
   }
 
   void check_may_ignore(std::string_view name) const {
-    if (options_.names == Unknown::count) return;
+    if (options_.names == OnUnknown::count) return;
     detail::fail(ErrorCode::invalid_data, "the model has no feature ", detail::excerpt(name));
   }
 
@@ -185,7 +185,7 @@ class NamedRow {
     const std::size_t j = match.feature;
     const Reading reading = readers_[j].read(value);
     if (reading.kind == Reading::Kind::unreadable ||
-        (reading.kind == unknown && options_.categories == Unknown::refuse)) {
+        (reading.kind == unknown && options_.categories == OnUnknown::refuse)) {
       detail::refuse_text(*inputs_.schema, j, detail::concat(value));
     }
     if (reading.kind == unknown) {

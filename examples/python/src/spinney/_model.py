@@ -46,7 +46,7 @@ class Model:
             The input will hold codes in the place of all category labels.
         """
         os.stat(path)  # so that a missing file raises FileNotFoundError
-        core = _core.Model.load(path).with_labels(category_columns, codes)
+        core = _core.Model.load(path).with_category_labels(category_columns, codes)
         warn(core.warnings())
         return cls(core)
 

@@ -53,15 +53,15 @@ inline double hessian_factor(const Forest& forest) {
 inline std::string why_no_audit(const Origin& origin) {
   if (origin.library == Library::catboost)
     return "the audit needs each split's gain and hessians, and CatBoost saves neither";
-  if (origin.method == Method::boosting) return "";
-  if (origin.method == Method::vector_boosting)
+  if (origin.method == TrainingMethod::boosting) return "";
+  if (origin.method == TrainingMethod::vector_boosting)
     return "the audit needs each output's gains and hessians, and vector leaves hold only their "
            "sums";
-  if (origin.method == Method::random_forest)
+  if (origin.method == TrainingMethod::random_forest)
     return "the audit needs boosted trees, and a random forest's are averaged";
-  if (origin.method == Method::impurity)
+  if (origin.method == TrainingMethod::impurity)
     return "the audit needs boosted trees, and this one was grown by impurity";
-  if (origin.method == Method::blend)
+  if (origin.method == TrainingMethod::blend)
     return "the audit replays one boosted model, and this is a blend of several";
   return "the audit needs trees that were boosted in equal rounds, and does not recognise these";
 }

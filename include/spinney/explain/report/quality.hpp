@@ -63,7 +63,8 @@ inline void find_figures(Subject& s) {
   if (s.classifies()) add_areas(s);
   if (s.targets().columns == 2) {
     const bool is_hazard = s.origin.loss().kind == LossKind::cox;
-    add_figure(s, Concordance(is_hazard ? Predicted::hazard : Predicted::time), s.predictions);
+    add_figure(s, Concordance(is_hazard ? SurvivalScore::hazard : SurvivalScore::time),
+               s.predictions);
   }
   const std::optional<Eigen::Index> output = estimating_output(s);
   if (!output) return;

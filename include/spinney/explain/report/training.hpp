@@ -52,12 +52,13 @@ std::string setting_text(const Value& value) {
   }
 }
 
-inline std::string method_text(Method method) {
-  if (method == Method::boosting) return "gradient boosting";
-  if (method == Method::vector_boosting) return "gradient boosting, with vector leaves";
-  if (method == Method::random_forest) return "a random forest";
-  if (method == Method::impurity) return "one decision tree, grown by impurity";
-  if (method == Method::blend) return "a blend of boosted models, weighted by cross-validation";
+inline std::string method_text(TrainingMethod method) {
+  if (method == TrainingMethod::boosting) return "gradient boosting";
+  if (method == TrainingMethod::vector_boosting) return "gradient boosting, with vector leaves";
+  if (method == TrainingMethod::random_forest) return "a random forest";
+  if (method == TrainingMethod::impurity) return "one decision tree, grown by impurity";
+  if (method == TrainingMethod::blend)
+    return "a blend of boosted models, weighted by cross-validation";
   return "other than plain boosting";
 }
 
@@ -69,7 +70,7 @@ inline Particulars noted_particulars(const Subject& s) {
     return !column.empty() ? column : used ? "used" : "";
   };
   const auto of_blend = [&notes = s.forest().attributes, &origin](const std::string& key) {
-    return origin.method == Method::blend && notes.contains(key) ? notes.at(key) : "";
+    return origin.method == TrainingMethod::blend && notes.contains(key) ? notes.at(key) : "";
   };
   const std::optional<Interval>& interval = s.forest().interval;
   return {
