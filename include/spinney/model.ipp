@@ -57,18 +57,29 @@ inline Execution plan_batch(const Model& model, const MatrixView& X, Execution e
   return execution;
 }
 
-SPINNEY_INLINE void write_predictions(const Model& model, const MatrixView& X,
-                                      const PredictOptions& options, const Execution& execution,
-                                      Destination out) {
-  Workers workers(plan_batch(model, X, execution));
-  const auto keep = [&model, out](const BlockScores& scores) {
+inline auto writer_to(const Model& model, Destination out) {
+  return [&model, out](const BlockScores& scores) {
     for (std::size_t k = 0; k < model.forest().outputs(); ++k) {
       for (std::size_t row = scores.rows.begin; row < scores.rows.end; ++row) {
         out.data[row * out.row_stride + k * out.output_stride] = scores(row, k);
       }
     }
   };
-  engine_of(model).predictor->predict(X, request_of(model, options), workers, keep);
+}
+
+SPINNEY_INLINE void write_predictions(const Model& model, const MatrixView& X,
+                                      const PredictOptions& options, const Execution& execution,
+                                      Destination out) {
+  Workers workers(plan_batch(model, X, execution));
+  engine_of(model).predictor->predict(X, request_of(model, options), workers,
+                                      writer_to(model, out));
+}
+
+SPINNEY_INLINE void write_start_scores(const Model& model, const MatrixView& X,
+                                       const Execution& execution, Destination out) {
+  Workers workers(plan_batch(model, X, execution));
+  engine_of(model).predictor->predict_blocks(X, request_of(model, {.raw = true}), workers,
+                                             writer_to(model, out));
 }
 
 SPINNEY_INLINE void write_classes(const Model& model, const MatrixView& X,

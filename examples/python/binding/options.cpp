@@ -28,7 +28,7 @@ void bind_train_options(nb::module_& module) {
   using Options = spinney::TrainOptions;
   nb::class_<Options>(module, "TrainOptions")
       .def(nb::init<>())
-      .def("set", spinney::set_option)
+      .def("set", spinney::set_option<spinney::TrainOptions>)
       .def("values_by_name", values_by_name)
       .def("set_schedule",
            [](Options& self, spinney::Schedule schedule) { self.schedule = std::move(schedule); })

@@ -98,12 +98,13 @@ class ByteReader {
 
   template <class Map, class Each>
   void dictionary(Map& items, const Each& each) {
-    std::vector<std::pair<typename Map::key_type, typename Map::mapped_type>> pairs;
-    list(pairs, [&](auto& item) {
-      each(item.first);
-      each(item.second);
-    });
-    items = {pairs.begin(), pairs.end()};
+    std::uint32_t size = 0;
+    field(size);
+    for (std::uint32_t i = 0; i < size; ++i) {
+      typename Map::key_type key;
+      each(key);
+      each(items[key]);
+    }
   }
 
   [[nodiscard]] bool at_end() const { return rest_.empty(); }

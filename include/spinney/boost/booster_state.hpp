@@ -1,13 +1,13 @@
 #pragma once
 
 #include <algorithm>
-#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
 #include <utility>
 #include <vector>
 
+#include "spinney/base/callback.hpp"
 #include "spinney/boost/diagnosis.hpp"
 #include "spinney/boost/first_forest.hpp"
 #include "spinney/boost/gradient_table.hpp"
@@ -21,8 +21,8 @@ namespace spinney::detail {
 /// it stays in one place. On a cluster's dataset it is made within `together`.
 class BoosterState {
  public:
-  BoosterState(const Dataset& data, const AnyLoss& loss, const TrainOptions& options,
-               const Execution& execution)
+  [[gnu::cold]] BoosterState(const Dataset& data, const AnyLoss& loss, const TrainOptions& options,
+                             const Execution& execution)
       : objective_(loss, data, checked(options, data, loss, execution).classes),
         row_worth_(row_worth_of(objective_, options.tree)),
         options_(completed(options)),
@@ -72,7 +72,7 @@ class BoosterState {
     add_round(assign, nullptr);
   }
 
-  void watch(const Dataset& validation, std::vector<Metric> metrics) {
+  [[gnu::cold]] void watch(const Dataset& validation, std::vector<Metric> metrics) {
     std::optional<Validation> set;
     shards().together([&] {
       if (contents_of(validation).binning != contents_of(data()).binning) {
@@ -128,8 +128,9 @@ class BoosterState {
   }
 
  private:
-  static const TrainOptions& checked(const TrainOptions& options, const Dataset& data,
-                                     const AnyLoss& loss, const Execution& execution) {
+  [[gnu::cold]] static const TrainOptions& checked(const TrainOptions& options, const Dataset& data,
+                                                   const AnyLoss& loss,
+                                                   const Execution& execution) {
     if (execution.cluster && execution.cluster != contents_of(data).binning->cluster) {
       fail(ErrorCode::invalid_option, "the cluster must be given when the dataset is made");
     }
@@ -139,7 +140,7 @@ class BoosterState {
     return options;
   }
 
-  [[nodiscard]] TrainOptions completed(TrainOptions options) const {
+  [[nodiscard, gnu::cold]] TrainOptions completed(TrainOptions options) const {
     if (options.fast) options = with_shortcuts(std::move(options));
     options.tree = fit_defaults(options.tree, objective_.loss(), row_worth_.unit);
     options.tree.vector_leaves &= objective_.outputs() > 1;
@@ -148,7 +149,7 @@ class BoosterState {
 
   [[nodiscard]] Shards shards() const { return shards_of(data()); }
 
-  void check_shape(const Numbers& given) const {
+  [[gnu::cold]] void check_shape(const Numbers& given) const {
     const std::size_t rows = data().rows();
     const std::size_t outputs = forest_.outputs();
     const std::size_t columns = columns_for(given, rows);
@@ -159,7 +160,7 @@ class BoosterState {
   }
 
   /// One tree for each output, or one for them all, from the scores at the round's start.
-  void add_round(const std::function<void()>& find_gradients, const ErasedLoss* loss) {
+  void add_round(Callback<void()> find_gradients, const ErasedLoss* loss) {
     const bool is_first = forest_.trees.empty();
     std::vector<Tree> trees;
     std::vector<TreeTask> tasks;
@@ -208,7 +209,7 @@ class BoosterState {
     if (!is_first || contents_of(data()).row_data.offsets.empty()) scores_.mark_current(forest_);
   }
 
-  std::vector<Tree> grow(std::span<TreeTask> tasks) {
+  [[gnu::cold]] std::vector<Tree> grow(std::span<TreeTask> tasks) {
     const std::span<const std::uint8_t> features = feature_rota_.for_next_round(forest_);
     for (TreeTask& task : tasks) {
       task.row_share = row_budget_.share(forest_, task.total);
@@ -217,7 +218,7 @@ class BoosterState {
     return builder_->grow(tasks);
   }
 
-  std::vector<Tree> grow_vector_tree(std::span<const TreeTask> outputs) {
+  [[gnu::cold]] std::vector<Tree> grow_vector_tree(std::span<const TreeTask> outputs) {
     TreeTask task = outputs[0];
     const RandomStream random(options_.sampling.seed, Purpose::sketch, task.index);
     sketch_->project(gradients_, random_direction(outputs.size(), random), data(),

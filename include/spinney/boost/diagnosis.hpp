@@ -42,7 +42,7 @@ class Diagnosis {
     rounds_beyond_delta_ += is_beyond_delta_ ? 1 : 0;
   }
 
-  [[nodiscard]] std::vector<Warning> warnings(const Forest& forest) const {
+  [[nodiscard, gnu::cold]] std::vector<Warning> warnings(const Forest& forest) const {
     std::vector<Warning> found;
     const auto is_leaf = [](const Tree& tree) { return tree.nodes.empty(); };
     if (at_start_ && std::ranges::all_of(forest.trees, is_leaf)) {
@@ -92,7 +92,7 @@ class Diagnosis {
            (fullest < rules.smoothing || rows() < 2 * to_size(rules.min_group_rows));
   }
 
-  [[nodiscard]] std::string why_no_split() const {
+  [[nodiscard, gnu::cold]] std::string why_no_split() const {
     const auto& bins = data_.bins();
     const Magnitudes start = at_start_.value_or(Magnitudes{});
     const bool merged = std::ranges::any_of(bins, &FeatureBins::lacks_rows_for_bins);
@@ -124,7 +124,7 @@ class Diagnosis {
     return "no split lowers the loss within these limits: " + limits;
   }
 
-  void check_rare_columns(std::vector<Warning>& found) const {
+  [[gnu::cold]] void check_rare_columns(std::vector<Warning>& found) const {
     if (data_.bins().size() > 100) return;  // a wide table has rare columns by design
     std::string columns;
     bool merged = false;
@@ -141,7 +141,7 @@ class Diagnosis {
          merged ? " and `min_rows_per_bin`" : "");
   }
 
-  void check_categories(std::vector<Warning>& found) const {
+  [[gnu::cold]] void check_categories(std::vector<Warning>& found) const {
     for (std::size_t j = 0; j < data_.bins().size(); ++j) {
       const FeatureBins& bins = data_.bins()[j];
       if (is_too_scattered(bins)) {
@@ -159,8 +159,8 @@ class Diagnosis {
 
   /// Beside each side of an even split or, for the default, the whole table. That `standard` value
   /// suits rows whose h is 1.
-  void check_outweighs(std::vector<Warning>& found, std::string_view option, double value,
-                       double standard) const {
+  [[gnu::cold]] void check_outweighs(std::vector<Warning>& found, std::string_view option,
+                                     double value, double standard) const {
     const double total = at_start_.value_or(Magnitudes{}).hessian;
     if (value <= (value == standard ? total : total / 2)) return;
     const auto short_form = [](double x) { return static_cast<float>(x); };

@@ -8,7 +8,7 @@
 
 namespace spinney::detail {
 
-inline void check_continues(const Forest& earlier, const ErasedLoss& loss) {
+[[gnu::cold]] inline void check_continues(const Forest& earlier, const ErasedLoss& loss) {
   if (earlier.interval) {
     fail(ErrorCode::invalid_option,
          "the model in start_from has a calibrated interval, which would not hold after more "
@@ -21,7 +21,8 @@ inline void check_continues(const Forest& earlier, const ErasedLoss& loss) {
 }
 
 /// A derived column would carry a feature past its constraint.
-inline void check_constraints_hold(const Constraints& constraints, const DerivedInputs& derived) {
+[[gnu::cold]] inline void check_constraints_hold(const Constraints& constraints,
+                                                 const DerivedInputs& derived) {
   if (!constraints.interactions.empty())
     fail(ErrorCode::invalid_option,
          "option constraints.interactions cannot hold with derived columns");
@@ -36,8 +37,8 @@ inline void check_constraints_hold(const Constraints& constraints, const Derived
 }
 
 /// The forest before a booster's first round: one with no trees, or the model that it continues.
-inline Forest first_forest(const Dataset& data, const Objective& objective,
-                           const TrainOptions& options) {
+[[gnu::cold]] inline Forest first_forest(const Dataset& data, const Objective& objective,
+                                         const TrainOptions& options) {
   const Binning& binning = *contents_of(data).binning;
   Forest forest;
   if (binning.start) {

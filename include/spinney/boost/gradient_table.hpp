@@ -18,7 +18,7 @@ namespace spinney::detail {
 /// One round's weighted g and h, for every row and output.
 class GradientTable {
  public:
-  GradientTable(std::size_t rows, std::size_t outputs, Workers& workers)
+  [[gnu::cold]] GradientTable(std::size_t rows, std::size_t outputs, Workers& workers)
       : workers_(&workers),
         rows_(rows),
         outputs_(outputs),

@@ -23,7 +23,7 @@ inline double mean_deviation(const Targets& targets) {
 /// What training makes least: a loss on a dataset's labels, under its weights and the classes'.
 class Objective {
  public:
-  Objective(const AnyLoss& loss, Dataset data, const ClassOptions& classes)
+  [[gnu::cold]] Objective(const AnyLoss& loss, Dataset data, const ClassOptions& classes)
       : loss_(erased(loss)), data_(std::move(data)) {
     check_rows(data_, "training");
     const std::size_t labels = data_.schema().class_labels.size();

@@ -111,10 +111,12 @@ void for_each_option(Options& o, const Visit& visit) {
 
 namespace detail {
 
-inline void check(const TrainOptions& options) { for_each_option(options, CheckRange{}); }
+[[gnu::cold]] inline void check(const TrainOptions& options) {
+  for_each_option(options, CheckRange{});
+}
 
 /// Of the options that shape a tree, but for the learning rate.
-inline Digest digest_of(const TrainOptions& options) {
+[[gnu::cold]] inline Digest digest_of(const TrainOptions& options) {
   Digest digest;
   for_each_option(options, [&]<class Value>(const OptionInfo& info, const Value& value) {
     if (info.match == OptionInfo::Match::always) digest.add(value);

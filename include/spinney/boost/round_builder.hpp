@@ -59,8 +59,8 @@ class RoundBuilder {
 /// In one process. Each builder takes the next output that has no tree yet.
 class SideBySide final : public RoundBuilder {
  public:
-  SideBySide(const Dataset& data, std::size_t outputs, const TrainOptions& options,
-             const Execution& execution, Workers& workers)
+  [[gnu::cold]] SideBySide(const Dataset& data, std::size_t outputs, const TrainOptions& options,
+                           const Execution& execution, Workers& workers)
       : workers_(&workers) {
     const Layout& layout = contents_of(data).store.layout();
     const HistogramBudget budget(layout, options.tree, execution.histogram_bytes);
@@ -92,10 +92,11 @@ class SideBySide final : public RoundBuilder {
   std::vector<std::unique_ptr<TreeBuilder>> builders_;
 };
 
-inline std::unique_ptr<RoundBuilder> make_round_builder(const Dataset& data, std::size_t outputs,
-                                                        const TrainOptions& options,
-                                                        const Execution& execution,
-                                                        Workers& workers) {
+[[gnu::cold]] inline std::unique_ptr<RoundBuilder> make_round_builder(const Dataset& data,
+                                                                      std::size_t outputs,
+                                                                      const TrainOptions& options,
+                                                                      const Execution& execution,
+                                                                      Workers& workers) {
   const Shards shards = shards_of(data);
   if (shards.are_several())
     return shards.peers().round_builder(data, outputs, options, execution, workers);

@@ -55,7 +55,8 @@ bool read_option(std::string_view text, Value& value) {
 
 /// Sets one option from text, as in `set_option(options, "tree.max_leaves", "63")`. Commas part a
 /// list's items, and semicolons part lists. If it throws, the options are as they were.
-inline void set_option(TrainOptions& options, std::string_view name, std::string_view text) {
+template <std::same_as<TrainOptions> Options>  // so that only its callers compile it
+void set_option(Options& options, std::string_view name, std::string_view text) {
   bool is_known = false;
   for_each_option(options, [&]<class Value>(const OptionInfo& info, Value& value) {
     if (info.name != name) return;

@@ -40,7 +40,7 @@ inline std::vector<double> residual_start_scores(const Objective& objective) {
 }
 
 /// The loss's own start scores, moved by the offsets.
-inline std::vector<double> guess_start_scores(const Objective& objective) {
+[[gnu::cold]] inline std::vector<double> guess_start_scores(const Objective& objective) {
   const ErasedLoss& loss = objective.loss();
   const bool moves = objective.has_offsets() && loss.has_start;
   const bool of_residuals = loss.refits_leaves() || loss.linear_beyond;

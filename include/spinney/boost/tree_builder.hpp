@@ -51,8 +51,8 @@ struct TreeTask {
 class TreeBuilder {
  public:
   /// A sole builder uses the booster's workers, and any other has its own.
-  TreeBuilder(const Dataset& data, const TrainOptions& options, std::size_t histograms,
-              Workers& all, std::size_t threads)
+  [[gnu::cold]] TreeBuilder(const Dataset& data, const TrainOptions& options,
+                            std::size_t histograms, Workers& all, std::size_t threads)
       : data_(&data),
         options_(options.tree),
         is_fast_(options.fast),

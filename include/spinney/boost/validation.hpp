@@ -12,8 +12,8 @@ namespace spinney::detail {
 /// Metrics of a growing forest on other rows. Each tree is applied to them once.
 class Validation {
  public:
-  Validation(const Dataset& data, std::vector<Metric> metrics, std::size_t outputs,
-             Workers& workers)
+  [[gnu::cold]] Validation(const Dataset& data, std::vector<Metric> metrics, std::size_t outputs,
+                           Workers& workers)
       : workers_(&workers),
         metrics_(std::move(metrics)),
         scores_(data, outputs, workers),

@@ -33,7 +33,7 @@ struct Binning {
 };
 
 /// Tells a forest that is grown on these bins how to read its rows.
-inline void describe_inputs(const Binning& binning, Forest& forest) {
+[[gnu::cold]] inline void describe_inputs(const Binning& binning, Forest& forest) {
   forest.schema = binning.inputs();
   forest.absent_is_missing = math::is_nan(binning.absent);
   if (binning.derived) forest.derived = binning.derived->columns;
@@ -64,8 +64,8 @@ inline BinLimits bin_limits(const DatasetOptions& options) {
 }
 
 /// All but the bins, which need the values.
-inline Binning plan_binning(const DatasetOptions& options, std::size_t columns,
-                            std::shared_ptr<Cluster> cluster) {
+[[gnu::cold]] inline Binning plan_binning(const DatasetOptions& options, std::size_t columns,
+                                          std::shared_ptr<Cluster> cluster) {
   check_feature_count(columns, columns);
   Binning binning{schema_from(options, columns),
                   bin_limits(options),

@@ -16,13 +16,13 @@ namespace spinney::detail {
 class DatasetBuilder {
  public:
   /// `execution` must outlive it.
-  DatasetBuilder(std::size_t rows, Numbers y, RowOptions options, const Shards& shards,
-                 const Execution& execution)
+  [[gnu::cold]] DatasetBuilder(std::size_t rows, Numbers y, RowOptions options,
+                               const Shards& shards, const Execution& execution)
       : execution_(execution),
         workers_(execution),
         contents_{{}, {rows, std::move(y), std::move(options), shards}, {}} {}
 
-  void choose_bins(const MatrixView& X, const DatasetOptions& options) {
+  [[gnu::cold]] void choose_bins(const MatrixView& X, const DatasetOptions& options) {
     if (row_data().shards.are_several()) {
       ColumnSample sample = start_sample(options);
       if (X.rows() > 0) sample.add(X, 0);
@@ -34,7 +34,7 @@ class DatasetBuilder {
     use_bins(std::make_shared<const Binning>(std::move(binning)));
   }
 
-  void choose_bins(const Batches& X, const DatasetOptions& options) {
+  [[gnu::cold]] void choose_bins(const Batches& X, const DatasetOptions& options) {
     ColumnSample sample = start_sample(options);
     drain(X, &sample, nullptr);
     choose_from(std::move(sample), options);
@@ -73,7 +73,7 @@ class DatasetBuilder {
     return {bin_sample(row_data(), bin_limits(options), workers_), absent_value(options)};
   }
 
-  void choose_from(ColumnSample sample, const DatasetOptions& options) {
+  [[gnu::cold]] void choose_from(ColumnSample sample, const DatasetOptions& options) {
     const Shards& shards = row_data().shards;
     const std::size_t columns = row_data().agree_on(sample.columns(), "features");
     Binning binning = plan_binning(options, columns, execution_.cluster);

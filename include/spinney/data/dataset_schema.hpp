@@ -22,7 +22,7 @@ inline void check_distinct(const std::vector<std::string>& names, std::string_vi
   }
 }
 
-inline Schema schema_from(const DatasetOptions& options, std::size_t columns) {
+[[gnu::cold]] inline Schema schema_from(const DatasetOptions& options, std::size_t columns) {
   Schema schema{std::vector<Feature>(columns), options.class_labels, options.missing_marks,
                 options.sparse_indices};
   check_distinct(options.class_labels, "class_labels");
@@ -62,7 +62,7 @@ inline Schema schema_from(const DatasetOptions& options, std::size_t columns) {
 
 /// Fills what `own` leaves unsaid from the model's schema, and refuses what contradicts it.
 /// New categories may follow the model's.
-inline void inherit_schema(const Schema& earlier, Schema& own) {
+[[gnu::cold]] inline void inherit_schema(const Schema& earlier, Schema& own) {
   const auto refuse = [](const auto&... why) {
     fail(ErrorCode::invalid_option, "the model in start_from ", why...);
   };

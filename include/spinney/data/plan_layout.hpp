@@ -19,18 +19,19 @@ namespace spinney::detail {
 class LayoutPlanner {
  public:
   /// Input that may be sparse can list a feature only if its `absent` value is in the common bin.
-  LayoutPlanner(std::span<const FeatureBins> bins, std::size_t rows, std::optional<double> absent)
+  [[gnu::cold]] LayoutPlanner(std::span<const FeatureBins> bins, std::size_t rows,
+                              std::optional<double> absent)
       : bins_(bins), shared_codes_(std::min<std::size_t>(256, rows / 32)) {
     auto [dense, listed] = choose_storage(absent);
     // A leaf's total is read from its histogram, so one feature stays even if none can be split.
     if (dense.empty() && listed.empty()) dense.push_back(0);
 
     layout_.slot_of_feature.assign(bins.size(), Layout::no_slot);
-    const auto wide = std::stable_partition(dense.begin(), dense.end(), [&](std::uint32_t feature) {
-      return bins[feature].size() <= 256;
-    });
-    add_column_panels(Storage::bytes, share_columns({dense.begin(), wide}));
-    add_column_panels(Storage::words, share_columns({wide, dense.end()}));
+    Features narrow;
+    Features wide;
+    for (const std::uint32_t j : dense) (bins[j].size() <= 256 ? narrow : wide).push_back(j);
+    add_column_panels(Storage::bytes, share_columns(narrow));
+    add_column_panels(Storage::words, share_columns(wide));
     add_list_panels(listed);
   }
 
@@ -78,7 +79,7 @@ class LayoutPlanner {
   }
 
   /// Fills each column with the largest features that still fit.
-  [[nodiscard]] std::vector<Features> share_columns(const Features& features) const {
+  [[nodiscard, gnu::cold]] std::vector<Features> share_columns(const Features& features) const {
     std::vector<Features> columns;
     std::array<Features, 257> by_size;
     for (std::size_t i = features.size(); i-- > 0;) {
@@ -104,7 +105,7 @@ class LayoutPlanner {
     }
   }
 
-  void add_column_panels(Storage storage, const std::vector<Features>& columns) {
+  [[gnu::cold]] void add_column_panels(Storage storage, const std::vector<Features>& columns) {
     std::size_t widest = 256;
     for (const Features& column : columns) {
       widest = std::max<std::size_t>(widest, bins_[column[0]].size());
@@ -152,7 +153,7 @@ class LayoutPlanner {
     return layout_.panels.back();
   }
 
-  void add_slot(std::uint32_t feature, std::uint32_t radix) {
+  [[gnu::cold]] void add_slot(std::uint32_t feature, std::uint32_t radix) {
     const FeatureBins& bins = bins_[feature];
     layout_.slot_of_feature[feature] = static_cast<std::uint32_t>(layout_.slots.size());
     layout_.slots.push_back({feature, static_cast<std::uint32_t>(layout_.panels.size() - 1),

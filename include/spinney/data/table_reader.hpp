@@ -17,8 +17,8 @@ namespace spinney::detail {
 class TableReader {
  public:
   /// All the arguments must outlive it.
-  TableReader(const Binning& binning, RowData& row_data, bool may_be_sparse,
-              const Execution& execution, Workers& workers)
+  [[gnu::cold]] TableReader(const Binning& binning, RowData& row_data, bool may_be_sparse,
+                            const Execution& execution, Workers& workers)
       : binning_(binning),
         row_data_(row_data),
         execution_(execution),
@@ -37,7 +37,7 @@ class TableReader {
     if (row_data_.earlier_scores.empty()) return;
     const std::size_t outputs = binning_.start->forest().outputs();
     std::vector<double> scores(outputs * X.rows());
-    write_predictions(*binning_.start, X, {.raw = true}, execution_, {scores.data(), 1, X.rows()});
+    write_start_scores(*binning_.start, X, execution_, {scores.data(), 1, X.rows()});
     const KeptRows& kept = row_data_.kept;
     const Range rows = kept.within({first, first + X.rows()});
     for (std::size_t k = 0; k < outputs; ++k) {

@@ -120,6 +120,11 @@ class alignas(64) ValueCounter {
         if (used_.size() == table_.size() / 4) break;
       }
     }
+    return empty_table();
+  }
+
+  /// Keeps the counts unless hashing gave up.
+  [[gnu::noinline]] bool empty_table() {
     const bool complete = used_.size() < table_.size() / 4;
     if (complete) {
       std::sort(used_.begin(), used_.end(),

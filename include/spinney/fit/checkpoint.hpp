@@ -47,7 +47,7 @@ class WritePace {
 /// In a cluster the first rank alone reads and writes the file, so the others need not see it.
 class Checkpoints {
  public:
-  Checkpoints(CheckpointOptions options, Run& run)
+  [[gnu::cold]] Checkpoints(CheckpointOptions options, Run& run)
       : options_(std::move(options)),
         run_(run),
         shards_(shards_of(run.booster().data())),
@@ -59,7 +59,7 @@ class Checkpoints {
   }
 
   /// Gives a run that has not begun the file's rounds and curves, if there is a file.
-  void resume() {
+  [[gnu::cold]] void resume() {
     if (options_.path.empty()) return;
     std::string bytes;
     if (std::error_code ignored; has_file() && std::filesystem::exists(options_.path, ignored)) {
@@ -88,7 +88,7 @@ class Checkpoints {
   }
 
   /// Brings the file up to date, however training ended.
-  [[nodiscard]] std::vector<Warning> finish() {
+  [[nodiscard, gnu::cold]] std::vector<Warning> finish() {
     if (!options_.path.empty() && run_.new_rounds() != saved_rounds_) save();
     if (!last_failure_.empty()) {
       warn(warnings_, WarningCode::checkpoint_not_saved, "a checkpoint was not saved (",
@@ -101,7 +101,7 @@ class Checkpoints {
  private:
   [[nodiscard]] bool has_file() const { return !options_.path.empty() && shards_.own() == 0; }
 
-  void save() {
+  [[gnu::cold]] void save() {
     const WritePace::Time began = std::chrono::steady_clock::now();
     const std::uint64_t state = run_.booster().digest();
     const std::string failure = shards_.gather(has_file() ? try_to_write(state) : "")[0];

@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
-#include <functional>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "spinney/base/callback.hpp"
 #include "spinney/base/warning.hpp"
 #include "spinney/data/contents.hpp"
 #include "spinney/fit/folds.hpp"
@@ -20,7 +20,7 @@
 namespace spinney::detail {
 
 /// An error in `work` names the fold, on every rank.
-inline void within_fold(std::size_t fold, const Shards& shards, const std::function<void()>& work) {
+inline void within_fold(std::size_t fold, const Shards& shards, Callback<void()> work) {
   try {
     shards.together(work);
   } catch (const Error& error) {

@@ -4,11 +4,11 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <iterator>
 #include <map>
 #include <vector>
 
+#include "spinney/base/callback.hpp"
 #include "spinney/data/dataset.hpp"
 #include "spinney/table/row_groups.hpp"
 
@@ -26,7 +26,7 @@ namespace detail {
 double count_held_out(double share, std::size_t units);
 /// `group_of(input row)` numbers the groups from 0.
 std::vector<Fold> deal_groups(const Dataset& data, std::size_t ids, int count, std::uint64_t seed,
-                              const std::function<std::size_t(std::size_t)>& group_of);
+                              Callback<std::size_t(std::size_t)> group_of);
 }  // namespace detail
 
 /// A ranking group's rows stay together.

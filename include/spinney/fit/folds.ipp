@@ -6,6 +6,7 @@
 #include <span>
 #include <utility>
 
+#include "spinney/base/callback.hpp"
 #include "spinney/data/contents.hpp"
 #include "spinney/fit/folds.hpp"
 #include "spinney/math/random.hpp"
@@ -110,9 +111,9 @@ inline void check_one_for_each_row(const Dataset& data, std::size_t size, std::s
     fail(ErrorCode::invalid_data, "there are ", rows, " rows but ", size, " ", what);
 }
 
-SPINNEY_INLINE std::vector<Fold> deal_groups(
-    const Dataset& data, std::size_t ids, int count, std::uint64_t seed,
-    const std::function<std::size_t(std::size_t)>& group_of) {
+SPINNEY_INLINE std::vector<Fold> deal_groups(const Dataset& data, std::size_t ids, int count,
+                                             std::uint64_t seed,
+                                             Callback<std::size_t(std::size_t)> group_of) {
   check_one_for_each_row(data, ids, "group IDs");
   std::vector<std::size_t> units(data.rows());
   for (std::size_t row = 0; row < units.size(); ++row) units[row] = group_of(data.input_row(row));

@@ -15,8 +15,9 @@ namespace spinney::detail {
 class Run {
  public:
   /// Each of `metrics` is measured on each of `validation`.
-  Run(const Dataset& data, std::span<const Dataset> validation, const AnyLoss& loss,
-      const TrainOptions& options, const std::vector<Metric>& metrics, const Execution& execution)
+  [[gnu::cold]] Run(const Dataset& data, std::span<const Dataset> validation, const AnyLoss& loss,
+                    const TrainOptions& options, const std::vector<Metric>& metrics,
+                    const Execution& execution)
       : booster_(std::make_unique<BoosterState>(data, loss, options, execution)),
         first_round_(booster_->forest().rounds()) {
     for (std::size_t set = 0; set < validation.size(); ++set) {
@@ -50,13 +51,13 @@ class Run {
   }
 
   /// Frees all but the trees and the curves, once there are no more rounds to run.
-  void release() {
+  [[gnu::cold]] void release() {
     if (!booster_) return;
     warnings_ = booster_->warnings();
     forest_ = std::move(*std::exchange(booster_, nullptr)).take_forest();
   }
 
-  Fit finish(const Ending& ending) && {
+  [[gnu::cold]] Fit finish(const Ending& ending) && {
     release();
     keep_first_rounds(forest_, first_round_ + to_size(ending.kept_rounds));
     for (Curve& curve : history_) curve.values.resize(to_size(ending.rounds_run));

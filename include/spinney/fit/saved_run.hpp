@@ -29,7 +29,7 @@ inline std::string options_digest(const Run& run, std::size_t end_round) {
 }
 
 /// `state` is the booster's digest, which all ranks work out together.
-inline Forest checkpoint_of(const Run& run, std::uint64_t state) {
+[[gnu::cold]] inline Forest checkpoint_of(const Run& run, std::uint64_t state) {
   Forest forest = run.booster().forest();
   forest.attributes["checkpoint_rules"] = "2";
   forest.attributes["checkpoint_options"] = options_digest(run, forest.rounds());
@@ -44,10 +44,11 @@ inline Forest checkpoint_of(const Run& run, std::uint64_t state) {
 /// A checkpoint that has been read, and must prove to be a run's own.
 class SavedRun {
  public:
-  SavedRun(Forest saved, std::string path) : saved_(std::move(saved)), path_(std::move(path)) {}
+  [[gnu::cold]] SavedRun(Forest saved, std::string path)
+      : saved_(std::move(saved)), path_(std::move(path)) {}
 
   /// Gives a run that has not begun the saved rounds and curves.
-  void restore(Run& run, std::vector<Warning>& warnings) && {
+  [[gnu::cold]] void restore(Run& run, std::vector<Warning>& warnings) && {
     BoosterState& booster = run.booster();
     if (!saved_.attributes.contains("checkpoint_state")) refuse("is a model, but not a checkpoint");
     if (loss() != origin_of(booster.forest()).own_loss) {
@@ -108,7 +109,7 @@ class SavedRun {
   }
 
   /// Whether its new trees can be put to the dataset's bins at all.
-  [[nodiscard]] bool fits(const BoosterState& booster) const {
+  [[nodiscard, gnu::cold]] bool fits(const BoosterState& booster) const {
     const Forest& first = booster.forest();
     if (saved_.schema != first.schema || saved_.start_scores != first.start_scores ||
         saved_.parallel_trees != 1) {
@@ -128,7 +129,7 @@ class SavedRun {
     return true;
   }
 
-  void read_curves(Run& run) {
+  [[gnu::cold]] void read_curves(Run& run) {
     std::vector<Curve>& history = run.history();
     const std::vector<std::string_view> words = words_of(saved_.attributes["checkpoint_curves"]);
     const std::size_t rounds = to_size(run.new_rounds());

@@ -16,8 +16,8 @@ namespace detail {
 /// One run, under a monitor.
 class Training final : public Stoppable {
  public:
-  Training(const Dataset& data, const AnyLoss& loss, const TrainOptions& options,
-           const Monitor& monitor, const Execution& execution)
+  [[gnu::cold]] Training(const Dataset& data, const AnyLoss& loss, const TrainOptions& options,
+                         const Monitor& monitor, const Execution& execution)
       : monitor_(monitor),
         run_(data, monitor.validation, loss, options, monitor.metrics, execution),
         checkpoints_(monitor.checkpoint, run_) {
@@ -42,7 +42,7 @@ class Training final : public Stoppable {
     return run_.history().empty() ? std::span<const double>{} : run_.history()[0].values;
   }
 
-  Fit finish(const Ending& ending) && {
+  [[gnu::cold]] Fit finish(const Ending& ending) && {
     const std::vector<Warning> warnings = checkpoints_.finish();
     Fit fit = std::move(run_).finish(ending);
     fit.warnings.insert(fit.warnings.end(), warnings.begin(), warnings.end());

@@ -95,14 +95,14 @@ inline void keep_first_rounds(Forest& forest, std::size_t count) {
 }
 
 /// After this, `append_round` cannot fail.
-inline void make_room_for_round(Forest& forest, std::span<const Tree> trees) {
+[[gnu::cold]] inline void make_room_for_round(Forest& forest, std::span<const Tree> trees) {
   const std::size_t room = std::bit_ceil(forest.trees.size() + trees.size());
   forest.trees.reserve(room);
   if (!forest.places.empty() || trees.size() < forest.outputs()) forest.places.reserve(room);
 }
 
 /// One tree for each output or one for them all, to a forest with no parallel trees.
-inline void append_round(Forest& forest, std::span<Tree> trees) {
+[[gnu::cold]] inline void append_round(Forest& forest, std::span<Tree> trees) {
   const Rounds before = forest.arrangement();
   const auto place = [&](std::size_t round, std::size_t output) {
     forest.places.push_back(

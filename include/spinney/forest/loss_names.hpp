@@ -105,7 +105,7 @@ inline const LossNames& names_of(LossKind kind) {
 }  // namespace detail
 
 /// By spinney's, LightGBM's, XGBoost's or CatBoost's name for it.
-inline LossKind loss_kind(std::string_view name) {
+[[gnu::cold]] inline LossKind loss_kind(std::string_view name) {
   for (const detail::LossNames& names : detail::loss_names) {
     for (const Library library :
          {Library::spinney, Library::lightgbm, Library::xgboost, Library::catboost}) {

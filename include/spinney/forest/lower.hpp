@@ -29,7 +29,7 @@ inline Tree scalar_tree(const Tree& tree, std::size_t column) {
 
 /// The same sums from one tree for each output in turn, in the same order for each output. Where a
 /// round gives an output fewer trees than another, trees of 0 make up the number.
-inline std::vector<Tree> trees_in_turn(const Forest& forest) {
+[[gnu::cold]] inline std::vector<Tree> trees_in_turn(const Forest& forest) {
   const Rounds rounds = forest.arrangement();
   const std::size_t outputs = forest.outputs();
   constexpr std::size_t max_padding = std::size_t{1} << 22;
@@ -41,7 +41,7 @@ inline std::vector<Tree> trees_in_turn(const Forest& forest) {
     for (std::size_t t = own.begin; t < own.end; ++t) {
       const Range fed = rounds.outputs_of(t);
       for (std::size_t k = fed.begin; k < fed.end; turn[k++] += outputs, ++filled) {
-        if (turn[k] == trees.size()) trees.resize(trees.size() + outputs, {.leaves = {{}}});
+        while (trees.size() < turn[k] + outputs) trees.push_back({.leaves = {{}}});
         trees[turn[k] + k] = scalar_tree(forest.trees[t], k - fed.begin);
       }
       if (trees.size() - filled <= max_padding) continue;

@@ -94,7 +94,7 @@ inline TrainingMethod method_of(const Forest& forest) {
   return forest.places.empty() ? TrainingMethod::boosting : TrainingMethod::other;
 }
 
-inline std::map<std::string, std::string> notes_of(const Origin& origin) {
+[[gnu::cold]] inline std::map<std::string, std::string> notes_of(const Origin& origin) {
   std::map<std::string, std::string> notes;
   if (origin.library == Library::lightgbm) notes["lightgbm_objective"] = origin.objective;
   if (origin.library == Library::xgboost) notes["xgboost_objective"] = origin.objective;
@@ -125,7 +125,7 @@ inline std::map<std::string, std::string> notes_of(const Origin& origin) {
 }  // namespace detail
 
 /// A note that cannot be read counts as absent, since XGBoost's users may note anything.
-inline Origin origin_of(const Forest& forest) {
+[[gnu::cold]] inline Origin origin_of(const Forest& forest) {
   const auto has = [&](const std::string& key) { return forest.attributes.contains(key); };
   const auto note = [&](const std::string& key) {
     return has(key) ? forest.attributes.at(key) : "";
@@ -163,7 +163,7 @@ inline Origin origin_of(const Forest& forest) {
 
 /// Changes only the notes on which the origins differ. Of the methods only `impurity` and `blend`
 /// are noted; the others show in the trees.
-inline void set_origin(Forest& forest, const Origin& origin) {
+[[gnu::cold]] inline void set_origin(Forest& forest, const Origin& origin) {
   const auto before = detail::notes_of(origin_of(forest));
   const auto after = detail::notes_of(origin);
   for (const auto& [key, note] : before) {

@@ -101,7 +101,7 @@ void transfer_sections(Io& io, List& sections) {
 }
 
 /// A section may change what the model predicts, so none is ever skipped.
-inline void read_sections(ByteReader& body, Forest& forest) {
+[[gnu::cold]] inline void read_sections(ByteReader& body, Forest& forest) {
   Sections sections;
   transfer_sections(body, sections);
   std::set<std::string_view> seen;
@@ -123,7 +123,7 @@ inline void read_sections(ByteReader& body, Forest& forest) {
 }
 
 /// As version 1 unless it needs a section, so that servers of release 1.0 load ordinary models.
-inline std::string write(const Forest& forest) {
+[[gnu::cold]] inline std::string write(const Forest& forest) {
   ByteWriter body;
   transfer(body, forest);
   Sections sections;

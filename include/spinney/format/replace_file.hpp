@@ -45,7 +45,7 @@ inline std::string temporary_name() {
 }
 
 /// Throws unless `replace_file` could make its file now. It leaves nothing behind.
-inline void check_writable(const std::filesystem::path& path) {
+[[gnu::cold]] inline void check_writable(const std::filesystem::path& path) {
   namespace fs = std::filesystem;
   std::error_code ignored;
   std::error_code error;
@@ -61,7 +61,7 @@ inline void check_writable(const std::filesystem::path& path) {
 
 /// Writes beside `path` and then renames, so that a failure or a crash leaves the old file whole.
 /// Follows a symbolic link and keeps the old file's permissions.
-inline void replace_file(const std::filesystem::path& path, std::string_view bytes) {
+[[gnu::cold]] inline void replace_file(const std::filesystem::path& path, std::string_view bytes) {
   namespace fs = std::filesystem;
   std::error_code ignored;
   std::error_code error;

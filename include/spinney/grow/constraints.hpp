@@ -24,7 +24,8 @@ struct Constraints {
 namespace detail {
 
 /// By feature; empty if none is constrained.
-inline std::vector<Trend> trends_of(const Constraints& constraints, const Schema& schema) {
+[[gnu::cold]] inline std::vector<Trend> trends_of(const Constraints& constraints,
+                                                  const Schema& schema) {
   std::vector<Trend> trends;
   const auto mark = [&](const std::vector<int>& columns, Trend trend, std::string_view option) {
     for (const int given : columns) {

@@ -32,8 +32,8 @@ class FeatureChoice {
     std::vector<std::uint8_t> allowed;
   };
 
-  FeatureChoice(const Layout& layout, const Constraints& constraints,
-                const FeatureSampling& sampling)
+  [[gnu::cold]] FeatureChoice(const Layout& layout, const Constraints& constraints,
+                              const FeatureSampling& sampling)
       : layout_(&layout), sampling_(sampling) {
     if (constraints.interactions.empty()) return;
     std::vector<bool> listed(layout.slot_of_feature.size());

@@ -1,5 +1,10 @@
 // The loops that add rows to histograms. Most of training is spent here.
 
+#if SPINNEY_VECTOR_BYTES == 64
+// A cell is 16 bytes, so wider vectors would compile to the same loops.
+using avx2::add_consecutive_rows, avx2::add_listed_rows, avx2::add_scattered_rows,
+    avx2::add_to_chosen_columns;
+#else
 /// `FixedPoint::to_cell`, in four instructions.
 class CellMaker {
  public:
@@ -41,11 +46,16 @@ template <class Sum>
   *reinterpret_cast<Sum*>(bytes + offset) = value;
 }
 
+/// The columns that a loop is unrolled over. Fewer of the wide ones' tallies fit a cache.
+template <class Code>
+constexpr std::size_t column_group = 8 / sizeof(Code);
+
 /// Scattered rows: all columns of a row at once, so that fetching later rows hides behind the
-/// updates. The panel has `odd` columns, from 1 to 8, and then whole groups of 8.
+/// updates. The panel has `odd` columns, from 1 to a group, and then whole groups.
 template <std::size_t odd, class Code>
 void add_by_rows(const Codes<Code>& panel, const Gradients& gradients, std::span<const Row> rows,
                  Cell* tally, std::size_t tally_stride) {
+  constexpr std::size_t group = column_group<Code>;
   const std::size_t stride = sizeof(Code) == 1 ? byte_tally_stride : tally_stride;
   const Codes<Code> codes = panel;
   const CellMaker cell_of(gradients);
@@ -63,9 +73,9 @@ void add_by_rows(const Codes<Code>& panel, const Gradients& gradients, std::span
 #pragma GCC unroll 8
     for (std::size_t c = 0; c < odd; ++c) add_at(tally + c * stride, code[c], cell);
     Cell* column = tally + odd * stride;
-    for (std::size_t first = odd; first != codes.columns; first += 8, column += 8 * stride) {
+    for (std::size_t first = odd; first != codes.columns; first += group, column += group * stride) {
 #pragma GCC unroll 8
-      for (std::size_t c = 0; c < 8; ++c) add_at(column + c * stride, code[first + c], cell);
+      for (std::size_t c = 0; c < group; ++c) add_at(column + c * stride, code[first + c], cell);
     }
   }
 }
@@ -73,10 +83,10 @@ void add_by_rows(const Codes<Code>& panel, const Gradients& gradients, std::span
 template <class Code>
 void add_scattered_rows(const Codes<Code>& codes, const Gradients& gradients,
                         std::span<const Row> rows, Cell* tally, std::size_t tally_stride) {
-  static constexpr std::array adders{
-      add_by_rows<1, Code>, add_by_rows<2, Code>, add_by_rows<3, Code>, add_by_rows<4, Code>,
-      add_by_rows<5, Code>, add_by_rows<6, Code>, add_by_rows<7, Code>, add_by_rows<8, Code>};
-  adders[(codes.columns - 1) % 8](codes, gradients, rows, tally, tally_stride);
+  static constexpr auto adders = []<std::size_t... less>(std::index_sequence<less...>) {
+    return std::array{add_by_rows<less + 1, Code>...};
+  }(std::make_index_sequence<column_group<Code>>{});
+  adders[(codes.columns - 1) % adders.size()](codes, gradients, rows, tally, tally_stride);
 }
 
 /// The same for some of the columns, at the cost of one more load an update.
@@ -118,10 +128,9 @@ template <class Code>
 void add_consecutive_rows(const Codes<Code>& codes, std::span<const std::uint32_t> chosen,
                           const Gradients& gradients, Range rows, Cell* batch, Cell* tally,
                           std::size_t tally_stride) {
-  constexpr std::array adders{add_to_columns<1, Code, Cell>, add_to_columns<2, Code, Cell>,
-                              add_to_columns<3, Code, Cell>, add_to_columns<4, Code, Cell>,
-                              add_to_columns<5, Code, Cell>, add_to_columns<6, Code, Cell>,
-                              add_to_columns<7, Code, Cell>};
+  constexpr auto adders = []<std::size_t... less>(std::index_sequence<less...>) {
+    return std::array{add_to_columns<less + 1, Code, Cell>...};
+  }(std::make_index_sequence<std::min<std::size_t>(7, column_group<Code>)>{});
   const CellMaker cell_of(gradients);
   for (std::size_t first = rows.begin; first < rows.end; first += batch_rows) {
     const std::size_t count = std::min(batch_rows, rows.end - first);
@@ -166,6 +175,7 @@ Cell add_listed_rows(const PackedLists<Entry>& lists, const Gradients& gradients
   }
   return total;
 }
+#endif
 
 inline constexpr std::size_t cells_per_vector = lanes / 2;
 

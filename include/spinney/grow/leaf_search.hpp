@@ -40,8 +40,8 @@ struct SearchJob {
 /// slice.
 class LeafSearch {
  public:
-  LeafSearch(const BinStore& store, const TreeOptions& options, std::size_t max_partials,
-             Workers& workers)
+  [[gnu::cold]] LeafSearch(const BinStore& store, const TreeOptions& options,
+                           std::size_t max_partials, Workers& workers)
       : layout_(&store.layout()),
         workers_(&workers),
         max_parts_(std::min(max_partials + 1, most_parts(store.layout(), workers.count()))),

@@ -7,6 +7,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "spinney/base/callback.hpp"
 #include "spinney/loss/chunk.hpp"
 #include "spinney/metric/metric.hpp"
 
@@ -24,7 +25,7 @@ struct ErasedLoss {
   using DeriveAll = std::function<void(Values, std::span<Derivatives>)>;
 
   template <Loss L>
-  explicit ErasedLoss(const L& loss)
+  [[gnu::cold]] explicit ErasedLoss(const L& loss)
       : name(name_of(loss)),
         link(link_of(loss)),
         outputs(outputs_of(loss)),
@@ -105,16 +106,16 @@ struct ErasedLoss {
   std::optional<double> max_move;
   bool min_rows_by_hessian = false;
 
-  std::function<std::vector<double>(const Targets&)> start_scores;
+  Closure<std::vector<double>(const Targets&)> start_scores;
   /// The labels before the first that it refuses.
-  std::function<std::size_t(Values)> count_accepted;
-  std::function<void(const Chunk&)> derive;
+  Closure<std::size_t(Values)> count_accepted;
+  Closure<void(const Chunk&)> derive;
   /// Of one row's scores and labels.
-  std::function<double(Values, Values)> value;
-  std::function<void(Values, Values, std::span<Derivatives>)> derive_group;
-  std::function<bool(Values)> accepts_span;
+  Closure<double(Values, Values)> value;
+  Closure<void(Values, Values, std::span<Derivatives>)> derive_group;
+  Closure<bool(Values)> accepts_span;
   /// For a `WholeLoss`.
-  std::function<DeriveAll(const Targets&)> on_rows;
+  Closure<DeriveAll(const Targets&)> on_rows;
 
  private:
   template <Loss L>

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "spinney/base/callback.hpp"
 #include "spinney/metric/means.hpp"
 
 namespace spinney::detail {
@@ -17,7 +18,7 @@ concept AnyFormOfMetric = MeanOverRows<M> || GroupMetric<M> || WholeMetric<M>;
 class ErasedMetric {
  public:
   template <AnyFormOfMetric M>
-  explicit ErasedMetric(const M& metric)
+  [[gnu::cold]] explicit ErasedMetric(const M& metric)
       : name_(metric.name),
         higher_is_better_(metric.higher_is_better),
         needs_groups_(GroupMetric<M>),
@@ -83,7 +84,8 @@ class ErasedMetric {
 
   /// Empty unless the checked targets leave it with no value, as a single class leaves AUC. It is
   /// tried on made-up predictions that are all different, and could be probabilities or means.
-  [[nodiscard]] std::string why_no_value(const Targets& targets, std::size_t outputs) const {
+  [[nodiscard, gnu::cold]] std::string why_no_value(const Targets& targets,
+                                                    std::size_t outputs) const {
     if (is_mean_over_rows()) return "";
     std::vector<double> ramp(targets.rows() * outputs);
     for (std::size_t i = 0; i < ramp.size(); ++i)
@@ -130,9 +132,9 @@ class ErasedMetric {
   bool reads_raw_scores_ = false;
   /// The labels of a row that it takes together; 0 if it takes them one at a time.
   std::size_t span_ = 0;
-  std::function<double(const Predictions&, const Targets&, Workers&)> of_target_;
-  std::function<double(double)> finish_;
-  std::function<bool(Labels, int)> accepts_;
+  Closure<double(const Predictions&, const Targets&, Workers&)> of_target_;
+  Closure<double(double)> finish_;
+  Closure<bool(Labels, int)> accepts_;
 };
 
 }  // namespace spinney::detail

@@ -23,7 +23,7 @@ namespace detail {
 inline constexpr int no_quota = std::numeric_limits<int>::max();
 
 /// The cores' worth of time that one cgroup folder allows, rounded up.
-inline int folder_quota(const std::string& folder) {
+[[gnu::cold]] inline int folder_quota(const std::string& folder) {
   std::int64_t quota = 0;
   std::int64_t period = 0;
   if (std::ifstream version2(concat(folder, "/cpu.max")); version2) {
@@ -46,8 +46,8 @@ inline std::string controller_folder(const std::string& mount, const std::string
 
 /// The tightest quota on the process's cgroup and its ancestors.
 /// Lines of `membership` read "id:controllers:/path"; version 2 lists no controllers.
-inline int cgroup_quota(const std::string& membership = "/proc/self/cgroup",
-                        const std::string& mount = "/sys/fs/cgroup") {
+[[gnu::cold]] inline int cgroup_quota(const std::string& membership = "/proc/self/cgroup",
+                                      const std::string& mount = "/sys/fs/cgroup") {
   int quota = no_quota;
   std::ifstream lines(membership);
   std::string id;

@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
-#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -12,6 +11,7 @@
 #include <vector>
 
 #include "spinney/base/bytes.hpp"
+#include "spinney/base/callback.hpp"
 #include "spinney/base/range.hpp"
 #include "spinney/math/exact_sum.hpp"
 #include "spinney/parallel/peers.hpp"
@@ -63,9 +63,8 @@ class Shards {
   [[nodiscard]] detail::Peers& peers() const { return *cluster_; }
 
   /// See `Cluster::together`.
-  template <class Work>
-  void together(const Work& work) const {
-    are_several() ? cluster_->together(std::cref(work)) : work();
+  void together(detail::Callback<void()> work) const {
+    are_several() ? cluster_->together(work) : work();
   }
 
   /// For what only one process can do exactly.

@@ -5,12 +5,13 @@
 #include <chrono>
 #include <condition_variable>
 #include <cstddef>
-#include <functional>
 #include <memory>
 #include <mutex>
 #include <system_error>
 #include <thread>
 #include <vector>
+
+#include "spinney/base/callback.hpp"
 
 namespace spinney::detail {
 
@@ -19,7 +20,7 @@ namespace spinney::detail {
 /// back any job not yet started, so a sleeping or descheduled helper delays nothing.
 class ThreadPool {
  public:
-  using Job = std::function<void(int)>;
+  using Job = Callback<void(int)>;
 
   void run(int count, const Job& job) {
     const auto others = static_cast<std::size_t>(count - 1);

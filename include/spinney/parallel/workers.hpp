@@ -8,6 +8,7 @@
 #include <mutex>
 #include <utility>
 
+#include "spinney/base/callback.hpp"
 #include "spinney/base/error.hpp"
 #include "spinney/parallel/cpu.hpp"
 #include "spinney/parallel/execution.hpp"
@@ -19,6 +20,8 @@ namespace spinney::detail {
 /// Parallel loops, on a private pool or on the caller's executor.
 class Workers {
  public:
+  using Task = Callback<void(std::size_t, std::size_t)>;
+
   static constexpr int max_threads = 4096;
 
   explicit Workers(const Execution& execution)
@@ -40,28 +43,25 @@ class Workers {
 
   /// Calls `body(task, worker)` for each task in [0, tasks), on at most `limit` workers. No two
   /// calls overlap on one `worker`. If tasks throw, the lowest one's exception is thrown here.
-  template <class Body>
-  void run(std::size_t tasks, const Body& body, std::size_t limit = max_threads) {
+  void run(std::size_t tasks, Task body, std::size_t limit = max_threads) {
     const std::size_t workers = std::min({tasks, count_, limit});
     if (workers <= 1) {
       for (std::size_t task = 0; task < tasks; ++task) body(task, std::size_t{0});
     } else {
-      run_parallel(tasks, workers, std::cref(body));
+      run_parallel(tasks, workers, body);
     }
   }
 
   /// Calls `body(range, worker)` for each block of [0, total).
-  template <class Body>
-  void run_blocks(std::size_t total, std::size_t block_size, const Body& body) {
+  void run_blocks(std::size_t total, std::size_t block_size,
+                  Callback<void(Range, std::size_t)> body) {
     run(ceil_div(total, block_size), [&](std::size_t block, std::size_t worker) {
       body(nth_block(block, block_size, total), worker);
     });
   }
 
  private:
-  using Task = std::function<void(std::size_t, std::size_t)>;
-
-  void run_parallel(std::size_t tasks, std::size_t workers, const Task& body) {
+  void run_parallel(std::size_t tasks, std::size_t workers, Task body) {
     queue_.deal(tasks, workers);
     std::atomic<std::size_t> first_failed = tasks;
     std::exception_ptr failure;
@@ -81,7 +81,7 @@ class Workers {
     if (executor_) {
       executor_(static_cast<int>(workers), std::cref(job));
     } else {
-      pool_.run(static_cast<int>(workers), std::cref(job));
+      pool_.run(static_cast<int>(workers), job);
     }
     if (failure) std::rethrow_exception(failure);
   }

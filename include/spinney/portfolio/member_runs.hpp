@@ -5,12 +5,12 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <functional>
 #include <optional>
 #include <span>
 #include <utility>
 #include <vector>
 
+#include "spinney/base/callback.hpp"
 #include "spinney/boost/booster.hpp"
 #include "spinney/fit/stopping.hpp"
 #include "spinney/portfolio/member_data.hpp"
@@ -65,7 +65,7 @@ class MemberRuns {
   }
 
   /// Between waves of rounds it asks `keep_going(share done)`. Returns false if that ended it.
-  bool run(const std::function<bool(double)>& keep_going) {
+  bool run(Callback<bool(double)> keep_going) {
     bool goes_on = true;
     while (!std::ranges::all_of(members_, &TrainedMember::is_done)) {
       for_each_open_run([&](std::size_t m, std::size_t r) { advance(m, r); });
@@ -96,7 +96,7 @@ class MemberRuns {
     own_.executor = {};
   }
 
-  void for_each_open_run(const std::function<void(std::size_t, std::size_t)>& body) {
+  void for_each_open_run(Callback<void(std::size_t, std::size_t)> body) {
     std::vector<std::size_t> open;
     for (std::size_t m = 0; m < members_.size(); ++m) {
       if (!members_[m].is_done) open.push_back(m);

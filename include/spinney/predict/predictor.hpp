@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "spinney/base/buffer.hpp"
+#include "spinney/base/callback.hpp"
 #include "spinney/parallel/workers.hpp"
 #include "spinney/predict/row_predictor.hpp"
 #include "spinney/predict/sweep_engine.hpp"
@@ -65,29 +66,37 @@ class Predictor {
     finish_row(request, out);
   }
 
+  using Use = Callback<void(const BlockScores&)>;
+
   /// Calls `keep(scores)` for each block of rows, in parallel.
-  void predict(const MatrixView& X, Request request, Workers& workers,
-               const std::function<void(const BlockScores&)>& keep) const {
+  void predict(const MatrixView& X, Request request, Workers& workers, Use keep) const {
+    const auto singly = [&](const BlockScores& scores) {
+      predict_singly(X, request, workers.isa(), scores);
+    };
+    predict_blocks(X, request, workers, keep, singly);
+  }
+
+  /// The same. Without `singly`, which is quicker for a few rows, a program that only trains does
+  /// not compile the row engines.
+  void predict_blocks(const MatrixView& X, Request request, Workers& workers, Use keep,
+                      Use singly = {}) const {
     std::vector<Scratch> scratch(std::min(workers.count(), ceil_div(X.rows(), rows_in_block)));
     std::optional<WideRows> wide;
     if (is_wide(forest_->schema, X.columns())) wide.emplace(*forest_, X);
+    // Without a byte shuffle, a sweep tests sets slowly.
+    const bool slow_sweeps = !has_byte_shuffle(workers.isa()) && sweeps_.uses_sets();
     workers.run_blocks(X.rows(), rows_in_block, [&](Range rows, std::size_t worker) {
       Buffer<double>& values = scratch[worker].scores;
       if (values.size() == 0) values = Buffer<double>(forest_->outputs() * BlockScores::stride);
       const BlockScores scores{rows, values.data()};
       if (wide) {
         predict_wide(*wide, request, scores);
-        return keep(scores);
+      } else if (singly && X.sparse() == nullptr && (rows.size() < 16 || slow_sweeps)) {
+        singly(scores);
+      } else {
+        predict_block(bands_of(X, rows, workers.isa(), scratch[worker]), request, workers.isa(),
+                      scores);
       }
-      // Without a byte shuffle, a sweep tests sets slowly.
-      const bool slow_sweeps = !has_byte_shuffle(workers.isa()) && sweeps_.uses_sets();
-      if (X.sparse() == nullptr && (rows.size() < 16 || slow_sweeps)) {
-        X.with_dense(
-            [&](const auto& table) { predict_singly(table, request, workers.isa(), scores); });
-        return keep(scores);
-      }
-      predict_block(bands_of(X, rows, workers.isa(), scratch[worker]), request, workers.isa(),
-                    scores);
       keep(scores);
     });
   }
@@ -210,12 +219,16 @@ class Predictor {
     finish_rows(forest, request.rounds, isa, scores.values, BlockScores::stride, rows);
   }
 
-  template <class Real>
-  void predict_singly(const DenseTable<Real>& table, Request request, Isa isa,
+  /// Floats are widened, so that the engines are compiled for one type.
+  void predict_singly(const MatrixView& X, Request request, Isa isa,
                       const BlockScores& scores) const {
-    std::vector<double> out(forest_->outputs());
+    std::vector<double> room(X.columns() + forest_->outputs());
+    const std::span<double> out = std::span(room).subspan(X.columns());
     for (std::size_t row = scores.rows.begin; row < scores.rows.end; ++row) {
-      predict_row(StridedRow<Real>{table.address(row, 0), table.column_stride}, request, isa, out);
+      X.with_dense([&](const auto& table) {
+        for (std::size_t j = 0; j < X.columns(); ++j) room[j] = table(row, j);
+      });
+      predict_row(StridedRow<double>{room.data(), 1}, request, isa, out);
       for (std::size_t k = 0; k < out.size(); ++k) scores(row, k) = out[k];
     }
   }

@@ -15,7 +15,7 @@ namespace spinney::detail {
 class RowPredictor {
  public:
   /// The forest and `axes` must outlive this.
-  RowPredictor(const BandedForest& banded, const Axes& axes)
+  [[gnu::cold]] RowPredictor(const BandedForest& banded, const Axes& axes)
       : forest_(&banded.forest()), has_vectors_(forest_->has_vector_leaves()) {
     for (std::size_t t = 0; t < forest_->trees.size(); ++t) {
       const Range outputs = forest_->arrangement().outputs_of(t);

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <functional>
 #include <span>
 #include <type_traits>
 #include <utility>
 #include <vector>
 
+#include "spinney/base/callback.hpp"
 #include "spinney/base/range.hpp"
 
 namespace spinney::detail {
@@ -55,7 +55,7 @@ class SparseTable {
     const auto visit_chunk = [&visit](std::span<const Entry> chunk) {
       for (const Entry entry : chunk) visit(entry.place, entry.column, entry.value);
     };
-    if (!wanted.empty()) walk_(*this, wanted, std::cref(visit_chunk));
+    if (!wanted.empty()) walk_(*this, wanted, visit_chunk);
   }
 
   /// The rows to visit at once. By columns, each visit searches every column, so it should
@@ -70,7 +70,7 @@ class SparseTable {
     std::uint32_t column;
     double value;
   };
-  using Sink = std::function<void(std::span<const Entry>)>;
+  using Sink = Callback<void(std::span<const Entry>)>;
 
   /// Of a row, or of a column if it is stored by columns.
   template <class Index>
@@ -82,7 +82,7 @@ class SparseTable {
   }
 
   template <class Scalar, class Index>
-  static void walk(const SparseTable& table, std::span<const Row> wanted, const Sink& sink) {
+  static void walk(const SparseTable& table, std::span<const Row> wanted, Sink sink) {
     const auto* values = static_cast<const Scalar*>(table.values_);
     const auto* inner = static_cast<const Index*>(table.inner_);
 
@@ -123,7 +123,7 @@ class SparseTable {
   const void* outer_;
   /// The entries in use in each row or column; null when there are no gaps.
   const void* counts_;
-  void (*walk_)(const SparseTable&, std::span<const Row>, const Sink&);
+  void (*walk_)(const SparseTable&, std::span<const Row>, Sink);
 };
 
 }  // namespace spinney::detail

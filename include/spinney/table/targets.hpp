@@ -108,7 +108,7 @@ inline void check_finite(std::span<const double> values, std::size_t rows, std::
 }
 
 /// Such as "(3, inf)".
-inline std::string describe_labels(std::span<const double> labels) {
+[[gnu::cold]] inline std::string describe_labels(std::span<const double> labels) {
   std::string text;
   for (const double label : labels) text += concat(text.empty() ? "(" : ", ", label);
   return text + ")";
