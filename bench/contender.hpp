@@ -30,6 +30,9 @@ struct Contender {
 Contender spinney_contender(const std::string& name, const spinney::Execution& execution,
                             const spinney::TrainOptions& options = {});
 
+/// `auto_train`, which chooses its own rounds.
+Contender auto_contender(const spinney::Execution& execution);
+
 /// `parameters` take the place of the common ones. Empty if the library was not found.
 std::vector<Contender> lightgbm_contenders(int threads, const std::string& name = "LightGBM",
                                            const std::string& parameters = "");

@@ -69,6 +69,28 @@ Workload generate_dense(int rows, int features, int classes) {
   return workload;
 }
 
+Workload generate_categorical(int rows, int categories) {
+  constexpr int numeric = 28;
+  Workload workload = generate_dense(rows, numeric + 4);
+  Random random(2);
+  std::normal_distribution<> normal;
+  Eigen::MatrixXd effects(categories, 4);
+  for (double& effect : effects.reshaped()) effect = normal(random);
+  for (int j = 0; j < effects.cols(); ++j) workload.categorical.push_back(numeric + j);
+  for (Rows* part : {&workload.train, &workload.test}) {
+    for (int i = 0; i < part->rows(); ++i) {
+      double score = dense_score(&part->dense(i, 0), 0);
+      for (int j = 0; j < effects.cols(); ++j) {
+        const int code = std::uniform_int_distribution<>(0, categories - 1)(random);
+        part->dense(i, numeric + j) = static_cast<float>(code);
+        score += effects(code, j);
+      }
+      part->labels[i] = draw_binary(score, random);
+    }
+  }
+  return workload;
+}
+
 Workload generate_sparse(int rows, int features) {
   Random random(1);
   Workload workload;

@@ -1,3 +1,4 @@
+#include <spinney/portfolio/auto_train.hpp>
 #include <spinney/train.hpp>
 
 #include "contender.hpp"
@@ -17,6 +18,19 @@ Contender spinney_contender(const std::string& name, const spinney::Execution& e
             return {[model, &workload](int first_rounds) {
               return with_matrix(workload.test,
                                  [&](const auto& X) { return model.predict(X, {first_rounds}); });
+            }};
+          }};
+}
+
+Contender auto_contender(const spinney::Execution& execution) {
+  return {"auto_train", [=](const Workload& workload, int /*rounds*/) -> Trained {
+            const spinney::Model model = with_matrix(workload.train, [&](const auto& X) {
+              return spinney::auto_train(X, workload.train.labels, loss_of(workload),
+                                         {.categorical = workload.categorical}, {}, execution)
+                  .model;
+            });
+            return {[model, &workload](int /*rounds*/) {
+              return with_matrix(workload.test, [&](const auto& X) { return model.predict(X); });
             }};
           }};
 }

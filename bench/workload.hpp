@@ -53,6 +53,9 @@ std::optional<Workload> load_workload(const std::string& name);
 /// Normal features. With more than 2 classes, each has its own rotation of the features.
 Workload generate_dense(int rows, int features, int classes = 2);
 
+/// The same, with four more features of so many categories, each of which has its own effect.
+Workload generate_categorical(int rows, int categories);
+
 /// Each row adds 1 at 50 columns, with the low columns far likelier.
 Workload generate_sparse(int rows, int features);
 
