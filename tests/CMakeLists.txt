@@ -43,9 +43,15 @@ add_executable(whole_api compatibility/whole_api.cpp)
 target_compile_options(whole_api PRIVATE -O0)
 target_link_libraries(whole_api PRIVATE spinney::compiled nlohmann_json::nlohmann_json)
 add_test(NAME whole_api COMMAND whole_api)
-add_test(NAME program_flags COMMAND ./has_flags $<TARGET_FILE:spinney_program> version1_flags.txt
-  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/compatibility)
-add_test(NAME frozen_files COMMAND sha256sum --check --quiet frozen.sha256 behaviour_1_0.sha256
+foreach(version 1 2)
+  add_test(NAME version${version}_flags
+    COMMAND ./has_flags $<TARGET_FILE:spinney_program> version${version}_flags.txt
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/compatibility)
+endforeach()
+add_test(NAME commands_1_1
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/compatibility/commands_1_1 $<TARGET_FILE:spinney_program>)
+add_test(NAME frozen_files
+  COMMAND sha256sum --check --quiet frozen.sha256 behaviour_1_0.sha256 release_1_1.sha256
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/compatibility)
 
 set(behaviour ${CMAKE_CURRENT_SOURCE_DIR}/compatibility/behaviour_1_0)

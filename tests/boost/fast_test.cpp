@@ -1,3 +1,4 @@
+#include "boost/fast_bits.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"
 #include "support/tables.hpp"
@@ -82,5 +83,7 @@ TEST_CASE("late in a run, fast shrinks the weak values of vector leaves", "[boos
     CHECK(std::abs(shrunk[i]) <= std::abs(whole[i]));
   }
 }
+
+TEST_CASE("fast keeps its bits", "[boost]") { CHECK(fast_bits({}) == reference_fast_bits); }
 
 }  // namespace test

@@ -4,7 +4,8 @@
 #include <exception>
 #include <iostream>
 
-#include "compatibility/version1_account.hpp"
+#include "boost/fast_bits.hpp"
+#include "compatibility/version2_account.hpp"
 #include "format/reference_model.hpp"
 #include "loss/survival_bits.hpp"
 #include "portfolio/auto_bits.hpp"
@@ -19,11 +20,16 @@ int main(int argc, char** argv) try {
   for (const spinney::Isa isa : test::supported_isas()) {
     bool same = test::reference_model({.isa = isa}).to_bytes() == reference;
     same &= test::survival_bits() == test::reference_survival_bits;
+    same &= test::fast_bits({.isa = isa}) == test::reference_fast_bits;
     same &= test::auto_bits({.isa = isa}) == test::reference_auto_bits;
-    for (const auto& file : std::filesystem::directory_iterator(tests / "compatibility/version1")) {
-      if (file.path().extension() != ".spinney") continue;
-      same &= version1::account(spinney::Model::load(file.path()).with_isa(isa)) ==
-              test::read_file(file.path().string() + ".account");
+    for (const auto& [folder, account] :
+         {std::pair{"version1", &version1::account}, {"version2", &version2::account}}) {
+      for (const auto& file :
+           std::filesystem::directory_iterator(tests / "compatibility" / folder)) {
+        if (file.path().extension() != ".spinney") continue;
+        same &= account(spinney::Model::load(file.path()).with_isa(isa)) ==
+                test::read_file(file.path().string() + ".account");
+      }
     }
     std::cout << name(isa) << (same ? ": same  " : ": DIFFERENT  ");
     all_same &= same;

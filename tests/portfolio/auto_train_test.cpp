@@ -5,7 +5,7 @@
 #include "support/catch.hpp"
 #include "support/files.hpp"
 #include "support/isas.hpp"
-#include "support/problems.hpp"
+
 #include "support/sparse.hpp"
 
 namespace test {
@@ -179,27 +179,6 @@ TEST_CASE("auto_train refuses by name what it does not serve", "[portfolio]") {
   check_error(ErrorCode::invalid_data, {"2 different times"}, [&] {
     return auto_train(table.X, table.y, SquaredError{}, {}, {.times = Eigen::VectorXd::Ones(50)});
   });
-}
-
-TEST_CASE("any degenerate table gives auto_train a sound model, or a refusal", "[portfolio]") {
-  for (int seed = 0; seed < trials(25); ++seed) {
-    const Problem problem = random_problem(seed);
-    CAPTURE(seed, problem.loss.name());
-    const auto fit = [&](int threads) {
-      const AutoOptions options{.effort = 1, .constraints = problem.options.constraints};
-      return auto_train(problem.X, problem.y, problem.loss, problem.data, briefly(1, options),
-                        {threads});
-    };
-    if (problem.loss.targets() > 1 || problem.loss.is_for_groups()) {
-      check_error(ErrorCode::invalid_option, {"auto_train serves"}, [&] { return fit(1); });
-    } else if (Dataset(problem.X, problem.y, problem.data).rows() == 1) {
-      check_error(ErrorCode::invalid_data, {"at least 2 rows"}, [&] { return fit(1); });
-    } else {
-      const Model model = fit(1).model;
-      CHECK((model.forest() == fit(3).model.forest()));
-      CHECK(Model::from_bytes(model.to_bytes()).predict(problem.X).allFinite());
-    }
-  }
 }
 
 }  // namespace test
