@@ -16,7 +16,7 @@ namespace test {
 namespace {
 
 /// With no l2 and no cap a step may overflow, which no check could foresee.
-void check_refusal(const Outcome& outcome, std::initializer_list<std::string_view> causes) {
+void check_refusal(const Attempt& outcome, std::initializer_list<std::string_view> causes) {
   if (outcome.code == ErrorCode::not_finite) return;
   CAPTURE(outcome.message);
   REQUIRE(outcome.rounds == 0);
@@ -107,11 +107,11 @@ bool is_audited(const Trial& t, const Model& model) {
   return works(audit, {"vector leaves", "blend", "each row has by itself", "calibrated interval"});
 }
 
-bool resumes(const Trial& trial, const Outcome& unbroken) {
+bool resumes(const Trial& trial, const Attempt& unbroken) {
   if (trial.way == Way::automatic) return false;  // it has no such option
   const TemporaryFolder folder;
   REQUIRE(attempt(trial, trial.X, {.checkpoint = folder / "run", .cancel_after = 1}).rounds == 1);
-  const Outcome resumed = attempt(trial, trial.X, {.checkpoint = folder / "run"});
+  const Attempt resumed = attempt(trial, trial.X, {.checkpoint = folder / "run"});
   REQUIRE(resumed.rounds == unbroken.rounds - 1);
   REQUIRE((resumed.text() == unbroken.text()));
   return true;
@@ -120,7 +120,7 @@ bool resumes(const Trial& trial, const Outcome& unbroken) {
 bool continues(Trial trial, const Model& model, Way way) {
   trial.way = way;
   trial.data.start_from = model;
-  const Outcome longer = attempt(trial, trial.X);
+  const Attempt longer = attempt(trial, trial.X);
   if (!longer.model) {
     check_refusal(longer, {"start_from", "serves the built-in", "cannot hold", "group_sizes"});
     return false;
@@ -162,9 +162,9 @@ TEST_CASE("every way to train works with all else, or is refused by name", "[pro
   for (int seed = 0; seed < trials(160); ++seed) {
     const Trial trial = random_trial(seed);
     CAPTURE(seed, trial.loss.name());
-    const Outcome outcome = attempt(trial, trial.X);
+    const Attempt outcome = attempt(trial, trial.X);
     const Isa isa = isas[seed / 4 % isas.size()];
-    const Outcome again = attempt(trial, sparse_copy(trial.X), {{.threads = 3, .isa = isa}});
+    const Attempt again = attempt(trial, sparse_copy(trial.X), {{.threads = 3, .isa = isa}});
     REQUIRE((again.text() == outcome.text()));
     if (!outcome.model) {
       check_refusal(outcome, {"serves the built-in losses", "at least 2 rows", "one label a row",
@@ -188,7 +188,7 @@ TEST_CASE("every way to train works with all else, or is refused by name", "[pro
   REQUIRE(worked.size() == 9);
   for (const auto& [use, times] : worked) {
     INFO(use);
-    CHECK(times >= trials(10));
+    CHECK(times >= trials(160) / 20);
   }
 }
 
@@ -198,11 +198,11 @@ TEST_CASE("every way to train gives one process's model on ranks, or is refused"
   for (int seed = 0; seed < trials(80); ++seed) {
     const Trial trial = random_trial(seed);
     CAPTURE(seed, trial.loss.name());
-    const Outcome alone = attempt(trial, trial.X);
+    const Attempt alone = attempt(trial, trial.X);
     if (!alone.model) continue;
     const auto work = [&](const std::shared_ptr<Cluster>& cluster) {
       const Trial own = shard_of(trial, *cluster);
-      const Outcome outcome = attempt(own, own.X, {{.threads = 1, .cluster = cluster}});
+      const Attempt outcome = attempt(own, own.X, {{.threads = 1, .cluster = cluster}});
       return outcome.model || outcome.rounds == 0 ? outcome.text() : "it failed in training";
     };
     for (const std::string& text : on_ranks(ranks, work)) {

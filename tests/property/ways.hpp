@@ -31,7 +31,7 @@ inline Trial random_trial(int seed) {
 }
 
 /// A model, or else an error.
-struct Outcome {
+struct Attempt {
   std::optional<Model> model = {};
   ErrorCode code = {};
   std::string message = {};
@@ -71,8 +71,8 @@ inline Model train_by_way(const Trial& t, const MatrixView& X, const Conditions&
                                 : train(data, t.loss, t.options, monitor, execution).model;
 }
 
-inline Outcome attempt(const Trial& trial, const MatrixView& X, const Conditions& conditions = {}) {
-  Outcome outcome;
+inline Attempt attempt(const Trial& trial, const MatrixView& X, const Conditions& conditions = {}) {
+  Attempt outcome;
   try {
     outcome.model = train_by_way(trial, X, conditions, outcome.rounds);
   } catch (const Error& error) {
