@@ -73,19 +73,23 @@ void add_by_rows(const Codes<Code>& panel, const Gradients& gradients, std::span
 #pragma GCC unroll 8
     for (std::size_t c = 0; c < odd; ++c) add_at(tally + c * stride, code[c], cell);
     Cell* column = tally + odd * stride;
-    for (std::size_t first = odd; first != codes.columns; first += group, column += group * stride) {
+    for (std::size_t first = odd; first != codes.columns;
+         first += group, column += group * stride) {
 #pragma GCC unroll 8
       for (std::size_t c = 0; c < group; ++c) add_at(column + c * stride, code[first + c], cell);
     }
   }
 }
 
+template <class Code, std::size_t... less>
+constexpr auto row_adders(std::index_sequence<less...> /*odd - 1*/) {
+  return std::array{add_by_rows<less + 1, Code>...};
+}
+
 template <class Code>
 void add_scattered_rows(const Codes<Code>& codes, const Gradients& gradients,
                         std::span<const Row> rows, Cell* tally, std::size_t tally_stride) {
-  static constexpr auto adders = []<std::size_t... less>(std::index_sequence<less...>) {
-    return std::array{add_by_rows<less + 1, Code>...};
-  }(std::make_index_sequence<column_group<Code>>{});
+  static constexpr auto adders = row_adders<Code>(std::make_index_sequence<column_group<Code> >{});
   adders[(codes.columns - 1) % adders.size()](codes, gradients, rows, tally, tally_stride);
 }
 
@@ -122,15 +126,19 @@ void add_to_columns(const Code* codes, std::size_t column_stride, std::span<cons
   }
 }
 
+template <class Code, std::size_t... less>
+constexpr auto column_adders(std::index_sequence<less...> /*width - 1*/) {
+  return std::array{add_to_columns<less + 1, Code, Cell>...};
+}
+
 /// Consecutive rows: a few neighbouring columns at a time, whose tallies stay in the first-level
 /// cache. `batch` has room for `batch_rows` cells.
 template <class Code>
 void add_consecutive_rows(const Codes<Code>& codes, std::span<const std::uint32_t> chosen,
                           const Gradients& gradients, Range rows, Cell* batch, Cell* tally,
                           std::size_t tally_stride) {
-  constexpr auto adders = []<std::size_t... less>(std::index_sequence<less...>) {
-    return std::array{add_to_columns<less + 1, Code, Cell>...};
-  }(std::make_index_sequence<std::min<std::size_t>(7, column_group<Code>)>{});
+  constexpr std::size_t widest = std::min<std::size_t>(7, column_group<Code>);
+  constexpr auto adders = column_adders<Code>(std::make_index_sequence<widest>{});
   const CellMaker cell_of(gradients);
   for (std::size_t first = rows.begin; first < rows.end; first += batch_rows) {
     const std::size_t count = std::min(batch_rows, rows.end - first);
