@@ -53,8 +53,11 @@ TEST_CASE("coded text is the column that its texts would make", "[data]") {
   };
   CHECK(codes_of(coded) == codes_of(plain));
   for (const double code : {5.0, -2.0, 0.5, math::infinity}) {
-    CHECK_THROWS_WITH(Columns().add_coded("c", {0, code}, labels),
-                      detail::concat("column \"c\" has 5 labels, but row 1 holds the code ", code));
+    check_error(ErrorCode::invalid_data,
+                {detail::concat("column \"c\" has 5 labels, but row 1 holds the code ", code)},
+                [&] {
+                  Columns().add_coded("c", {0, code}, labels);
+                });
   }
 }
 
@@ -66,10 +69,11 @@ TEST_CASE("a column's view follows its numbers, and is read as a copy would be",
   CHECK(table.matrix(table.schema()).col(0) == Eigen::Vector3d(7, -999, 8));
   const Eigen::MatrixXd X = table.matrix({{{"n", true, {"8", "7"}}}, {}, {"-999"}});
   CHECK((X(0) == 1 && math::is_nan(X(1)) && X(2) == 0));
-  CHECK_THROWS_WITH(table.matrix({{{"n", true, {"a"}}}}),
-                    "column \"n\" must hold text, not numbers");
-  CHECK_THROWS_WITH(table.add_view("short", std::span<const long>(numbers).first(2)),
-                    "column \"short\" has 2 rows, but the others have 3");
+  check_error(ErrorCode::invalid_data, {"column \"n\" must hold text, not numbers"}, [&] {
+    (void)table.matrix({{{"n", true, {"a"}}}});
+  });
+  check_error(ErrorCode::invalid_data, {"column \"short\" has 2 rows, but the others have 3"},
+              [&] { table.add_view("short", std::span<const long>(numbers).first(2)); });
 }
 
 TEST_CASE("a view stands for its matrix in training and in predicting", "[data]") {

@@ -80,7 +80,8 @@ TEST_CASE("auto_train honours offsets, weights and constraints", "[portfolio]") 
   exposed.offsets = exposure.array().log();
   const AutoFit rates = auto_train(table.X, counts, Poisson{}, exposed, briefly(2));
   CHECK(rates.model.origin().has_offsets);
-  CHECK(rates.model.predict(table.X).col(0).dot(exposure) == Approx(counts.sum()).epsilon(0.02));
+  CHECK(rates.model.predict(table.X).col(0).cwiseProduct(exposure).sum() ==
+        Approx(counts.sum()).epsilon(0.02));
   CHECK(rates.out_of_fold().sum() == Approx(counts.sum()).epsilon(0.02));
 
   const Eigen::VectorXd flat = Eigen::VectorXd::Zero(500);

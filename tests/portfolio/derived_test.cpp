@@ -72,7 +72,7 @@ TEST_CASE("the linear score is the ridge solution, and a statistic a shrunken me
             .cwiseAbs()
             .maxCoeff() < 1e-9);
   const Eigen::VectorXd first = derived_column(forest, numbers, "component 1");
-  CHECK(std::abs(first.dot(derived_column(forest, numbers, "component 2"))) < 1e-6);
+  CHECK(std::abs(first.cwiseProduct(derived_column(forest, numbers, "component 2")).sum()) < 1e-6);
   CHECK(first.squaredNorm() > 1.9 * 2000);
 
   const Forest whole = forest_of(

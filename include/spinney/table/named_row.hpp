@@ -14,6 +14,7 @@
 #include <utility>
 #include <vector>
 
+#include "spinney/base/range.hpp"
 #include "spinney/table/feature_names.hpp"
 #include "spinney/table/feature_reader.hpp"
 #include "spinney/table/model_inputs.hpp"
