@@ -3,8 +3,8 @@
 #include <Eigen/Core>
 #include <functional>
 #include <map>
-#include <spinney/boost/options.hpp>
-#include <spinney/parallel/execution.hpp>
+#include <spinney/base/parallel/execution.hpp>
+#include <spinney/policy/options.hpp>
 #include <string>
 #include <vector>
 

@@ -1,8 +1,8 @@
 // The inner loops alone, on one thread, for each instruction set that this CPU has.
 
 #include <benchmark/benchmark.h>
-#include <spinney/grow/leaf_search.hpp>
-#include <spinney/grow/row_gradients.hpp>
+#include <spinney/core/grow/leaf_search.hpp>
+#include <spinney/core/grow/row_gradients.hpp>
 
 #include <exception>
 #include <iostream>

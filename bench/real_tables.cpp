@@ -2,7 +2,7 @@
 
 #include <cstdlib>
 #include <fstream>
-#include <spinney/math/random.hpp>
+#include <spinney/base/math/random.hpp>
 #include <stdexcept>
 
 #include "cli/columns.hpp"

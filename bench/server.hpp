@@ -1,7 +1,7 @@
 #pragma once
 
 #include <functional>
-#include <spinney/parallel/cpu.hpp>
+#include <spinney/base/parallel/cpu.hpp>
 #include <string>
 
 #include "workload.hpp"

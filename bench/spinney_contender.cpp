@@ -1,4 +1,4 @@
-#include <spinney/portfolio/auto_train.hpp>
+#include <spinney/fit/auto/auto_train.hpp>
 #include <spinney/train.hpp>
 
 #include "contender.hpp"

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <functional>
 #include <iomanip>
-#include <spinney/parallel/execution.hpp>
+#include <spinney/base/parallel/execution.hpp>
 #include <sstream>
 #include <string>
 #include <vector>

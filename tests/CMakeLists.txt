@@ -3,9 +3,9 @@ find_package(nlohmann_json REQUIRED)
 
 # Each folder is a tag and a test. The folders of a group are compiled as one file. The
 # second group takes as long as the other two, so two cores finish together.
-set(explaining_folders explain forest loss peers property)
-set(training_folders boost cluster data fit grow portfolio predict)
-set(parts_folders compatibility examples format fuzz math metric parallel)
+set(explaining_folders explain loss model peers property)
+set(training_folders auto cluster core fit policy serve)
+set(parts_folders base compatibility examples fuzz io metric table)
 
 add_library(test_support OBJECT support/heap.cpp support/main.cpp)
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
@@ -34,7 +34,7 @@ foreach(folder ${training_folders} ${explaining_folders} ${parts_folders})
   add_test(NAME ${folder} COMMAND spinney_tests [${folder}] --warn NoAssertions)
   set_tests_properties(${folder} PROPERTIES LABELS unit)
 endforeach()
-set_tests_properties(boost grow cluster predict property PROPERTIES COST 10)  # started first
+set_tests_properties(core fit cluster serve property PROPERTIES COST 10)  # started first
 foreach(check includes_one_way one_owner)
   add_test(NAME ${check} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/build/${check})
 endforeach()
@@ -51,27 +51,19 @@ endforeach()
 add_test(NAME commands_1_1
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/compatibility/commands_1_1 $<TARGET_FILE:spinney_program>)
 add_test(NAME frozen_files
-  COMMAND sha256sum --check --quiet frozen.sha256 behaviour_1_0.sha256 release_1_1.sha256
+  COMMAND sha256sum --check --quiet stored.sha256
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/compatibility)
 
-set(behaviour ${CMAKE_CURRENT_SOURCE_DIR}/compatibility/behaviour_1_0)
-set(behaviour_programs positions_and_defaults resume_version1_checkpoint)
-foreach(program ${behaviour_programs})
-  add_executable(${program} ${behaviour}/${program}.cpp)
-  target_compile_options(${program} PRIVATE -O0)
-  target_link_libraries(${program} PRIVATE spinney::compiled)
-  add_test(NAME ${program} COMMAND ${program} WORKING_DIRECTORY ${behaviour})
-endforeach()
-foreach(script run_commands resume_checkpoints)
-  add_test(NAME ${script} COMMAND ${behaviour}/${script} $<TARGET_FILE:spinney_program>)
-endforeach()
+add_test(NAME stored_by_the_program
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/compatibility/stored_by_the_program $<TARGET_FILE:spinney_program>)
 
-# The code in the README and the docs must compile. CI builds this with all the other targets.
+# The code in the README and the docs must compile, and so must that of the last release's docs.
+# CI builds this with all the other targets.
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
 add_custom_command(OUTPUT docs_code.cpp DEPENDS ${pages} docs/extract.cmake VERBATIM
   COMMAND ${CMAKE_COMMAND} "-DPAGES=${pages}" -DOUT=docs_code.cpp -DHAVE_MPI=${MPI_CXX_FOUND}
     -P ${CMAKE_CURRENT_SOURCE_DIR}/docs/extract.cmake)
-add_library(docs_code OBJECT docs_code.cpp)
+add_library(docs_code OBJECT docs_code.cpp compatibility/docs_1_1.cpp)
 target_include_directories(docs_code PRIVATE .)
 target_compile_options(docs_code PRIVATE -O0 -Wno-shadow -Wno-unused)
 target_link_libraries(docs_code PRIVATE spinney::compiled)
@@ -84,7 +76,7 @@ if(MPI_CXX_FOUND)
 endif()
 
 add_custom_target(unit_tests DEPENDS spinney_tests spinney_program)
-add_custom_target(all_tests DEPENDS spinney_tests spinney_program whole_api ${behaviour_programs})
+add_custom_target(all_tests DEPENDS spinney_tests spinney_program whole_api)
 
 if(SPINNEY_FUZZ)
   add_subdirectory(fuzz)

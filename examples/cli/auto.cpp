@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <iostream>
-#include <spinney/portfolio/auto_train.hpp>
+#include <spinney/fit/auto/auto_train.hpp>
 
 #include "cli/fold_columns.hpp"
 #include "cli/job.hpp"

@@ -10,7 +10,7 @@
 
 #include "cli/csv.hpp"
 #include "cli/tally.hpp"
-#include "spinney/data/dataset_options.hpp"
+#include "spinney/fit/data/dataset_options.hpp"
 
 namespace cli {
 

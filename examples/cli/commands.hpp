@@ -7,7 +7,7 @@
 
 #include "cli/model_options.hpp"
 #include "cli/reading_options.hpp"
-#include "spinney/boost/options.hpp"
+#include "spinney/policy/options.hpp"
 
 namespace cli {
 
@@ -47,7 +47,7 @@ struct LearnArguments {
   std::vector<std::string> decreasing;
   std::vector<std::string> interactions;
   std::vector<std::string> class_weights;
-  int max_bins = 255;
+  spinney::Defaulted<int> max_bins = spinney::DatasetOptions{}.max_bins;
   int min_rows_per_bin = 3;
   bool absent_is_missing = false;
   std::string start_from;

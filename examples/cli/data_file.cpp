@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <filesystem>
-#include <spinney/forest/sparse_indices.hpp>
+#include <spinney/model/sparse_indices.hpp>
 #include <utility>
 
 #include "cli/bytes.hpp"

@@ -3,6 +3,7 @@
 // The flags that several commands share, in the groups that --help shows.
 
 #include <CLI/CLI.hpp>
+#include <sstream>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,17 @@ struct FlagGroup {
   CLI::Option* value(const std::string& flag, Value& place, const std::string& type,
                      const std::string& meaning) const {
     return command.add_option(flag, place, meaning)->type_name(type)->group(heading);
+  }
+
+  /// Only a flag that is on the command line counts as given.
+  template <class Number>
+  CLI::Option* value(const std::string& flag, spinney::Defaulted<Number>& place,
+                     const std::string& type, const std::string& meaning) const {
+    const auto give = [&place](Number number) { place = number; };
+    return command.add_option_function<Number>(flag, give, meaning)
+        ->default_str((std::ostringstream() << place.value()).str())
+        ->type_name(type)
+        ->group(heading);
   }
 
   /// Its values are split at their commas later, once it is known which names hold one.

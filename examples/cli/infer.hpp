@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "cli/csv.hpp"
-#include "spinney/parallel/shards.hpp"
+#include "spinney/base/parallel/shards.hpp"
 #include "spinney/table/schema.hpp"
 
 namespace cli {

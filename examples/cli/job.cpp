@@ -7,7 +7,7 @@
 #include <iterator>
 #include <memory>
 #include <numeric>
-#include <spinney/parallel/cpu.hpp>
+#include <spinney/base/parallel/cpu.hpp>
 #include <utility>
 
 #include "cli/cells.hpp"

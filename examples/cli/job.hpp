@@ -6,7 +6,7 @@
 #include <cstddef>
 #include <memory>
 #include <optional>
-#include <spinney/data/dataset.hpp>
+#include <spinney/fit/data/dataset.hpp>
 #include <string>
 #include <vector>
 

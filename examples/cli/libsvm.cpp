@@ -9,7 +9,7 @@
 
 #include "cli/cells.hpp"
 #include "cli/lines.hpp"
-#include "spinney/forest/forest.hpp"
+#include "spinney/model/forest.hpp"
 
 namespace cli {
 namespace {

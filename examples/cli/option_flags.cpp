@@ -26,6 +26,9 @@ void add_option_flags(CLI::App& command, spinney::TrainOptions& options) {
       group.flag(flag_for(info.name), value, meaning);
     } else if constexpr (std::is_same_v<Value, std::optional<bool>>) {
       group.value(flag_for(info.name), value, "0|1", meaning);
+    } else if constexpr (requires { value.is_given(); }) {
+      group.value(flag_for(info.name), value,
+                  std::is_integral_v<typename Value::value_type> ? "N" : "X", meaning);
     } else if constexpr (std::is_arithmetic_v<Value>) {
       const bool is_share = info.range == spinney::OptionInfo::Range::share;
       group.value(flag_for(info.name), value,

@@ -7,7 +7,7 @@
 #include <filesystem>
 #include <iostream>
 #include <new>
-#include <spinney/parallel/shards.hpp>
+#include <spinney/base/parallel/shards.hpp>
 
 #include "cli/flags.hpp"
 #include "cli/signals.hpp"

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <memory>
-#include <spinney/parallel/execution.hpp>
+#include <spinney/base/parallel/execution.hpp>
 
 namespace cli {
 

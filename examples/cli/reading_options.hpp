@@ -6,7 +6,7 @@
 #include <string>
 
 #include "cli/csv.hpp"
-#include "spinney/parallel/execution.hpp"
+#include "spinney/base/parallel/execution.hpp"
 
 namespace cli {
 

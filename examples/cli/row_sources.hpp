@@ -3,7 +3,7 @@
 // Where the rows' weights, offsets and groups come from. Every command finds them in this one way.
 
 #include <Eigen/Core>
-#include <spinney/forest/origin.hpp>
+#include <spinney/model/origin.hpp>
 #include <string>
 #include <vector>
 

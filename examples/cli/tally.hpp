@@ -1,7 +1,7 @@
 #pragma once
 
+#include <spinney/base/parallel/shards.hpp>
 #include <spinney/model.hpp>
-#include <spinney/parallel/shards.hpp>
 #include <string>
 
 namespace cli {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <spinney/forest/forest.hpp>
 #include <spinney/loss/any_loss.hpp>
+#include <spinney/model/forest.hpp>
 #include <string>
 #include <vector>
 

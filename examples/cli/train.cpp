@@ -2,7 +2,7 @@
 #include <filesystem>
 #include <iostream>
 #include <iterator>
-#include <spinney/derive/derived_dataset.hpp>
+#include <spinney/fit/derive/derived_dataset.hpp>
 #include <spinney/fit/folds.hpp>
 #include <spinney/fit/intervals.hpp>
 

@@ -9,9 +9,9 @@
 #include <span>
 #include <string>
 
-#include "spinney/format/catboost/read.hpp"
-#include "spinney/format/source.hpp"
-#include "spinney/format/xgboost/read.hpp"
+#include "spinney/io/catboost/read.hpp"
+#include "spinney/io/source.hpp"
+#include "spinney/io/xgboost/read.hpp"
 #include "spinney/model.hpp"
 
 namespace spinney {

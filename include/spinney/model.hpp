@@ -13,10 +13,10 @@
 #include <vector>
 
 #include "spinney/base/linkage.hpp"
+#include "spinney/base/parallel/execution.hpp"
 #include "spinney/base/warning.hpp"
-#include "spinney/forest/origin.hpp"
-#include "spinney/parallel/execution.hpp"
-#include "spinney/predict/inputs_of.hpp"
+#include "spinney/model/origin.hpp"
+#include "spinney/serve/inputs_of.hpp"
 #include "spinney/table/matrix_view.hpp"
 #include "spinney/table/named_row.hpp"
 #include "spinney/table/row_views.hpp"

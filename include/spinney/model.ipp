@@ -5,14 +5,14 @@
 #include <string>
 #include <utility>
 
-#include "spinney/forest/check.hpp"
-#include "spinney/format/imported.hpp"
-#include "spinney/format/lightgbm/caveats.hpp"
-#include "spinney/format/lightgbm/read.hpp"
-#include "spinney/format/lightgbm/write.hpp"
-#include "spinney/format/source.hpp"
+#include "spinney/io/imported.hpp"
+#include "spinney/io/lightgbm/caveats.hpp"
+#include "spinney/io/lightgbm/read.hpp"
+#include "spinney/io/lightgbm/write.hpp"
+#include "spinney/io/source.hpp"
 #include "spinney/model.hpp"
-#include "spinney/predict/predictor.hpp"
+#include "spinney/model/check.hpp"
+#include "spinney/serve/predictor.hpp"
 
 namespace spinney {
 namespace detail {

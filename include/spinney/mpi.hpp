@@ -17,8 +17,8 @@
 #include <string_view>
 #include <vector>
 
+#include "spinney/base/parallel/execution.hpp"
 #include "spinney/cluster/training_peers.hpp"
-#include "spinney/parallel/execution.hpp"
 
 namespace spinney {
 namespace detail {

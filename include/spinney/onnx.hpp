@@ -11,7 +11,7 @@
 #include <string>
 #include <vector>
 
-#include "spinney/format/onnx/write.hpp"
+#include "spinney/io/onnx/write.hpp"
 #include "spinney/model.hpp"
 
 namespace spinney {

@@ -3,8 +3,6 @@
 // The whole library. A program that only predicts needs just <spinney/model.hpp>, and one that
 // explains no model just <spinney/train.hpp>.
 
-#include "spinney/boost/set_option.hpp"
-#include "spinney/derive/derived_dataset.hpp"
 #include "spinney/explain/audit.hpp"
 #include "spinney/explain/decision_tree.hpp"
 #include "spinney/explain/draw_tree.hpp"
@@ -14,6 +12,8 @@
 #include "spinney/explain/questions.hpp"
 #include "spinney/explain/report.hpp"
 #include "spinney/explain/shap.hpp"
+#include "spinney/fit/auto/auto_train.hpp"
+#include "spinney/fit/derive/derived_dataset.hpp"
 #include "spinney/fit/intervals.hpp"
 #include "spinney/loss/aft.hpp"
 #include "spinney/loss/catalogue.hpp"
@@ -22,5 +22,5 @@
 #include "spinney/metric/concordance.hpp"
 #include "spinney/metric/f1.hpp"
 #include "spinney/metric/r_squared.hpp"
-#include "spinney/portfolio/auto_train.hpp"
+#include "spinney/policy/set_option.hpp"
 #include "spinney/train.hpp"

@@ -3,12 +3,12 @@
 // Training, with the common losses and metrics, and serving. It compiles sooner than the whole
 // library, which adds intervals, survival and the rest.
 
-#include "spinney/boost/booster.hpp"
-#include "spinney/data/dataset.hpp"
+#include "spinney/core/grow/leaf_solver.hpp"
+#include "spinney/core/grow/split_finder.hpp"
+#include "spinney/fit/booster.hpp"
 #include "spinney/fit/cross_validation.hpp"
+#include "spinney/fit/data/dataset.hpp"
 #include "spinney/fit/train.hpp"
-#include "spinney/grow/leaf_solver.hpp"
-#include "spinney/grow/split_finder.hpp"
 #include "spinney/loss/binary_log_loss.hpp"
 #include "spinney/loss/cross_entropy.hpp"
 #include "spinney/loss/huber.hpp"

@@ -4,18 +4,18 @@
 #include <exception>
 #include <iostream>
 
-#include "boost/fast_bits.hpp"
+#include "auto/auto_bits.hpp"
 #include "compatibility/version2_account.hpp"
-#include "format/reference_model.hpp"
+#include "io/reference_model.hpp"
 #include "loss/survival_bits.hpp"
-#include "portfolio/auto_bits.hpp"
+#include "policy/fast_bits.hpp"
 #include "support/files.hpp"
 #include "support/isas.hpp"
 
 int main(int argc, char** argv) try {
   if (argc != 2) return 2;
   const std::filesystem::path tests = argv[1];
-  const auto reference = spinney::Model::load(tests / "format/reference.spinney").to_bytes();
+  const auto reference = spinney::Model::load(tests / "io/reference.spinney").to_bytes();
   bool all_same = true;
   for (const spinney::Isa isa : test::supported_isas()) {
     bool same = test::reference_model({.isa = isa}).to_bytes() == reference;

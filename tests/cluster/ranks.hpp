@@ -7,8 +7,8 @@
 #include <cstdlib>
 #include <functional>
 #include <memory>
+#include <spinney/base/parallel/execution.hpp>
 #include <spinney/cluster/training_peers.hpp>
-#include <spinney/parallel/execution.hpp>
 #include <string>
 #include <thread>
 #include <vector>

@@ -1,7 +1,7 @@
 #include <numeric>
-#include <spinney/data/contents.hpp>
-#include <spinney/format/native.hpp>
-#include <spinney/grow/fixed_point.hpp>
+#include <spinney/core/grow/fixed_point.hpp>
+#include <spinney/fit/data/contents.hpp>
+#include <spinney/io/native.hpp>
 #include <string>
 #include <vector>
 

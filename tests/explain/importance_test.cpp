@@ -1,4 +1,4 @@
-#include <spinney/math/random.hpp>
+#include <spinney/base/math/random.hpp>
 #include <spinney/spinney.hpp>
 #include <vector>
 

@@ -1,7 +1,7 @@
 #include <filesystem>
 #include <map>
 #include <set>
-#include <spinney/format/native.hpp>
+#include <spinney/io/native.hpp>
 #include <string>
 
 #include "fuzz/targets.hpp"

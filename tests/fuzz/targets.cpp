@@ -9,7 +9,7 @@
 #include <spinney/explain/draw_tree.hpp>
 #include <spinney/explain/importance.hpp>
 #include <spinney/explain/shap.hpp>
-#include <spinney/forest/sparse_indices.hpp>
+#include <spinney/model/sparse_indices.hpp>
 #include <spinney/onnx.hpp>
 #include <spinney/table/columns.hpp>
 #include <stdexcept>

@@ -2,9 +2,9 @@
 
 #include <array>
 #include <cstdint>
+#include <spinney/base/math/digest.hpp>
 #include <spinney/loss/aft.hpp>
 #include <spinney/loss/cox.hpp>
-#include <spinney/math/digest.hpp>
 #include <vector>
 
 namespace test {

@@ -2,7 +2,7 @@
 
 // Forests made without training, with every kind of node.
 
-#include <spinney/forest/forest.hpp>
+#include <spinney/model/forest.hpp>
 #include <string>
 
 #include "support/random.hpp"

@@ -2,8 +2,8 @@
 
 // Inputs for the inner steps of training.
 
-#include <spinney/data/contents.hpp>
-#include <spinney/grow/fixed_point.hpp>
+#include <spinney/core/grow/fixed_point.hpp>
+#include <spinney/fit/data/contents.hpp>
 #include <vector>
 
 #include "support/tables.hpp"

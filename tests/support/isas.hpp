@@ -1,6 +1,6 @@
 #pragma once
 
-#include <spinney/simd/isa.hpp>
+#include <spinney/base/simd/isa.hpp>
 #include <vector>
 
 namespace test {

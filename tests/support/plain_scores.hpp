@@ -1,7 +1,7 @@
 #pragma once
 
 #include <Eigen/Core>
-#include <spinney/forest/forest.hpp>
+#include <spinney/model/forest.hpp>
 
 #include "support/random.hpp"
 

@@ -1,10 +1,10 @@
 // The library's aggregates of options, and its losses and metrics by name.
 
-#include <spinney/boost/set_option.hpp>
+#include <spinney/fit/auto/auto_options.hpp>
 #include <spinney/fit/intervals.hpp>
 #include <spinney/loss/catalogue.hpp>
 #include <spinney/loss/multi_target.hpp>
-#include <spinney/portfolio/auto_options.hpp>
+#include <spinney/policy/set_option.hpp>
 #include <type_traits>
 
 #include "binding.hpp"
@@ -17,6 +17,8 @@ nb::dict values_by_name(const spinney::TrainOptions& options) {
   for_each_option(options, [&]<class Value>(const spinney::OptionInfo& info, const Value& value) {
     if constexpr (std::is_enum_v<Value>) {
       values[text_of(info.name)] = static_cast<int>(value);
+    } else if constexpr (requires { value.is_given(); }) {
+      values[text_of(info.name)] = value.value();
     } else {
       values[text_of(info.name)] = value;
     }
@@ -45,7 +47,9 @@ void bind_dataset_options(nb::module_& module) {
       .def_rw("weights", &Options::weights)
       .def_rw("offsets", &Options::offsets)
       .def_rw("group_sizes", &Options::group_sizes)
-      .def_rw("max_bins", &Options::max_bins)
+      .def_prop_rw(
+          "max_bins", [](const Options& self) { return self.max_bins.value(); },
+          [](Options& self, int bins) { self.max_bins = bins; })
       .def_rw("min_rows_per_bin", &Options::min_rows_per_bin)
       .def_rw("class_labels", &Options::class_labels)
       .def_rw("absent_is_missing", &Options::absent_is_missing)

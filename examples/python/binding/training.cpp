@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <iterator>
-#include <spinney/derive/derived_dataset.hpp>
+#include <spinney/fit/auto/auto_train.hpp>
+#include <spinney/fit/derive/derived_dataset.hpp>
 #include <spinney/fit/intervals.hpp>
 #include <spinney/fit/train.hpp>
-#include <spinney/portfolio/auto_train.hpp>
 
 #include "binding.hpp"
 #include "watch.hpp"

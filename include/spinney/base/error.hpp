@@ -38,6 +38,8 @@ void append_text(std::string& text, const Part& part) {
   if constexpr (std::is_arithmetic_v<Part>) {
     std::array<char, 32> digits{};
     text.append(digits.data(), std::to_chars(digits.data(), digits.data() + 32, part).ptr);
+  } else if constexpr (requires { part.is_given(); }) {
+    append_text(text, part.value());
   } else {
     text += std::string_view(part);
   }

@@ -3,6 +3,7 @@
 #include <string_view>
 #include <vector>
 
+#include "spinney/base/defaulted.hpp"
 #include "spinney/base/option_checks.hpp"
 
 namespace spinney {
@@ -49,6 +50,11 @@ struct CheckRange {
 
   void operator()(const OptionInfo& info, const std::vector<double>& values) const {
     for (const double value : values) (*this)(info, value);
+  }
+
+  template <class Number>
+  void operator()(const OptionInfo& info, const Defaulted<Number>& option) const {
+    (*this)(info, option.value());
   }
 
   template <class Other>

@@ -6,9 +6,9 @@
 #include <utility>
 #include <vector>
 
+#include "spinney/base/math/digest.hpp"
 #include "spinney/cluster/transport.hpp"
-#include "spinney/data/column_sample.hpp"
-#include "spinney/math/digest.hpp"
+#include "spinney/core/bins/column_sample.hpp"
 
 namespace spinney::detail {
 

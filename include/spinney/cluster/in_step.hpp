@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "spinney/boost/round_builder.hpp"
 #include "spinney/cluster/shared_search.hpp"
+#include "spinney/core/round/round_builder.hpp"
 
 namespace spinney::detail {
 

@@ -11,9 +11,9 @@
 #include <string>
 #include <vector>
 
+#include "spinney/base/parallel/workers.hpp"
 #include "spinney/cluster/transport.hpp"
-#include "spinney/grow/row_gradients.hpp"
-#include "spinney/parallel/workers.hpp"
+#include "spinney/core/grow/row_gradients.hpp"
 
 namespace spinney::detail {
 

@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "spinney/math/quantile.hpp"
-#include "spinney/parallel/shards.hpp"
+#include "spinney/base/math/quantile.hpp"
+#include "spinney/base/parallel/shards.hpp"
 
 namespace spinney::detail {
 

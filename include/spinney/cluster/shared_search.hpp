@@ -17,7 +17,7 @@
 #include <vector>
 
 #include "spinney/cluster/transport.hpp"
-#include "spinney/grow/grower.hpp"
+#include "spinney/core/grow/grower.hpp"
 
 namespace spinney::detail {
 

@@ -22,8 +22,8 @@
 #include <vector>
 
 #include "spinney/base/error.hpp"
+#include "spinney/base/parallel/shards.hpp"
 #include "spinney/cluster/envelope.hpp"
-#include "spinney/parallel/shards.hpp"
 
 namespace spinney::detail {
 

@@ -2,8 +2,8 @@
 
 // One classification tree, grown by impurity.
 
-#include "spinney/data/dataset.hpp"
 #include "spinney/explain/impurity/measures.hpp"
+#include "spinney/fit/data/dataset.hpp"
 #include "spinney/model.hpp"
 
 namespace spinney {

@@ -9,7 +9,7 @@
 #include "spinney/base/option_checks.hpp"
 #include "spinney/explain/decision_tree.hpp"
 #include "spinney/explain/impurity/class_search.hpp"
-#include "spinney/forest/origin.hpp"
+#include "spinney/model/origin.hpp"
 
 namespace spinney {
 namespace detail {

@@ -13,7 +13,7 @@
 #include <vector>
 
 #include "spinney/base/text.hpp"
-#include "spinney/forest/origin.hpp"
+#include "spinney/model/origin.hpp"
 #include "spinney/table/dates.hpp"
 
 namespace spinney::detail {

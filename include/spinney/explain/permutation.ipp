@@ -5,11 +5,11 @@
 #include <cstddef>
 #include <utility>
 
+#include "spinney/base/math/random.hpp"
 #include "spinney/explain/importance.hpp"
 #include "spinney/explain/model_loss.hpp"
 #include "spinney/explain/permutation.hpp"
 #include "spinney/explain/rows.hpp"
-#include "spinney/math/random.hpp"
 #include "spinney/metric/evaluate.hpp"
 
 namespace spinney {

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "spinney/data/dataset.hpp"
 #include "spinney/explain/impurity/measures.hpp"
-#include "spinney/forest/tree.hpp"
+#include "spinney/fit/data/dataset.hpp"
+#include "spinney/model/tree.hpp"
 
 namespace spinney {
 

@@ -6,7 +6,7 @@
 #include "spinney/explain/describe.hpp"
 #include "spinney/explain/impurity/class_search.hpp"
 #include "spinney/explain/questions.hpp"
-#include "spinney/forest/check.hpp"
+#include "spinney/model/check.hpp"
 
 namespace spinney {
 namespace detail {

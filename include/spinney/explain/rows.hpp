@@ -7,9 +7,9 @@
 #include <cstddef>
 #include <vector>
 
+#include "spinney/base/parallel/workers.hpp"
 #include "spinney/metric/evaluate.hpp"
 #include "spinney/model.hpp"
-#include "spinney/parallel/workers.hpp"
 #include "spinney/table/labelled_rows.hpp"
 #include "spinney/table/targets.hpp"
 

@@ -14,7 +14,7 @@
 #include <span>
 #include <vector>
 
-#include "spinney/forest/derived.hpp"
+#include "spinney/model/derived.hpp"
 
 namespace spinney::detail {
 

@@ -11,8 +11,8 @@
 #include <vector>
 
 #include "spinney/fit/saved_run.hpp"
-#include "spinney/forest/check.hpp"
-#include "spinney/format/source.hpp"
+#include "spinney/io/source.hpp"
+#include "spinney/model/check.hpp"
 
 namespace spinney::detail {
 

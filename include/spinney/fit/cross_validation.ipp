@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "spinney/boost/scores.hpp"
+#include "spinney/core/round/scores.hpp"
 #include "spinney/fit/cross_validation.hpp"
 #include "spinney/fit/fold_check.hpp"
 #include "spinney/fit/run.hpp"

@@ -11,10 +11,10 @@
 #include <vector>
 
 #include "spinney/base/callback.hpp"
+#include "spinney/base/math/digest.hpp"
 #include "spinney/base/warning.hpp"
-#include "spinney/data/contents.hpp"
+#include "spinney/fit/data/contents.hpp"
 #include "spinney/fit/folds.hpp"
-#include "spinney/math/digest.hpp"
 #include "spinney/metric/metric.hpp"
 
 namespace spinney::detail {

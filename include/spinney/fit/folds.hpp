@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "spinney/base/callback.hpp"
-#include "spinney/data/dataset.hpp"
+#include "spinney/fit/data/dataset.hpp"
 #include "spinney/table/row_groups.hpp"
 
 namespace spinney {

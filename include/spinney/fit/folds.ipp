@@ -7,9 +7,9 @@
 #include <utility>
 
 #include "spinney/base/callback.hpp"
-#include "spinney/data/contents.hpp"
+#include "spinney/base/math/random.hpp"
+#include "spinney/fit/data/contents.hpp"
 #include "spinney/fit/folds.hpp"
-#include "spinney/math/random.hpp"
 
 namespace spinney {
 namespace detail {

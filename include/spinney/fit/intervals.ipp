@@ -11,7 +11,7 @@
 #include <utility>
 #include <vector>
 
-#include "spinney/boost/scores.hpp"
+#include "spinney/core/round/scores.hpp"
 #include "spinney/fit/folds.hpp"
 #include "spinney/fit/intervals.hpp"
 #include "spinney/loss/quantiles.hpp"

@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "spinney/data/dataset.hpp"
+#include "spinney/fit/data/dataset.hpp"
 #include "spinney/metric/metric.hpp"
 
 namespace spinney {

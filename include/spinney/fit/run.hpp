@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "spinney/boost/booster_state.hpp"
+#include "spinney/fit/booster_state.hpp"
 #include "spinney/fit/stopping.hpp"
 
 namespace spinney::detail {

@@ -6,8 +6,8 @@
 #include <optional>
 #include <span>
 
-#include "spinney/boost/options.hpp"
 #include "spinney/fit/result.hpp"
+#include "spinney/policy/options.hpp"
 
 namespace spinney::detail {
 

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "spinney/boost/booster.hpp"
+#include "spinney/fit/booster.hpp"
 #include "spinney/fit/result.hpp"
 
 namespace spinney {

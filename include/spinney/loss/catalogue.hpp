@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "spinney/base/linkage.hpp"
-#include "spinney/forest/origin.hpp"
 #include "spinney/loss/any_loss.hpp"
+#include "spinney/model/origin.hpp"
 
 namespace spinney {
 

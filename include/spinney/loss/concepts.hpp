@@ -26,7 +26,7 @@
 #include <concepts>
 #include <span>
 
-#include "spinney/forest/link.hpp"
+#include "spinney/model/link.hpp"
 #include "spinney/table/targets.hpp"
 
 namespace spinney {

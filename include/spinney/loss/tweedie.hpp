@@ -25,7 +25,8 @@ struct LogMeanLoss {
   [[nodiscard]] double max_move() const { return 1; }
 
   /// Rows whose mean is near 0 have almost no h, and are little evidence however many they are.
-  /// Leaves of them would drive that mean further down, round after round. See boost/row_worth.hpp.
+  /// Leaves of them would drive that mean further down, round after round. See
+  /// policy/row_worth.hpp.
   [[nodiscard]] bool min_rows_by_hessian() const { return true; }
 
   [[nodiscard]] bool accepts(double label) const { return label >= 0; }

@@ -4,8 +4,8 @@
 #include <span>
 #include <string_view>
 
-#include "spinney/forest/link.hpp"
 #include "spinney/metric/concepts.hpp"
+#include "spinney/model/link.hpp"
 
 namespace spinney {
 

@@ -10,7 +10,7 @@
 #include <span>
 #include <string_view>
 
-#include "spinney/math/distributions.hpp"
+#include "spinney/base/math/distributions.hpp"
 #include "spinney/metric/concepts.hpp"
 #include "spinney/table/survival_labels.hpp"
 

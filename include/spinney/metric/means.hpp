@@ -8,8 +8,8 @@
 #include <span>
 #include <vector>
 
+#include "spinney/base/parallel/workers.hpp"
 #include "spinney/metric/concepts.hpp"
-#include "spinney/parallel/workers.hpp"
 
 namespace spinney::detail {
 

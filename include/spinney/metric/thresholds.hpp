@@ -12,7 +12,7 @@
 #include <utility>
 #include <vector>
 
-#include "spinney/math/quantile.hpp"
+#include "spinney/base/math/quantile.hpp"
 #include "spinney/metric/concepts.hpp"
 
 namespace spinney::detail {

@@ -15,7 +15,7 @@
 #include <vector>
 
 #include "spinney/base/buffer.hpp"
-#include "spinney/math/math.hpp"
+#include "spinney/base/math/math.hpp"
 #include "spinney/table/feature_names.hpp"
 #include "spinney/table/feature_reader.hpp"
 #include "spinney/table/model_inputs.hpp"

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "spinney/base/error.hpp"
-#include "spinney/math/math.hpp"
+#include "spinney/base/math/math.hpp"
 #include "spinney/table/numbers.hpp"
 
 namespace spinney {

@@ -6,7 +6,7 @@
 #include <span>
 
 #include "spinney/base/error.hpp"
-#include "spinney/math/key.hpp"
+#include "spinney/base/math/key.hpp"
 
 namespace spinney {
 

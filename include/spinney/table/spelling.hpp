@@ -11,8 +11,8 @@
 #include <string_view>
 #include <variant>
 
+#include "spinney/base/math/math.hpp"
 #include "spinney/base/text.hpp"
-#include "spinney/math/math.hpp"
 
 namespace spinney {
 

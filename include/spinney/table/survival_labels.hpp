@@ -11,7 +11,7 @@
 #include <cstddef>
 #include <span>
 
-#include "spinney/math/math.hpp"
+#include "spinney/base/math/math.hpp"
 #include "spinney/table/numbers.hpp"
 
 namespace spinney {

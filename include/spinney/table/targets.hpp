@@ -6,10 +6,10 @@
 #include <vector>
 
 #include "spinney/base/error.hpp"
+#include "spinney/base/math/exact_sum.hpp"
+#include "spinney/base/math/quantile.hpp"
+#include "spinney/base/parallel/shards.hpp"
 #include "spinney/base/range.hpp"
-#include "spinney/math/exact_sum.hpp"
-#include "spinney/math/quantile.hpp"
-#include "spinney/parallel/shards.hpp"
 
 namespace spinney {
 

@@ -5,8 +5,8 @@
 #include <optional>
 #include <vector>
 
-#include "spinney/forest/derived.hpp"
-#include "spinney/grow/leaf_solver.hpp"
+#include "spinney/core/grow/leaf_solver.hpp"
+#include "spinney/model/derived.hpp"
 
 namespace spinney {
 

@@ -10,9 +10,9 @@
 #include <utility>
 #include <vector>
 
+#include "spinney/core/grow/leaf_solver.hpp"
 #include "spinney/explain/audit/trials.hpp"
 #include "spinney/explain/rows.hpp"
-#include "spinney/grow/leaf_solver.hpp"
 
 namespace spinney::detail {
 

@@ -8,10 +8,10 @@
 #include <vector>
 
 #include "spinney/base/option_checks.hpp"
+#include "spinney/core/grow/add_split.hpp"
+#include "spinney/core/grow/histogram.hpp"
+#include "spinney/core/grow/partition.hpp"
 #include "spinney/explain/impurity/cut_finder.hpp"
-#include "spinney/grow/add_split.hpp"
-#include "spinney/grow/histogram.hpp"
-#include "spinney/grow/partition.hpp"
 #include "spinney/loss/softmax.hpp"
 
 namespace spinney::detail {

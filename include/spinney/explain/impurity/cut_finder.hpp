@@ -7,9 +7,9 @@
 #include <utility>
 #include <vector>
 
+#include "spinney/core/grow/split_finder.hpp"
 #include "spinney/explain/impurity/division.hpp"
-#include "spinney/forest/tree.hpp"
-#include "spinney/grow/split_finder.hpp"
+#include "spinney/model/tree.hpp"
 
 namespace spinney::detail {
 

@@ -6,8 +6,8 @@
 #include <cstddef>
 #include <span>
 
+#include "spinney/core/grow/leaf_solver.hpp"
 #include "spinney/explain/impurity/measures.hpp"
-#include "spinney/grow/leaf_solver.hpp"
 
 namespace spinney::detail {
 

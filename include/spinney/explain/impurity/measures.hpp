@@ -5,7 +5,7 @@
 #include <numbers>
 #include <span>
 
-#include "spinney/math/math.hpp"
+#include "spinney/base/math/math.hpp"
 
 namespace spinney {
 

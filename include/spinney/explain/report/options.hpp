@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "spinney/base/warning.hpp"
-#include "spinney/boost/options.hpp"
 #include "spinney/explain/audit/account.hpp"
 #include "spinney/metric/metric.hpp"
+#include "spinney/policy/options.hpp"
 #include "spinney/table/labelled_rows.hpp"
 
 namespace spinney {

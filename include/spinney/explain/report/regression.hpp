@@ -11,9 +11,9 @@
 #include <string>
 #include <vector>
 
+#include "spinney/base/math/random.hpp"
 #include "spinney/explain/report/plot.hpp"
 #include "spinney/explain/report/subject.hpp"
-#include "spinney/math/random.hpp"
 
 namespace spinney::detail::report {
 

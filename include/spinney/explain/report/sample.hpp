@@ -6,8 +6,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "spinney/base/math/random.hpp"
 #include "spinney/explain/rows.hpp"
-#include "spinney/math/random.hpp"
 #include "spinney/table/row_groups.hpp"
 
 namespace spinney::detail::report {

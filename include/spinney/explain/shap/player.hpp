@@ -11,7 +11,7 @@
 #include "spinney/explain/shap/row_game.hpp"
 
 #define SPINNEY_KERNELS "spinney/explain/shap/kernels.inl"
-#include "spinney/simd/for_each_isa.inl"
+#include "spinney/base/simd/for_each_isa.inl"
 
 namespace spinney::detail {
 

@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "spinney/math/math.hpp"
+#include "spinney/base/math/math.hpp"
 
 namespace spinney::detail {
 

@@ -23,7 +23,7 @@
 
 #include "spinney/base/error.hpp"
 #include "spinney/explain/shap/quadrature.hpp"
-#include "spinney/forest/tree.hpp"
+#include "spinney/model/tree.hpp"
 
 namespace spinney::detail {
 

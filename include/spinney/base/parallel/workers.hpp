@@ -1,0 +1,96 @@
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <cstddef>
+#include <exception>
+#include <functional>
+#include <mutex>
+#include <utility>
+
+#include "spinney/base/callback.hpp"
+#include "spinney/base/error.hpp"
+#include "spinney/base/parallel/cpu.hpp"
+#include "spinney/base/parallel/execution.hpp"
+#include "spinney/base/parallel/task_queue.hpp"
+#include "spinney/base/parallel/thread_pool.hpp"
+
+namespace spinney::detail {
+
+/// Parallel loops, on a private pool or on the caller's executor.
+class Workers {
+ public:
+  using Task = Callback<void(std::size_t, std::size_t)>;
+
+  static constexpr int max_threads = 4096;
+
+  explicit Workers(const Execution& execution)
+      : isa_(execution.isa == Isa::best ? best_isa() : execution.isa),
+        executor_(execution.executor) {
+    check_option(execution.threads >= 0 && execution.threads <= max_threads, "threads",
+                 "from 0 to 4096", execution.threads);
+    check_option(is_supported(isa_), "isa", "one that this CPU has", name(isa_));
+    count_ = to_size(execution.threads > 0 ? execution.threads : available_threads());
+  }
+
+  [[nodiscard]] std::size_t count() const { return count_; }
+  [[nodiscard]] Isa isa() const { return isa_; }
+
+  /// How many workers are worth waking for `work`, if each should get at least `grain`.
+  [[nodiscard]] std::size_t count_for(std::size_t work, std::size_t grain) const {
+    return std::clamp<std::size_t>(work / grain, 1, count_);
+  }
+
+  /// Calls `body(task, worker)` for each task in [0, tasks), on at most `limit` workers. No two
+  /// calls overlap on one `worker`. If tasks throw, the lowest one's exception is thrown here.
+  void run(std::size_t tasks, Task body, std::size_t limit = max_threads) {
+    const std::size_t workers = std::min({tasks, count_, limit});
+    if (workers <= 1) {
+      for (std::size_t task = 0; task < tasks; ++task) body(task, std::size_t{0});
+    } else {
+      run_parallel(tasks, workers, body);
+    }
+  }
+
+  /// Calls `body(range, worker)` for each block of [0, total).
+  void run_blocks(std::size_t total, std::size_t block_size,
+                  Callback<void(Range, std::size_t)> body) {
+    run(ceil_div(total, block_size), [&](std::size_t block, std::size_t worker) {
+      body(nth_block(block, block_size, total), worker);
+    });
+  }
+
+ private:
+  void run_parallel(std::size_t tasks, std::size_t workers, Task body) {
+    queue_.deal(tasks, workers);
+    std::atomic<std::size_t> first_failed = tasks;
+    std::exception_ptr failure;
+    std::mutex failure_mutex;
+    const auto job = [&](int worker) {
+      queue_.drain(to_size(worker), [&](std::size_t task) {
+        try {
+          if (task < first_failed.load(std::memory_order_relaxed)) body(task, to_size(worker));
+        } catch (...) {
+          const std::lock_guard lock(failure_mutex);
+          if (task > first_failed) return;
+          first_failed = task;
+          failure = std::current_exception();
+        }
+      });
+    };
+    if (executor_) {
+      executor_(static_cast<int>(workers), std::cref(job));
+    } else {
+      pool_.run(static_cast<int>(workers), job);
+    }
+    if (failure) std::rethrow_exception(failure);
+  }
+
+  Isa isa_;
+  Executor executor_;
+  std::size_t count_ = 1;
+  TaskQueue queue_;
+  ThreadPool pool_;
+};
+
+}  // namespace spinney::detail

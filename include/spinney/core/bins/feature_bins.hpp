@@ -1,0 +1,84 @@
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#include "spinney/base/math/math.hpp"
+#include "spinney/table/schema.hpp"
+
+namespace spinney {
+namespace detail {
+
+/// A feature's fullest bin, and the share of the sampled rows that are outside it.
+struct CommonBin {
+  std::uint32_t bin = 0;
+  double rest = 0;
+
+  bool operator==(const CommonBin&) const = default;
+};
+
+}  // namespace detail
+
+/// How one feature's values map to bins.
+///
+/// Numeric: bin b holds edges[b - 1] < x <= edges[b]. If `has_missing`, one more bin holds NaN;
+/// otherwise NaN counts as 0.
+/// Categorical: bin b holds codes[b], and one more bin holds NaN and every other code.
+struct FeatureBins {
+  bool categorical = false;
+  bool has_missing = false;
+  std::vector<double> edges = {};
+  std::vector<std::int32_t> codes = {};
+  detail::CommonBin common = {};
+  /// Whether `min_rows_per_bin` has left all its values in one bin.
+  bool lacks_rows_for_bins = false;
+  /// The categories that `max_bins` has left with no bin, if they have rows enough to be learned.
+  std::uint32_t unbinned_categories = 0;
+
+  bool operator==(const FeatureBins&) const = default;
+
+  /// The bins before the one for missing values.
+  [[nodiscard]] std::uint32_t value_bins() const {
+    return static_cast<std::uint32_t>(categorical ? codes.size() : edges.size() + 1);
+  }
+  [[nodiscard]] std::uint32_t size() const { return value_bins() + (has_missing ? 1 : 0); }
+
+  [[nodiscard]] std::uint32_t bin_of(double x) const {
+    if (math::is_nan(x)) {
+      if (has_missing) return value_bins();
+      x = 0;
+    }
+    if (!categorical) {
+      return static_cast<std::uint32_t>(std::lower_bound(edges.begin(), edges.end(), x) -
+                                        edges.begin());
+    }
+    const auto code = std::lower_bound(codes.begin(), codes.end(), x, std::less<>{});
+    return code != codes.end() && *code == x ? static_cast<std::uint32_t>(code - codes.begin())
+                                             : value_bins();
+  }
+};
+
+namespace detail {
+
+/// Flags, codes, counts and pixels are mostly whole numbers below this, which can index an array.
+inline constexpr std::size_t small_numbers = 1024;
+
+/// Any other value gives `small_numbers` or more.
+inline std::size_t as_small_number(double x) {
+  constexpr double anchor = 0x1.8p52;  // adding it leaves a whole number in the low bits
+  const double sum = math::sum(x, anchor);
+  if (sum - anchor != x) return small_numbers;
+  return std::bit_cast<std::uint64_t>(sum) - std::bit_cast<std::uint64_t>(anchor);
+}
+
+/// For an x that is not NaN.
+inline bool is_category_code(double x, std::int32_t last = max_category_code) {
+  return x >= 0 && x <= last && x == static_cast<std::int32_t>(x);
+}
+
+}  // namespace detail
+}  // namespace spinney

@@ -1,0 +1,95 @@
+#pragma once
+
+// Chooses every feature's bins from a sample of the rows.
+
+#include <algorithm>
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "spinney/base/math/random.hpp"
+#include "spinney/base/parallel/packed_lists.hpp"
+#include "spinney/core/bins/choose_bins.hpp"
+#include "spinney/core/bins/row_data.hpp"
+#include "spinney/table/matrix_view.hpp"
+
+namespace spinney::detail {
+
+/// Input rows in rising order: all of them, or one from each of many equal strata. The strata run
+/// through all ranks, and each rank gets its own rows.
+inline std::vector<Row> bin_sample(const RowData& row_data, BinLimits limits, Workers& workers) {
+  const Shards::Place place = row_data.place;
+  const std::size_t strata =
+      std::min(place.total, std::max<std::size_t>(200'000, 16 * limits.max_bins));
+  const RandomStream random(0, Purpose::bin_sample);
+  const Range own =
+      random.strata_within({place.first, place.first + row_data.kept.size()}, strata, place.total);
+  std::vector<Row> rows(own.size());
+  workers.run_blocks(rows.size(), 1 << 15, [&](Range block, std::size_t) {
+    for (std::size_t i = block.begin; i < block.end; ++i) {
+      const bool all = strata == place.total;
+      rows[i] = row_data.kept.input_row(
+          all ? i : random.stratified(own.begin + i, strata, place.total) - place.first);
+    }
+  });
+  return rows;
+}
+
+/// Calls `use(feature, values, absent_rows, worker)` for each feature, in parallel.
+template <class Scalar, class Use>
+void for_each_sampled_column(const DenseTable<Scalar>& table, std::span<const Row> rows,
+                             Workers& workers, const Use& use) {
+  // Neighbouring features of a row share a cache line, so a task reads several.
+  const std::size_t share = ceil_div(table.columns, 2 * workers.count());
+  const std::size_t together = std::min(share, table.columns_together());
+  const std::size_t stride = round_up(rows.size(), 512) + 16;  // spreads them over the cache's sets
+  std::vector<Buffer<Scalar>> buffers(workers.count());
+  const auto read_columns = [&](std::size_t task, std::size_t worker) {
+    const Range features = nth_block(task, together, table.columns);
+    if (buffers[worker].size() == 0) buffers[worker] = Buffer<Scalar>(together * stride);
+    Scalar* values = buffers[worker].data();
+    table.read(rows, features, values, stride);
+    for (std::size_t j = 0; j < features.size(); ++j) {
+      use(features.begin + j, std::span<const Scalar>(values + j * stride, rows.size()), 0, worker);
+    }
+  };
+  workers.run(ceil_div(table.columns, together), read_columns,
+              workers.count_for(rows.size() * table.columns, 1 << 14));
+}
+
+template <class Scalar, class Use>
+void for_each_sampled_column(const SparseTable& table, std::span<const Row> rows, Workers& workers,
+                             const Use& use) {
+  const auto columns = group_by_key<Scalar>(
+      rows.size(), table.columns, table.entries * rows.size() / table.rows, workers,
+      [&](Range share, const auto& emit) {
+        table.for_each_entry(
+            rows.subspan(share.begin, share.size()),
+            [&](std::size_t, std::size_t j, double x) { emit(j, static_cast<Scalar>(x)); });
+      });
+  workers.run(table.columns, [&](std::size_t feature, std::size_t worker) {
+    use(feature, columns[feature], rows.size() - columns[feature].size(), worker);
+  });
+}
+
+inline std::vector<FeatureBins> sample_bins(const MatrixView& X, std::span<const Row> rows,
+                                            const Schema& schema, BinLimits limits,
+                                            double absent_value, Workers& workers) {
+  std::vector<FeatureBins> bins(X.columns());
+  std::vector<ValueCounter> counters(workers.count());
+  const auto choose = [&](std::size_t feature, auto values, std::size_t absent,
+                          std::size_t worker) {
+    bins[feature] = choose_bins(counters[worker].count(values, absent, absent_value),
+                                schema.features[feature].categorical, limits);
+  };
+  if (X.sparse() == nullptr) {
+    X.with_dense([&](const auto& table) { for_each_sampled_column(table, rows, workers, choose); });
+  } else if (X.sparse()->holds_floats) {
+    for_each_sampled_column<float>(*X.sparse(), rows, workers, choose);
+  } else {
+    for_each_sampled_column<double>(*X.sparse(), rows, workers, choose);
+  }
+  return bins;
+}
+
+}  // namespace spinney::detail

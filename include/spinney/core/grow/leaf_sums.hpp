@@ -1,0 +1,73 @@
+#pragma once
+
+// G and H of a tree's leaves, summed from their rows more finely than a histogram can.
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "spinney/core/grow/histogram.hpp"
+#include "spinney/core/grow/partition.hpp"
+
+namespace spinney::detail {
+
+/// Sums of (g, h) in two parts: the rows' whole units, and what rounding took from them, in units
+/// so much finer that this sum too has 50 bits. Both are exact, in any order.
+struct FineSums {
+  using Pair [[gnu::vector_size(16)]] = double;
+
+  Pair whole = {};
+  Pair rest = {};
+  std::int64_t rows = 0;
+
+  static FineSums of(std::span<const Row> rows, const Gradients& gradients) {
+    using Floats [[gnu::vector_size(8)]] = float;
+    const FixedPoint& scale = gradients.scale;
+    const Pair anchor{scale.gradient_anchor, scale.hessian_anchor};
+    const Pair fine_anchor =
+        portable::rounded(anchor * power_of_two(static_cast<int>(scale.count_bits) - 51));
+    FineSums sums{.rows = std::ssize(rows)};
+    for (const Row row : rows) {
+      const Pair own = portable::widen(portable::load<Floats>(gradients.rows + row));
+      const Pair units = (own + anchor) - anchor;
+      sums.whole += units;
+      sums.rest += (own - units + fine_anchor) - fine_anchor;
+    }
+    return sums;
+  }
+
+  /// Lists of `count` that lie end to end, added place by place.
+  static std::vector<FineSums> fold(std::vector<FineSums> lists, std::size_t count) {
+    for (std::size_t i = count; i < lists.size(); ++i) {
+      FineSums& sum = lists[i % count];
+      sum = {sum.whole + lists[i].whole, sum.rest + lists[i].rest, sum.rows + lists[i].rows};
+    }
+    lists.resize(count);
+    return lists;
+  }
+};
+
+/// Over all ranks: for each of `outputs` in turn, the sums of each of `leaves`.
+inline std::vector<Sums> sum_leaves(std::span<const std::size_t> leaves, const Partition& partition,
+                                    std::span<const Gradients> outputs, const Shards& shards,
+                                    Workers& workers) {
+  const std::size_t count = outputs.size() * leaves.size();
+  std::vector<FineSums> parts(partition.blocks() * count);
+  workers.run(partition.blocks() * outputs.size(), [&](std::size_t task, std::size_t) {
+    for (std::size_t i = 0; i < leaves.size(); ++i) {
+      parts[task * leaves.size() + i] = FineSums::of(
+          partition.rows(leaves[i], task / outputs.size()), outputs[task % outputs.size()]);
+    }
+  });
+  parts = FineSums::fold(shards.join(FineSums::fold(std::move(parts), count)), count);
+  std::vector<Sums> sums;
+  sums.reserve(count);
+  for (const auto& [whole, rest, rows] : parts) {
+    sums.push_back({whole[0] + rest[0], whole[1] + rest[1], rows});
+  }
+  return sums;
+}
+
+}  // namespace spinney::detail

@@ -1,0 +1,204 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstddef>
+#include <limits>
+#include <span>
+#include <vector>
+
+#include "spinney/core/grow/row_gradients.hpp"
+#include "spinney/core/round/leaf_fit.hpp"
+#include "spinney/core/round/objective.hpp"
+#include "spinney/core/round/scores.hpp"
+
+namespace spinney::detail {
+
+/// One round's weighted g and h, for every row and output.
+class GradientTable {
+ public:
+  [[gnu::cold]] GradientTable(std::size_t rows, std::size_t outputs, Workers& workers)
+      : workers_(&workers),
+        rows_(rows),
+        outputs_(outputs),
+        chunk_rows_(std::clamp<std::size_t>(1024 / outputs / 16 * 16, 32, 256)),
+        stride_(output_stride(rows)),
+        values_(outputs * stride_),
+        chunk_totals_(ceil_div(rows, chunk_rows_) * outputs),
+        totals_(outputs),
+        spaces_(workers.count()) {}
+
+  [[nodiscard]] std::span<RowGradient> of_output(std::size_t k) {
+    return {values_.data() + k * stride_, rows_};
+  }
+
+  /// Over all ranks.
+  [[nodiscard]] Magnitudes total(std::size_t k) const { return totals_[k]; }
+
+  /// Each output's G, over all ranks.
+  [[nodiscard]] std::vector<double> gradient_sums(const RowData& row_data) {
+    std::vector<double> sums(outputs_);
+    workers_->run(outputs_, [&](std::size_t k, std::size_t) {
+      const double anchor = FixedPoint(totals_[k], row_data.place.total).gradient_anchor;
+      double sum = 0;
+      for (const RowGradient& row : of_output(k)) sum += FixedPoint::round(row.gradient, anchor);
+      sums[k] = sum;
+    });
+    sums = row_data.shards.join(std::move(sums));
+    for (std::size_t i = outputs_; i < sums.size(); ++i) sums[i % outputs_] += sums[i];
+    sums.resize(outputs_);
+    return sums;
+  }
+
+  void compute(const Objective& objective, const Scores& scores, std::size_t round) {
+    const Dataset& data = scores.data();
+    const Targets targets = objective.targets();
+    const ErasedLoss& loss = objective.loss();
+    if (!loss.is_by_row()) {
+      of_groups_.resize(rows_);
+      loss.is_for_groups() ? derive_groups(loss, scores)
+                           : objective.derive_all({scores.of_output(0), rows_}, of_groups_);
+      return fill(data, targets.weights, round, [&](Range rows, Workspace& space) {
+        std::copy_n(&of_groups_[rows.begin], rows.size(), space.derivatives.begin());
+      });
+    }
+    fill(data, targets.weights, round, [&](Range rows, Workspace& space) {
+      loss.derive({scores.of_output(0) + rows.begin, scores.stride(),
+                   targets.labels.subspan(rows.begin, rows.size()), rows_, workers_->isa(),
+                   space.scratch.data(), space.derivatives.data(), chunk_rows_});
+      for (std::size_t k = 0; loss.refits_leaves() && k < outputs_; ++k) {
+        grade_by_distance({&space.derivatives[k * chunk_rows_], rows.size()},
+                          &loss.targets_of(k, targets).labels[rows.begin],
+                          scores.of_output(k) + rows.begin, objective.spread(k));
+      }
+    });
+  }
+
+  /// For a table of one output: the derivatives of `all` along a direction v, which are the sums
+  /// over its outputs of v g and of v^2 h.
+  void project(GradientTable& all, std::span<const double> direction, const Dataset& data,
+               std::size_t round) {
+    fill(data, {}, round, [&](Range rows, Workspace& space) {
+      std::ranges::fill(space.derivatives, Derivatives{});
+      for (std::size_t k = 0; k < direction.size(); ++k) {
+        add_scaled(workers_->isa(), &all.of_output(k)[rows.begin], round_up(rows.size(), 4),
+                   direction[k], &space.derivatives[0].gradient);
+      }
+    });
+  }
+
+  /// From the caller's rows x outputs, stored output by output. No weights are applied.
+  void assign(std::span<const double> gradients, std::span<const double> hessians,
+              const Dataset& data, std::size_t round) {
+    fill(data, {}, round, [&](Range rows, Workspace& space) {
+      for (std::size_t k = 0; k < outputs_; ++k) {
+        for (std::size_t i = 0, at = k * rows_ + rows.begin; i < rows.size(); ++i, ++at) {
+          space.derivatives[k * chunk_rows_ + i] = {gradients[at], hessians[at]};
+        }
+      }
+    });
+  }
+
+ private:
+  struct alignas(64) Workspace {
+    std::vector<double> scratch;
+    std::vector<Derivatives> derivatives;
+  };
+
+  [[nodiscard]] std::size_t block_rows() const { return 8 * chunk_rows_; }
+
+  /// `derive(rows, workspace)` writes one chunk's derivatives, an output every `chunk_rows_`.
+  template <class Derive>
+  void fill(const Dataset& data, std::span<const double> weights, std::size_t round,
+            const Derive& derive) {
+    workers_->run_blocks(rows_, block_rows(), [&](Range block, std::size_t worker) {
+      Workspace& space = spaces_[worker];
+      space.scratch.resize(outputs_ * chunk_rows_);
+      space.derivatives.resize(outputs_ * chunk_rows_);
+      for (std::size_t first = block.begin; first < block.end; first += chunk_rows_) {
+        const Range rows{first, std::min(block.end, first + chunk_rows_)};
+        derive(rows, space);
+        for (std::size_t k = 0; k < outputs_; ++k) {
+          chunk_totals_[first / chunk_rows_ * outputs_ + k] =
+              keep(&space.derivatives[k * chunk_rows_], k, rows, weights, data, round);
+        }
+      }
+    });
+    add_up(contents_of(data).row_data);
+  }
+
+  /// Each chunk is summed in floating point, in a fixed way, and the chunks are summed exactly.
+  void add_up(const RowData& row_data) {
+    if (row_data.shards.are_several()) {
+      std::vector<std::span<const RowGradient>> outputs(outputs_);
+      for (std::size_t k = 0; k < outputs_; ++k) outputs[k] = of_output(k);
+      totals_ =
+          row_data.shards.peers().magnitudes(outputs, row_data.place.first, chunk_rows_, *workers_);
+      return;
+    }
+    const auto add_output = [this](std::size_t k, std::size_t) {
+      std::array<ExactSum, 2> sums;
+      for (std::size_t i = k; i < chunk_totals_.size(); i += outputs_) {
+        add_magnitudes(chunk_totals_[i], sums.data());
+      }
+      totals_[k] = {sums[0].value(), sums[1].value()};
+    };
+    workers_->run(outputs_, add_output, workers_->count_for(chunk_totals_.size(), 1024));
+  }
+
+  void derive_groups(const ErasedLoss& loss, const Scores& scores) {
+    const Targets targets = scores.data().targets();
+    workers_->run_blocks(targets.groups(), 8, [&](Range groups, std::size_t) {
+      for (std::size_t group = groups.begin; group < groups.end; ++group) {
+        const Range rows = rows_of_group(targets, group);
+        loss.derive_group({scores.of_output(0) + rows.begin, rows.size()},
+                          targets.labels.subspan(rows.begin, rows.size()),
+                          {&of_groups_[rows.begin], rows.size()});
+      }
+    });
+  }
+
+  static bool fits_float(double x) {
+    return math::is_finite(x) && std::abs(x) <= std::numeric_limits<float>::max();
+  }
+
+  /// Weights, checks and stores one output's derivatives.
+  Magnitudes keep(Derivatives* derivatives, std::size_t k, Range rows,
+                  std::span<const double> weights, const Dataset& data, std::size_t round) {
+    if (!weights.empty()) {
+      for (std::size_t i = 0; i < rows.size(); ++i) {
+        const double weight = weights[rows.begin + i];
+        derivatives[i] = {derivatives[i].gradient * weight, derivatives[i].hessian * weight};
+      }
+    }
+    const std::size_t padded = round_up(rows.size(), 4);
+    std::fill(derivatives + rows.size(), derivatives + padded, Derivatives{});
+    const std::span<RowGradient> kept = of_output(k).subspan(rows.begin, rows.size());
+    const bool negative =
+        narrow_gradients(workers_->isa(), &derivatives->gradient, padded, kept.data());
+    const Magnitudes total = sum_magnitudes(workers_->isa(), kept);
+    if (!negative && fits_float(total.gradient) && fits_float(total.hessian)) return total;
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      const auto [g, h] = derivatives[i];
+      if (fits_float(g) && fits_float(h) && h >= 0) continue;
+      fail(ErrorCode::not_finite, "round ", round, ", row ", data.input_row(rows.begin + i),
+           ": the weighted gradient is ", g, " and the hessian ", h,
+           "; both must be finite and below 3.4e38, and the hessian must not be negative");
+    }
+    return total;
+  }
+
+  Workers* workers_;
+  std::size_t rows_;
+  std::size_t outputs_;
+  std::size_t chunk_rows_;
+  std::size_t stride_;
+  Buffer<RowGradient> values_;
+  std::vector<Magnitudes> chunk_totals_;  // by chunk, then by output
+  std::vector<Magnitudes> totals_;
+  std::vector<Workspace> spaces_;
+  std::vector<Derivatives> of_groups_;
+};
+
+}  // namespace spinney::detail

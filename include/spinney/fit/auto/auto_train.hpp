@@ -1,0 +1,36 @@
+#pragma once
+
+// The best model with no tuning. A few unlike kinds of booster, the members, are each trained on
+// every fold and stopped early. Their raw scores are blended to make the out-of-fold loss least,
+// and all their trees are merged into one ordinary model.
+
+#include <Eigen/Core>
+#include <concepts>
+#include <utility>
+
+#include "spinney/base/linkage.hpp"
+#include "spinney/fit/auto/auto_fit.hpp"
+#include "spinney/fit/auto/auto_options.hpp"
+#include "spinney/fit/data/dataset.hpp"
+#include "spinney/loss/any_loss.hpp"
+
+namespace spinney {
+
+/// `X`, `y` and `data` are as for a `Dataset`, whose bins the members choose. It serves regression,
+/// count and class losses, on one machine.
+AutoFit auto_train(const MatrixView& X, Numbers y, const AnyLoss& loss,
+                   const DatasetOptions& data = {}, const AutoOptions& options = {},
+                   const Execution& execution = {});
+
+template <std::same_as<Columns> Table>
+AutoFit auto_train(const Table& X, Numbers y, const AnyLoss& loss, DatasetOptions data = {},
+                   const AutoOptions& options = {}, const Execution& execution = {}) {
+  const Eigen::MatrixXd matrix = X.matrix(detail::adopt_columns(X, data, execution));
+  return auto_train(matrix, std::move(y), loss, data, options, execution);
+}
+
+}  // namespace spinney
+
+#ifndef SPINNEY_COMPILED
+#include "spinney/fit/auto/auto_train.ipp"
+#endif

@@ -1,0 +1,74 @@
+#pragma once
+
+// The derived columns that are fitted to labels: target statistics, and a linear model's scores.
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "spinney/fit/derive/linear_model.hpp"
+#include "spinney/fit/derive/projections.hpp"
+
+namespace spinney::detail {
+
+/// One fit of them. They follow a `WideTable`'s columns, and every fit has the same ones.
+struct LabelColumns {
+  std::vector<DerivedColumn> columns;
+  std::vector<Role> roles;
+  /// For all the rows; empty for a hidden column.
+  std::vector<std::vector<double>> values;
+  /// Of a row under the linear model, for each of its outputs.
+  std::vector<double> mean_hessians;
+
+  void add(DerivedColumn column, Role role, std::vector<double> own = {}) {
+    columns.push_back(std::move(column));
+    roles.push_back(role);
+    values.push_back(std::move(own));
+  }
+};
+
+inline std::string for_output(std::string_view what, std::size_t k, std::size_t outputs) {
+  return outputs == 1 ? std::string(what) : concat(what, " ", k);
+}
+
+/// -G / (H + penalty) for each level. Under squared error that is the level's mean label, less the
+/// mean of all, and drawn towards 0.
+inline void add_statistics(const WorkingRows& rows, const Levels& levels, LabelColumns& fit) {
+  for (std::size_t k = 0; k < rows.outputs(); ++k) {
+    const std::vector<Derivatives> sums = rows.sums_by(levels, k);
+    const double penalty = rows.penalty_for(sums, k);
+    std::vector<double> means(sums.size());
+    for (std::size_t level = 0; level < sums.size(); ++level)
+      means[level] = math::quotient(-sums[level].gradient, sums[level].hessian + penalty);
+    std::vector<double> values(rows.rows());
+    for (std::size_t row = 0; row < values.size(); ++row) values[row] = means[levels.of_row[row]];
+    fit.add(levels.lookup(for_output("mean", k, rows.outputs()), means), Role::statistic,
+            std::move(values));
+  }
+}
+
+/// `rotated` is the standard columns along their axes, and `first` is the number of `fit`'s first.
+inline void add_linear_scores(WorkingRows& rows, const StandardColumns& standard,
+                              const SquareMatrix& rotated, std::span<const Levels> features,
+                              std::size_t first, LabelColumns& fit) {
+  const LinearModel model(rows, rotated, features);
+  for (std::size_t k = 0; k < rows.outputs(); ++k) {
+    DerivedColumn score{for_output("linear score", k, rows.outputs()), Derivation::linear,
+                        standard.columns(), std::vector<double>(standard.size())};
+    for (std::size_t axis = 0; axis < standard.size(); ++axis)
+      add_multiple(score.numbers, model.slope(k, axis), standard.axes()[axis]);
+    for (std::size_t f = 0; f < features.size(); ++f) {
+      score.sources.push_back(static_cast<std::uint32_t>(first + fit.columns.size()));
+      score.numbers.push_back(1);
+      fit.add(features[f].lookup(for_output("effect", k, rows.outputs()), model.effects(k, f)),
+              Role::hidden);
+    }
+    score.numbers.push_back(model.intercept(k));
+    fit.add(std::move(score), Role::linear_score, std::move(rows.scores(k)));
+    fit.mean_hessians.push_back(rows.mean_hessian(k));
+  }
+}
+
+}  // namespace spinney::detail

@@ -1,0 +1,68 @@
+#pragma once
+
+// What spinney does with a model that LightGBM will not do with its export.
+
+#include <algorithm>
+#include <array>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "spinney/base/warning.hpp"
+#include "spinney/io/caveats.hpp"
+#include "spinney/io/lightgbm/label_types.hpp"
+#include "spinney/io/lightgbm/rules.hpp"
+#include "spinney/model/origin.hpp"
+
+namespace spinney::detail::lightgbm {
+
+inline bool is_missing_to_pandas(std::string_view label) {
+  constexpr auto marks = std::to_array<std::string_view>(
+      {"None", "NA", "N/A", "n/a", "<NA>", "#NA", "#N/A", "NULL", "null", "NaN", "nan"});
+  return std::ranges::find(marks, label) != marks.end();
+}
+
+/// Labels that a data frame will not hold, if pandas reads it from a file in the usual way.
+inline void warn_of_labels(const Schema& schema, std::size_t column,
+                           std::vector<Warning>& warnings) {
+  const std::vector<std::string>& labels = schema.features[column].categories;
+  if (labels.empty() || !json_values(labels).empty()) return;
+  constexpr auto code = WarningCode::lost_in_conversion;
+  const auto is_value = [](const std::string& label) {
+    return !math::is_nan(
+        spelling::quantity(label, label.find(',') != std::string::npos).value_or(math::nan));
+  };
+  if (std::ranges::all_of(labels, is_value)) {
+    warn(warnings, code, "the labels of ", describe_column(schema, column),
+         " differ from plain values in their spelling, so LightGBM will match them only as text; "
+         "give pandas.read_csv dtype=str for that column");
+  }
+  if (const auto mark = std::ranges::find_if(labels, is_missing_to_pandas); mark != labels.end()) {
+    warn(warnings, code, describe_column(schema, column), " has the label ", excerpt(*mark),
+         ", which pandas.read_csv takes for missing; give it keep_default_na=False, and the "
+         "real marks in na_values, before LightGBM scores the frame");
+  }
+}
+
+inline std::vector<Warning> caveats(const Forest& forest) {
+  refuse_derived(forest);
+  constexpr auto code = WarningCode::lost_in_conversion;
+  const Origin origin = origin_of(forest);
+  std::vector<Warning> warnings = input_caveats(forest, "LightGBM");
+  if (forest.absent_is_missing) {
+    warn(warnings, code, "LightGBM reads an absent sparse entry as 0, so give it NaN for one");
+  }
+  if (origin.library != Library::spinney) return warnings;
+  for (std::size_t j = 0; j < forest.schema.features.size(); ++j)
+    warn_of_labels(forest.schema, j, warnings);
+  if (const std::set<std::size_t> spaced = spaced_text_features(forest); !spaced.empty()) {
+    warn(warnings, code, "the training file had a space before the labels of ",
+         describe_columns(forest.schema, spaced),
+         ", so they are written with it, as pandas.read_csv reads them; do not strip it for "
+         "LightGBM");
+  }
+  return warnings;
+}
+
+}  // namespace spinney::detail::lightgbm

@@ -1,0 +1,55 @@
+#include <algorithm>
+#include <spinney/core/grow/router.hpp>
+#include <vector>
+
+#include "support/catch.hpp"
+#include "support/internals.hpp"
+#include "support/isas.hpp"
+#include "support/tables.hpp"
+
+namespace test {
+
+TEST_CASE("a question divides stored rows as its node divides raw ones", "[core]") {
+  const Table table = table_of_every_storage(2, 9000);
+  const Dataset data(table.X, table.y, table.options);
+  const Tree tree =
+      forest_of(data, SquaredError{}, {.rounds = 1, .tree = {.max_leaves = 400, .min_rows = 2}})
+          .trees[0];
+  Random random(1);
+  detail::BinnedNode question;
+  detail::BinnedNode::Scratch scratch;
+  for (const Node& node : tree.nodes) {
+    question.ask(data, tree, node);
+    const auto rows = random_rows(random, data.rows(), random.one_of({1.0, 0.5, 0.09, 0.004}));
+    std::vector<detail::Row> expected = rows;
+    const auto first_right = std::stable_partition(
+        expected.begin(), expected.end(),
+        [&](detail::Row row) { return tree.goes_left(node, table.X(row, node.feature)); });
+    for (const Isa isa : supported_isas()) {
+      std::vector<detail::Row> divided = rows;
+      REQUIRE(question.divide(divided, isa, scratch) ==
+              static_cast<std::size_t>(first_right - expected.begin()));
+      REQUIRE((divided == expected));
+    }
+  }
+}
+
+TEST_CASE("the router gives each row its leaf's value", "[core]") {
+  const Table table = GENERATE(random_table(3, {5003, 20}), table_of_every_storage(3, 5003));
+  const Dataset data(table.X, table.y, table.options);
+  const int leaves = GENERATE(2, 31, 160, 300);
+  const Tree tree =
+      forest_of(data, SquaredError{}, {.rounds = 1, .tree = {.max_leaves = leaves, .min_rows = 2}})
+          .trees[0];
+  std::vector<double> expected(data.rows());
+  for (int i = 0; i < table.X.rows(); ++i)
+    expected[i] = 1 + tree.leaves[tree.leaf_of(table.X.row(i))].value;
+  for (const Isa isa : supported_isas()) {
+    detail::Workers workers({.threads = 2, .isa = isa});
+    std::vector<double> scores(data.rows(), 1);
+    detail::Router(workers).add_leaf_values(data, tree, scores.data());
+    CHECK((scores == expected));
+  }
+}
+
+}  // namespace test

@@ -1,0 +1,204 @@
+#include <Eigen/SparseCore>
+#include <cmath>
+#include <spinney/model.hpp>
+#include <spinney/serve/predictor.hpp>
+#include <vector>
+
+#include "support/catch.hpp"
+#include "support/forests.hpp"
+#include "support/heap.hpp"
+#include "support/isas.hpp"
+#include "support/plain_scores.hpp"
+
+namespace test {
+namespace {
+
+struct ForestShape {
+  int outputs;
+  int rounds;
+  int most_nodes;
+  int features;
+  int values;
+};
+
+/// Small and large trees, one strip and many, one slab and several, narrow and wide.
+Forest shaped_forest(int seed, const ForestShape& shape) {
+  Forest forest = random_forest(seed, shape.outputs, shape.rounds, shape.most_nodes, shape.features,
+                                shape.values);
+  forest.absent_is_missing = seed % 2 == 1;
+  forest.parallel_trees = shape.rounds % 2 == 0 ? 2 : 1;
+  return forest;
+}
+
+const std::vector<ForestShape> forest_shapes{
+    {1, 9, 0, 3, 8},      {1, 33, 12, 5, 8},   {3, 10, 70, 5, 8},
+    {2, 7, 511, 4, 40},   {1, 5, 1500, 6, 30}, {1, 41, 400, 1, 900},
+    {2, 3, 900, 1, 1500}, {5, 499, 60, 3, 8},  {1, 21, 30, 700, 8}};
+
+/// Leaves out the values that the forest takes an absent one to be.
+template <class Real>
+Eigen::SparseMatrix<Real, Eigen::RowMajor> entries_of(const RowsOf<Real>& X, const Forest& forest) {
+  std::vector<Eigen::Triplet<Real>> entries;
+  for (int i = 0; i < X.rows(); ++i) {
+    for (int j = 0; j < X.cols(); ++j) {
+      const Real x = X(i, j);
+      if (forest.absent_is_missing ? !std::isnan(x) : x != 0) entries.emplace_back(i, j, x);
+    }
+  }
+  Eigen::SparseMatrix<Real, Eigen::RowMajor> sparse(X.rows(), X.cols());
+  sparse.setFromTriplets(entries.begin(), entries.end());
+  return sparse;
+}
+
+template <class Real>
+SparseRow<Real> row_of(const Eigen::SparseMatrix<Real, Eigen::RowMajor>& S, int i) {
+  const int first = S.outerIndexPtr()[i];
+  const auto count = static_cast<std::size_t>(S.outerIndexPtr()[i + 1] - first);
+  return {{S.innerIndexPtr() + first, count}, {S.valuePtr() + first, count}};
+}
+
+struct Collect {
+  std::vector<double> values;
+  void operator()(const detail::LeafWord& leaf) { values.push_back(leaf.value); }
+};
+
+template <class Real>
+void check_row_engines(const Forest& forest, const RowsOf<Real>& X) {
+  const detail::BandedForest banded(forest);
+  const detail::WalkEngine walk(forest);
+  std::optional<detail::MaskEngine> masks;
+  if (const auto tiling = detail::Tiling::of(banded)) masks.emplace(banded, banded.axes, *tiling);
+  const auto sparse = entries_of(X, forest);
+  const Eigen::MatrixX<Real> by_column = X;
+  for (int i = 0; i < X.rows(); ++i) {
+    const std::size_t trees = forest.trees.size() - i % 3;
+    std::vector<double> expected;
+    for (const Tree& tree : std::span(forest.trees).first(trees)) {
+      expected.push_back(tree.leaves[tree.leaf_of(X.row(i))].value);
+    }
+    const auto check = [&](const auto& row) {
+      for (const Isa isa : supported_isas()) {
+        REQUIRE((walk.add_values(row, trees, isa, Collect{}).values == expected));
+        if (masks) REQUIRE((masks->add_values(row, trees, isa, Collect{}).values == expected));
+      }
+    };
+    check(detail::StridedRow<Real>{&X(i, 0), 1});
+    check(detail::StridedRow<Real>{&by_column(i, 0), X.rows()});
+    check(detail::FilledRow<Real>{row_of(sparse, i), static_cast<Real>(forest.absent_value())});
+  }
+}
+
+template <class Real>
+void check_batches(const Model& model, const RowsOf<Real>& X) {
+  const Eigen::MatrixXd expected = plain_scores(model.forest(), X, model.rounds());
+  const auto sparse = entries_of(X, model.forest());
+  for (const Isa isa : supported_isas()) {
+    CAPTURE(name(isa));
+    const auto raw = [&](const auto& input) {
+      return model.predict(input, {.raw = true}, {2, isa});
+    };
+    CHECK((raw(X) == expected));
+    CHECK((raw(Eigen::MatrixX<Real>(X)) == expected));
+    CHECK((raw(sparse) == expected));
+    CHECK((raw(Eigen::SparseMatrix<Real>(sparse)) == expected));
+    for (const int rows : {1, 17, 129})
+      CHECK((raw(X.middleRows(3, rows)) == expected.middleRows(3, rows)));
+    const Eigen::MatrixXi leaves = model.predict_leaves(X.topRows(70), {}, {1, isa});
+    int wrong = 0;
+    for (int t = 0; t < leaves.cols(); ++t) {
+      for (int i = 0; i < 70; ++i) wrong += leaves(i, t) != model.trees()[t].leaf_of(X.row(i));
+    }
+    CHECK(wrong == 0);
+  }
+}
+
+}  // namespace
+
+TEST_CASE("both engines for single rows find the plain walk's leaves", "[serve]") {
+  const int seed = GENERATE(range(0, 18));
+  CAPTURE(seed);
+  const ForestShape& shape = forest_shapes[seed / 2];
+  const Forest forest = shaped_forest(seed, shape);
+  const RowsOf<double> X = probes(trials(200), shape.features, shape.values);
+  check_row_engines(forest, X);
+  check_row_engines<float>(forest, X.cast<float>());
+}
+
+TEST_CASE("rows are walked alike at each width around a vector's and the stack's", "[serve]") {
+  const int features = GENERATE(2, 7, 8, 15, 16, 17, 1024, 1025);
+  const bool only_compares = GENERATE(false, true);
+  CAPTURE(features, only_compares);
+  Forest forest = random_forest(features, 1, 70, 20, features, 8);
+  for (Tree& tree : forest.trees) {
+    for (Node& node : tree.nodes) {
+      if (!only_compares || !detail::WalkEngine::is_irregular(node)) continue;
+      node.categorical = false;
+      node.missing = Missing::nan;
+    }
+  }
+  const RowsOf<double> X = probes(trials(20), features, 8);
+  check_row_engines(forest, X);
+  check_row_engines<float>(forest, X.cast<float>());
+}
+
+TEST_CASE("batches have the plain walk's bits, for every form of input", "[serve]") {
+  const int seed = GENERATE(range(0, 9 * trials(2)));
+  CAPTURE(seed);
+  const ForestShape& shape = forest_shapes[seed % 9];
+  const Model model(shaped_forest(seed, shape));
+  const RowsOf<double> X = probes(590, shape.features, shape.values);
+  check_batches(model, X);
+  check_batches<float>(model, X.cast<float>());
+}
+
+TEST_CASE("one row is predicted without allocating, and the engines' memory is bounded",
+          "[serve]") {
+  const int seed = GENERATE(range(0, 9));
+  const ForestShape& shape = forest_shapes[seed];
+  Forest forest = shaped_forest(seed, shape);
+  std::int64_t parts = 0;
+  for (const Tree& tree : forest.trees)
+    parts += std::ssize(tree.leaves) + std::ssize(tree.categories);
+  {
+    const HeapWatch building;
+    const detail::Predictor predictor(forest);
+    const auto bytes = building.peak_bytes();
+    CHECK(bytes <= (std::int64_t{1} << 20) + 640 * parts + 8 * shape.features);  // docs/serving.md
+  }
+
+  const Model model(std::move(forest));
+  const RowsOf<float> X = probes(20, shape.features, shape.values).cast<float>();
+  const auto sparse = entries_of(X, model.forest());
+  const RowsOf<double> expected = model.predict(X);
+  RowsOf<double> from_dense(20, shape.outputs);
+  RowsOf<double> from_sparse(20, shape.outputs);
+  const HeapWatch heap;
+  for (int i = 0; i < 20; ++i) {
+    const auto outputs = static_cast<std::size_t>(shape.outputs);
+    model.predict_row(std::span(&X(i, 0), X.cols()), {&from_dense(i, 0), outputs});
+    model.predict_row(row_of(sparse, i), {&from_sparse(i, 0), outputs});
+  }
+  const auto allocations = heap.allocations();
+  CHECK(allocations == 0);
+  CHECK((from_dense == expected));
+  CHECK((from_sparse == expected));
+}
+
+TEST_CASE("keys keep the order of numbers, and find the bounds of rounding to a float", "[serve]") {
+  using namespace detail;
+  CHECK(key_of(-0.0) == key_of(0.0));
+  CHECK(from_key<float>(floor_key<float>(1e300)) == std::numeric_limits<float>::max());
+  CHECK(floor_key<float>(-1e300) == -infinity_key<float>);
+  Random random(1);
+  std::vector<float> limits{0, 1e-45F, -1e-45F, INFINITY, -std::numeric_limits<float>::max()};
+  while (limits.size() < 1000)
+    limits.push_back(from_key<float>(random.below(2e9) - random.below(2e9)));
+  for (const float limit : limits) {
+    const double below = greatest_rounding_below(limit);
+    REQUIRE(static_cast<float>(below) < limit);
+    REQUIRE(static_cast<float>(std::nextafter(below, math::infinity)) == limit);
+    REQUIRE(floor_key<float>(below) == key_of(limit) - 1);
+  }
+}
+
+}  // namespace test
