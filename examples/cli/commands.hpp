@@ -7,6 +7,7 @@
 
 #include "cli/model_options.hpp"
 #include "cli/reading_options.hpp"
+#include "spinney/fit/data/dataset_options.hpp"
 #include "spinney/policy/options.hpp"
 
 namespace cli {
