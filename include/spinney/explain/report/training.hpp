@@ -40,7 +40,7 @@ std::string setting_text(const Value& value) {
     return value == Growth::leaf_wise ? "leaf-wise" : "depth-wise";
   } else if constexpr (std::is_same_v<Value, RowSampling>) {
     return value == RowSampling::uniform ? "uniform" : "by gradient";
-  } else if constexpr (std::is_arithmetic_v<Value>) {
+  } else if constexpr (std::is_arithmetic_v<Value> || requires { value.is_given(); }) {
     return concat(value);
   } else if constexpr (requires { value.has_value(); }) {
     return value ? setting_text(*value) : "";
