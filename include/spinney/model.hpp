@@ -16,7 +16,7 @@
 #include "spinney/base/parallel/execution.hpp"
 #include "spinney/base/warning.hpp"
 #include "spinney/model/origin.hpp"
-#include "spinney/serve/inputs_of.hpp"
+#include "spinney/serve/offsets.hpp"
 #include "spinney/table/matrix_view.hpp"
 #include "spinney/table/named_row.hpp"
 #include "spinney/table/row_views.hpp"
@@ -24,10 +24,13 @@
 namespace spinney {
 
 struct PredictOptions {
-  /// Use only the first rounds. With 0, the start scores come out.
+  /// Use only the first rounds. With 0, the start scores come out. A model that stops at XGBoost's
+  /// `best_iteration` can also be asked for the later rounds of its file.
   std::optional<int> rounds = {};
   /// Scores from before the link.
   bool raw = false;
+  /// A model that was trained with offsets needs them, or 0 for none, for all but raw scores.
+  Offsets offsets = {};
 };
 
 enum class Format { spinney, lightgbm };
@@ -64,6 +67,8 @@ struct Destination {
 };
 
 inline const Engine& engine_of(const Model& model);
+/// `first_rounds`, but the later rounds can still be asked for.
+Model stopped_at(const Model& model, std::size_t rounds);
 
 void write_predictions(const Model& model, const MatrixView& X, const PredictOptions& options,
                        const Execution& execution, Destination out);
@@ -108,7 +113,7 @@ class Model {
   [[nodiscard]] int rounds() const { return rounds_; }
 
   /// What a `NamedRow` or `Columns::read` needs to take input by name.
-  [[nodiscard]] ModelInputs inputs() const { return detail::inputs_of(forest_, warnings()); }
+  [[nodiscard]] ModelInputs inputs() const;
 
   /// "prediction", "lower" and "upper" for an interval, and "quantile_0.1" and so on for several
   /// quantiles. Empty for other models.
@@ -160,7 +165,8 @@ class Model {
     detail::write_predictions(*this, X, options, execution, to);
   }
 
-  /// The likeliest class of each row, as an index into the schema's class labels.
+  /// The class of each row, as an index into the schema's class labels. It is the likeliest, unless
+  /// the model has its own `Forest::class_threshold`.
   template <class Derived>
   [[nodiscard]] Eigen::VectorXi predict_class(const Eigen::EigenBase<Derived>& X,
                                               const PredictOptions& options = {},
@@ -181,14 +187,14 @@ class Model {
     return result;
   }
 
-  /// Predictions from raw scores, rows x outputs. For a model that was trained with offsets, add
-  /// the rows' offsets to its raw scores, and then call this.
+  /// Predictions from raw scores, rows x outputs, to which any offsets have been added.
   [[nodiscard]] Eigen::MatrixXd apply_link(Eigen::MatrixXd scores) const {
     link_in_place(scores.data(), detail::to_size(scores.rows()), detail::to_size(scores.cols()));
     return scores;
   }
 
  private:
+  friend Model detail::stopped_at(const Model& model, std::size_t rounds);
   friend const detail::Engine& detail::engine_of(const Model& model);
 
   [[nodiscard]] std::size_t trees_in(const PredictOptions& options) const;

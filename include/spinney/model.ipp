@@ -12,18 +12,31 @@
 #include "spinney/io/source.hpp"
 #include "spinney/model.hpp"
 #include "spinney/model/check.hpp"
+#include "spinney/serve/inputs_of.hpp"
 #include "spinney/serve/predictor.hpp"
 
 namespace spinney {
 namespace detail {
 
-inline Request request_of(const Model& model, const PredictOptions& options) {
-  const int wanted = options.rounds.value_or(model.rounds());
-  if (wanted < 0 || wanted > model.rounds()) {
-    fail(ErrorCode::invalid_option, "option rounds must be from 0 to the model's ", model.rounds(),
-         ", not ", wanted);
+inline std::size_t checked_rounds(const Model& model, std::optional<int> rounds) {
+  if (!rounds) return to_size(model.rounds());
+  const std::size_t most = engine_of(model).predictor->forest()->rounds();
+  if (*rounds >= 0 && to_size(*rounds) <= most) return to_size(*rounds);
+  fail(ErrorCode::invalid_option, "option rounds must be from 0 to the model's ", most, ", not ",
+       *rounds);
+}
+
+inline Request request_of(const Model& model, const PredictOptions& options, std::size_t rows) {
+  Request request{checked_rounds(model, options.rounds), options.raw};
+  if (!options.offsets.empty()) {
+    options.offsets.check(rows, model.forest().outputs());
+    request.offsets = &options.offsets;
+    request.rows = rows;
+  } else if (engine_of(model).predictor->needs_offsets() && !options.raw && rows > 0) {
+    fail(ErrorCode::invalid_option,
+         "the model was trained with offsets; give the rows' `offsets`, or 0 if they have none");
   }
-  return {to_size(wanted), options.raw};
+  return request;
 }
 
 template <class Values>
@@ -34,7 +47,7 @@ void score_row(const Model& model, const Values& row, std::span<double> out,
          " outputs, but there is room for ", out.size());
   }
   const Engine& engine = engine_of(model);
-  engine.predictor->predict_row(row, request_of(model, options), engine.isa, out);
+  engine.predictor->predict_row(row, request_of(model, options, 1), engine.isa, out);
 }
 
 template <class Real>
@@ -71,14 +84,14 @@ SPINNEY_INLINE void write_predictions(const Model& model, const MatrixView& X,
                                       const PredictOptions& options, const Execution& execution,
                                       Destination out) {
   Workers workers(plan_batch(model, X, execution));
-  engine_of(model).predictor->predict(X, request_of(model, options), workers,
+  engine_of(model).predictor->predict(X, request_of(model, options, X.rows()), workers,
                                       writer_to(model, out));
 }
 
 SPINNEY_INLINE void write_start_scores(const Model& model, const MatrixView& X,
                                        const Execution& execution, Destination out) {
   Workers workers(plan_batch(model, X, execution));
-  engine_of(model).predictor->predict_blocks(X, request_of(model, {.raw = true}), workers,
+  engine_of(model).predictor->predict_blocks(X, {to_size(model.rounds()), true}, workers,
                                              writer_to(model, out));
 }
 
@@ -91,16 +104,28 @@ SPINNEY_INLINE void write_classes(const Model& model, const MatrixView& X,
     std::vector<double> p(model.forest().outputs());
     for (std::size_t row = scores.rows.begin; row < scores.rows.end; ++row) {
       for (std::size_t k = 0; k < p.size(); ++k) p[k] = scores(row, k);
-      classes[row] = likeliest_class(p);
+      classes[row] = likeliest_class(p, model.forest().class_threshold);
     }
   };
-  engine_of(model).predictor->predict(X, request_of(model, {options.rounds}), workers, keep);
+  const PredictOptions linked{options.rounds, false, options.offsets};
+  engine_of(model).predictor->predict(X, request_of(model, linked, X.rows()), workers, keep);
 }
 
 SPINNEY_INLINE void write_leaves(const Model& model, const MatrixView& X, std::size_t trees,
                                  const Execution& execution, int* leaves) {
   Workers workers(plan_batch(model, X, execution));
   engine_of(model).predictor->find_leaves(X, trees, workers, leaves);
+}
+
+SPINNEY_INLINE Model stopped_at(const Model& model, std::size_t rounds) {
+  Model stopped = model;
+  if (rounds >= to_size(model.rounds())) return stopped;
+  Forest first = model.forest();
+  keep_first_rounds(first, rounds);
+  simplify_places(first);
+  stopped.forest_ = std::make_shared<const Forest>(std::move(first));
+  stopped.rounds_ = static_cast<int>(rounds);
+  return stopped;
 }
 
 /// Inlined, so that a program compiles only the writer that it uses.
@@ -119,7 +144,7 @@ SPINNEY_INLINE Model::Model(Forest forest) {
   detail::simplify_places(forest);
   forest_ = std::make_shared<const Forest>(std::move(forest));
   rounds_ = static_cast<int>(forest_->rounds());
-  engine_ = {std::make_shared<const detail::Predictor>(*forest_), best_isa()};
+  engine_ = {std::make_shared<const detail::Predictor>(forest_), best_isa()};
 }
 
 SPINNEY_INLINE Model Model::load(const std::filesystem::path& path) {
@@ -176,8 +201,8 @@ SPINNEY_INLINE std::vector<std::string> Model::output_names() const {
 }
 
 SPINNEY_INLINE Model Model::first_rounds(int count) const {
-  Forest first = forest();
-  detail::keep_first_rounds(first, detail::request_of(*this, {count}).rounds);
+  Forest first = *engine_.predictor->forest();
+  detail::keep_first_rounds(first, detail::checked_rounds(*this, count));
   Model model(std::move(first));
   model.engine_.isa = engine_.isa;
   return model;
@@ -185,12 +210,14 @@ SPINNEY_INLINE Model Model::first_rounds(int count) const {
 
 SPINNEY_INLINE Model Model::with_category_labels(const CategoryLabelOptions& options) const {
   if (!options.codes && options.category_columns.empty()) return *this;
-  Forest settled = forest();
+  Forest settled = *engine_.predictor->forest();
   detail::settle_labels(settled, options.category_columns, options.codes);
   Model model(std::move(settled));
   model.engine_.isa = engine_.isa;
-  return model;
+  return detail::stopped_at(model, detail::to_size(rounds_));
 }
+
+SPINNEY_INLINE ModelInputs Model::inputs() const { return detail::inputs_of(forest_, warnings()); }
 
 SPINNEY_INLINE std::vector<Warning> Model::warnings() const {
   return detail::import_warnings(forest());
@@ -227,7 +254,8 @@ void Model::predict_row(const SparseRow<Real>& row, std::span<double> out,
 }
 
 SPINNEY_INLINE std::size_t Model::trees_in(const PredictOptions& options) const {
-  return forest().arrangement().trees_before(detail::request_of(*this, options).rounds);
+  const std::size_t rounds = detail::checked_rounds(*this, options.rounds);
+  return engine_.predictor->forest()->arrangement().trees_before(rounds);
 }
 
 SPINNEY_INLINE void Model::link_in_place(double* scores, std::size_t rows,

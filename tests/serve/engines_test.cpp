@@ -160,8 +160,9 @@ TEST_CASE("one row is predicted without allocating, and the engines' memory is b
   for (const Tree& tree : forest.trees)
     parts += std::ssize(tree.leaves) + std::ssize(tree.categories);
   {
+    const auto shared = std::make_shared<const Forest>(forest);
     const HeapWatch building;
-    const detail::Predictor predictor(forest);
+    const detail::Predictor predictor(shared);
     const auto bytes = building.peak_bytes();
     CHECK(bytes <= (std::int64_t{1} << 20) + 640 * parts + 8 * shape.features);  // docs/serving.md
   }

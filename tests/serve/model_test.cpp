@@ -73,6 +73,70 @@ TEST_CASE("rows, batches, classes and first rounds agree under every link", "[se
   }
 }
 
+TEST_CASE("no prediction is below the floor, however the model is served or saved", "[serve]") {
+  Forest forest = random_forest(3, 3, 6, 12);
+  forest.link = Link::sorted;
+  if (GENERATE(false, true)) forest.interval = {0.9, 0.25};
+  const RowsOf<double> X = probes(100);
+  const Eigen::MatrixXd free = Model(forest).predict(X);
+  forest.floor = free.mean();
+  const Eigen::MatrixXd expected = free.cwiseMax(*forest.floor);
+  const Model model = Model::from_bytes(Model(forest).to_bytes());
+  CHECK((model.predict(X) == expected && expected != free));
+  CHECK((model.apply_link(model.predict(X, {.raw = true})) == expected));
+  RowsOf<double> singly(100, 3);
+  for (int i = 0; i < 100; ++i) model.predict_row({&X(i, 0), 5}, {&singly(i, 0), 3});
+  CHECK((singly == expected));
+}
+
+TEST_CASE("LightGBM gets a model with a floor only if its trees keep above it", "[serve]") {
+  Forest forest{.schema = {{{}}}, .start_scores = {0}, .trees = {{.leaves = {{1}}}}, .floor = 0};
+  CHECK(Model::from_bytes(Model(forest).to_bytes(Format::lightgbm)).forest().floor == 0);
+  forest.floor = 2;
+  check_error(ErrorCode::invalid_model, {"floor", "below 2"},
+              [&] { return Model(forest).to_bytes(Format::lightgbm); });
+}
+
+TEST_CASE("a stored threshold decides the class, and survives a save", "[serve]") {
+  const Model model({.schema = {{{}}},
+                     .link = Link::sigmoid,
+                     .start_scores = {0},
+                     .trees = {{.leaves = {{-1}}}},
+                     .class_threshold = 0.2});
+  for (const Format format : {Format::spinney, Format::lightgbm})
+    CHECK(Model::from_bytes(model.to_bytes(format)).predict_class(probes(1, 1))[0] == 1);
+}
+
+TEST_CASE("offsets go before the link, and a model that had them asks for them", "[serve]") {
+  Forest forest = random_forest(4, 2, 5, 8);
+  forest.link = Link::exp;
+  set_origin(forest, {.has_offsets = true});
+  const Model model(forest);
+  const int rows = GENERATE(2, 600);
+  const RowsOf<double> X = probes(rows);
+  const Eigen::MatrixXd raw = model.predict(X, {.raw = true});
+  const Eigen::MatrixXd offsets = Eigen::VectorXd::LinSpaced(2 * rows, -1, 1).reshaped(rows, 2);
+  const Eigen::MatrixXd expected = model.apply_link(raw + offsets);
+  CHECK((model.predict(X, {.offsets = offsets}) == expected));
+  CHECK((model.predict(X, {.raw = true, .offsets = offsets.col(1)}) ==
+         raw.colwise() + offsets.col(1)));
+  CHECK((model.predict(X, {.offsets = 0}) == model.apply_link(raw)));
+  const std::array own{offsets(1, 0), offsets(1, 1)};
+  Eigen::RowVector2d out;
+  model.predict_row({&X(1, 0), 5}, {out.data(), 2}, {.offsets = std::span<const double>(own)});
+  CHECK((out == expected.row(1)));
+
+  check_error(ErrorCode::invalid_option, {"trained with offsets"},
+              [&] { return model.predict(X); });
+  check_error(ErrorCode::invalid_option, {"trained with offsets"}, [&] {
+    model.predict_row({&X(1, 0), 5}, {out.data(), 2});
+  });
+  check_error(ErrorCode::invalid_data, {"rows but 3 offsets"},
+              [&] { return model.predict(X, {.offsets = std::vector(3, 0.0)}); });
+  check_error(ErrorCode::invalid_data, {"not finite"},
+              [&] { return model.predict(X, {.offsets = math::nan}); });
+}
+
 TEST_CASE("no rounds give the start scores, and no rows give no predictions", "[serve]") {
   const Model model(random_forest(1, 1, GENERATE(0, 3), 4));
   for (const int rows : {1, 50}) {

@@ -170,7 +170,7 @@ class WhatIf {
       model_->predict_into(
           block.matrix(),
           out.middleRows(static_cast<Index>(rows.begin), static_cast<Index>(rows.size())),
-          {options.rounds, options.raw || !offsets_.empty()},
+          {options.rounds, options.raw || !offsets_.empty(), 0},
           {.threads = 1, .isa = workers_.isa()});
       if (!offsets_.empty()) finish_with_offsets(out, rows, options);
     });

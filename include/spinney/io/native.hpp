@@ -87,6 +87,12 @@ void for_each_section(ForestType& forest, const Visit& visit) {
       io.list(column.keys, number);
     });
   });
+  visit("floor", forest.floor.has_value(), [&](auto& io) {
+    if constexpr (!std::is_const_v<ForestType>) forest.floor.emplace();
+    io.fields(*forest.floor);
+  });
+  visit("class_threshold", forest.class_threshold != 0.5,
+        [&](auto& io) { io.fields(forest.class_threshold); });
 }
 
 /// A name and its bytes.

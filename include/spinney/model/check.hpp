@@ -151,6 +151,9 @@ inline void check_forest(const Forest& forest) {
   require(math::is_finite(forest.link_scale) && forest.link_scale > 0,
           "a link scale that is not positive");
   if (forest.interval) check_interval(*forest.interval, forest);
+  require(math::is_finite(forest.floor.value_or(0)), "a floor that is not finite");
+  require(forest.class_threshold >= 0 && forest.class_threshold <= 1,
+          "a class threshold that is not from 0 to 1");
   if (!forest.derived.empty()) check_derived(forest);
 
   require(std::all_of(forest.start_scores.begin(), forest.start_scores.end(), math::is_finite),

@@ -45,6 +45,10 @@ struct Forest {
   std::optional<Interval> interval = {};
   /// A node's feature counts the schema's features, and then these.
   std::vector<DerivedColumn> derived = {};
+  /// No prediction is below this. It is applied last, and raw scores do not have it.
+  std::optional<double> floor = {};
+  /// A classifier with one output answers class 1 where the probability is above this.
+  double class_threshold = 0.5;
 
   bool operator==(const Forest&) const = default;
 
@@ -125,11 +129,16 @@ inline double link_input(const Forest& forest, double raw, std::size_t used_roun
   return math::product(forest.link_scale, raw);
 }
 
+inline void raise_to(double floor, std::span<double> predictions) {
+  for (double& prediction : predictions) prediction = std::max(prediction, floor);
+}
+
 /// Turns one row's raw scores from `used_rounds` into its predictions.
 inline void finish_scores(const Forest& forest, std::size_t used_rounds, std::span<double> scores) {
   for (double& score : scores) score = link_input(forest, score, used_rounds);
   apply_link(forest.link, scores);
   if (forest.interval) apply_interval(*forest.interval, scores[0], scores[1], scores[2]);
+  if (forest.floor) raise_to(*forest.floor, scores);
 }
 
 /// `finish_scores` for many rows, with the same bits. Output k of row i is at [k * stride + i], and
@@ -144,6 +153,8 @@ inline void finish_rows(const Forest& forest, std::size_t used_rounds, Isa isa, 
   apply_link_to_rows(forest.link, isa, scores, stride, forest.outputs(), rows, scores, stride);
   for (std::size_t i = 0; forest.interval && i < rows; ++i)
     apply_interval(*forest.interval, scores[i], scores[stride + i], scores[2 * stride + i]);
+  for (std::size_t k = 0; forest.floor && k < forest.outputs(); ++k)
+    raise_to(*forest.floor, {scores + k * stride, rows});
 }
 
 }  // namespace detail

@@ -77,9 +77,9 @@ inline void apply_link(Link link, std::span<double> scores) {
 }
 
 /// The class that a row's probabilities favour; the lowest of equals.
-/// A single value is the probability of class 1.
-inline int likeliest_class(std::span<const double> probabilities) {
-  if (probabilities.size() == 1) return probabilities[0] > 0.5 ? 1 : 0;
+/// A single value is the probability of class 1, which is the answer above `threshold`.
+inline int likeliest_class(std::span<const double> probabilities, double threshold = 0.5) {
+  if (probabilities.size() == 1) return probabilities[0] > threshold ? 1 : 0;
   const auto top = std::max_element(probabilities.begin(), probabilities.end());
   return static_cast<int>(top - probabilities.begin());
 }

@@ -14,6 +14,7 @@
 #include "spinney/base/buffer.hpp"
 #include "spinney/base/callback.hpp"
 #include "spinney/base/parallel/workers.hpp"
+#include "spinney/serve/offsets.hpp"
 #include "spinney/serve/row_predictor.hpp"
 #include "spinney/serve/sweep_engine.hpp"
 #include "spinney/serve/wide_rows.hpp"
@@ -24,6 +25,9 @@ namespace spinney::detail {
 struct Request {
   std::size_t rounds;
   bool raw;
+  /// Null if there are none. They fit so many `rows`.
+  const Offsets* offsets = nullptr;
+  std::size_t rows = 0;
 };
 
 /// The predictions for some consecutive rows.
@@ -42,13 +46,17 @@ struct BlockScores {
 /// A forest's engines, and the steps from rows to predictions around them.
 class Predictor {
  public:
-  /// `forest` must outlive this.
-  explicit Predictor(const Forest& forest) : Predictor(BandedForest(forest)) {}
+  explicit Predictor(const std::shared_ptr<const Forest>& forest)
+      : Predictor(forest, BandedForest(*forest)) {}
   Predictor(const Predictor&) = delete;
   Predictor& operator=(const Predictor&) = delete;
 
+  [[nodiscard]] const std::shared_ptr<const Forest>& forest() const { return forest_; }
+  [[nodiscard]] bool needs_offsets() const { return needs_offsets_; }
+
   template <class Values>
-  void predict_row(const Values& row, Request request, Isa isa, std::span<double> out) const {
+  void predict_row(const Values& row, Request request, Isa isa, std::span<double> out,
+                   std::size_t index = 0) const {
     if (request.rounds == 0) {
       std::copy(forest_->start_scores.begin(), forest_->start_scores.end(), out.begin());
     } else if (const std::size_t trees = forest_->arrangement().trees_before(request.rounds);
@@ -57,13 +65,14 @@ class Predictor {
     } else {
       sum_with_derived(row, trees, isa, out);
     }
-    finish_row(request, out);
+    finish_row(request, index, out);
   }
 
   template <class Values>
-  void predict_row(const WideRow<Values>& row, Request request, Isa, std::span<double> out) const {
+  void predict_row(const WideRow<Values>& row, Request request, Isa, std::span<double> out,
+                   std::size_t index = 0) const {
     sum_wide_row(*forest_, row, request.rounds, out);
-    finish_row(request, out);
+    finish_row(request, index, out);
   }
 
   using Use = Callback<void(const BlockScores&)>;
@@ -145,20 +154,23 @@ class Predictor {
     rows_.sum(StridedRow<double>{all.data(), 1}, trees, isa, out);
   }
 
-  void finish_row(Request request, std::span<double> scores) const {
+  void finish_row(Request request, std::size_t row, std::span<double> scores) const {
+    for (std::size_t k = 0; request.offsets != nullptr && k < scores.size(); ++k)
+      scores[k] += request.offsets->at(row, k, request.rows);
     if (!request.raw) finish_scores(*forest_, request.rounds, scores);
   }
 
   void predict_wide(const WideRows& rows, Request request, const BlockScores& scores) const {
     std::vector<double> own(forest_->outputs());
     for (std::size_t row = scores.rows.begin; row < scores.rows.end; ++row) {
-      predict_row(rows[row], request, Isa::portable, own);
+      predict_row(rows[row], request, Isa::portable, own, row);
       for (std::size_t k = 0; k < own.size(); ++k) scores(row, k) = own[k];
     }
   }
 
-  explicit Predictor(const BandedForest& banded)
-      : forest_(&banded.forest()),
+  Predictor(std::shared_ptr<const Forest> forest, const BandedForest& banded)
+      : forest_(std::move(forest)),
+        needs_offsets_(forest_->attributes.contains("offsets")),
         axes_(banded.axes),
         columns_(axes_, forest_->absent_value()),
         sweeps_(banded, columns_),
@@ -215,6 +227,10 @@ class Predictor {
       sweeps_.add_values(next.tree, block, rows, isa, column(next.output).data(),
                          BlockScores::stride);
     }
+    for (std::size_t k = 0; request.offsets != nullptr && k < forest.outputs(); ++k) {
+      for (std::size_t row = scores.rows.begin; row < scores.rows.end; ++row)
+        scores(row, k) += request.offsets->at(row, k, request.rows);
+    }
     if (request.raw) return;
     finish_rows(forest, request.rounds, isa, scores.values, BlockScores::stride, rows);
   }
@@ -228,12 +244,13 @@ class Predictor {
       X.with_dense([&](const auto& table) {
         for (std::size_t j = 0; j < X.columns(); ++j) room[j] = table(row, j);
       });
-      predict_row(StridedRow<double>{room.data(), 1}, request, isa, out);
+      predict_row(StridedRow<double>{room.data(), 1}, request, isa, out, row);
       for (std::size_t k = 0; k < out.size(); ++k) scores(row, k) = out[k];
     }
   }
 
-  const Forest* forest_;
+  std::shared_ptr<const Forest> forest_;
+  bool needs_offsets_;
   Axes axes_;
   BandColumns columns_;
   SweepEngine sweeps_;

@@ -53,6 +53,10 @@ inline std::vector<Warning> caveats(const Forest& forest) {
   if (forest.absent_is_missing) {
     warn(warnings, code, "LightGBM reads an absent sparse entry as 0, so give it NaN for one");
   }
+  if (forest.class_threshold != 0.5) {
+    warn(warnings, code, "LightGBM cuts classes at 0.5, so cut its probabilities at the model's ",
+         forest.class_threshold);
+  }
   if (origin.library != Library::spinney) return warnings;
   for (std::size_t j = 0; j < forest.schema.features.size(); ++j)
     warn_of_labels(forest.schema, j, warnings);

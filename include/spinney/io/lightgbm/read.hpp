@@ -171,6 +171,9 @@ inline void read_outputs(const Section& header, Forest& forest) {
   forest.start_scores.resize(outputs);
   header.fill<double>("spinney_start_scores", forest.start_scores,
                       [](double& s, double x) { s = x; });
+  if (header.find("spinney_floor")) forest.floor = header.number<double>("spinney_floor");
+  if (header.find("spinney_class_threshold"))
+    forest.class_threshold = header.number<double>("spinney_class_threshold");
   forest.averaged = header.find("average_output").has_value();
   const std::string_view objective = header.find("objective").value_or("custom");
   std::tie(forest.link, forest.link_scale) = read_objective(objective);

@@ -65,6 +65,21 @@ inline std::string write_objective(const Forest& forest) {
        link == Link::sorted ? ", which keeps several quantiles from crossing" : "");
 }
 
+/// LightGBM's file has no floor, so the trees must keep above it with their lowest leaves.
+inline void refuse_floor(const Forest& forest) {
+  if (!forest.floor) return;
+  double lowest = forest.trees.empty() ? forest.start_scores[0] : 0;
+  for (const Tree& tree : forest.trees) {
+    double least = math::infinity;
+    for (const Leaf& leaf : tree.leaves) least = std::min(least, leaf.value);
+    lowest = math::sum(lowest, least);
+  }
+  lowest = link_input(forest, lowest, forest.rounds());
+  if (forest.link == Link::identity && forest.outputs() == 1 && lowest >= *forest.floor) return;
+  fail(ErrorCode::invalid_model, "LightGBM cannot hold the floor that keeps the model's ",
+       "predictions from falling below ", *forest.floor, "; write it as ONNX or C, which can");
+}
+
 inline void refuse_derived(const Forest& forest) {
   if (forest.derived.empty()) return;
   fail(ErrorCode::invalid_model,

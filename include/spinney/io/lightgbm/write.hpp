@@ -182,6 +182,9 @@ inline std::string own_lines(const Forest& forest, const std::vector<std::string
   if (!forest.schema.class_labels.empty()) {
     lines += concat("spinney_class_labels=", escape_words(forest.schema.class_labels), "\n");
   }
+  if (forest.class_threshold != 0.5)
+    lines += concat("spinney_class_threshold=", forest.class_threshold, "\n");
+  if (forest.floor) lines += concat("spinney_floor=", *forest.floor, "\n");
   if (!forest.schema.missing_marks.empty()) {
     lines += concat("spinney_missing_marks=", escape_words(forest.schema.missing_marks), "\n");
   }
@@ -199,6 +202,7 @@ inline std::string write(const Forest& forest) {
   refuse_derived(forest);
   if (!forest.schema.sparse_indices.empty()) return write(with_all_columns(forest));
   const std::string objective = write_objective(forest);
+  refuse_floor(forest);
   const std::vector<std::string> blocks = write_trees(forest);
   const std::vector<std::string> names = plain_names(forest.schema.features);
   std::string text = concat(

@@ -80,7 +80,8 @@ inline Value predictions(Graph& graph, const Forest& forest, Value scores) {
   if (forest.averaged && forest.rounds() > 1)
     scores = graph.apply("Div", {scores, graph.number(static_cast<double>(forest.rounds()))});
   scores = linked(graph, forest.link, graph.times(scores, forest.link_scale), forest.outputs());
-  return forest.interval ? with_interval(graph, *forest.interval, scores) : scores;
+  if (forest.interval) scores = with_interval(graph, *forest.interval, scores);
+  return forest.floor ? graph.apply("Max", {scores, graph.number(*forest.floor)}) : scores;
 }
 
 }  // namespace spinney::detail::onnx

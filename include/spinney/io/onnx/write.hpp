@@ -48,6 +48,7 @@ inline std::map<std::string, std::string> metadata(const Forest& forest,
           {"missing_marks", json_texts(schema.missing_marks)},
           {"sparse_indices", json_list(indices)},
           {"class_labels", json_texts(schema.class_labels)},
+          {"class_threshold", concat(forest.class_threshold)},
           {"output_names", json_texts(output_names)},
           {"link", json_text(std::string(name(forest.link)))}};
 }
