@@ -4,11 +4,11 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <iterator>
 #include <map>
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "spinney/model/derived.hpp"
@@ -66,7 +66,10 @@ struct Forest {
     return arrangement().outputs_of(tree).begin;
   }
   [[nodiscard]] bool has_vector_leaves() const {
-    return std::ranges::any_of(trees, [](const Tree& tree) { return !tree.values.empty(); });
+    for (const Tree& tree : trees) {
+      if (!tree.values.empty()) return true;
+    }
+    return false;
   }
 
   /// 0 unless the link scores classes.
@@ -119,7 +122,7 @@ inline void keep_first_rounds(Forest& forest, std::size_t count) {
     }
     for (std::size_t k = 0; k < trees.size(); ++k) place(round, k);
   }
-  std::ranges::move(trees, std::back_inserter(forest.trees));
+  for (Tree& tree : trees) forest.trees.push_back(std::move(tree));
 }
 
 /// What the link is applied to, for a raw score from `used_rounds`.

@@ -33,6 +33,14 @@ namespace detail {
 
 inline constexpr double least_rise = 1e-6;
 
+/// By insertion, since a row's quantiles are nearly in order already.
+inline void sort_scores(std::span<double> scores) {
+  for (std::size_t k = 1; k < scores.size(); ++k) {
+    for (std::size_t i = k; i > 0 && scores[i] < scores[i - 1]; --i)
+      std::swap(scores[i], scores[i - 1]);
+  }
+}
+
 }  // namespace detail
 
 constexpr std::string_view name(Link link) {
@@ -44,7 +52,7 @@ constexpr std::string_view name(Link link) {
 
 /// Turns one row's raw scores into predictions, in place.
 inline void apply_link(Link link, std::span<double> scores) {
-  const auto each = [scores](auto function) {
+  const auto each = [scores](double (*function)(double)) {
     for (double& score : scores) score = function(score);
   };
   switch (link) {
@@ -64,7 +72,7 @@ inline void apply_link(Link link, std::span<double> scores) {
     case Link::step:
       return each([](double s) { return s > 0 ? 1.0 : 0.0; });
     case Link::sorted:
-      return std::sort(scores.begin(), scores.end());
+      return detail::sort_scores(scores);
     case Link::rising:
       for (std::size_t k = 1; k < scores.size(); ++k) {
         scores[k] =

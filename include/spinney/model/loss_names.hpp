@@ -2,10 +2,8 @@
 
 // What each library calls each loss. This is the one table of those names.
 
-#include <algorithm>
 #include <array>
 #include <string_view>
-#include <vector>
 
 #include "spinney/base/text.hpp"
 #include "spinney/model/link.hpp"
@@ -45,8 +43,10 @@ struct LossNames {
     return words.at(static_cast<std::size_t>(library));
   }
   [[nodiscard]] bool has(Library library, std::string_view name) const {
-    const std::vector<std::string_view> names = words_of(of(library));
-    return std::find(names.begin(), names.end(), name) != names.end();
+    for (std::string_view names = of(library); !names.empty();) {
+      if (take_until(names, ' ') == name) return true;
+    }
+    return false;
   }
 };
 
@@ -79,7 +79,8 @@ inline constexpr auto loss_names = std::to_array<LossNames>({
      {"", "fair mape rank_xendcg custom",
       "reg:squaredlogerror reg:pseudohubererror reg:expectileerror rank:pairwise rank:map "
       "binary:logitraw",
-      "MAPE Lq Expectile LogCosh LogLinQuantile MultiRMSEWithMissingValues Cox SurvivalAft "
+      "MAPE RMSPE Lq Expectile LogCosh LogLinQuantile MultiRMSEWithMissingValues Cox "
+      "SurvivalAft QueryCrossEntropy "
       "YetiRank YetiRankPairwise PairLogit PairLogitPairwise QueryRMSE QuerySoftMax GroupQuantile "
       "StochasticRank StochasticFilter PythonUserDefinedPerObject PythonUserDefinedMultiTarget"}},
     {LossKind::other, Link::sigmoid, {"", "", "", "MultiLogloss MultiCrossEntropy Focal"}},
@@ -99,7 +100,9 @@ inline Link link_of_objective(Library library, std::string_view objective) {
 
 /// Of any kind but `other`.
 inline const LossNames& names_of(LossKind kind) {
-  return *std::ranges::find(loss_names, kind, &LossNames::kind);
+  const LossNames* names = loss_names.data();
+  while (names->kind != kind) ++names;
+  return *names;
 }
 
 }  // namespace detail

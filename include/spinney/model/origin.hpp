@@ -1,9 +1,10 @@
 #pragma once
 
+#include <array>
 #include <map>
 #include <optional>
 #include <string>
-#include <utility>
+#include <string_view>
 #include <vector>
 
 #include "spinney/model/forest.hpp"
@@ -84,41 +85,95 @@ struct Origin {
 
 namespace detail {
 
+using Notes = std::map<std::string, std::string>;
+
+/// Null if there is no such note.
+[[gnu::noinline]] inline const std::string* find_note(const Notes& notes, std::string_view key) {
+  const auto found = notes.find(std::string(key));
+  return found == notes.end() ? nullptr : &found->second;
+}
+
+/// Empty if there is no such note.
+[[gnu::noinline]] inline std::string_view note_in(const Notes& notes, std::string_view key) {
+  const std::string* note = find_note(notes, key);
+  return note == nullptr ? std::string_view() : *note;
+}
+
+[[gnu::noinline]] inline void set_note(Notes& notes, std::string_view key, std::string_view text) {
+  notes[std::string(key)] = text;
+}
+
+/// For any library but spinney.
+constexpr std::string_view objective_key(Library library) {
+  if (library == Library::lightgbm) return "lightgbm_objective";
+  return library == Library::xgboost ? "xgboost_objective" : "catboost_objective";
+}
+
+// Loading and serving need only these parts of an `Origin`, and so compile only these.
+
+inline Library library_of(const Forest& forest) {
+  for (const Library library : {Library::catboost, Library::lightgbm, Library::xgboost}) {
+    if (find_note(forest.attributes, objective_key(library)) != nullptr) return library;
+  }
+  return Library::spinney;
+}
+
+inline bool has_offsets(const Forest& forest) {
+  return find_note(forest.attributes, "offsets") != nullptr;
+}
+
+inline void note_l2(Notes& notes, double l2) { set_note(notes, "l2", concat(l2)); }
+
 inline TrainingMethod method_of(const Forest& forest) {
-  if (const auto note = forest.attributes.find("grown_by"); note != forest.attributes.end()) {
-    if (note->second == "blend") return TrainingMethod::blend;
-    return note->second == "impurity" ? TrainingMethod::impurity : TrainingMethod::other;
+  if (const std::string* note = find_note(forest.attributes, "grown_by")) {
+    if (*note == "blend") return TrainingMethod::blend;
+    return *note == "impurity" ? TrainingMethod::impurity : TrainingMethod::other;
   }
   if (forest.averaged) return TrainingMethod::random_forest;
   if (forest.has_vector_leaves()) return TrainingMethod::vector_boosting;
   return forest.places.empty() ? TrainingMethod::boosting : TrainingMethod::other;
 }
 
-[[gnu::cold]] inline std::map<std::string, std::string> notes_of(const Origin& origin) {
-  std::map<std::string, std::string> notes;
-  if (origin.library == Library::lightgbm) notes["lightgbm_objective"] = origin.objective;
-  if (origin.library == Library::xgboost) notes["xgboost_objective"] = origin.objective;
-  if (origin.library == Library::catboost) notes["catboost_objective"] = origin.objective;
-  if (origin.method == TrainingMethod::impurity) notes["grown_by"] = "impurity";
-  if (origin.method == TrainingMethod::blend) notes["grown_by"] = "blend";
-  if (!origin.own_loss.empty()) notes["loss"] = origin.own_loss;
-  if (origin.l2) notes["l2"] = concat(*origin.l2);
-  if (origin.learning_rate) notes["learning_rate"] = concat(*origin.learning_rate);
-  if (origin.has_offsets) notes["offsets"] = "left out";
-  if (!origin.label_column.empty()) notes["label"] = origin.label_column;
-  for (std::size_t k = 0; k < origin.offset_columns.size(); ++k) {
-    notes[concat("offset_", k)] = origin.offset_columns[k];
+template <class Value>
+struct OriginNote {
+  std::string_view key;
+  Value Origin::*member;
+};
+
+/// The members that are noted as they are, unless they are empty.
+inline constexpr auto text_notes =
+    std::to_array<OriginNote<std::string>>({{"loss", &Origin::own_loss},
+                                            {"label", &Origin::label_column},
+                                            {"exposure_column", &Origin::exposure_column},
+                                            {"weight_column", &Origin::weight_column},
+                                            {"group_column", &Origin::group_column},
+                                            {"event_column", &Origin::event_column}});
+
+/// The members that are noted as numbers with spaces between them.
+inline constexpr auto list_notes = std::to_array<OriginNote<std::vector<std::size_t>>>(
+    {{"complete_features", &Origin::complete_features},
+     {"spaced_features", &Origin::spaced_features}});
+
+[[gnu::cold]] inline Notes notes_of(const Origin& origin) {
+  Notes notes;
+  if (origin.library != Library::spinney)
+    set_note(notes, objective_key(origin.library), origin.objective);
+  if (origin.method == TrainingMethod::impurity) set_note(notes, "grown_by", "impurity");
+  if (origin.method == TrainingMethod::blend) set_note(notes, "grown_by", "blend");
+  if (origin.l2) note_l2(notes, *origin.l2);
+  if (origin.learning_rate) set_note(notes, "learning_rate", concat(*origin.learning_rate));
+  if (origin.has_offsets) set_note(notes, "offsets", "left out");
+  if (origin.has_weights) set_note(notes, "row_weights", "used");
+  for (std::size_t k = 0; k < origin.offset_columns.size(); ++k)
+    set_note(notes, concat("offset_", k), origin.offset_columns[k]);
+  for (const auto& [key, member] : text_notes) {
+    if (!(origin.*member).empty()) set_note(notes, key, origin.*member);
   }
-  if (!origin.exposure_column.empty()) notes["exposure_column"] = origin.exposure_column;
-  if (!origin.weight_column.empty()) notes["weight_column"] = origin.weight_column;
-  if (!origin.group_column.empty()) notes["group_column"] = origin.group_column;
-  if (!origin.event_column.empty()) notes["event_column"] = origin.event_column;
-  if (origin.has_weights) notes["row_weights"] = "used";
-  const auto list = [&](const char* key, const std::vector<std::size_t>& features) {
-    for (const std::size_t j : features) notes[key] += concat(notes[key].empty() ? "" : " ", j);
-  };
-  list("complete_features", origin.complete_features);
-  list("spaced_features", origin.spaced_features);
+  for (const auto& [key, member] : list_notes) {
+    std::string words;
+    for (const std::size_t j : origin.*member) words += concat(words.empty() ? "" : " ", j);
+    if (!words.empty()) set_note(notes, key, words);
+  }
   return notes;
 }
 
@@ -126,51 +181,39 @@ inline TrainingMethod method_of(const Forest& forest) {
 
 /// A note that cannot be read counts as absent, since XGBoost's users may note anything.
 [[gnu::cold]] inline Origin origin_of(const Forest& forest) {
-  const auto has = [&](const std::string& key) { return forest.attributes.contains(key); };
-  const auto note = [&](const std::string& key) {
-    return has(key) ? forest.attributes.at(key) : "";
-  };
-  Origin origin{.method = detail::method_of(forest),
-                .own_loss = note("loss"),
-                .l2 = detail::parsed<double>(note("l2")),
-                .learning_rate = detail::parsed<double>(note("learning_rate")),
-                .has_offsets = has("offsets"),
-                .label_column = note("label"),
-                .exposure_column = note("exposure_column"),
-                .weight_column = note("weight_column"),
-                .group_column = note("group_column"),
-                .has_weights = has("row_weights"),
-                .event_column = note("event_column")};
-  for (const auto& [library, key] : {std::pair{Library::xgboost, "xgboost_objective"},
-                                     {Library::lightgbm, "lightgbm_objective"},
-                                     {Library::catboost, "catboost_objective"}}) {
-    if (!has(key)) continue;
-    origin.library = library;
-    origin.objective = note(key);
-  }
-  for (std::size_t k = 0; has(detail::concat("offset_", k)); ++k) {
-    origin.offset_columns.push_back(note(detail::concat("offset_", k)));
-  }
-  const auto read_list = [](const std::string& words, std::vector<std::size_t>& features) {
-    for (const std::string_view word : detail::words_of(words)) {
-      if (const auto j = detail::parsed<std::size_t>(word)) features.push_back(*j);
+  using detail::find_note, detail::note_in, detail::parsed;
+  const detail::Notes& notes = forest.attributes;
+  Origin origin{.library = detail::library_of(forest),
+                .method = detail::method_of(forest),
+                .l2 = parsed<double>(note_in(notes, "l2")),
+                .learning_rate = parsed<double>(note_in(notes, "learning_rate")),
+                .has_offsets = detail::has_offsets(forest),
+                .has_weights = find_note(notes, "row_weights") != nullptr};
+  if (origin.library != Library::spinney)
+    origin.objective = note_in(notes, detail::objective_key(origin.library));
+  std::vector<std::string>& offsets = origin.offset_columns;
+  while (const std::string* name = find_note(notes, detail::concat("offset_", offsets.size())))
+    offsets.push_back(*name);
+  for (const auto& [key, member] : detail::text_notes) origin.*member = note_in(notes, key);
+  for (const auto& [key, member] : detail::list_notes) {
+    for (const std::string_view word : detail::words_of(note_in(notes, key))) {
+      if (const auto j = parsed<std::size_t>(word)) (origin.*member).push_back(*j);
     }
-  };
-  read_list(note("complete_features"), origin.complete_features);
-  read_list(note("spaced_features"), origin.spaced_features);
+  }
   return origin;
 }
 
 /// Changes only the notes on which the origins differ. Of the methods only `impurity` and `blend`
 /// are noted; the others show in the trees.
 [[gnu::cold]] inline void set_origin(Forest& forest, const Origin& origin) {
-  const auto before = detail::notes_of(origin_of(forest));
-  const auto after = detail::notes_of(origin);
+  const detail::Notes before = detail::notes_of(origin_of(forest));
+  const detail::Notes after = detail::notes_of(origin);
   for (const auto& [key, note] : before) {
-    if (!after.contains(key)) forest.attributes.erase(key);
+    if (detail::find_note(after, key) == nullptr) forest.attributes.erase(key);
   }
   for (const auto& [key, note] : after) {
-    if (!before.contains(key) || before.at(key) != note) forest.attributes[key] = note;
+    const std::string* earlier = detail::find_note(before, key);
+    if (earlier == nullptr || *earlier != note) detail::set_note(forest.attributes, key, note);
   }
 }
 

@@ -36,7 +36,9 @@ struct Rounds {
 
   [[nodiscard]] std::size_t trees_before(std::size_t round) const {
     if (places.empty()) return round * outputs * parallel;
-    return to_size(std::ranges::lower_bound(places, round, {}, &TreePlace::round) - places.begin());
+    const TreePlace* const first = places.data();
+    const auto is_before = [round](const TreePlace& place) { return place.round < round; };
+    return to_size(std::partition_point(first, first + places.size(), is_before) - first);
   }
 
   [[nodiscard]] Range trees_of(std::size_t round) const {

@@ -14,6 +14,7 @@
 #include "spinney/base/buffer.hpp"
 #include "spinney/base/callback.hpp"
 #include "spinney/base/parallel/workers.hpp"
+#include "spinney/model/origin.hpp"
 #include "spinney/serve/offsets.hpp"
 #include "spinney/serve/row_predictor.hpp"
 #include "spinney/serve/sweep_engine.hpp"
@@ -170,7 +171,7 @@ class Predictor {
 
   Predictor(std::shared_ptr<const Forest> forest, const BandedForest& banded)
       : forest_(std::move(forest)),
-        needs_offsets_(forest_->attributes.contains("offsets")),
+        needs_offsets_(has_offsets(*forest_)),
         axes_(banded.axes),
         columns_(axes_, forest_->absent_value()),
         sweeps_(banded, columns_),
