@@ -2,114 +2,115 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
 #include <optional>
 #include <span>
 #include <utility>
 #include <vector>
 
-#include "spinney/core/round/scores.hpp"
 #include "spinney/fit/cross_validation.hpp"
 #include "spinney/fit/fold_check.hpp"
-#include "spinney/fit/run.hpp"
+#include "spinney/fit/fold_runs.hpp"
+#include "spinney/fit/scores_of.hpp"
 
 namespace spinney {
 
 namespace detail {
 
-/// A run for each fold. They take turns, and each holds a booster only while it may need one.
-class FoldRuns final : public Stoppable {
+/// The runs of `cross_validate`. They take turns on the calling thread.
+class ValidationRuns final : public FoldRuns {
  public:
-  using Start = std::function<Run(const Fold&, const std::vector<Metric>&)>;
-
-  /// `left_out` lists, for each metric, the folds on which it has no value.
-  FoldRuns(const std::vector<Fold>& folds, const CvMonitor& monitor,
-           const std::vector<std::vector<int>>& left_out, const Shards& shards, int last_round,
-           Start start)
-      : folds_(folds),
+  /// The references must outlive it.
+  ValidationRuns(const Dataset& data, const AnyLoss& loss, const TrainOptions& options,
+                 const std::vector<Fold>& folds, const CvMonitor& monitor,
+                 const Execution& execution)
+      : FoldRuns(folds.size(), {options, monitor.metrics[0].higher_is_better()}, options.rounds,
+                 shards_of(data)),
+        data_(data),
+        loss_(loss),
+        options_(options),
+        folds_(folds),
         monitor_(monitor),
-        shards_(shards),
-        last_round_(last_round),
-        start_(std::move(start)) {
-    for (std::size_t m = 0; m < left_out.size(); ++m) {
-      history_.push_back({.name = monitor.metrics[m].name(), .left_out = left_out[m]});
-    }
+        execution_(execution) {
+    const std::vector<std::vector<int>> left_out =
+        check_folds(data, folds, monitor.metrics, to_size(loss.outputs()), result_.warnings);
+    for (std::size_t m = 0; m < left_out.size(); ++m)
+      result_.history.push_back({.name = monitor.metrics[m].name(), .left_out = left_out[m]});
   }
 
-  std::optional<int> advance(int done, int goal) override {
-    for (std::size_t f = 0; f < folds_.size(); ++f) {
-      within_fold(f, shards_, [&] {
-        if (done == 0) runs_.push_back(start_(folds_[f], metrics_on(f)));
-        for (int round = done; round < goal; ++round) {
-          runs_[f].step();
-          if (monitor_.on_round) monitor_.on_round(static_cast<int>(f), round + 1);
-        }
-      });
-      if (goal == last_round_) runs_[f].release();
-    }
-    for (; done < goal; ++done) add_points(to_size(done));
-    return {};
-  }
-
-  [[nodiscard]] std::span<const double> followed() const override { return history_[0].mean; }
-
-  CrossValidation finish(const Ending& ending, std::vector<Warning> warnings) && {
-    CrossValidation result{history_, ending.best_rounds, ending.stop, {}, std::move(warnings)};
-    for (std::size_t f = 0; f < runs_.size(); ++f) {
-      std::vector<Curve>& curves =
-          result.folds.emplace_back(std::move(runs_[f]).finish(ending)).history;
-      for (std::size_t m = 0; m < history_.size(); ++m) {
-        if (has_value(m, f)) continue;
-        curves.insert(curves.begin() + static_cast<std::ptrdiff_t>(m),
-                      {history_[m].name, 0, std::vector(to_size(ending.rounds_run), math::nan)});
-      }
-    }
-    for (const Fit& fold : result.folds) {
-      const std::vector<Warning> earlier = result.warnings;
-      for (const Warning& warning : fold.warnings) {
-        if (std::ranges::count(earlier, warning.code, &Warning::code) == 0)
-          result.warnings.push_back(warning);
-      }
-    }
-    return result;
+  CrossValidation run() && {
+    Workers this_thread({.threads = 1});
+    train({this}, this_thread, 1, [] { return true; });
+    result_.best_rounds = rule().ending().best_rounds;
+    result_.stop = rule().ending().stop;
+    for (std::size_t m = 0; m < result_.history.size(); ++m) summarise(m);
+    return std::move(result_);
   }
 
  private:
-  [[nodiscard]] bool has_value(std::size_t metric, std::size_t fold) const {
-    return !std::ranges::binary_search(history_[metric].left_out, static_cast<int>(fold));
-  }
-
-  /// A fold's run measures these alone.
-  [[nodiscard]] std::vector<Metric> metrics_on(std::size_t fold) const {
+  Run start(std::size_t fold) override {
     std::vector<Metric> metrics;
-    for (std::size_t m = 0; m < history_.size(); ++m) {
+    for (std::size_t m = 0; m < monitor_.metrics.size(); ++m) {
       if (has_value(m, fold)) metrics.push_back(monitor_.metrics[m]);
     }
-    return metrics;
+    std::vector<Dataset> held_out;
+    if (!metrics.empty()) held_out.push_back(data_.subset(folds_[fold].held_out, execution_));
+    return {data_.subset(folds_[fold].training, execution_),
+            held_out,
+            loss_,
+            options_,
+            metrics,
+            execution_};
   }
 
-  void add_points(std::size_t round) {
-    std::vector<std::size_t> next_curve(runs_.size());
-    for (std::size_t m = 0; m < history_.size(); ++m) {
+  /// Without early stopping, a fold runs to its end and frees its booster before the next starts.
+  void after_round(std::size_t fold, Run& run) override {
+    if (monitor_.on_round) monitor_.on_round(static_cast<int>(fold), run.new_rounds());
+    if (run.new_rounds() == options_.rounds) run.release();
+  }
+
+  void finish(std::size_t fold, Run run) override {
+    Fit& fit = result_.folds.emplace_back(std::move(run).finish(rule().ending()));
+    for (std::size_t m = 0; m < result_.history.size(); ++m) {
+      if (has_value(m, fold)) continue;
+      fit.history.insert(
+          fit.history.begin() + static_cast<std::ptrdiff_t>(m),
+          {result_.history[m].name, 0, std::vector(to_size(rule().done()), math::nan)});
+    }
+    const std::vector<Warning> earlier = result_.warnings;
+    for (const Warning& warning : fit.warnings) {
+      if (std::ranges::count(earlier, warning.code, &Warning::code) == 0)
+        result_.warnings.push_back(warning);
+    }
+  }
+
+  [[nodiscard]] bool is_measured(std::size_t fold) const override { return has_value(0, fold); }
+
+  [[nodiscard]] bool has_value(std::size_t metric, std::size_t fold) const {
+    return !std::ranges::binary_search(result_.history[metric].left_out, static_cast<int>(fold));
+  }
+
+  void summarise(std::size_t metric) {
+    CvCurve& curve = result_.history[metric];
+    for (std::size_t round = 0; round < to_size(rule().done()); ++round) {
       std::vector<double> values;
-      for (std::size_t f = 0; f < runs_.size(); ++f) {
-        if (has_value(m, f)) values.push_back(runs_[f].history()[next_curve[f]++].values[round]);
+      for (std::size_t f = 0; f < folds_.size(); ++f) {
+        if (has_value(metric, f)) values.push_back(result_.folds[f].history[metric].values[round]);
       }
       const Targets all{values};
       const double mean = all.mean_label();
-      history_[m].mean.push_back(mean);
-      history_[m].deviation.push_back(
+      curve.mean.push_back(mean);
+      curve.deviation.push_back(
           std::sqrt(all.mean([=](double x) { return (x - mean) * (x - mean); })));
     }
   }
 
+  const Dataset& data_;
+  const AnyLoss& loss_;
+  const TrainOptions& options_;
   const std::vector<Fold>& folds_;
   const CvMonitor& monitor_;
-  Shards shards_;
-  int last_round_;
-  Start start_;
-  std::vector<Run> runs_;
-  std::vector<CvCurve> history_;
+  const Execution& execution_;
+  CrossValidation result_;
 };
 
 SPINNEY_INLINE std::vector<double> predict_held_out(const Dataset& data,
@@ -128,17 +129,16 @@ SPINNEY_INLINE std::vector<double> predict_held_out(const Dataset& data,
     const std::size_t rounds = to_size(cv.best_rounds + (start ? start->rounds() : 0));
     std::vector<double> row(cv.folds[0].model.forest().outputs());
     predictions.assign(rows * row.size(), math::nan);
-    Workers workers(execution);
     for (std::size_t f = 0; f < folds.size(); ++f) {
       Forest forest = cv.folds[f].model.forest();
       keep_first_rounds(forest, rounds);
-      Scores scores(data.subset(folds[f].held_out, execution), row.size(), workers);
-      scores.catch_up(forest);
-      for (std::size_t i = 0; i < scores.data().rows(); ++i) {
-        for (std::size_t k = 0; k < row.size(); ++k) row[k] = scores.of_output(k)[i];
+      const Dataset held_out = data.subset(folds[f].held_out, execution);
+      const std::vector<double> scores = scores_of(held_out, forest, execution);
+      for (std::size_t i = 0; i < held_out.rows(); ++i) {
+        for (std::size_t k = 0; k < row.size(); ++k) row[k] = scores[k * held_out.rows() + i];
         finish_scores(forest, rounds, row);
         for (std::size_t k = 0; k < row.size(); ++k)
-          predictions[k * rows + scores.data().input_row(i)] = row[k];
+          predictions[k * rows + held_out.input_row(i)] = row[k];
       }
     }
   });
@@ -158,19 +158,7 @@ SPINNEY_INLINE CrossValidation cross_validate(const Dataset& data, const AnyLoss
     detail::check_option(!folds.empty(), "folds", "at least 1", folds.size());
     detail::check_at_least(options.rounds, 1, "rounds");
     if (monitor.metrics.empty()) monitor.metrics.push_back(loss.metric());
-    std::vector<Warning> warnings;
-    const std::vector<std::vector<int>> left_out = detail::check_folds(
-        data, folds, monitor.metrics, detail::to_size(loss.outputs()), warnings);
-    const auto start = [&](const Fold& fold, const std::vector<Metric>& metrics) {
-      const Dataset training = data.subset(fold.training, execution);
-      std::vector<Dataset> held_out;
-      if (!metrics.empty()) held_out.push_back(data.subset(fold.held_out, execution));
-      return detail::Run(training, held_out, loss, options, metrics, execution);
-    };
-    detail::FoldRuns runs(folds, monitor, left_out, shards, options.rounds, start);
-    const detail::Ending ending =
-        detail::run_until_stopped(runs, options, monitor.metrics[0].higher_is_better());
-    result = std::move(runs).finish(ending, std::move(warnings));
+    result = detail::ValidationRuns(data, loss, options, folds, monitor, execution).run();
   });
   return result;
 }

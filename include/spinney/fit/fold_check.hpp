@@ -1,6 +1,6 @@
 #pragma once
 
-// What can be learned of the folds from their labels, before any of them is trained.
+// Finds the folds on which a metric has no value, before any of them is trained.
 
 #include <algorithm>
 #include <array>
@@ -10,23 +10,14 @@
 #include <utility>
 #include <vector>
 
-#include "spinney/base/callback.hpp"
 #include "spinney/base/math/digest.hpp"
 #include "spinney/base/warning.hpp"
 #include "spinney/fit/data/contents.hpp"
+#include "spinney/fit/fold_runs.hpp"
 #include "spinney/fit/folds.hpp"
 #include "spinney/metric/metric.hpp"
 
 namespace spinney::detail {
-
-/// An error in `work` names the fold, on every rank.
-inline void within_fold(std::size_t fold, const Shards& shards, Callback<void()> work) {
-  try {
-    shards.together(work);
-  } catch (const Error& error) {
-    fail(error.code(), "fold ", fold, ": ", error.what());
-  }
-}
 
 /// The rarer class and its rows, if there are labels of 0 and 1 alone.
 struct RareClass {

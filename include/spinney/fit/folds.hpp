@@ -1,6 +1,7 @@
 #pragma once
 
-// Ways to divide a dataset's rows for cross-validation, or for one validation set.
+// Ways to divide a dataset's rows for cross-validation, or for one validation set. Where
+// the library deals single rows, the copies of a row stay together, and count as one.
 
 #include <cstddef>
 #include <cstdint>
@@ -10,6 +11,7 @@
 
 #include "spinney/base/callback.hpp"
 #include "spinney/fit/data/dataset.hpp"
+#include "spinney/loss/any_loss.hpp"
 #include "spinney/table/row_groups.hpp"
 
 namespace spinney {
@@ -22,8 +24,6 @@ struct Fold {
 };
 
 namespace detail {
-/// Of so many rows or groups. Rounded down, but not by the error in a share such as 0.29.
-double count_held_out(double share, std::size_t units);
 /// `group_of(input row)` numbers the groups from 0.
 std::vector<Fold> deal_groups(const Dataset& data, std::size_t ids, int count, std::uint64_t seed,
                               Callback<std::size_t(std::size_t)> group_of);
@@ -32,8 +32,8 @@ std::vector<Fold> deal_groups(const Dataset& data, std::size_t ids, int count, s
 /// A ranking group's rows stay together.
 std::vector<Fold> random_folds(const Dataset& data, int count = 5, std::uint64_t seed = 0);
 
-/// Each fold holds out the same number of each class, to within one; or, for a regression, of
-/// each range of labels.
+/// Each fold holds out about the same number of each class or, for a regression, of each range of
+/// labels.
 std::vector<Fold> stratified_folds(const Dataset& data, int count = 5, std::uint64_t seed = 0);
 
 /// Rows with the same ID, a number or a string, are held out together. They need not be adjacent.
@@ -56,8 +56,16 @@ std::vector<Fold> given_folds(const Dataset& data, const Numbers& fold_of_row);
 /// drawn at random, one from each of so many equal stretches of the table.
 Fold random_holdout(const Dataset& data, double share = 0.2, std::uint64_t seed = 0);
 
-/// The same from the rows in the order of their labels, so that each class gives that share.
+/// A holdout from the rows in the order of their labels, so that each class gives that share.
 Fold stratified_holdout(const Dataset& data, double share = 0.2, std::uint64_t seed = 0);
+
+/// The folds that suit the loss: stratified for classes, and otherwise random.
+std::vector<Fold> folds_for(const Dataset& data, const AnyLoss& loss, int count = 5,
+                            std::uint64_t seed = 0);
+
+/// The holdout that suits the loss, likewise. It never takes all the rows of a class.
+Fold holdout_for(const Dataset& data, const AnyLoss& loss, double share = 0.2,
+                 std::uint64_t seed = 0);
 
 }  // namespace spinney
 

@@ -19,6 +19,9 @@ namespace spinney {
 namespace detail {
 /// Throws unless these rows could calibrate an interval.
 void check_can_calibrate(const Dataset& held_out, double level);
+/// Calibrates three quantiles on their raw `scores` for the held-out rows.
+Model with_interval(Forest quantiles, const Predictions& scores, const Dataset& held_out,
+                    double level);
 }  // namespace detail
 
 struct IntervalOptions {

@@ -11,9 +11,10 @@
 #include <utility>
 #include <vector>
 
-#include "spinney/core/round/scores.hpp"
+#include "spinney/fit/dealing.hpp"
 #include "spinney/fit/folds.hpp"
 #include "spinney/fit/intervals.hpp"
+#include "spinney/fit/scores_of.hpp"
 #include "spinney/loss/quantiles.hpp"
 
 namespace spinney {
@@ -26,12 +27,25 @@ inline void check_level(double level) {
 /// So that the rounding of a level such as 0.9 asks for no further row.
 inline double whole_rows(double rows) { return std::ceil(math::product(rows, 1 - 1e-12)); }
 
-/// Kish's effective number, (sum of w)^2 / (sum of w^2).
-inline double effective_rows(const Targets& targets) {
+/// Kish's effective number of rows, (sum of w)^2 / (sum of w^2).
+inline double effective_rows(std::span<const double> weights, const Shards& shards = {}) {
+  const Targets own{weights, weights, {}, 1, shards};
+  return math::quotient(own.total_weight(), own.mean_label());
+}
+
+inline std::vector<double> weights_of(const Targets& targets) {
   std::vector<double> weights(targets.rows());
   for (std::size_t row = 0; row < weights.size(); ++row) weights[row] = targets.weight(row);
-  const Targets own{weights, weights, {}, 1, targets.shards};
-  return math::quotient(own.total_weight(), own.mean_label());
+  return weights;
+}
+
+/// Copies of a row tell no more than one row of their total weight.
+inline double effective_rows(const Dataset& data) {
+  const Units units = number_copies(data);
+  std::vector<double> totals(count_units(units));
+  for (std::size_t row = 0; const double weight : shards_of(data).join(weights_of(data.targets())))
+    totals[units[row++]] += weight;
+  return effective_rows(totals);
 }
 
 /// The greatest of n distances bounds a new one with the chance n / (n + 1).
@@ -50,8 +64,9 @@ inline double distance_above(double upper, double label) {
   return math::sum(upper, distance) < label ? std::nextafter(distance, math::infinity) : distance;
 }
 
-inline double conformal_margin(const Predictions& scores, const Targets& targets, double level) {
-  const double n = effective_rows(targets);
+/// The rows count as `n`.
+inline double conformal_margin(const Predictions& scores, const Targets& targets, double n,
+                               double level) {
   check_enough_rows(n, level, "give more rows, or lower the level");
   std::vector<double> distances;
   std::vector<double> weights;
@@ -102,19 +117,24 @@ inline void put_median_first(Forest& forest) {
 }
 
 inline Model with_interval(Forest forest, const Predictions& scores, const Targets& targets,
-                           double level) {
+                           double effective, double level) {
   targets.shards.require_same(Digest().add(level).value, "the interval's level");
   if (!forest.interval) put_median_first(forest);
-  forest.interval = {level, conformal_margin(scores, targets, level)};
+  forest.interval = {level, conformal_margin(scores, targets, effective, level)};
   return Model(std::move(forest));
+}
+
+SPINNEY_INLINE Model with_interval(Forest quantiles, const Predictions& scores,
+                                   const Dataset& held_out, double level) {
+  return with_interval(std::move(quantiles), scores, held_out.targets(), effective_rows(held_out),
+                       level);
 }
 
 SPINNEY_INLINE void check_can_calibrate(const Dataset& held_out, double level) {
   const std::size_t rows = held_out.rows();
   if (const std::size_t each = contents_of(held_out).row_data.offset_columns; each > 1)
     refuse_offsets(each * rows, rows);
-  check_enough_rows(effective_rows(held_out.targets()), level,
-                    "give more rows, or lower the level");
+  check_enough_rows(effective_rows(held_out), level, "give more rows, or lower the level");
 }
 
 }  // namespace detail
@@ -144,8 +164,9 @@ SPINNEY_INLINE Model calibrate_interval_from_scores(const Model& quantiles, cons
     }
     detail::check_targets(targets, rows);
     detail::check_finite(scores.span(), rows, "score");
-    model = detail::with_interval(quantiles.forest(), {scores.span().data(), rows, 3, rows},
-                                  targets, level);
+    model =
+        detail::with_interval(quantiles.forest(), {scores.span().data(), rows, 3, rows}, targets,
+                              detail::effective_rows(detail::weights_of(targets), shards), level);
   });
   return std::move(*model);
 }
@@ -197,17 +218,14 @@ SPINNEY_INLINE Fit train_interval(const Dataset& data, const IntervalOptions& in
     detail::check_enough_rows(detail::count_held_out(share, rows), level, remedy);
     const Fold fold = random_holdout(data, share, options.sampling.seed);
     const Dataset held_out = data.subset(fold.held_out, execution);
-    detail::check_enough_rows(detail::effective_rows(held_out.targets()), level,
-                              "their weights are unequal, and " + remedy);
+    detail::check_enough_rows(detail::effective_rows(held_out), level,
+                              "their weights are unequal or some are copies, and " + remedy);
 
     fit =
         train(data.subset(fold.training, execution), loss, options, std::move(monitor), execution);
-    detail::Workers workers(execution);
-    detail::Scores scores(held_out, 3, workers);
-    scores.catch_up(fit->model.forest());
-    fit->model = detail::with_interval(fit->model.forest(),
-                                       {scores.of_output(0), held_out.rows(), 3, scores.stride()},
-                                       held_out.targets(), level);
+    const std::vector<double> scores = detail::scores_of(held_out, fit->model.forest(), execution);
+    fit->model = detail::with_interval(
+        fit->model.forest(), {scores.data(), held_out.rows(), 3, held_out.rows()}, held_out, level);
   });
   return std::move(*fit);
 }
