@@ -16,17 +16,23 @@ target_include_directories(spinney INTERFACE
 target_compile_features(spinney INTERFACE cxx_std_20)
 target_link_libraries(spinney INTERFACE Eigen3::Eigen Threads::Threads)
 
-# spinney::compiled is the same library, compiled once for a whole program. It is built only if
-# something links it. An installed package defines it with the same words.
+# spinney::compiled is the same library, compiled once for a whole program, and spinney::serving is
+# the part of it that has no training code. Each is built only if something links it. An installed
+# package defines them with the same words.
 set(define_compiled [[
-set(spinney_sources serving.cpp training.cpp explaining.cpp portfolio.cpp)
-list(TRANSFORM spinney_sources PREPEND "${spinney_headers}/spinney/compiled/")
-add_library(spinney_compiled STATIC EXCLUDE_FROM_ALL ${spinney_sources})
-add_library(spinney::compiled ALIAS spinney_compiled)
-set_target_properties(spinney_compiled PROPERTIES POSITION_INDEPENDENT_CODE ON)
-target_compile_definitions(spinney_compiled PUBLIC SPINNEY_COMPILED)
-target_compile_options(spinney_compiled PRIVATE -fno-semantic-interposition)
-target_link_libraries(spinney_compiled PUBLIC spinney::spinney)
+set(spinney_sources "${spinney_headers}/spinney/compiled")
+add_library(spinney_serving STATIC EXCLUDE_FROM_ALL "${spinney_sources}/serving.cpp")
+add_library(spinney_compiled STATIC EXCLUDE_FROM_ALL "${spinney_sources}/training.cpp"
+  "${spinney_sources}/explaining.cpp" "${spinney_sources}/portfolio.cpp")
+foreach(spinney_part serving compiled)
+  add_library(spinney::${spinney_part} ALIAS spinney_${spinney_part})
+  set_target_properties(spinney_${spinney_part} PROPERTIES
+    POSITION_INDEPENDENT_CODE ON OPTIMIZE_DEPENDENCIES ON)
+  target_compile_options(spinney_${spinney_part} PRIVATE -fno-semantic-interposition)
+endforeach()
+target_compile_definitions(spinney_serving PUBLIC SPINNEY_COMPILED)
+target_link_libraries(spinney_serving PUBLIC spinney::spinney)
+target_link_libraries(spinney_compiled PUBLIC spinney_serving)
 ]])
 
 option(SPINNEY_INSTALL "Install the headers, the CMake package and, if it was built, the program" ${PROJECT_IS_TOP_LEVEL})
@@ -86,9 +92,12 @@ endif()
 # The build type Sanitized optimises the library alone, since the rest takes longer to compile than
 # to run. The library is linked first, so that its copy of each inline function is the one kept.
 if(CMAKE_BUILD_TYPE STREQUAL Sanitized)
-  target_compile_options(spinney_compiled PRIVATE -O1)
-  target_link_options(spinney_compiled INTERFACE
-    LINKER:--whole-archive,$<TARGET_FILE:spinney_compiled>,--no-whole-archive)
+  foreach(part spinney_serving spinney_compiled)
+    target_compile_options(${part} PRIVATE -O1)
+    target_link_options(${part} INTERFACE
+      LINKER:--whole-archive,$<TARGET_FILE:${part}>,--no-whole-archive)
+  endforeach()
+  add_dependencies(spinney_compiled spinney_serving)
 endif()
 
 # Only clang counts this under -Wconversion. The library is held to it, but not its programs, which

@@ -77,7 +77,8 @@ need_python() {
   [[ -d $python/conda-meta || ! -x $python/bin/python ]] || return 0  # not conda's, so left as it is
   local command=create package name missing=
   local packages=(python=3.12 'lightgbm=4.7.*=cpu*' 'py-xgboost=3.4.*=cpu*' onnx onnxruntime pandas
-    polars pyarrow scikit-learn nanobind scikit-build-core pip pytest mypy ruff)
+    polars pyarrow scikit-learn nanobind scikit-build-core pip pytest mypy ruff tqdm
+    matplotlib-base shap)
   for package in "${packages[@]}"; do
     name=${package%%=*}
     compgen -G "$python/conda-meta/$name-[0-9]*" >/dev/null || missing=1

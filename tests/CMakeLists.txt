@@ -43,6 +43,15 @@ add_executable(whole_api compatibility/whole_api.cpp)
 target_compile_options(whole_api PRIVATE -O0)
 target_link_libraries(whole_api PRIVATE spinney::compiled nlohmann_json::nlohmann_json)
 add_test(NAME whole_api COMMAND whole_api)
+add_test(NAME wrong_members
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/build/wrong_members ${CMAKE_CXX_COMPILER})
+
+# A user's two files with the headers alone. It takes longer to compile than to run.
+add_executable(header_only build/consumer/trains.cpp build/consumer/serves.cpp)
+target_compile_options(header_only PRIVATE -O0)
+target_link_libraries(header_only PRIVATE spinney::spinney)
+add_test(NAME header_only COMMAND header_only header_only.spinney)
+
 foreach(version 1 2)
   add_test(NAME version${version}_flags
     COMMAND ./has_flags $<TARGET_FILE:spinney_program> version${version}_flags.txt
@@ -76,7 +85,7 @@ if(MPI_CXX_FOUND)
 endif()
 
 add_custom_target(unit_tests DEPENDS spinney_tests spinney_program)
-add_custom_target(all_tests DEPENDS spinney_tests spinney_program whole_api)
+add_custom_target(all_tests DEPENDS spinney_tests spinney_program whole_api header_only)
 
 if(SPINNEY_FUZZ)
   add_subdirectory(fuzz)
