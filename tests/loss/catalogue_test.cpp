@@ -7,7 +7,7 @@ namespace test {
 TEST_CASE("each built-in loss is found again by its short name, and by the name that models note",
           "[loss]") {
   const auto kind = static_cast<LossKind>(GENERATE(range(1, 15)));
-  const AnyLoss loss = make_loss(kind, {0.25, 2.5, 1.25, 7}, 3);
+  const AnyLoss loss = make_loss(kind, {0.25, 2.5, 1.25, 7, false, {}, {}, 0.5}, 3);
   CAPTURE(loss.name());
   CHECK(loss_kind(name(kind)) == kind);
   CHECK(loss.link() == detail::names_of(kind).link);
@@ -29,6 +29,9 @@ TEST_CASE("each listed metric can be made by name", "[loss]") {
   for (const std::string_view listed : detail::words_of(metric_names)) {
     CHECK(make_metric(listed.substr(0, listed.find('['))));
   }
+  CHECK(evaluate(*make_metric("mse"), Eigen::Vector2d(1, 5), {2, 2}) == 5);
+  CHECK(evaluate(*make_metric("error"), Eigen::Vector4d(0.1, 0.9, 0.9, 0.9), {0, 1, 1, 0}) == 0.25);
+  CHECK(!make_metric("error")->higher_is_better());
   CHECK(make_metric("ndcg@5")->name() == "NDCG@5");
   for (const char* unknown : {"ndcg@", "ndcg@1.5", "rmse@2", "r2d2"}) CHECK(!make_metric(unknown));
 }

@@ -86,15 +86,20 @@ TEST_CASE("the AFT derivatives match numerical ones, far into both tails", "[los
         const double slope = loss.value(score + step, bounds) - loss.value(score - step, bounds);
         const double curve = loss.derivatives(score + step, bounds).gradient -
                              loss.derivatives(score - step, bounds).gradient;
-        CHECK(g == Approx(slope / (2 * step)).epsilon(1e-6).margin(1e-8));
-        CHECK(h == Approx(curve / (2 * step)).epsilon(1e-4).margin(1e-6));
-        CHECK((h >= 0 && std::abs(g) < 1e38));
+        // The normal distribution is exact. The others cap g, and end a row's step at its bounds.
+        const bool is_exact = distribution == AftDistribution::normal;
+        const double least_g = is_exact ? -never : -8 / 0.5;
+        const double gap =
+            std::abs(score - std::clamp(score, std::log(bounds[0]), std::log(bounds[1])));
+        const double least_h = is_exact ? 0 : std::abs(g) / (0.5 + gap);
+        CHECK(g == Approx(std::max(slope / (2 * step), least_g)).epsilon(1e-6).margin(1e-8));
+        CHECK(h == Approx(std::max(curve / (2 * step), least_h)).epsilon(1e-4).margin(1e-6));
       }
     }
   }
 }
 
-TEST_CASE("Cox's loss is the partial likelihood, with ties and weights", "[loss]") {
+TEST_CASE("Cox's loss is the partial likelihood, with Efron's ties and weights", "[loss]") {
   const Cohort c(30);
   double events = 0;
   const auto total = [&](int moved, double step) {
@@ -104,8 +109,11 @@ TEST_CASE("Cox's loss is the partial likelihood, with ties and weights", "[loss]
     for (int i = 0; i < 30; ++i) {
       if (c.bounds(i, 1) == never) continue;
       const auto at_risk = (c.bounds.col(0).array() >= c.bounds(i, 0)).cast<double>();
-      sum +=
-          c.weights[i] * (std::log((at_risk * c.weights.array() * scores.exp()).sum()) - scores[i]);
+      const Eigen::ArrayXd tied = (c.bounds.col(1).array() == c.bounds(i, 1)).cast<double>();
+      const Eigen::ArrayXd seen = at_risk - tied * tied.head(i).sum() / tied.sum();
+      const double mean_weight = (tied * c.weights.array()).sum() / tied.sum();
+      sum += mean_weight * std::log((seen * c.weights.array() * scores.exp()).sum()) -
+             c.weights[i] * scores[i];
       events += c.weights[i];
     }
     return sum;
@@ -170,7 +178,7 @@ TEST_CASE("the survival losses recover a median and a hazard ratio through censo
   const Eigen::MatrixXd y = survival_labels(times, events);
   const Dataset data(x, y);
   const TrainOptions options{.rounds = 15, .learning_rate = 0.5};
-  const Aft weibull{AftDistribution::extreme};
+  const Aft weibull{AftDistribution::extreme, 1};
   const Model aft = train(data, weibull, options).model;
   CHECK(aft.predict(x)(0, 0) == Approx(30).epsilon(0.06));
   CHECK(aft.predict(x)(1, 0) == Approx(10).epsilon(0.06));
@@ -189,6 +197,65 @@ TEST_CASE("the survival losses recover a median and a hazard ratio through censo
   const CrossValidation cv = cross_validate(data, Cox{}, {.rounds = 2}, random_folds(data, 2),
                                             {{Concordance(SurvivalScore::hazard)}});
   CHECK(cv.history[0].mean.back() == Approx(0.635).margin(0.02));
+}
+
+TEST_CASE("Cox's hazard ratio on tied times is that of lifelines", "[loss]") {
+  Eigen::VectorXd x(400), years(400), events(400);
+  for (int i = 0; i < 400; ++i) {
+    x[i] = i % 2;
+    const double time = -std::log((i / 2 + 0.5) / 200) / (i % 2 == 0 ? 0.5 : 2);
+    years[i] = std::min(std::ceil(time), 4.0);
+    events[i] = time <= 4 ? 1 : 0;
+  }
+  const Dataset data(x, survival_labels(years, events));
+  const Eigen::MatrixXd hazards = train(data, Cox{}, {.learning_rate = 0.3}).model.predict(x);
+  CHECK(hazards(1, 0) / hazards(0, 0) == Approx(3.515912).epsilon(1e-4));
+}
+
+TEST_CASE("an AFT scale that is not given is fitted to the spread that the features leave",
+          "[loss]") {
+  // The times are 90 to 110, censored at 102, and `apart` times that in every other row.
+  const auto [distribution, apart] =
+      GENERATE(table<int, double>({{0, 1}, {2, 1}, {1, 50}, {2, 50}}));
+  Eigen::VectorXd x(200), times(200), events(200);
+  for (int i = 0; i < 200; ++i) {
+    x[i] = i % 2;
+    times[i] = std::min(90 + i % 21, 102) * (i % 2 == 0 ? 1 : apart);
+    events[i] = 90 + i % 21 <= 102 ? 1 : 0;
+  }
+  const Eigen::MatrixXd y = survival_labels(times, events);
+  const Dataset data(x, y);
+  const Aft loss{distributions.at(distribution)};
+  const Fit fit = train(data, loss, {}, Monitor{data});
+  const Origin origin = fit.model.origin();
+  CAPTURE(origin.own_loss, apart);
+  CHECK(fit.model.predict(x)(0, 0) == Approx(100).epsilon(0.02));
+  CHECK(fit.model.predict(x)(1, 0) == Approx(100 * apart).epsilon(0.02));
+
+  const double scale = origin.loss().numbers().at(0);
+  CHECK((scale > 0.03 && scale < 0.09));
+  const AftLogLoss noted(distributions.at(distribution), scale);
+  CHECK(fit.history[0].values.back() == Approx(evaluate(noted, fit.model.predict(x), y)));
+  CHECK(AnyLoss(loss).fitted_to(origin).name() == origin.own_loss);
+  const Dataset later(x.head(50), y.topRows(50), {.start_from = fit.model});
+  CHECK(train(later, loss, {.rounds = 1}).model.origin().own_loss == origin.own_loss);
+}
+
+TEST_CASE("copies of rows, small weights and threads leave the AFT scale as it is", "[loss]") {
+  Random random(3);
+  Eigen::MatrixXd X(150, 3);
+  Eigen::MatrixXd y(150, 2);
+  for (double& x : X.reshaped()) x = random.unit();
+  for (int i = 0; i < 150; ++i) y.row(i).setConstant(std::exp(X(i, 0) + 2 * random.unit()));
+  const auto scale_of = [](const Dataset& data, int threads = 1) {
+    return Booster(data, Aft{}, {}, {threads}).model().origin().loss().numbers().at(0);
+  };
+  const double scale = scale_of({X, y});
+  CHECK(scale == Approx(2 / std::sqrt(12)).epsilon(0.15));
+  CHECK(scale_of({X, y}, 3) == scale);
+  CHECK(scale_of({X, y, {.weights = Eigen::VectorXd::Constant(150, 0x1p-20)}}) == scale);
+  CHECK(scale_of({X.replicate(3, 1).eval(), y.replicate(3, 1).eval()}) ==
+        Approx(scale).epsilon(0.15));
 }
 
 TEST_CASE("labels that a survival loss cannot take are refused", "[loss]") {

@@ -20,6 +20,10 @@ class AnyLoss {
   template <Loss L>
   AnyLoss(const L& loss) : erased_(loss) {}
 
+  /// This never compiles. It is here so that the first error names the member that is missing.
+  template <detail::IncompleteLoss L>
+  AnyLoss(const L& /*loss*/) : AnyLoss(detail::name_missing_member<L, AnyLoss>()) {}
+
   [[nodiscard]] const std::string& name() const { return erased_.name; }
   [[nodiscard]] Link link() const { return erased_.link; }
   [[nodiscard]] int outputs() const { return erased_.outputs; }
@@ -37,6 +41,12 @@ class AnyLoss {
   }
   /// Completes "the label must be".
   [[nodiscard]] const std::string& label_rule() const { return erased_.label_rule; }
+
+  /// An `Aft` with no scale takes the one of the model whose origin this is. Any other loss is
+  /// returned as it is.
+  [[nodiscard]] AnyLoss fitted_to(const Origin& origin) const {
+    return erased_.fitted_to ? AnyLoss(erased_.fitted_to(origin.loss())) : *this;
+  }
 
  protected:
   explicit AnyLoss(detail::ErasedLoss loss) : erased_(std::move(loss)) {}

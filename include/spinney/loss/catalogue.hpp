@@ -26,6 +26,7 @@ struct LossParameters {
   std::vector<double> quantiles = {};
   /// "normal", "logistic" or "extreme".
   std::optional<std::string> aft_distribution = {};
+  /// Training fits it if it is not given.
   std::optional<double> aft_scale = {};
   /// For concordance: whether the predictions are hazards, as Cox's are, and not times.
   bool predicts_hazard = false;
@@ -59,8 +60,8 @@ AnyLoss make_loss(LossKind kind, const LossParameters& parameters = {}, int clas
 std::optional<Metric> make_metric(std::string_view name, const LossParameters& parameters = {});
 
 inline constexpr std::string_view metric_names =
-    "rmse mae pinball huber poisson gamma tweedie log-loss accuracy auc average-precision ndcg[@K] "
-    "map[@K] r2 mape f1 coverage width aft cox concordance";
+    "rmse mse mae pinball huber poisson gamma tweedie log-loss accuracy error auc "
+    "average-precision ndcg[@K] map[@K] r2 mape f1 coverage width aft cox concordance";
 
 }  // namespace spinney
 

@@ -36,7 +36,7 @@ inline Aft aft_of(const LossParameters& parameters) {
   const std::string wanted = parameters.aft_distribution.value_or("normal");
   using enum AftDistribution;
   for (const AftDistribution distribution : {normal, logistic, extreme}) {
-    if (name(distribution) == wanted) return Aft{distribution, parameters.aft_scale.value_or(1)};
+    if (name(distribution) == wanted) return Aft{distribution, parameters.aft_scale};
   }
   fail(ErrorCode::invalid_option, "the AFT distribution must be normal, logistic or extreme, not ",
        excerpt(wanted));
@@ -69,6 +69,7 @@ SPINNEY_INLINE std::optional<Metric> make_metric(std::string_view name,
                                                  const LossParameters& parameters) {
   const LossParameters p = detail::with_defaults(parameters);
   if (name == "rmse") return Rmse{};
+  if (name == "mse") return Mse{};
   if (name == "mae") return Mae{};
   if (name == "pinball" && !parameters.quantiles.empty())
     return MeanPinballError(parameters.quantiles);
@@ -79,6 +80,7 @@ SPINNEY_INLINE std::optional<Metric> make_metric(std::string_view name,
   if (name == "tweedie") return TweedieDeviance{*p.tweedie_power};
   if (name == "log-loss" || name == "logloss") return LogLoss{};
   if (name == "accuracy") return Accuracy{};
+  if (name == "error") return ErrorRate{};
   if (name == "auc") return Auc{};
   if (name == "average-precision") return AveragePrecision{};
   if (name == "r2") return RSquared{};

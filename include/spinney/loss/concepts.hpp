@@ -22,6 +22,9 @@
 //
 // A vector loss may have `leaf_quantile(int output)`. Where the labels are a span, `accepts` takes
 // that span, and `start_scores` is only a guess, from which the best constant is searched for.
+//
+// A member of one of these names that cannot be called so, as when it lacks `const`, is a compile
+// error that gives the signature.
 
 #include <concepts>
 #include <span>
@@ -82,7 +85,8 @@ concept SpanLoss = requires(const L loss, double score, std::span<const double> 
 
 /// One score a row, a span of `targets()` labels, and one loss for all the rows, as Cox's is.
 /// `on_rows` is called once, and gives a function from all the scores to each row's derivatives for
-/// a unit of its weight. It must have a `metric`, and cannot be used across ranks.
+/// a unit of its weight. It must have a `metric`, and cannot be used across ranks. With
+/// `outputs()`, a row has that many scores, and both spans are rows x outputs, output by output.
 template <class L>
 concept WholeLoss = requires(const L loss, const Targets& rows, std::span<const double> scores,
                              std::span<Derivatives> out) {

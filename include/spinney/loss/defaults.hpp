@@ -4,6 +4,7 @@
 
 #include <span>
 #include <string>
+#include <type_traits>
 #include <vector>
 
 #include "spinney/base/error.hpp"
@@ -14,59 +15,44 @@ namespace spinney::detail {
 
 template <Loss L>
 int outputs_of(const L& loss) {
-  if constexpr (VectorLoss<L>) {
+  if constexpr (VectorLoss<L> || (WholeLoss<L> && requires { loss.outputs(); })) {
     return loss.outputs();
   } else {
     return 1;
   }
 }
 
-template <PointLoss L>
-double value_of(const L& loss, std::span<const double> scores, double label) {
-  if constexpr (ScalarLoss<L>) {
-    return loss.value(scores[0], label);
-  } else {
+/// `label` is a number, or the span of a loss that takes one.
+template <Loss L, class Label>
+double value_of(const L& loss, std::span<const double> scores, Label label) {
+  if constexpr (VectorLoss<L> && !ScalarLoss<L>) {
     return loss.value(scores, label);
+  } else {
+    return loss.value(scores[0], label);
   }
 }
 
 /// The mean of a loss's own value.
-template <PointLoss L>
-struct MeanLoss {
-  static constexpr std::string_view name = "loss";
-  static constexpr bool higher_is_better = false;
-  static constexpr bool reads_raw_scores = true;
-
-  L loss;
-
-  [[nodiscard]] double of_row(std::span<const double> scores, double label) const {
-    return value_of(loss, scores, label);
-  }
-
-  [[nodiscard]] double finish(double mean) const { return mean; }
-};
-
-template <SpanLoss L>
-struct MeanSpanLoss : MeanError {
+template <Loss L>
+struct MeanLoss : RowMean<false> {
   static constexpr std::string_view name = "loss";
   static constexpr bool reads_raw_scores = true;
 
   L loss;
 
-  [[nodiscard]] int targets() const { return loss.targets(); }
-  [[nodiscard]] double of_row(std::span<const double> score, std::span<const double> labels) const {
-    return loss.value(score[0], labels);
+  using Labels = std::conditional_t<PointLoss<L>, double, std::span<const double>>;
+  [[nodiscard]] double of_row(std::span<const double> scores, Labels labels) const {
+    return value_of(loss, scores, labels);
   }
+  [[nodiscard]] int targets() const requires(!PointLoss<L>) { return loss.targets(); }
 };
 
 template <Loss L>
 auto metric_of(const L& loss) {
   if constexpr (requires { loss.metric(); }) {
     return loss.metric();
-  } else if constexpr (SpanLoss<L>) {
-    return MeanSpanLoss<L>{{}, loss};
   } else {
-    return MeanLoss<L>{loss};
+    return MeanLoss<L>{{}, loss};
   }
 }
 
@@ -74,6 +60,8 @@ template <Loss L>
 std::string name_of(const L& loss) {
   if constexpr (requires { std::string(loss.name()); }) {
     return std::string(loss.name());
+  } else if constexpr (requires { std::string(loss.name); }) {
+    return std::string(loss.name);
   } else {
     return "custom";
   }
@@ -97,7 +85,6 @@ std::vector<double> start_scores_of(const L& loss, const Targets& targets) {
   }
 }
 
-/// `label` is a number, or the span of a loss that takes one.
 template <Loss L, class Label>
 bool accepts_label(const L& loss, Label label) {
   if constexpr (requires { loss.accepts(label); }) {

@@ -9,6 +9,7 @@
 
 #include "spinney/base/callback.hpp"
 #include "spinney/loss/chunk.hpp"
+#include "spinney/loss/member_checks.hpp"
 #include "spinney/metric/metric.hpp"
 
 namespace spinney {
@@ -21,7 +22,7 @@ namespace detail {
 /// compiled once. From here on a row may have several labels.
 struct ErasedLoss {
   using Values = std::span<const double>;
-  /// From all the rows' scores.
+  /// From all the rows' scores. Both spans are rows x outputs, output by output.
   using DeriveAll = std::function<void(Values, std::span<Derivatives>)>;
 
   template <Loss L>
@@ -33,6 +34,7 @@ struct ErasedLoss {
         metric(metric_of(loss)),
         is_softmax(std::is_same_v<L, Softmax>),
         has_start(requires(const Targets& all) { loss.start_scores(all); }) {
+    check_optional_members<L>();
     check_option(outputs >= 1, "the loss's outputs", "at least 1", outputs);
     start_scores = [loss](const Targets& all) { return start_scores_of(loss, all); };
     if constexpr (!PointLoss<L> && !GroupLoss<L>) {
@@ -75,6 +77,10 @@ struct ErasedLoss {
       max_move = loss.max_move();
       check_option(*max_move > 0, "the loss's max_move", "above 0", *max_move);
     }
+    if constexpr (ScaleCanBeFitted<L>) {
+      if (loss.has_scale()) return;
+      fitted_to = [loss](const NamedLoss& trained) { return ErasedLoss(loss.fitted_to(trained)); };
+    }
   }
 
   [[nodiscard]] bool is_for_groups() const { return static_cast<bool>(derive_group); }
@@ -116,6 +122,8 @@ struct ErasedLoss {
   Closure<bool(Values)> accepts_span;
   /// For a `WholeLoss`.
   Closure<DeriveAll(const Targets&)> on_rows;
+  /// Only a loss whose scale is still to be fitted has this.
+  Closure<ErasedLoss(const NamedLoss&)> fitted_to;
 
  private:
   template <Loss L>

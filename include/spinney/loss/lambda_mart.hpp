@@ -41,12 +41,12 @@ struct LambdaMart {
     double total = 0;
     for (std::size_t first = 0; first < top_ranks; ++first) {
       for (std::size_t second = first + 1; second < ranked.size(); ++second) {
-        if (ranked[first].worth == ranked[second].worth) continue;
-        const bool in_order = ranked[first].worth > ranked[second].worth;
+        if (ranked[first].gain == ranked[second].gain) continue;
+        const bool in_order = ranked[first].gain > ranked[second].gain;
         const Ranked& better = ranked[in_order ? first : second];
         const Ranked& worse = ranked[in_order ? second : first];
         double change =
-            product(better.worth - worse.worth, ranked[first].discount - ranked[second].discount);
+            product(better.gain - worse.gain, ranked[first].discount - ranked[second].discount);
         if (by_distance) change = quotient(change, sum(0.01, std::abs(better.score - worse.score)));
         const double odds = sum(better.odds, worse.odds);
         const double p =
@@ -78,7 +78,7 @@ struct LambdaMart {
     /// e^(score - the top score), so that a pair needs no exponential of its own.
     double odds;
     /// As a share of the ideal DCG.
-    double worth;
+    double gain;
     double discount;
   };
 
@@ -89,7 +89,7 @@ struct LambdaMart {
     for (std::size_t place = 0; place < order.size(); ++place) {
       const std::size_t row = order[place];
       ranked[place] = {row, scores[row], math::exp(scores[row] - scores[order[0]]),
-                       math::quotient(detail::worth(relevance, labels[row]), ideal),
+                       math::quotient(detail::gain_of(relevance, labels[row]), ideal),
                        detail::discount(place)};
     }
     return ranked;

@@ -7,11 +7,14 @@
 #include <array>
 #include <cstddef>
 #include <limits>
+#include <optional>
 #include <span>
 #include <string_view>
+#include <vector>
 
 #include "spinney/base/math/distributions.hpp"
 #include "spinney/metric/concepts.hpp"
+#include "spinney/model/origin.hpp"
 #include "spinney/table/survival_labels.hpp"
 
 namespace spinney {
@@ -25,18 +28,37 @@ constexpr std::string_view name(AftDistribution distribution) {
 }
 
 /// The mean of -ln of the density at a time that was seen, or of the chance of the time's bounds,
-/// for predictions of the median time.
+/// for predictions of the median time. With no scale it takes that of the loss that it watches in
+/// training, and 1 elsewhere.
 class AftLogLoss : public detail::MeanError {
  public:
   static constexpr std::string_view name = "AFT log loss";
 
-  explicit AftLogLoss(AftDistribution distribution = AftDistribution::normal, double scale = 1)
-      : distribution_(distribution), scale_(scale), log_scale_(math::log(scale)) {
-    detail::check_option(scale >= 1e-3 && scale <= 1e3, "AFT scale", "from 0.001 to 1000", scale);
+  static constexpr double min_scale = 1e-3;
+  static constexpr double max_scale = 1e3;
+
+  explicit AftLogLoss(AftDistribution distribution = AftDistribution::normal,
+                      std::optional<double> scale = {})
+      : distribution_(distribution),
+        has_scale_(scale.has_value()),
+        scale_(scale.value_or(1)),
+        log_scale_(math::log(scale_)) {
+    detail::check_option(scale_ >= min_scale && scale_ <= max_scale, "AFT scale",
+                         "from 0.001 to 1000", scale_);
   }
 
   [[nodiscard]] AftDistribution distribution() const { return distribution_; }
+  [[nodiscard]] bool has_scale() const { return has_scale_; }
   [[nodiscard]] double scale() const { return scale_; }
+
+  /// A copy with the scale that `trained` notes, if this has none and the distributions agree.
+  [[nodiscard]] AftLogLoss fitted_to(const NamedLoss& trained) const {
+    const std::vector<double> numbers = trained.numbers();
+    const bool fits = !has_scale_ && trained.kind == LossKind::aft && numbers.size() == 1 &&
+                      trained.settings.starts_with(spinney::name(distribution_));
+    return fits ? AftLogLoss(distribution_, numbers[0]) : *this;
+  }
+
   [[nodiscard]] int targets() const { return 2; }
 
   [[nodiscard]] double of_row(std::span<const double> median,
@@ -77,6 +99,7 @@ class AftLogLoss : public detail::MeanError {
   }
 
   AftDistribution distribution_;
+  bool has_scale_;
   double scale_;
   double log_scale_;
 };

@@ -83,11 +83,22 @@ concept WholeMetric = detail::NamedMetric<M> &&
 
 namespace detail {
 
-/// What the means of an error in one output have in common.
-struct MeanError {
-  static constexpr bool higher_is_better = false;
+template <class M>
+concept MeanOverRows = RowMetric<M> || SpanMetric<M>;
+
+template <class M>
+concept AnyFormOfMetric = MeanOverRows<M> || GroupMetric<M> || WholeMetric<M>;
+
+/// The base of a metric that is the plain mean of its rows' values.
+template <bool HigherIsBetter>
+struct RowMean {
+  static constexpr bool higher_is_better = HigherIsBetter;
 
   [[nodiscard]] double finish(double mean) const { return mean; }
+};
+
+/// The base of a mean of an error in one output.
+struct MeanError : RowMean<false> {
   [[nodiscard]] bool accepts(double /*label*/, int outputs) const { return outputs == 1; }
 };
 

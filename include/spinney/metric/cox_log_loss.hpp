@@ -1,8 +1,10 @@
 #pragma once
 
 // Cox's partial likelihood. At each time, the rows at risk are those whose own time is no earlier,
-// and S is their sum of w e^F. An event then has the chance e^F / S. Events that tie share one S,
-// which is Breslow's rule, so that a weight of 2 is the same as a repeated row.
+// and S is their sum of w e^F. An event then has the chance e^F / S.
+//
+// Ties follow Efron's rule. Of n events at one time, whose own sum is D, event k from 0 sees
+// S - (k / n) D, as if an even share of each had already left. It counts with their mean weight.
 
 #include <algorithm>
 #include <cstddef>
@@ -28,8 +30,9 @@ struct RiskSets {
   struct Time {
     /// The members whose own time this is.
     Range members;
-    /// Their events' weight.
+    /// Their events' weight and number.
     double events = 0;
+    std::size_t event_count = 0;
   };
 
   explicit RiskSets(const Targets& targets) {
@@ -39,7 +42,9 @@ struct RiskSets {
       for (const std::size_t row : rows) {
         if (targets.weight(row) == 0) continue;
         members.push_back({row, targets.weight(row), math::is_finite(upper[row])});
-        time.events += members.back().has_event ? members.back().weight : 0;
+        if (!members.back().has_event) continue;
+        time.events += members.back().weight;
+        ++time.event_count;
       }
       time.members.end = members.size();
       events += time.events;
@@ -71,6 +76,23 @@ struct RiskSets {
     return logs;
   }
 
+  /// Calls `visit(weight, stays, share)` for each event k of the n at `time`, where `stays` is
+  /// 1 - k / n, and `share` is the part of S that the event sees.
+  template <class Visit>
+  void for_each_event(const Time& time, std::span<const double> scores, double log_sum,
+                      const Visit& visit) const {
+    using math::product, math::quotient;
+    const auto count = static_cast<double>(time.event_count);
+    double tied = 0;  // D / S
+    for (const auto& [row, weight, has_event] : members_at(time)) {
+      if (has_event && count > 1) tied += product(weight, math::exp(scores[row] - log_sum));
+    }
+    for (std::size_t k = 0; k < time.event_count; ++k) {
+      const double gone = quotient(static_cast<double>(k), count);
+      visit(quotient(time.events, count), 1 - gone, 1 - product(gone, std::min(tied, 1.0)));
+    }
+  }
+
   std::vector<Member> members;
   /// From the latest.
   std::vector<Time> times;
@@ -98,6 +120,10 @@ struct CoxLogLoss {
       for (const auto& [row, weight, has_event] : sets.members_at(sets.times[t])) {
         if (has_event) total += math::product(weight, log_sums[t] - scores[row]);
       }
+      sets.for_each_event(sets.times[t], scores, log_sums[t],
+                          [&](double weight, double /*stays*/, double share) {
+                            total += math::product(weight, math::log(share));
+                          });
     }
     return math::quotient(total, sets.events);
   }

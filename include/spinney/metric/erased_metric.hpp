@@ -8,11 +8,17 @@
 
 #include "spinney/base/callback.hpp"
 #include "spinney/metric/means.hpp"
+#include "spinney/metric/member_checks.hpp"
+#include "spinney/model/origin.hpp"
 
 namespace spinney::detail {
 
-template <class M>
-concept AnyFormOfMetric = MeanOverRows<M> || GroupMetric<M> || WholeMetric<M>;
+/// A loss or a metric that may leave its scale to training, as those of AFT do.
+template <class T>
+concept ScaleCanBeFitted = requires(const T own, const NamedLoss& trained) {
+  { own.has_scale() } -> std::same_as<bool>;
+  { own.fitted_to(trained) } -> std::same_as<T>;
+};
 
 /// Where a metric's type ends.
 class ErasedMetric {
@@ -23,6 +29,7 @@ class ErasedMetric {
         higher_is_better_(metric.higher_is_better),
         needs_groups_(GroupMetric<M>),
         spans_ranks_(MeanOverRows<M> || GroupMetric<M>) {
+    check_optional_metric_members<M>();
     of_target_ = [metric](const Predictions& p, const Targets& targets,
                           [[maybe_unused]] Workers& workers) -> double {
       if constexpr (MeanOverRows<M>) {
@@ -44,6 +51,9 @@ class ErasedMetric {
       }
     } else if constexpr (requires { metric.accepts(0.0, 1); }) {
       accepts_ = [metric](Labels one, int outputs) { return metric.accepts(one[0], outputs); };
+    }
+    if constexpr (ScaleCanBeFitted<M>) {
+      fitted_to = [metric](const NamedLoss& loss) { return ErasedMetric(metric.fitted_to(loss)); };
     }
   }
 
@@ -116,6 +126,9 @@ class ErasedMetric {
     const double mean = math::quotient(total, static_cast<double>(parts));
     return finish_ ? finish_(mean) : mean;
   }
+
+  /// Only a metric with a scale has this.
+  Closure<ErasedMetric(const NamedLoss&)> fitted_to;
 
  private:
   using Labels = std::span<const double>;

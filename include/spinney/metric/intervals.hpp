@@ -15,16 +15,14 @@ namespace spinney {
 
 /// The share of the weight whose label is between its row's lowest and highest prediction, or at
 /// either.
-struct Coverage {
+struct Coverage : detail::RowMean<true> {
   static constexpr std::string_view name = "coverage";
-  static constexpr bool higher_is_better = true;
 
   [[nodiscard]] double of_row(std::span<const double> predictions, double label) const {
     const auto [lower, upper] = std::ranges::minmax(predictions);
     return lower <= label && label <= upper ? 1 : 0;
   }
 
-  [[nodiscard]] double finish(double mean) const { return mean; }
   [[nodiscard]] bool accepts(double /*label*/, int outputs) const { return outputs > 1; }
 };
 

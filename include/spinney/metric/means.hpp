@@ -34,9 +34,6 @@ inline double mean_of(std::span<const WeightedSum> parts, const Shards& shards) 
   return math::quotient(totals[0].value(), totals[1].value());
 }
 
-template <class M>
-concept MeanOverRows = RowMetric<M> || SpanMetric<M>;
-
 template <MeanOverRows M>
 double mean_over_rows(const M& metric, const Predictions& p, const Targets& targets,
                       Workers& workers) {

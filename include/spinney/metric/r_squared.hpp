@@ -23,7 +23,7 @@ struct RSquared {
     if (!(std::sqrt(variance) > 0x1p-50 * std::abs(mean)))
       detail::fail(ErrorCode::invalid_data, "R2 needs labels that differ");
     detail::Workers workers({.threads = 1});
-    return 1 - math::quotient(detail::mean_over_rows(Rmse{}, p, targets, workers), variance);
+    return 1 - math::quotient(detail::mean_over_rows(Mse{}, p, targets, workers), variance);
   }
 
   [[nodiscard]] bool accepts(double /*label*/, int outputs) const { return outputs == 1; }

@@ -17,7 +17,7 @@
 
 namespace spinney {
 
-/// What a row of label y is worth at the top of a ranking.
+/// The gain of a row of label y, before the discount of its rank.
 enum class Relevance {
   exponential,  ///< 2^y - 1, for a whole y from 0 to 255.
   linear,       ///< y, from 0 to 1e75.
@@ -29,7 +29,7 @@ inline bool is_relevance(Relevance kind, double label) {
   return kind == Relevance::linear ? label >= 0 && label <= 1e75 : is_class(label, 256);
 }
 
-inline double worth(Relevance kind, double label) {
+inline double gain_of(Relevance kind, double label) {
   if (kind == Relevance::linear) return label;
   return math::sum(power_of_two(static_cast<int>(label)), -1);
 }
@@ -47,13 +47,13 @@ inline double discount(std::size_t rank) {
   return rank < first.size() ? first[rank] : compute(rank);
 }
 
-/// The sum of worth * discount over the top ranks of the best order.
+/// The sum of gain * discount over the top ranks of the best order.
 inline double ideal_dcg(Relevance kind, std::span<const double> labels, std::size_t top) {
   std::vector<double> best(std::min(top, labels.size()));
   std::partial_sort_copy(labels.begin(), labels.end(), best.begin(), best.end(), std::greater<>{});
   double total = 0;
   for (std::size_t rank = 0; rank < best.size(); ++rank) {
-    total = math::sum(total, math::product(worth(kind, best[rank]), discount(rank)));
+    total = math::sum(total, math::product(gain_of(kind, best[rank]), discount(rank)));
   }
   return total;
 }
@@ -78,7 +78,7 @@ class TopRanks {
 
 }  // namespace detail
 
-/// The sum of worth / log2(rank + 2) over the top ranks, as a share of the best order's.
+/// The sum of gain / log2(rank + 2) over the top ranks, as a share of the best order's.
 class Ndcg : public detail::TopRanks {
  public:
   explicit Ndcg(int top = 0, Relevance relevance = Relevance::exponential)
@@ -90,13 +90,13 @@ class Ndcg : public detail::TopRanks {
     if (ideal == 0) return 1;
     double dcg = 0;
     detail::for_each_tie(scores, [&](std::size_t first, std::span<const std::size_t> rows) {
-      double worth = 0;
+      double gain = 0;
       for (const std::size_t row : rows) {
-        worth = math::sum(worth, detail::worth(relevance_, labels[row]));
+        gain = math::sum(gain, detail::gain_of(relevance_, labels[row]));
       }
-      worth = math::quotient(worth, static_cast<double>(rows.size()));
+      gain = math::quotient(gain, static_cast<double>(rows.size()));
       for (std::size_t rank = first; rank < std::min(top(), first + rows.size()); ++rank) {
-        dcg = math::sum(dcg, math::product(worth, detail::discount(rank)));
+        dcg = math::sum(dcg, math::product(gain, detail::discount(rank)));
       }
     });
     return std::min(1.0, math::quotient(dcg, ideal));
