@@ -10,7 +10,7 @@
 namespace test {
 
 /// What `survival_bits` gives in every build.
-inline constexpr std::uint64_t reference_survival_bits = 0x7e011a8e7b6781c2;
+inline constexpr std::uint64_t reference_survival_bits = 0x499f13828b2d6146;
 
 /// A digest of the survival losses' values and derivatives, through all their branches.
 inline std::uint64_t survival_bits() {

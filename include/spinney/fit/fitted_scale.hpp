@@ -36,7 +36,13 @@ class ScaleSearch {
 
   [[gnu::cold]] AnyLoss run() {
     fit_to_constant();
-    if (place_.total >= 4 * folds) fit_out_of_fold();
+    // Trees that were grown under too wide a scale leave errors of their own, so a pass that
+    // narrows it much is repeated.
+    for (int pass = 0; pass < 3 && place_.total >= 4 * folds; ++pass) {
+      const double before = scale_;
+      fit_out_of_fold();
+      if (scale_ > 0.8 * before) break;
+    }
     // Three digits are more than the rows can tell, and keep the loss's name short.
     double unit = 1;
     while (scale_ * unit < 100) unit *= 10;
@@ -118,10 +124,12 @@ class ScaleSearch {
     Targets held_out = targets_;
     held_out.weights = weights;
 
+    const double widest = scale_;
     double best_scale = scale_;
-    double least = descend(held_out);
+    double least = math::infinity;
     for (int round = 0, stale = 0; round < 100 && stale < 5; ++round) {
-      for (std::size_t fold = 0; fold < pilots.size(); ++fold) step(*pilots[fold], fold);
+      for (std::size_t fold = 0; fold < pilots.size(); ++fold)
+        step(*pilots[fold], fold, std::min(scale_, widest));
       const double loss = descend(held_out);
       stale = loss < least - 2e-3 ? 0 : stale + 1;
       if (loss < least) best_scale = scale_;
@@ -133,10 +141,10 @@ class ScaleSearch {
   /// Grows a tree on the rows outside `fold`, and notes the times that result for those in it. An
   /// average row's h is near 1 whatever the scale and the weights, so that the options mean the
   /// same.
-  void step(Pilot& pilot, std::size_t fold) {
-    const AnyLoss loss = at(scale_);
-    const double unit = math::quotient(scale_ * scale_ * static_cast<double>(place_.total),
-                                       targets_.total_weight());
+  void step(Pilot& pilot, std::size_t fold, double scale) {
+    const AnyLoss loss = at(scale);
+    const double unit =
+        math::quotient(scale * scale * static_cast<double>(place_.total), targets_.total_weight());
     const std::size_t rows = times_.size();
     std::vector<Derivatives> all(rows);
     std::vector<double> gradients(rows);
