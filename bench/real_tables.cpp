@@ -3,9 +3,9 @@
 #include <cstdlib>
 #include <fstream>
 #include <spinney/base/math/random.hpp>
+#include <spinney/table/column_values.hpp>
 #include <stdexcept>
 
-#include "cli/columns.hpp"
 #include "cli/data_file.hpp"
 
 namespace bench {
@@ -19,10 +19,11 @@ Workload load_files(const std::string& training, const std::string& test, const 
   const spinney::Schema schema = train.infer(ignored);
   const auto& features = schema.features;
   std::vector<std::string> classes;
-  if (has_classes) classes = cli::infer_classes(train.notes(), train.notes().column_named(label));
+  if (has_classes) classes = find_classes(train.notes().column(label));
   const auto rows_of = [&](cli::DataFile file) {
     file.find_groups("");
-    const auto labels = cli::read_labels(file.notes(), file.notes().column_named(label), classes);
+    const spinney::NamedColumn column = file.notes().column(label);
+    const auto labels = has_classes ? read_classes(column, classes) : read_numbers(column);
     Rows rows{{}, {}, {labels.begin(), labels.end()}};
     file.read(schema, ignored, [&](const cli::Matrix& X) {
       rows.dense =

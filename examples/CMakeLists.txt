@@ -7,18 +7,16 @@ find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_writer.hpp REQUIRED)
 
 # The tests and the benchmarks read their data with this too.
 add_library(spinney_csv STATIC
-  cli/bytes.cpp cli/cells.cpp cli/columns.cpp cli/csv.cpp cli/csv_parser.cpp cli/data_file.cpp
-  cli/groups.cpp cli/infer.cpp cli/libsvm.cpp cli/lines.cpp cli/match_columns.cpp cli/opening.cpp
-  cli/tally.cpp cli/text_columns.cpp cli/warnings.cpp)
+  cli/bytes.cpp cli/columns.cpp cli/csv.cpp cli/csv_parser.cpp cli/data_file.cpp cli/groups.cpp
+  cli/libsvm.cpp cli/lines.cpp cli/warnings.cpp)
 set_target_properties(spinney_csv PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_include_directories(spinney_csv PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(spinney_csv SYSTEM PRIVATE ${LIBCSV_INCLUDE_DIR})
 target_compile_definitions(spinney_csv PUBLIC SPINNEY_EXAMPLE_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 target_link_libraries(spinney_csv PUBLIC spinney::compiled PRIVATE ZLIB::ZLIB ${LIBCSV_LIBRARY})
 
-set(training cli/auto.cpp cli/cv.cpp cli/fold_columns.cpp cli/job.cpp cli/named_options.cpp
-  cli/row_sources.cpp cli/scores.cpp cli/survival.cpp cli/task.cpp cli/test_files.cpp cli/totals.cpp
-  cli/train.cpp)
+set(training cli/auto.cpp cli/cv.cpp cli/job.cpp cli/named_options.cpp
+  cli/row_sources.cpp cli/scores.cpp cli/test_files.cpp cli/totals.cpp cli/train.cpp)
 set(scoring cli/convert.cpp cli/destination.cpp cli/model_files.cpp cli/output.cpp cli/predict.cpp
   cli/report.cpp cli/shap.cpp cli/signals.cpp)
 set(flags cli/flags.cpp cli/option_flags.cpp cli/program.cpp)

@@ -1,7 +1,10 @@
 #pragma once
 
-// What one cell of a CSV file means.
+// Numbers as the program reads them from flags, and prints them.
 
+#include <array>
+#include <charconv>
+#include <cmath>
 #include <optional>
 #include <spinney/table/spelling.hpp>
 #include <string>
@@ -14,13 +17,15 @@ inline std::optional<double> parse_number(std::string_view cell, bool decimal_co
   return spinney::spelling::number(cell, decimal_comma);
 }
 
-/// Text such as "1,234.5", "$12" or "5 %", which is surely meant as a number.
-bool is_formatted_number(std::string_view cell);
-
 /// Whether `number` is one of 0, 1, ..., count - 1.
-bool is_index(double number, std::size_t count);
+inline bool is_index(double number, std::size_t count) {
+  return number >= 0 && number < static_cast<double>(count) && number == std::floor(number);
+}
 
 /// The shortest text that reads back as `number`.
-std::string to_text(double number);
+inline std::string to_text(double number) {
+  std::array<char, 32> digits{};
+  return {digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), number).ptr};
+}
 
 }  // namespace cli

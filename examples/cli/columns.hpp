@@ -1,41 +1,33 @@
 #pragma once
 
-// From a CSV file's columns to features, labels, weights and groups.
+// Hands a CSV file's columns to the library, which says what they mean.
 
 #include <Eigen/Core>
-#include <cstddef>
 #include <span>
+#include <spinney/fit/data/dataset_options.hpp>
+#include <spinney/table/columns.hpp>
 #include <string>
 #include <vector>
 
 #include "cli/csv.hpp"
-#include "cli/tally.hpp"
-#include "spinney/fit/data/dataset_options.hpp"
 
 namespace cli {
 
-/// Throws that the cell is not a number. `remedy` ends the message.
-[[noreturn]] void refuse_text(const CsvFile& file, std::size_t row, std::size_t column,
-                              const std::string& remedy);
+/// Every column that has a name, but for those in `skipped`. The features in `declared` say what
+/// the flags know of some.
+spinney::Columns columns_but(const CsvFile& file, std::span<const std::string> skipped,
+                             std::span<const spinney::Feature> declared = {});
 
-/// Rows x features, from the columns that `match_columns` finds. An unknown category becomes NaN.
+/// The columns that a model's features need. Where there are no names to go by, they are those not
+/// in `ignored`.
+spinney::Columns columns_for(const CsvFile& file, std::span<const spinney::Feature> features,
+                             std::span<const std::string> ignored = {});
+
+/// Rows x features. An unknown category becomes NaN.
 Eigen::MatrixXd read_features(const CsvFile& file, std::span<const spinney::Feature> features,
-                              std::span<const std::string> ignored = {}, Tally* tally = nullptr);
+                              std::span<const std::string> ignored = {});
 
 /// The options that give a dataset these features and classes.
 spinney::DatasetOptions dataset_options(const spinney::Schema& schema);
-
-/// Whether a cell is no label. A mark that is a number may yet be a class, as -1 often is.
-bool lacks_label(std::string_view cell, const spinney::TextRules& rules);
-
-/// Each row's index in `classes`; with no classes, its number.
-std::vector<double> read_labels(const CsvFile& file, std::size_t column,
-                                std::span<const std::string> classes);
-
-/// None may be missing or infinite.
-std::vector<double> read_numbers(const CsvFile& file, std::size_t column);
-std::vector<double> read_weights(const CsvFile& file, std::size_t column);
-
-std::string_view read_id(const CsvFile& file, std::size_t row, std::size_t column);
 
 }  // namespace cli

@@ -17,7 +17,6 @@ struct LossArguments {
   std::string name;
   spinney::LossParameters parameters;
   std::vector<std::string> metrics;
-  std::vector<double> quantiles;
   std::optional<double> interval;
 };
 
@@ -124,6 +123,7 @@ struct ConvertArguments {
   std::string to;
   std::string out;
   std::optional<int> rounds;
+  std::string prefix;
 };
 
 /// For a command's other file: the main file's options, as changed by these reading flags.

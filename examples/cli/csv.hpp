@@ -4,17 +4,27 @@
 #include <functional>
 #include <optional>
 #include <span>
-#include <spinney/table/spelling.hpp>
+#include <spinney/table/named_column.hpp>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include "cli/lines.hpp"
-#include "cli/opening.hpp"
 #include "cli/refusal.hpp"
 
 namespace cli {
+
+/// How a file starts.
+struct Opening {
+  /// The first of the lines that were skipped.
+  std::vector<std::string> titles = {};
+  /// Empty if it has none.
+  std::vector<std::string> header = {};
+  std::size_t columns = 0;
+  /// Whether the first row has a space after each delimiter.
+  bool is_spaced = false;
+};
 
 struct CsvOptions {
   /// 0 takes the comma, semicolon or tab that the first line has most of.
@@ -36,6 +46,8 @@ struct CsvOptions {
   std::optional<Opening> main_opening = {};
   /// Whether `skip_lines` was given for the main file. Skipping then stops where the table starts.
   bool borrows_skip_lines = false;
+  /// Whether the spaces around a cell that has no quotes are part of it.
+  bool keeps_spaces = false;
 
   [[nodiscard]] spinney::TextRules rules() const {
     return {missing_marks, decimal_comma, for_imported_model};
@@ -43,7 +55,7 @@ struct CsvOptions {
 };
 
 /// The cells of a CSV file, or of some of its rows.
-class CsvFile {
+class CsvFile final : public spinney::TextFile {
  public:
   static constexpr std::size_t max_cell_bytes = std::size_t{1} << 20;
   static constexpr std::size_t max_columns = std::size_t{1} << 20;
@@ -53,19 +65,24 @@ class CsvFile {
   /// With no rows yet.
   CsvFile(std::string path, std::vector<std::string> header, CsvOptions options);
 
-  [[nodiscard]] const std::string& path() const { return path_; }
+  [[nodiscard]] const std::string& path() const override { return path_; }
   [[nodiscard]] const std::vector<std::string>& header() const { return header_; }
-  [[nodiscard]] std::size_t rows() const { return lines_.size(); }
+  [[nodiscard]] std::size_t rows() const override { return lines_.size(); }
   [[nodiscard]] const CsvOptions& options() const { return options_; }
-  [[nodiscard]] spinney::TextRules rules() const { return options_.rules(); }
+  [[nodiscard]] spinney::TextRules rules() const override { return options_.rules(); }
   [[nodiscard]] const Opening& opening() const { return opening_; }
   [[nodiscard]] bool decimal_comma() const { return options_.decimal_comma; }
-  [[nodiscard]] std::string_view cell(std::size_t row, std::size_t column) const;
-  [[nodiscard]] std::size_t line_of(std::size_t row) const { return lines_[row]; }
+  [[nodiscard]] std::string_view cell(std::size_t row, std::size_t column) const override;
+  [[nodiscard]] std::size_t line_of(std::size_t row) const override { return lines_[row]; }
   [[nodiscard]] bool has_column(std::string_view name) const;
 
   /// Refuses a name that the header lacks or has twice.
   [[nodiscard]] std::size_t column_named(std::string_view name) const;
+
+  /// The same column, for the library to read. This file must outlive it.
+  [[nodiscard]] spinney::NamedColumn column(const std::string& name) const {
+    return {name, *this, column_named(name)};
+  }
 
   /// Refuses a header of numbers, unless they just count the columns.
   void check_has_header() const;
@@ -94,6 +111,9 @@ class CsvFile {
   std::vector<std::size_t> ends_{0};  // of each cell, by row
   std::vector<std::size_t> lines_;    // where each row starts, from 1
 };
+
+/// Shows a file's rows to a function, in one or more parts.
+using CsvParts = std::function<void(const std::function<void(const CsvFile&)>&)>;
 
 /// Calls `use` with each `part_rows` rows of a file in turn, and then with the rest, if any are
 /// left or not. At 0 there is one part.

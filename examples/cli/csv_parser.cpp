@@ -4,12 +4,16 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <exception>
 #include <optional>
+#include <set>
 #include <utility>
 
+#include "cli/cells.hpp"
 #include "cli/csv.hpp"
 #include "cli/lines.hpp"
+#include "cli/warnings.hpp"
 
 namespace cli {
 namespace {
@@ -28,13 +32,18 @@ class CsvParser {
 
   void read(std::size_t part_rows, const std::function<void(CsvFile&)>& use) {
     read_lines(path_, [&](std::string_view line, std::size_t number) {
-      if (number <= options_.skip_lines && skip(line)) return;
+      if (number <= options_.skip_lines && skip(line, number)) return;
       if (!std::exchange(in_row_, true)) {
         row_line_ = number;
         if (!file_) csv_set_delim(&parser_, delimiter_of(line));
       }
-      if (opening_.first_row.empty()) opening_line_ = line;
-      options_.aligned ? feed(untabbed(line)) : feed(line);
+      if (opening_.columns == 0) opening_line_ = line;
+      if (options_.aligned) {
+        feed(untabbed(line));
+      } else {
+        options_.keeps_spaces && (file_ || !options_.has_header) ? feed_with_spaces(line)
+                                                                 : feed(line);
+      }
       feed("\n");
       if (part_rows == 0 || !file_ || file_->rows() < part_rows) return;
       use(*file_);
@@ -63,16 +72,44 @@ class CsvParser {
     return cells;
   }
 
+  /// Whether the line is like the main file's header or, if that has none, like its rows.
+  [[nodiscard]] bool starts_table(std::string_view line, const Opening& main) const {
+    if (std::ranges::count(main.titles, line) > 0) return false;
+    const std::vector<std::string> cells = cells_of(line);
+    const auto is_number = [&](const std::string& cell) {
+      return std::isfinite(parse_number(cell, options_.decimal_comma).value_or(NAN));
+    };
+    if (cells.size() == main.columns && !options_.has_header &&
+        std::ranges::any_of(cells, is_number))
+      return true;
+    const std::set<std::string_view> own(cells.begin(), cells.end());
+    return 2 * std::ranges::count_if(main.header, [&](auto& name) { return own.contains(name); }) >
+           std::ssize(main.header);
+  }
+
   /// False, from here on, if the table starts on this line.
-  bool skip(std::string_view line) {
-    if (options_.borrows_skip_lines && options_.main_opening &&
-        options_.main_opening->starts_alike(line, cells_of(line))) {
+  bool skip(std::string_view line, std::size_t number) {
+    if (options_.borrows_skip_lines && starts_table(line, *options_.main_opening)) {
       options_.skip_lines = 0;
       return false;
     }
+    if (number == options_.skip_lines) tell_of_skipped_lines(path_, number, line);
     constexpr std::size_t most_titles = 1000;
     if (opening_.titles.size() < most_titles) opening_.titles.emplace_back(line);
     return true;
+  }
+
+  /// Feeds a cell at a time, since the spaces around quotes must still be dropped.
+  void feed_with_spaces(std::string_view line) {
+    do {
+      const std::size_t end = line.find(static_cast<char>(csv_get_delim(&parser_)));
+      const std::string_view cell = line.substr(0, std::min(end, line.size() - 1) + 1);
+      const bool has_quote = cell.find('"') != std::string_view::npos;
+      csv_set_space_func(
+          &parser_, has_quote ? nullptr : +[](unsigned char) { return 0; });
+      feed(cell);
+      line.remove_prefix(cell.size());
+    } while (!line.empty());
   }
 
   void feed(std::string_view text) {
@@ -151,23 +188,17 @@ class CsvParser {
   }
 
   void keep(std::span<const std::string> cells, std::size_t line) {
-    if (opening_.first_row.empty()) finish_opening(cells);
+    if (opening_.columns == 0) finish_opening(cells);
     if (options_.lines.contains(line)) file_->add_row(cells, line);
   }
 
   void finish_opening(std::span<const std::string> first_row) {
-    opening_.first_row.assign(first_row.begin(), first_row.end());
+    opening_.columns = first_row.size();
     const std::string gap{static_cast<char>(csv_get_delim(&parser_)), ' '};
     std::string spaced = first_row[0];
     for (const std::string& cell : first_row.subspan(1)) spaced += gap + cell;
     opening_.is_spaced = !options_.aligned && opening_line_.starts_with(spaced);
     file_->set_opening(opening_);
-    const auto lost = std::ranges::find_if(opening_.titles, [this](const std::string& title) {
-      return opening_.could_be_row(cells_of(title));
-    });
-    if (lost != opening_.titles.end()) {
-      warn_of_skipped_row(path_, lost - opening_.titles.begin() + 1, *lost);
-    }
   }
 
   void start_file() {

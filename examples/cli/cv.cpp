@@ -2,9 +2,7 @@
 #include <iostream>
 #include <spinney/fit/cross_validation.hpp>
 
-#include "cli/columns.hpp"
 #include "cli/destination.hpp"
-#include "cli/fold_columns.hpp"
 #include "cli/job.hpp"
 #include "cli/progress_bar.hpp"
 #include "cli/warnings.hpp"
@@ -18,18 +16,15 @@ std::pair<spinney::Dataset, std::vector<spinney::Fold>> divide(Job& job,
   const CsvFile& notes = job.notes();
   std::vector<double> ids;
   std::vector<double> given;
-  if (!arguments.fold_group.empty()) ids = read_fold_groups(notes, arguments.fold_group);
-  if (!arguments.fold_column.empty()) {
-    given = read_numbers(notes, notes.column_named(arguments.fold_column));
-  }
+  if (!arguments.fold_group.empty()) ids = read_groups(notes.column(arguments.fold_group));
+  if (!arguments.fold_column.empty()) given = read_numbers(notes.column(arguments.fold_column));
   const spinney::Dataset data = job.take_dataset();
   const std::uint64_t seed = arguments.options.sampling.seed;
   if (!given.empty()) return {data, given_folds(data, given)};
   if (!ids.empty()) return {data, group_folds(data, ids, arguments.folds, seed)};
-  if (arguments.stratify || (job.stratifies(data) && !arguments.no_stratify)) {
-    return {data, stratified_folds(data, arguments.folds, seed)};
-  }
-  return {data, random_folds(data, arguments.folds, seed)};
+  if (arguments.stratify) return {data, stratified_folds(data, arguments.folds, seed)};
+  if (arguments.no_stratify) return {data, random_folds(data, arguments.folds, seed)};
+  return {data, folds_for(data, job.task().loss, arguments.folds, seed)};
 }
 
 void refit_and_save(const Job& job, const spinney::Dataset& data,

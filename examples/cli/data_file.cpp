@@ -1,6 +1,7 @@
 #include "cli/data_file.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <filesystem>
 #include <spinney/model/sparse_indices.hpp>
@@ -10,10 +11,21 @@
 #include "cli/cells.hpp"
 #include "cli/columns.hpp"
 #include "cli/groups.hpp"
-#include "cli/text_columns.hpp"
 #include "cli/warnings.hpp"
 
 namespace cli {
+
+void add_up(Tally& tally, const Shards& shards) {
+  std::vector<std::array<std::size_t, 3>> own;
+  for (std::size_t j = 0; j < tally.features.size(); ++j) {
+    if (tally.is_complete(j)) continue;
+    own.push_back({j, std::exchange(tally[j].missing, 0), std::exchange(tally[j].unknown, 0)});
+  }
+  for (const auto& [j, missing, unknown] : shards.join(std::move(own))) {
+    tally[j].missing += missing;
+    tally[j].unknown += unknown;
+  }
+}
 
 bool is_libsvm(const std::string& path, const ReadingOptions& options) {
   if (!options.format.empty()) return options.format == "libsvm";
@@ -169,10 +181,6 @@ void DataFile::for_each_libsvm_part(const std::function<void(const LibsvmRows&)>
   read_libsvm_parts(path_, options_, options_.batch_rows, use);
 }
 
-CsvParts DataFile::csv_parts() const {
-  return [this](const auto& use) { for_each_csv_part(use); };
-}
-
 std::vector<std::string> DataFile::skipped(std::span<const std::string> ignored) const {
   std::vector<std::string> names = names_in(ignored);
   for (const std::string& name : noted_) {
@@ -196,9 +204,17 @@ std::vector<std::int32_t> DataFile::columns_in_use(std::vector<std::int32_t> kno
 }
 
 spinney::Schema DataFile::infer(std::span<const std::string> ignored,
-                                const ColumnKinds& kinds) const {
-  if (!is_libsvm_) return {infer_features(csv_parts(), skipped(ignored), kinds, shards())};
-  if (!kinds.ordered.empty()) throw Refusal("--order is for text, and " + path_ + " is LibSVM");
+                                std::span<const spinney::Feature> declared,
+                                std::span<const double> weights) const {
+  if (!is_libsvm_) {
+    const auto parts = [&](const auto& use) {
+      for_each_csv_part(
+          [&](const CsvFile& part) { use(columns_but(part, skipped(ignored), declared)); });
+    };
+    auto [schema, warnings] = spinney::infer_schema(parts, {weights}, execution());
+    warn(warnings);
+    return std::move(schema);
+  }
   // Up to this, the model keeps the table's width, and so takes the caller's matrix as it is.
   constexpr int most_unused = 1 << 20;
   std::vector<std::int32_t> used;
@@ -206,15 +222,25 @@ spinney::Schema DataFile::infer(std::span<const std::string> ignored,
   spinney::Schema schema = width_ - std::ssize(used) > most_unused
                                ? spinney::sparse_schema(std::move(used))
                                : spinney::Schema{std::vector<spinney::Feature>(width_)};
-  for (const std::string& name : kinds.categorical)
-    schema.features[find_feature(schema, name)].categorical = true;
+  for (const spinney::Feature& feature : declared) {
+    if (!feature.categorical) throw Refusal("--order is for text, and " + path_ + " is LibSVM");
+    schema.features[find_feature(schema, feature.name)].categorical = true;
+  }
   return schema;
 }
 
-spinney::Forest DataFile::extend(spinney::Forest forest,
-                                 std::span<const std::string> ignored) const {
+spinney::Forest DataFile::extend(spinney::Forest forest, std::span<const std::string> ignored,
+                                 std::span<const double> weights) const {
   spinney::Schema& schema = forest.schema;
-  if (!is_libsvm_) add_new_categories(csv_parts(), schema.features, skipped(ignored), shards());
+  const auto parts = [&](const auto& use) {
+    for_each_csv_part(
+        [&](const CsvFile& part) { use(columns_for(part, schema.features, skipped(ignored))); });
+  };
+  if (!is_libsvm_) {
+    schema = spinney::infer_schema(parts, {weights, {}, &schema, options_.csv.for_imported_model},
+                                   execution())
+                 .schema;
+  }
   if (!is_libsvm_ || schema.sparse_indices.empty()) return forest;
   spinney::Schema wider = spinney::sparse_schema(columns_in_use(schema.sparse_indices));
   return with_wider_schema(std::move(forest), std::move(wider));
@@ -225,7 +251,8 @@ Tally DataFile::read(const spinney::Schema& schema, std::span<const std::string>
   Tally tally;
   if (!is_libsvm_) {
     for_each_csv_part([&](const CsvFile& part) {
-      use(read_features(part, schema.features, skipped(ignored), &tally));
+      use(columns_for(part, schema.features, skipped(ignored))
+              .matrix(schema, options_.csv.for_imported_model, tally, execution()));
     });
     return tally;
   }
@@ -234,7 +261,7 @@ Tally DataFile::read(const spinney::Schema& schema, std::span<const std::string>
   for_each_libsvm_part([&](const LibsvmRows& part) {
     SparseRows X = part.matrix(schema, left_out);
     for (Eigen::Index e = 0; e < X.nonZeros(); ++e) {
-      if (std::isnan(X.valuePtr()[e])) ++tally.features[X.innerIndexPtr()[e]].missing;
+      if (std::isnan(X.valuePtr()[e])) ++tally[X.innerIndexPtr()[e]].missing;
     }
     use(std::move(X));
   });

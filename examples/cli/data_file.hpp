@@ -4,18 +4,21 @@
 #include <functional>
 #include <optional>
 #include <span>
+#include <spinney/base/parallel/shards.hpp>
+#include <spinney/model/forest.hpp>
 #include <spinney/table/matrix_view.hpp>
+#include <spinney/table/model_inputs.hpp>
 #include <string>
 #include <variant>
 #include <vector>
 
-#include "cli/infer.hpp"
 #include "cli/libsvm.hpp"
 #include "cli/reading_options.hpp"
-#include "cli/tally.hpp"
 
 namespace cli {
 
+using spinney::Shards;
+using Tally = spinney::InputTally;
 using Matrix = std::variant<Eigen::MatrixXd, SparseRows>;
 
 inline spinney::MatrixView view_of(const Matrix& X) {
@@ -37,6 +40,10 @@ class DataFile {
   [[nodiscard]] const ReadingOptions& options() const { return options_; }
   [[nodiscard]] Shards shards() const { return Shards(options_.cluster.get()); }
 
+  [[nodiscard]] spinney::Execution execution() const {
+    return {.threads = options_.threads, .cluster = options_.cluster};
+  }
+
   /// From a flag's lists of columns. A name that the header has may hold commas.
   [[nodiscard]] std::vector<std::string> names_in(std::span<const std::string> lists) const;
 
@@ -49,13 +56,14 @@ class DataFile {
   /// For all rows, at least the noted columns that the file has.
   [[nodiscard]] const CsvFile& notes() const { return libsvm_ ? libsvm_->notes : *table_; }
 
-  /// See `infer_features`. A LibSVM file's have no names, unless it is so wide that only the
-  /// columns in use become features.
+  /// See `spinney::infer_schema`. A LibSVM file's features have no names, unless it is so wide that
+  /// only the columns in use become features.
   [[nodiscard]] spinney::Schema infer(std::span<const std::string> ignored,
-                                      const ColumnKinds& kinds = {}) const;
+                                      std::span<const spinney::Feature> declared = {},
+                                      std::span<const double> weights = {}) const;
   /// A model, with the categories or the sparse columns that only this file has.
-  [[nodiscard]] spinney::Forest extend(spinney::Forest forest,
-                                       std::span<const std::string> ignored) const;
+  [[nodiscard]] spinney::Forest extend(spinney::Forest forest, std::span<const std::string> ignored,
+                                       std::span<const double> weights) const;
 
   /// Calls `use` with the rows' features, part by part.
   Tally read(const spinney::Schema& schema, std::span<const std::string> ignored,
@@ -81,7 +89,6 @@ class DataFile {
   void for_each_libsvm_part(const std::function<void(const LibsvmRows&)>& use) const;
   /// `known` and the LibSVM columns that any rank has an entry in, in rising order.
   [[nodiscard]] std::vector<std::int32_t> columns_in_use(std::vector<std::int32_t> known) const;
-  [[nodiscard]] CsvParts csv_parts() const;
   [[nodiscard]] std::vector<std::string> skipped(std::span<const std::string> ignored) const;
 
   std::string path_;
@@ -96,6 +103,9 @@ class DataFile {
   std::optional<CsvFile> table_;  // the whole CSV file, or else the notes
   std::optional<LibsvmRows> libsvm_;
 };
+
+/// Makes the counts those of all ranks.
+void add_up(Tally& tally, const Shards& shards);
 
 /// Whether the options, or else the file's name, say so.
 bool is_libsvm(const std::string& path, const ReadingOptions& options);

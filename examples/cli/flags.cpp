@@ -28,7 +28,9 @@ void add_loss_flags(const FlagGroup& group, LearnArguments& a) {
               "amounts: l2 l1 quantile huber poisson gamma tweedie\n"
               "classes: binary softmax one-against-all\n"
               "shares from 0 to 1: cross-entropy\nranking: lambdamart\ntimes to an event: aft cox");
-  group.value("--quantile", loss.quantiles, "X,...", "The quantiles to predict; 0.5 by default")
+  group
+      .value("--quantile", loss.parameters.quantiles, "X,...",
+             "The quantiles to predict; 0.5 by default")
       ->allow_extra_args(false)
       ->delimiter(',')
       ->default_str("");
@@ -44,7 +46,8 @@ void add_loss_flags(const FlagGroup& group, LearnArguments& a) {
              "A label y is worth y, not 2^y - 1");
   group.value("--aft-distribution", loss.parameters.aft_distribution, "NAME",
               "Of the time's logarithm: normal, the default, logistic or extreme");
-  group.value("--aft-scale", loss.parameters.aft_scale, "X", "Its spread; 1 by default");
+  group.value("--aft-scale", loss.parameters.aft_scale, "X",
+              "Its spread; fitted to the rows by default");
   group.list("--class-weight", a.class_weights, "CLASS=X", "Multiplies a class's weight");
 
   group
@@ -174,7 +177,9 @@ void add_model_flags(CLI::App& command, ModelOptions& options) {
 }
 
 void add_reading_flags(CLI::App& command, ReadingOptions& reading, int& threads) {
-  command.add_option("--threads", threads, "0 for all cores")->type_name("N");
+  const auto set_threads = [&](int count) { threads = reading.threads = count; };
+  command.add_option_function<int>("--threads", set_threads, "0, the default, for all cores")
+      ->type_name("N");
   add_file_flags(command, reading);
 }
 
@@ -209,7 +214,8 @@ void add_learning_flags(CLI::App& command, LearnArguments& a) {
 void add_train_flags(CLI::App& command, TrainArguments& a) {
   const FlagGroup group{command, "Options"};
   group.value("--out", a.out, "MODEL", "Where to save the model")->required();
-  group.list("--test", a.tests, "FILE", "A file to score; --patience follows the first");
+  group.list("--test", a.tests, "FILE",
+             "A file to score; --patience makes the first a validation file");
   group.list("--test-reading", a.test_readings, "FLAGS",
              "Reading flags for a test file, such as '--skip-lines 2'");
   group.value("--holdout", a.holdout, "SHARE",

@@ -1,18 +1,17 @@
 #pragma once
 
-// The columns that say which rows are held out together.
-
-#include <string>
-#include <vector>
+#include <spinney/table/column_values.hpp>
 
 #include "cli/csv.hpp"
 
 namespace cli {
 
-/// A number for each row, which is the same where the IDs are.
-std::vector<double> read_fold_groups(const CsvFile& notes, const std::string& name);
+inline std::vector<double> read_fold_groups(const CsvFile& notes, const std::string& name) {
+  return read_groups(notes.column(name));
+}
 
-/// From numbers, dates or times, of which none may be missing.
-std::vector<double> read_fold_times(const CsvFile& notes, const std::string& name);
+inline std::vector<double> read_fold_times(const CsvFile& notes, const std::string& name) {
+  return read_times(notes.column(name));
+}
 
 }  // namespace cli

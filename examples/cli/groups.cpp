@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <functional>
 #include <set>
+#include <spinney/table/column_values.hpp>
 
 #include "cli/cells.hpp"
-#include "cli/columns.hpp"
 #include "cli/lines.hpp"
 
 namespace cli {
@@ -49,16 +49,13 @@ std::vector<std::size_t> read_sizes(const std::string& path) {
 Groups groups_by_id(const CsvParts& parts, const std::string& column, Lines lines) {
   std::set<std::string> seen;
   std::string current;
+  std::optional<spinney::NamedColumn> ids;
   return find_groups(parts, lines, [&](const CsvFile& part, std::size_t row) {
-    const std::size_t place = part.column_named(column);
-    const std::string_view id = read_id(part, row, place);
-    const spinney::spelling::Meaning meaning = spinney::spelling::meaning(id, part.rules());
-    const double* number = std::get_if<double>(&meaning);
-    const std::string plain = number != nullptr ? to_text(*number) : std::string(id);
-    if (plain == current) return false;
-    if (seen.insert(current = plain).second) return true;
-    part.refuse(row, place,
-                in_quotes(id) + " comes back after other groups; sort the rows by group");
+    if (row == 0) ids = part.column(column);
+    const std::string id = read_group(*ids, row);
+    if (id == current) return false;
+    if (seen.insert(current = id).second) return true;
+    ids->refuse(row, in_quotes(id) + " comes back after other groups; sort the rows by group");
   });
 }
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "cli/infer.hpp"
+#include "cli/csv.hpp"
 
 namespace cli {
 

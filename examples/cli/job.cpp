@@ -1,7 +1,6 @@
 #include "cli/job.hpp"
 
 #include <algorithm>
-#include <array>
 #include <iomanip>
 #include <iostream>
 #include <iterator>
@@ -10,12 +9,10 @@
 #include <spinney/base/parallel/cpu.hpp>
 #include <utility>
 
-#include "cli/cells.hpp"
 #include "cli/columns.hpp"
 #include "cli/model_files.hpp"
 #include "cli/named_options.hpp"
 #include "cli/scores.hpp"
-#include "cli/survival.hpp"
 #include "cli/totals.hpp"
 #include "cli/warnings.hpp"
 
@@ -44,7 +41,29 @@ std::vector<std::string> noted_columns(const LearnArguments& a, const RowSources
   return names;
 }
 
+/// The features with labels whose cells have a space before them.
+std::vector<std::size_t> spaced_features(const Opening& opening, const spinney::Schema& schema) {
+  const std::string first_column = opening.header.empty() ? "0" : opening.header[0];
+  std::vector<std::size_t> spaced;
+  for (std::size_t j = 0; opening.is_spaced && j < schema.features.size(); ++j) {
+    const spinney::Feature& feature = schema.features[j];
+    if (!feature.categories.empty() && feature.name != first_column) spaced.push_back(j);
+  }
+  return spaced;
+}
+
 }  // namespace
+
+spinney::LabelTable labels_in(const CsvFile& notes, const LearnArguments& arguments) {
+  spinney::LabelTable labels;
+  for (const std::string& name : arguments.labels) {
+    labels.columns.push_back(notes.column(name));
+    labels.columns.back().declared.categorical =
+        std::ranges::count(arguments.categorical, name) > 0;
+  }
+  if (!arguments.event.empty()) labels.event = notes.column(arguments.event);
+  return labels;
+}
 
 Job::Job(LearnArguments arguments, const std::vector<std::string>& more_noted)
     : arguments_(with_label(std::move(arguments))),
@@ -55,8 +74,7 @@ Job::Job(LearnArguments arguments, const std::vector<std::string>& more_noted)
       noted_(noted_columns(arguments_, sources_, more_noted)),
       training_(open_training(more_noted)),
       opening_(notes().opening()),
-      task_(choose_task(notes(), arguments_, training_->file.has_groups(),
-                        start_ ? &start_->forest() : nullptr)) {
+      task_(choose_task()) {
   const DataFile& file = training_->file;
   for (const std::string& name : more_noted) {
     if (!name.empty()) (void)notes().column_named(name);
@@ -65,21 +83,41 @@ Job::Job(LearnArguments arguments, const std::vector<std::string>& more_noted)
   sources_.check_flags(file);
   sources_.check_link(task_.loss.link());
   sources_.adopt(file);
+  training_->answers = answers_in(file);
   start_ ? continue_model() : infer_schema();
   if (schema_.features.empty()) throw Refusal(file.path() + " has no features");
   schema_.class_labels = task_.classes;
   schema_.missing_marks = file.options().csv.missing_marks;
   arguments_.options = named_options(arguments_, file, schema_);
-  training_->answers = answers_in(file);
   if (has_log_link() && !sources_.has_exposure()) {
     check_offsets_are_logarithms(training_->answers, shards());
   }
 }
 
+spinney::Task Job::choose_task() const {
+  const auto& [loss, parameters, metrics, interval] = arguments_.loss;
+  spinney::Task task = spinney::choose_task(labels_in(notes(), arguments_),
+                                            {.loss = loss,
+                                             .parameters = parameters,
+                                             .interval = interval,
+                                             .metrics = metrics,
+                                             .has_groups = training_->file.has_groups(),
+                                             .has_exposure = !arguments_.rows.exposure.empty(),
+                                             .start_from = start_},
+                                            shards());
+  warn(task.warnings);
+  if (!task.reason.empty())
+    std::cerr << "Chose the " << name(task.kind) << " loss, since " << with_flags(task.reason)
+              << ".\n";
+  return task;
+}
+
 void Job::infer_schema() {
-  ColumnKinds kinds{arguments_.categorical, ordered_features(arguments_.orders)};
-  std::erase(kinds.categorical, arguments_.labels[0]);
-  schema_ = training_->file.infer(arguments_.ignore, kinds);
+  std::vector<spinney::Feature> declared = ordered_features(arguments_.orders);
+  for (const std::string& name : arguments_.categorical) {
+    if (name != arguments_.labels[0]) declared.push_back({name, true});
+  }
+  schema_ = training_->file.infer(arguments_.ignore, declared, training_->answers.weights);
   const spinney::TextRules rules = training_->file.options().csv.rules();
   arguments_.absent_is_missing |= spinney::spelling::is_listed_mark(0.0, rules);
 }
@@ -98,8 +136,8 @@ void Job::continue_model() {
     throw Refusal("--order differs from the model in --start-from on " + in_quotes(feature.name));
   }
   complete_features_ = start_->inputs().complete_features;
-  start_ = spinney::Model(
-      sources_.noted_in(training_->file.extend(start_->forest(), arguments_.ignore)));
+  start_ = spinney::Model(sources_.noted_in(
+      training_->file.extend(start_->forest(), arguments_.ignore, training_->answers.weights)));
   schema_ = start_->schema();
 }
 
@@ -130,35 +168,9 @@ LabelledFile Job::open_test(const std::string& path, const std::string& flags) c
   return test;
 }
 
-Eigen::MatrixXd Job::labels_in(const CsvFile& notes) const {
-  const std::string rule =
-      "the " + task_.name + " loss needs a label that is " + task_.loss.label_rule() + ", not ";
-  if (is_survival(task_.kind)) {
-    Eigen::MatrixXd all = read_time_bounds(notes, arguments_);
-    for (Eigen::Index row = 0; row < all.rows(); ++row) {
-      const std::array bounds{all(row, 0), all(row, 1)};
-      if (task_.loss.accepts_row(bounds)) continue;
-      notes.refuse(row, notes.column_named(arguments_.labels[0]),
-                   rule + to_text(bounds[0]) +
-                       (arguments_.event.empty() ? " to " + to_text(bounds[1]) : ""));
-    }
-    return all;
-  }
-  Eigen::MatrixXd all(notes.rows(), arguments_.labels.size());
-  for (Eigen::Index k = 0; k < all.cols(); ++k) {
-    const std::size_t column = notes.column_named(arguments_.labels[k]);
-    const std::vector<double> labels = read_labels(notes, column, task_.classes);
-    for (std::size_t row = 0; row < labels.size(); ++row) {
-      if (!task_.loss.accepts(labels[row])) notes.refuse(row, column, rule + to_text(labels[row]));
-    }
-    std::ranges::copy(labels, all.col(k).data());
-  }
-  return all;
-}
-
 Answers Job::answers_in(const DataFile& file) const {
-  return {labels_in(file.notes()), sources_.weights_in(file), sources_.offsets_in(file),
-          file.group_sizes()};
+  return {task_.read(labels_in(file.notes(), arguments_), shards()), sources_.weights_in(file),
+          sources_.offsets_in(file), file.group_sizes()};
 }
 
 spinney::Batches Job::batches_of(const DataFile& file, Tally* tally) const {
@@ -208,20 +220,16 @@ spinney::Dataset Job::take_dataset() {
 }
 
 void Job::take_stock(Tally tally) {
-  for (const auto& [feature, counts] : tally.features) {
-    if (counts.unknown == 0 || start_) continue;
-    throw Refusal(arguments_.file + ": column " + in_quotes(schema_.features[feature].name) +
-                  " has " + counts.example + ", which its --order lacks");
-  }
-  tally.add_up(shards());
-  warn_of_unknown(tally, schema_, arguments_.file);
+  add_up(tally, shards());
+  // A new model knows every category but those that only rows of weight 0 have.
+  if (start_) warn(arguments_.file, unknown_category_warnings(tally, schema_));
   if (training_->file.is_libsvm()) {
     complete_features_.clear();  // they may be very many, and the splits tell of those that matter
   } else if (!start_) {
     complete_features_.resize(schema_.features.size());
     std::iota(complete_features_.begin(), complete_features_.end(), 0);
   }
-  std::erase_if(complete_features_, [&](std::size_t j) { return tally.features.contains(j); });
+  std::erase_if(complete_features_, [&](std::size_t j) { return !tally.is_complete(j); });
 }
 
 void Job::tell_time(double seconds) const {
@@ -248,7 +256,7 @@ spinney::Model Job::save(const spinney::Model& model, const std::string& path) c
 }
 
 void Job::describe(std::size_t rows, std::size_t groups, Summary& summary) const {
-  summary.add("loss", task_.name);
+  summary.add("loss", std::string(name(task_.kind)));
   summary.add("training rows", shards().sum(rows));
   summary.add("features", schema_.columns());
   if (!task_.classes.empty()) summary.add("classes", task_.classes.size());

@@ -7,13 +7,13 @@
 #include <memory>
 #include <optional>
 #include <spinney/fit/data/dataset.hpp>
+#include <spinney/fit/task.hpp>
 #include <string>
 #include <vector>
 
 #include "cli/data_file.hpp"
 #include "cli/output.hpp"
 #include "cli/row_sources.hpp"
-#include "cli/task.hpp"
 
 namespace cli {
 
@@ -38,13 +38,16 @@ struct RawTable {
   [[nodiscard]] spinney::MatrixView view() const { return view_of(X); }
 };
 
+/// The columns that --label and --event name.
+spinney::LabelTable labels_in(const CsvFile& notes, const LearnArguments& arguments);
+
 class Job {
  public:
   /// Reads the training file. `more_noted` names further columns that are no features.
   Job(LearnArguments arguments, const std::vector<std::string>& more_noted = {});
 
   [[nodiscard]] const LearnArguments& arguments() const { return arguments_; }
-  [[nodiscard]] const Task& task() const { return task_; }
+  [[nodiscard]] const spinney::Task& task() const { return task_; }
   /// Whether it predicts means of the labels, through a log link.
   [[nodiscard]] bool has_log_link() const {
     return task_.loss.link() == spinney::Link::exp && !is_survival(task_.kind);
@@ -72,11 +75,6 @@ class Job {
   /// `file` must outlive them, and so must `tally`, which they fill.
   [[nodiscard]] spinney::Batches batches_of(const DataFile& file, Tally* tally = nullptr) const;
 
-  /// Whether held-out rows should have their share of each class, unless a flag says otherwise.
-  [[nodiscard]] bool stratifies(const spinney::Dataset& data) const {
-    return !task_.classes.empty() && data.targets().groups() == 0;
-  }
-
   /// Says how long training took, and on what.
   void tell_time(double seconds) const;
 
@@ -91,7 +89,7 @@ class Job {
   [[nodiscard]] DataFile open(const std::string& path, const ReadingOptions& reading) const;
   /// Also splits the flags' lists of columns, by the file's header.
   std::shared_ptr<LabelledFile> open_training(const std::vector<std::string>& more_noted);
-  [[nodiscard]] Eigen::MatrixXd labels_in(const CsvFile& notes) const;
+  [[nodiscard]] spinney::Task choose_task() const;
   [[nodiscard]] Answers answers_in(const DataFile& file) const;
   void infer_schema();
   void continue_model();
@@ -103,7 +101,7 @@ class Job {
   std::vector<std::string> noted_;
   std::shared_ptr<LabelledFile> training_;
   Opening opening_;
-  Task task_;
+  spinney::Task task_;
   spinney::Schema schema_;
   std::vector<std::size_t> complete_features_;
 };

@@ -9,6 +9,7 @@
 
 #include "cli/cells.hpp"
 #include "cli/lines.hpp"
+#include "cli/warnings.hpp"
 #include "spinney/model/forest.hpp"
 
 namespace cli {
@@ -109,15 +110,10 @@ void read_libsvm_parts(const std::string& path, const ReadingOptions& options,
                          .first_index = options.first_index};
   LibsvmRows rows = empty;
   std::size_t skip_lines = options.csv.skip_lines;
-  bool has_met_row = false;
   read_lines(path, [&](std::string_view line, std::size_t number) {
-    if (number <= skip_lines && !has_met_row && (has_met_row = is_libsvm_row(line, empty))) {
-      if (options.csv.borrows_skip_lines) {
-        skip_lines = 0;
-      } else {
-        warn_of_skipped_row(path, number, line);
-      }
-    }
+    if (number <= skip_lines && options.csv.borrows_skip_lines && is_libsvm_row(line, empty))
+      skip_lines = 0;
+    if (number == skip_lines) tell_of_skipped_lines(path, number, line);
     if (number > skip_lines && options.csv.lines.contains(number))
       read_libsvm_line(line, number, rows);
     if (part_rows == 0 || rows.notes.rows() < part_rows) return;

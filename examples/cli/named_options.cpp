@@ -1,7 +1,7 @@
 #include "cli/named_options.hpp"
 
 #include <algorithm>
-#include <spinney/table/labels.hpp>
+#include <spinney/table/distinct_labels.hpp>
 
 #include "cli/cells.hpp"
 

@@ -11,6 +11,7 @@
 
 #include "cli/flags.hpp"
 #include "cli/signals.hpp"
+#include "cli/warnings.hpp"
 
 namespace {
 
@@ -105,9 +106,13 @@ void add_convert(CLI::App& app, cli::ConvertArguments& a) {
   command.add_option("MODEL", a.model, any_model)->required();
   command.add_option("--to", a.to, "The format")
       ->required()
-      ->check(CLI::IsMember({"lightgbm", "onnx", "spinney"}));
+      ->check(CLI::IsMember({"c", "lightgbm", "onnx", "spinney"}));
   command.add_option("--out", a.out, "Where to save it")->required();
   command.add_option("--rounds", a.rounds, "Keep only the first rounds");
+  command
+      .add_option("--prefix", a.prefix,
+                  "With --to c, what the file's names begin with; spinney by default")
+      ->type_name("NAME");
   add_model_flags(command, a.model_options);
   command.callback([&a] { cli::convert(a); });
 }
@@ -148,7 +153,7 @@ int cli::run_program(int argc, char** argv, const std::shared_ptr<spinney::Clust
   } catch (const std::bad_alloc&) {
     std::cerr << "spinney: out of memory\n";
   } catch (const std::exception& error) {
-    std::cerr << "spinney: " << error.what() << '\n';
+    std::cerr << "spinney: " << with_flags(error.what()) << '\n';
   }
   return 1;
 }

@@ -23,6 +23,7 @@ struct ReadingOptions {
   std::shared_ptr<spinney::Cluster> cluster = {};
   /// LibSVM: whether a first word such as 1:3 is label:weight, or an entry of a row with no label.
   std::optional<bool> weighted_labels = {};
+  int threads = 0;
 };
 
 }  // namespace cli

@@ -3,17 +3,16 @@
 #include <algorithm>
 #include <iostream>
 #include <optional>
+#include <spinney/table/column_values.hpp>
 #include <utility>
 
-#include "cli/columns.hpp"
 #include "cli/warnings.hpp"
 
 namespace cli {
 namespace {
 
 /// A file of numbers with a line for each row of `file`: this rank's rows x its columns.
-template <class Read>
-Eigen::MatrixXd read_beside(const DataFile& file, const std::string& path, const Read& read) {
+Eigen::MatrixXd read_beside(const DataFile& file, const std::string& path, bool are_weights) {
   const CsvFile numbers(path, {.has_header = false, .aligned = true});
   const Shards::Place place = file.shards().place(file.notes().rows());
   if (numbers.rows() != place.total) {
@@ -22,7 +21,9 @@ Eigen::MatrixXd read_beside(const DataFile& file, const std::string& path, const
   }
   Eigen::MatrixXd own(file.notes().rows(), numbers.header().size());
   for (Eigen::Index k = 0; k < own.cols(); ++k) {
-    std::copy_n(read(numbers, k).data() + place.first, own.rows(), own.col(k).data());
+    const spinney::NamedColumn column = numbers.column(numbers.header()[k]);
+    const std::vector<double> all = are_weights ? read_weights(column) : read_numbers(column);
+    std::copy_n(all.data() + place.first, own.rows(), own.col(k).data());
   }
   return own;
 }
@@ -110,10 +111,10 @@ std::vector<double> RowSources::weights_in(const DataFile& file) const {
       std::cerr << "The weights are taken from column " << in_quotes(column)
                 << ", as in training.\n";
     }
-    return read_weights(file.notes(), file.notes().column_named(column));
+    return read_weights(file.notes().column(column));
   }
   if (beside) {
-    const Eigen::MatrixXd weights = read_beside(file, *beside, read_weights);
+    const Eigen::MatrixXd weights = read_beside(file, *beside, true);
     if (weights.cols() != 1) throw Refusal(*beside + " must have one weight on a line");
     std::cerr << "The weights are taken from " << *beside << ".\n";
     return {weights.data(), weights.data() + weights.size()};
@@ -147,7 +148,7 @@ Eigen::MatrixXd RowSources::offsets_in(const DataFile& file) const {
   }
   if (beside) {
     std::cerr << "The offsets are taken from " << *beside << ".\n";
-    return read_beside(file, *beside, read_numbers);
+    return read_beside(file, *beside, false);
   }
   throw Refusal("the scores need offsets, but " + file.path() + " has no " +
                 (names.empty() ? ".init file beside it" : "column " + in_quotes(*lacking)) +
@@ -160,13 +161,13 @@ Eigen::MatrixXd RowSources::offsets_from_columns(const DataFile& file) const {
   Eigen::MatrixXd offsets =
       Eigen::MatrixXd::Zero(notes.rows(), std::max<std::size_t>(names.size(), 1));
   for (std::size_t k = 0; k < names.size(); ++k) {
-    std::ranges::copy(read_numbers(notes, notes.column_named(names[k])), offsets.col(k).data());
+    std::ranges::copy(read_numbers(notes.column(names[k])), offsets.col(k).data());
   }
   if (!has_exposure()) return offsets;
-  const std::size_t column = notes.column_named(used_.exposure_column);
-  const std::vector<double> exposures = read_numbers(notes, column);
+  const spinney::NamedColumn column = notes.column(used_.exposure_column);
+  const std::vector<double> exposures = read_numbers(column, "exposure");
   for (std::size_t row = 0; row < exposures.size(); ++row) {
-    if (exposures[row] <= 0) notes.refuse(row, column, "an exposure must be above 0");
+    if (exposures[row] <= 0) column.refuse(row, "an exposure must be above 0");
     offsets.row(row).array() += spinney::math::log(exposures[row]);
   }
   return offsets;

@@ -16,6 +16,10 @@ DataFile open_for(const spinney::Model& model, const std::string& path, ReadingO
   }
   reading.csv.missing_marks = std::move(marks);
   reading.csv.for_imported_model = model.origin().library != spinney::Library::spinney;
+  for (const spinney::Feature& feature : model.schema().features) {
+    for (const std::string& label : feature.categories)
+      reading.csv.keeps_spaces |= spinney::spelling::trimmed(label) != label;
+  }
   return {path, reading, std::move(noted), labelled};
 }
 
@@ -37,6 +41,16 @@ void check_first_words(const spinney::Model& model, const DataFile& file) {
         file.path() + ", line " + std::to_string(*line) + " is read as having no label" + remedy});
 }
 
+void warn_of_surprises(const Tally& tally, const spinney::Model& model, const std::string& path) {
+  if (tally.features.empty()) return;
+  try {
+    warn(path, model.inputs().warnings(tally));
+  } catch (const spinney::Error& error) {
+    warn(path, unknown_category_warnings(tally, model.schema()));
+    throw Refusal(path + ": " + error.what());
+  }
+}
+
 Scores score_file(const spinney::Model& model, const DataFile& file,
                   const std::vector<std::string>& ignored, const Eigen::MatrixXd& offsets,
                   int threads) {
@@ -51,7 +65,7 @@ Scores score_file(const spinney::Model& model, const DataFile& file,
   });
   if (first != scores.rows()) throw Refusal(file.path() + " shrank while it was read");
   add_offsets(scores, offsets);
-  tally.add_up(file.shards());
+  add_up(tally, file.shards());
   return {std::move(scores), std::move(tally)};
 }
 

@@ -24,6 +24,9 @@ DataFile open_to_score(const spinney::Model& model, const ScoreArguments& argume
 /// which it is, this warns, or refuses if the model was trained on such rows.
 void check_first_words(const spinney::Model& model, const DataFile& file);
 
+/// Prints `spinney::ModelInputs::warnings`.
+void warn_of_surprises(const Tally& tally, const spinney::Model& model, const std::string& path);
+
 struct Scores {
   /// Rows x outputs, before the link.
   Eigen::MatrixXd raw;

@@ -1,14 +1,11 @@
 #pragma once
 
-#include <Eigen/Core>
-
-#include "cli/commands.hpp"
-#include "cli/csv.hpp"
+#include "cli/job.hpp"
 
 namespace cli {
 
-/// Rows x 2: the bounds on each row's time. They come from its label and its event, or else from
-/// two labels, of which the upper may be missing or infinite.
-Eigen::MatrixXd read_time_bounds(const CsvFile& notes, const LearnArguments& arguments);
+inline Eigen::MatrixXd read_time_bounds(const CsvFile& notes, const LearnArguments& arguments) {
+  return spinney::read_time_bounds(labels_in(notes, arguments));
+}
 
 }  // namespace cli

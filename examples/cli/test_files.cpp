@@ -34,7 +34,7 @@ bool has_ordered_pair(const Answers& answers, const Shards& shards) {
 
 /// Unless the flags name the metrics, the usual ones for the task follow the loss's own.
 std::vector<spinney::Metric> summary_metrics(const Job& job, const Answers& answers) {
-  const Task& task = job.task();
+  const spinney::Task& task = job.task();
   std::vector<spinney::Metric> metrics = task.metrics;
   if (!job.arguments().loss.metrics.empty()) return metrics;
   const auto add = [&](const char* name) {
@@ -100,7 +100,8 @@ std::vector<LabelledFile> open_tests(const Job& job, const TrainArguments& argum
 }
 
 void add_scores(const Job& job, const spinney::Model& model, const LabelledFile* training,
-                const std::vector<LabelledFile>& tests, Summary& summary) {
+                const std::vector<LabelledFile>& tests, Summary& summary,
+                const std::string& first_title) {
   if (const std::optional<spinney::Interval>& interval = model.forest().interval) {
     summary.add("interval level", interval->level);
     summary.add("interval margin", interval->margin);
@@ -110,7 +111,8 @@ void add_scores(const Job& job, const spinney::Model& model, const LabelledFile*
                "training", summary);
   }
   for (std::size_t t = 0; t < tests.size(); ++t) {
-    add_test(job, model, tests[t], t == 0 ? "test" : "test " + std::to_string(t + 1), summary);
+    const std::string title = t > 0 ? "test " + std::to_string(t + 1) : first_title;
+    add_test(job, model, tests[t], title, summary);
   }
 }
 

@@ -63,9 +63,13 @@ struct TrainingRows {
 };
 
 spinney::Fold draw_holdout(const Job& job, const spinney::Dataset& data, double share) {
-  const std::uint64_t seed = job.options().sampling.seed;
-  return job.stratifies(data) ? stratified_holdout(data, share, seed)
-                              : random_holdout(data, share, seed);
+  return holdout_for(data, job.task().loss, share, job.options().sampling.seed);
+}
+
+/// A file that chooses the rounds is no test of the model.
+std::string first_file_title(const TrainArguments& arguments) {
+  const bool chooses_rounds = !arguments.holdout && arguments.options.early_stopping.patience > 0;
+  return chooses_rounds ? "validation" : "test";
 }
 
 /// The same table, in which only these rows have any weight.
@@ -109,7 +113,7 @@ TrainingRows take_rows(Job& job, const TrainArguments& arguments) {
 spinney::Fit fit_and_save(const Job& job, const spinney::Dataset& data, spinney::Monitor monitor,
                           const TrainArguments& arguments) {
   const SignalWatch watch;
-  ProgressBar bar(arguments.holdout ? "holdout" : "test");
+  ProgressBar bar(arguments.holdout ? "holdout" : first_file_title(arguments));
   monitor.keep_going = [&bar](const spinney::Progress& progress) {
     bar.show(progress.rounds_done, progress.rounds_wanted, progress.history);
     return noted_signal() == 0;
@@ -173,7 +177,7 @@ void train(const TrainArguments& arguments) {
   summary.add("rounds", model.rounds());
   if (arguments.derived_columns) summary.add("derived columns", model.forest().derived.size());
   if (held_out) add_holdout(job, fit, *held_out, summary);
-  add_scores(job, model, for_totals.get(), tests, summary);
+  add_scores(job, model, for_totals.get(), tests, summary, first_file_title(arguments));
   summary.finish();
 }
 

@@ -1,8 +1,7 @@
 #include <array>
 #include <string>
 
-#include "cli/columns.hpp"
-#include "cli/infer.hpp"
+#include "cli/labelled.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"
 
@@ -24,8 +23,7 @@ ReadTable read_table(const std::string& text, const cli::CsvOptions& options = {
   ReadTable table{cli::infer_features(file, std::array<std::string, 1>{"y"}), {}, {}};
   const Eigen::MatrixXd X = cli::read_features(file, table.features);
   for (const double x : X.reshaped()) table.values.push_back(std::isnan(x) ? -1 : x);
-  table.labels = cli::read_labels(file, file.column_named("y"),
-                                  cli::infer_classes(file, file.column_named("y")));
+  table.labels = read_classes(file.column("y"), find_classes(file.column("y")));
   return table;
 }
 
@@ -33,7 +31,7 @@ void check_refused(const std::string& text, std::initializer_list<std::string_vi
   try {
     read_table(text);
     FAIL_CHECK("no refusal of " << text.substr(0, 80));
-  } catch (const cli::Refusal& refusal) {
+  } catch (const std::runtime_error& refusal) {
     check_contains(refusal.what(), parts);
   }
 }
@@ -63,7 +61,7 @@ TEST_CASE("what is ambiguous or broken is refused with its line and cause", "[ex
   check_refused("Sales,\n,\nx,y\n1,0\n", {"line 3", "--skip-lines"});
   check_refused("# Sales\n# 2024\nx,y\n1,0\n", {"line 3", "--skip-lines"});
   check_refused("x,y\n1,0\n1.5abc,1\n2,0\n", {"line 3", "\"x\"", "1.5abc"});
-  check_refused("x;y\n1,5;0\n2,5;1\n", {"line 2", "--decimal-comma"});
+  check_refused("x;y\n1,5;0\n2,5;1\n", {"line 2", "`decimal_comma`"});
   check_refused("x,y\n\"1,200.50\",0\n$3,1\n", {"line 2", "not a plain number"});
   check_refused("x,y\n\"a\nb\",0\n\"c,1\n", {"line 4", "quote"});
   check_refused("x,x,y\n1,2,0\n", {"two columns named \"x\""});

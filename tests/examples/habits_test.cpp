@@ -59,7 +59,8 @@ TEST_CASE("the program trains on times and events, or on two bounds", "[examples
     return desk.said("train t.csv --out m " + flags, false);
   };
   check_contains(refused("--label y --loss cox"), {"--event"});
-  check_contains(refused("--label y --event e --loss l2"), {"--event is for"});
+  check_contains(refused("--label y --event e --loss l2"), {"--event", "aft or cox"});
+  check_contains(refused("--label e,y --loss aft"), {"only 0 and 1", "--event"});
   check_contains(refused("--label y --event x"), {"line 4", "the event must be"});
   check_contains(refused("--label x --event e"), {"line 6", "above 0"});
 }

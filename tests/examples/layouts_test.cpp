@@ -28,12 +28,8 @@ TEST_CASE("the advice on a file of another kind works", "[examples]") {
 TEST_CASE("no row is dropped in silence", "[examples]") {
   const Desk desk;
   const std::string packed = read_file(SPINNEY_EXAMPLE_DATA "/letter_test.csv.gz");
-  const auto rows_in = [&](const std::string& bytes) {
-    desk.write("a.gz", bytes);
-    const std::string said = desk.said("train a.gz --label letter --out m --rounds 1 --leaves 2");
-    return std::stoi(said.substr(said.find("training rows: ") + 15));
-  };
-  CHECK(rows_in(packed + "A,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1\n") == rows_in(packed + '\0') + 1);
+  desk.write("a.gz", packed.substr(0, packed.size() - 100));
+  check_contains(desk.said("train a.gz --label letter --out m", false), {"unexpected end of file"});
   check_contains(desk.train("x,y\n1,2\n,\n2,3\n"),
                  {"1 row of only empty cells; those are left out"});
   check_contains(desk.said("predict m t.csv"), {"1 row of only empty cells; those are scored"});
@@ -53,11 +49,11 @@ TEST_CASE("no row is dropped in silence", "[examples]") {
   check("", "x,y\n", "--label 1 --no-header --batch-rows 3");
   check("x,y\n", "a\nb\n", "--label y --test-reading '--skip-lines 2 --no-header'");
   check_contains(desk.said("predict m b.csv --skip-lines 3 --no-header", false),
-                 {"line 3", "looks like a row"});
+                 {"Skipped 3 lines of b.csv, up to \"0,0\""});
   desk.write("a.svm", "Sales\n1 0:1\n0 0:2\n");
   desk.write("b.svm", "1 0:1\n0 0:2\n");
   check_contains(desk.said("train a.svm --out m --skip-lines 1 --test b.svm"), {"test rows: 2\n"});
-  check_contains(desk.said("predict m b.svm --skip-lines 1"), {"line 1", "looks like a row"});
+  check_contains(desk.said("predict m b.svm --skip-lines 1"), {"Skipped 1 line of b.svm"});
 }
 
 }  // namespace test

@@ -28,4 +28,15 @@ TEST_CASE("the program stops early on a holdout, and refits after cross-validati
   check_contains(desk.said("cv" + rows + "--out m --out-of-fold m", false), {"the same file"});
 }
 
+TEST_CASE("the file that chooses the rounds is not called a test", "[examples]") {
+  const Desk desk;
+  desk.write("t.csv", rows_of("x,y", 200, [](int i) { return i % 2 == 0 ? "0,0" : "1,10"; }));
+  desk.write("v.csv", "x,y\n0,2.5\n1,7.5\n");
+  const std::string command = "train t.csv --label y --loss l2 --out m --test v.csv,t.csv";
+  CHECK(desk.json(command)["test RMSE"] > 2.4);
+  const auto stopped = desk.json(command + " --patience 5");
+  CHECK((stopped["validation RMSE"] < 0.2 && stopped.contains("test 2 RMSE")));
+  CHECK_FALSE(stopped.contains("test RMSE"));
+}
+
 }  // namespace test

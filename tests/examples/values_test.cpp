@@ -45,6 +45,36 @@ TEST_CASE("an imported model's labels match as pandas read them", "[examples]") 
   check_no_warning(desk.predicts("x, c\n0, ?\n0, a\n0,007\n", {0, 1, 2}));
 }
 
+TEST_CASE("a label that the model holds is matched exactly, blanks and all", "[examples]") {
+  const Desk desk;
+  desk.train(rows_of("c,y", 400, [](int i) { return concat("k", i % 4, ",", i % 4); }));
+  Forest forest = Model::load(desk / "m").forest();
+  forest.schema.features[0].categories = {"", " ", "a", " a"};
+  Model(forest).save(desk / "m");
+  check_no_warning(desk.predicts("x, c\n0,\n0, \n0,a\n0, a\n0, \"a\" \n", {0, 1, 2, 3, 2}));
+  check_no_warning(desk.predicts("c,x\n a,\"1, 2\"\n ,0\n", {3, 1}, "--missing ''"));
+  desk.write("new.csv", "c\na \n");
+  check_contains(desk.said("predict m new.csv", false),
+                 {"line 2", "several of the model's labels"});
+}
+
+TEST_CASE("true and false have an order", "[examples]") {
+  const Desk desk;
+  const std::string rows =
+      rows_of("b,y", 200, [](int i) { return i % 2 == 0 ? "False,0" : "True,10"; });
+  desk.train(rows, "--loss l2 --increasing b");
+  desk.predicts("b\nfalse\ntrue\n", {0, 10});
+  desk.train(rows, "--loss l2 --decreasing b");
+  desk.predicts("b\nfalse\ntrue\n", {5, 5});
+}
+
+TEST_CASE("a closing total is refused with its line", "[examples]") {
+  const Desk desk;
+  desk.write("t.csv",
+             rows_of("shop,y", 40, [](int i) { return concat("a,", i % 2); }) + "Total,20\n");
+  check_contains(desk.said("train t.csv --label y --out m", false), {"t.csv, line 42", "total"});
+}
+
 TEST_CASE("dates, times and ordered texts keep their order", "[examples]") {
   const Desk desk;
   const auto steps = [](const std::function<std::string(int)>& cell) {
@@ -58,13 +88,18 @@ TEST_CASE("dates, times and ordered texts keep their order", "[examples]") {
   desk.predicts("f\n2020-01-01\n2020-04-25\n2031-01-01T08:00Z\n", {0, 10, 10});
   desk.write("other.csv", "f\n1/2/2020\n");
   check_contains(desk.said("predict m other.csv", false), {"line 2", "ISO 8601"});
-  check_contains(desk.train(steps(date) + "soon,10\n"), {"warning", "\"soon\""});
+  const auto refused = [&](const std::string& rows) {
+    desk.write("t.csv", rows);
+    return desk.said("train t.csv --label y --out m", false);
+  };
+  check_contains(refused(steps(date) + "soon,10\n"), {"\"soon\"", "--missing"});
   desk.train(steps([&](int i) { return two_digits(i / 60) + ":" + two_digits(i % 60); }));
   desk.predicts("f\n00:00\n06:39\n23:59:59\n", {0, 10, 10});
   check_contains(desk.train(steps([](int i) { return concat(i, " kg"); })),
                  {"warning: column \"f\" has 400 different"});
-  check_contains(desk.train(steps([](int i) { return concat(1 + i / 40, "/1/2020"); })),
-                 {"has 10 different"});
+  const std::string local = steps([](int i) { return concat(1 + i / 40, "/1/2020"); });
+  check_contains(refused(local), {"\"1/1/2020\"", "ISO 8601", "--categorical"});
+  check_no_warning(desk.train(local, "--loss l2 --categorical f"));
 
   const std::string sizes = steps([](int i) { return i < 200 ? "S" : "XL"; });
   desk.train(sizes, "--loss l2 --order f=XS,S,XL,XXL --increasing f");
@@ -72,7 +107,7 @@ TEST_CASE("dates, times and ordered texts keep their order", "[examples]") {
   desk.train(sizes, "--loss l2 --order f=S,XL --decreasing f");
   desk.predicts("f\nS\nXL\n", {5, 5});
   check_contains(desk.said("train t.csv --label y --out m --order f=S,M", false),
-                 {"\"XL\" on line 202"});
+                 {"line 202", "\"XL\"", "--order"});
   check_contains(desk.said("train t.csv --label y --out m --increasing f", false), {"--order"});
 }
 

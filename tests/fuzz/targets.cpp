@@ -133,7 +133,7 @@ void check_requests(const Model& model, const Columns& table,
                     std::span<const std::vector<std::string>> columns) {
   Eigen::MatrixXd X;
   const bool is_read = is_accepted([&] { X = table.read(model.inputs()).X; });
-  NamedRow request(model.inputs());
+  NamedRow request(model.inputs(), {.names = OnUnknown::count});
   for (std::size_t row = 0; row < table.rows(); ++row) {
     request.clear();
     const bool is_set = is_accepted([&] {
@@ -214,7 +214,8 @@ void named_values(std::string_view bytes) {
     }
   });
   if (!are_named) return;
-  Schema schema = first_half.schema();
+  Schema schema;
+  if (!is_accepted([&] { schema = first_half.schema(); })) return;
   if (columns.size() % 2 == 0) schema.features[0] = {columns[0][0]};  // numbers
   if (columns.size() % 3 == 0) schema.missing_marks = {columns[0][1]};
   check_requests(Model({.schema = schema, .start_scores = {0}}), table, columns);

@@ -72,7 +72,7 @@ TEST_CASE("a row is set by name or by handle, with no allocation", "[table]") {
   const std::vector<Warning> warnings = row.clear().set("id", 3).set("zip", "007").warnings();
   REQUIRE(warnings.size() == 3);
   check_contains(warnings[0].message, {"\"zip\"", "does not know", "\"007\""});
-  check_contains(warnings[1].message, {"\"age\"", "read as 0"});
+  check_contains(warnings[1].message, {"\"age\"", "had none in training"});
   check_contains(warnings[2].message, {"no feature", "\"id\""});
   CHECK(NamedRow(shop_model("regression").inputs()).set("zip", "007").values()[2] == 0);
 }
@@ -82,7 +82,7 @@ TEST_CASE("a row refuses what it cannot read, and what it is told to", "[table]"
   NamedRow row(shop_model().inputs(),
                {.names = OnUnknown::refuse, .categories = OnUnknown::refuse});
   row.set("age", 3).set("zip", 7);
-  check_error(code, {"\"age\" must hold numbers", "\"old\""}, [&] { row.set("age", "old"); });
+  check_error(code, {"\"age\"", "\"old\" is not a plain number"}, [&] { row.set("age", "old"); });
   check_error(code, {"\"since\"", "ISO 8601"}, [&] { row.set("since", "1.2.2020"); });
   check_error(code, {R"("zip" has no category "8")"}, [&] { row.set("zip", 8); });
   check_error(code, {"no feature \"id\""}, [&] { row.set("id", 1); });
@@ -99,6 +99,24 @@ TEST_CASE("a row refuses what it cannot read, and what it is told to", "[table]"
   check_error(ErrorCode::invalid_model, {"two", "\"a\""}, [&] {
     return NamedRow(Model({.schema = {{{"a"}, {"a"}}}, .start_scores = {0}}).inputs());
   });
+}
+
+TEST_CASE("an unknown name beside an unset feature is taken for a misspelling", "[table]") {
+  NamedRow row(shop_model().inputs());
+  row.set("aeg", 60).set("home_city", "Oslo").set("zip", 7).set("since", nullptr);
+  check_error(ErrorCode::invalid_data, {"\"aeg\"", "\"age\" is not set"},
+              [&] { return row.values(); });
+  CHECK(listed(row.set("age", nullptr).values()) == "- 1 0 - ");
+  CHECK(listed(row.clear().set("age", 60).values()) == "60 - - - ");
+  NamedRow lenient(shop_model().inputs(), {.names = OnUnknown::count});
+  CHECK(listed(lenient.set("aeg", 60).values()) == "- - - - ");
+}
+
+TEST_CASE("a feature that the model has dropped is not asked for", "[table]") {
+  const Model model({.schema = {{{""}, {"x"}, {""}}}, .start_scores = {0}});
+  const auto [X, warnings] = Columns().add("u", {5}).add("x", {1}).read(model.inputs());
+  CHECK((listed({X.data(), 3}) == "- 1 - " && warnings.empty()));
+  CHECK(listed(NamedRow(model.inputs()).set("u", 5).set("x", 1).values()) == "- 1 - ");
 }
 
 TEST_CASE("columns are read as a row is, with the program's warnings", "[table]") {

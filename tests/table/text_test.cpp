@@ -1,5 +1,6 @@
 // The rules by which text becomes a feature's values.
 
+#include <spinney/fit/data/dataset_schema.hpp>
 #include <spinney/model/sparse_indices.hpp>
 #include <spinney/train.hpp>
 #include <string>
@@ -16,8 +17,11 @@ TEST_CASE("ISO 8601 dates and times are read as seconds, and nothing else is", "
            {"2020-02-29 01:02", day + 3720},
            {"2020-02-29T01:02:03.25Z", day + 3723.25},
            {"2020-02-29T01:00:00-02:30", day + 12600},
+           {"1900-03-01", -2203891200},
            {"1969-12-31", -86400}}) {
     CAPTURE(text);
+    CHECK(spelling::seconds(*spelling::iso_text(seconds, Notation::date), Notation::date)
+              .value_or(0) == seconds);
     CHECK(spelling::seconds(text, Notation::date).value_or(0) == seconds);
   }
   for (const char* text :
@@ -33,10 +37,11 @@ TEST_CASE("a text finds its own label first, and then one of the same value", "[
   const Feature feature{"c", true, {"1", "1.0", "07", " NA", "False"}};
   const FeatureReader reader(feature);
   for (const auto& [text, code] : std::initializer_list<std::pair<const char*, double>>{
-           {"1", 0}, {"1.0", 1}, {"+1e0", 0}, {"07 ", 2}, {"NA", 3}, {"FALSE", 4}, {"-0", 4}}) {
+           {"1", 0}, {"1.0", 1}, {"07 ", 2}, {"NA", 3}, {"FALSE", 4}, {"-0", 4}}) {
     CAPTURE(text);
     CHECK(reader.read(text).value == code);
   }
+  CHECK((reader.read("+1e0").kind == Reading::Kind::unreadable));
   CHECK((reader.read("7").kind == Reading::Kind::unknown));
   CHECK((reader.read("?").kind == Reading::Kind::missing));
 }
@@ -91,11 +96,11 @@ TEST_CASE("a feature is complete unless a cell is empty, marked or unknown", "[t
   Columns table;
   table.add("full", {1, 2}).add("gap", {1, math::nan}).add("marked", {1, -999});
   table.add_text("words", {"a", "b"}).add_text("blank", {"a", " "});
-  Schema schema = table.schema();
-  CHECK(table.complete_features(schema) == std::vector<std::size_t>{0, 2, 3});
-  schema.missing_marks = {"-999"};
-  schema.features[3].categories = {"a"};
-  CHECK(table.complete_features(schema) == std::vector<std::size_t>{0});
+  const auto complete = [&](DatasetOptions options) {
+    return training_matrix(table, options).complete_features;
+  };
+  CHECK(complete({}) == std::vector<std::size_t>{0, 2, 3});
+  CHECK(complete({.missing_marks = {"-999", "b"}}) == std::vector<std::size_t>{0});
 }
 
 TEST_CASE("named columns follow the rules for text, and a saved model keeps them", "[table]") {
@@ -106,7 +111,7 @@ TEST_CASE("named columns follow the rules for text, and a saved model keeps them
       .add("x", {1, -999, 2, 3});
   const Dataset data(table, {1, 2, 3, 4},
                      {.ordered = {{2, {"S", "M", "L"}}}, .missing_marks = {"-", "-999"}});
-  const Schema schema{{{"flag", true, {"FALSE", "True"}},
+  const Schema schema{{{"flag"},
                        {.name = "day", .notation = Notation::date},
                        {"size", false, {"S", "M", "L"}},
                        {"x"}},

@@ -4,6 +4,8 @@ import io
 
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 
 from spinney import Classifier, Model, Regressor, survival_labels
@@ -34,7 +36,8 @@ def train(run, tmp_path):
             "--rounds 8 --class-weight yes=3 --decay 0.9 --bins 16",
         ),
         (Regressor(rounds=8, interval=0.8), "amount", "--rounds 8 --interval 0.8"),
-        (Regressor(rounds=8, quantile=[0.9, 0.1]), "amount", "--rounds 8 --quantile 0.1,0.9"),
+        (Regressor(rounds=8, quantile=[0.1, 0.9]), "amount", "--rounds 8 --quantile 0.1,0.9"),
+        (Classifier(rounds=30, patience=3), "answer", "--rounds 30 --patience 3 --holdout 0.2"),
         (Regressor(rounds=8, tweedie_power=1.2), "amount", "--rounds 8 --tweedie-power 1.2"),
         (
             Regressor(rounds=8, sampling_rows=0.5, sampling_method="uniform", random_state=7),
@@ -82,6 +85,46 @@ def test_a_shipped_file_as_pandas_reads_it(root, run, tmp_path):
     run("spinney", "train", path, "--label", label, "--out", tmp_path / "model")
     model = Classifier().fit(table.drop(columns=label), table[label]).model_
     assert model.to_bytes() == (tmp_path / "model").read_bytes()
+
+
+# Each gives the cell of a whole number below 12, and the marks that such a column may have.
+CELLS = [
+    (lambda k: f"{k - 3}", ["", "?", "NA", " "]),
+    (lambda k: f" {k / 8:e}", ["", "N/A", "null"]),
+    (lambda k: ["False", "true", "FALSE", "True"][k % 4], ["", "?"]),
+    (lambda k: ["ash", "oak ", "oak", "a,b", 'say "c"', "7", "日本"][k % 7], [""]),
+    (lambda k: f"2020-{k + 1:02}-15", ["", "NA"]),
+    (lambda k: f"2020-01-31T{k:02}:30:00.5+01:00", [""]),
+    (lambda k: f"{k + 6:02}:45", ["", "?"]),
+]
+LABELS = [
+    (Regressor, lambda k: f"{k / 4}", "--loss l2"),
+    (Classifier, lambda k: ["no", "yes", "no "][k % 3], ""),
+    (Classifier, lambda k: f"{k % 4 * 5}", "--loss softmax"),
+]
+
+
+@pytest.mark.parametrize("seed", range(9))
+def test_any_frame_gives_the_model_of_its_file(seed, train):
+    random = np.random.default_rng(seed)
+    steps = random.integers(0, 12, (200, 5))
+    table = pd.DataFrame({"weight": random.choice([0, 1, 2], 200, p=[0.1, 0.6, 0.3])})
+    for j, kind in enumerate(random.choice(len(CELLS), 5)):
+        cell, marks = CELLS[kind]
+        gaps = random.random(200) < random.choice([0, 0.1])
+        table[f"c{j}"] = np.where(gaps, random.choice(marks, 200), [cell(k) for k in steps[:, j]])
+    estimator, label, flags = LABELS[seed % 3]
+    table["y"] = [label(k) for k in steps.sum(axis=1) // 4]
+    expected = train(table, *f"--label y --weight weight --rounds 3 {flags}".split())
+
+    as_pandas_reads_it = pd.read_csv(
+        io.StringIO(table.to_csv(index=False)), float_precision="round_trip"
+    )
+    for source in (table, as_pandas_reads_it):
+        X, fitted = source.drop(columns=["weight", "y"]), estimator(rounds=3)
+        forms = [X, pl.from_pandas(X), pa.table(X)] if source is table else [X, X.astype(object)]
+        for form in forms:
+            assert fitted.fit(form, source.y, source.weight).model_.to_bytes() == expected
 
 
 def test_survival(frame, features, train):

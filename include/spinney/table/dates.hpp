@@ -4,7 +4,6 @@
 
 #include <array>
 #include <charconv>
-#include <chrono>
 #include <cmath>
 #include <cstddef>
 #include <ctime>
@@ -18,6 +17,14 @@
 namespace spinney {
 namespace detail {
 
+/// The days from 1970 to the first of a month, which counts from 0 and may be 12.
+inline long days_before(int year, int month) {
+  // With years that start in March, a leap day comes last. 400 more years keep them positive.
+  const long march_year = year + 400 - (month < 2 ? 1 : 0);
+  const long leap_days = march_year / 4 - march_year / 100 + march_year / 400;
+  return 365 * march_year + leap_days + (153 * ((month + 10) % 12) + 2) / 5 - 865'565;
+}
+
 /// Takes the parts of a date or time from the front of a text.
 class DateReader {
  public:
@@ -29,11 +36,10 @@ class DateReader {
   std::optional<double> date() {
     if (!take("%Y-%m", 7)) return {};
     if (!take("-%d", 3)) parts_.tm_mday = 1;
-    const std::chrono::year_month_day day =
-        std::chrono::year(parts_.tm_year + 1900) / (parts_.tm_mon + 1) / parts_.tm_mday;
-    if (!day.ok()) return {};
-    const auto midnight = static_cast<double>(
-        std::chrono::sys_seconds(std::chrono::sys_days(day)).time_since_epoch().count());
+    const int year = parts_.tm_year + 1900;
+    const long day = days_before(year, parts_.tm_mon) + parts_.tm_mday - 1;
+    if (day >= days_before(year, parts_.tm_mon + 1)) return {};
+    const auto midnight = static_cast<double>(day * 86400);
     if (at_ == size_) return midnight;
     const std::optional<double> later = take("T", 1) || take(" ", 1) ? time() : std::nullopt;
     return later ? std::optional(midnight + *later) : std::nullopt;
@@ -81,10 +87,20 @@ inline std::optional<double> seconds(std::string_view text, Notation notation) {
   return notation == Notation::date ? reader.date() : reader.time();
 }
 
-/// The reverse, in UTC, down to the millisecond and with no more parts than are needed. Nothing for
-/// a number, a date outside the years 1 to 9999, or a time outside the day.
+/// The number, the truth value or the seconds that a text stands for, if any.
+inline std::optional<double> value_of(std::string_view text) {
+  if (const std::optional<double> number = quantity(text))
+    return math::is_nan(*number) ? std::nullopt : number;
+  if (text.find_first_of("-:") == std::string_view::npos) return {};
+  const std::optional<double> date = seconds(text, Notation::date);
+  return date ? date : seconds(text, Notation::time);
+}
+
+inline bool has_value(std::string_view text) { return value_of(text).has_value(); }
+
+/// The reverse of `seconds`, in UTC, down to the millisecond and with no more parts than are
+/// needed. Nothing for a number, a date outside the years 1 to 9999, or a time outside the day.
 inline std::optional<std::string> iso_text(double seconds, Notation notation) {
-  using std::chrono::days;
   const bool is_date = notation == Notation::date;
   const bool fits = is_date ? seconds >= -62135596800 && seconds < 253402300799
                             : notation == Notation::time && seconds >= 0 && seconds <= 86400;
@@ -93,17 +109,18 @@ inline std::optional<std::string> iso_text(double seconds, Notation notation) {
     const std::string digits = detail::concat(number);
     return std::string(width - digits.size(), '0') + digits;
   };
-  const std::chrono::milliseconds instant(std::llround(1000 * seconds));
-  const days whole = is_date ? std::chrono::floor<days>(instant) : days(0);
-  const long long rest = (instant - whole).count();
+  constexpr long long per_day = 86'400'000;
+  const long long instant = std::llround(1000 * seconds);
+  const long long rest = is_date ? (instant % per_day + per_day) % per_day : instant;
   std::string time = detail::concat(padded(rest / 3'600'000), ":", padded(rest / 60'000 % 60));
   if (rest % 60'000 != 0) time += ":" + padded(rest / 1000 % 60);
   if (rest % 1000 != 0) time += "." + padded(rest % 1000, 3);
   if (!is_date) return time;
-  const std::chrono::year_month_day date = std::chrono::sys_days(whole);
-  return detail::concat(padded(static_cast<int>(date.year()), 4), "-",
-                        padded(static_cast<unsigned>(date.month())), "-",
-                        padded(static_cast<unsigned>(date.day())), rest == 0 ? "" : " " + time);
+  const auto midnight = static_cast<std::time_t>((instant - rest) / 1000);
+  std::tm date{};
+  gmtime_r(&midnight, &date);
+  return detail::concat(padded(date.tm_year + 1900, 4), "-", padded(date.tm_mon + 1), "-",
+                        padded(date.tm_mday), rest == 0 ? "" : " " + time);
 }
 
 }  // namespace spelling

@@ -1,6 +1,6 @@
 #pragma once
 
-// From a name to a feature. `Columns`, `NamedRow` and the program all match by these rules.
+// From a name to a feature. `Columns` and `NamedRow` both match by these rules.
 
 #include <algorithm>
 #include <cstddef>
@@ -9,9 +9,9 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
+#include "spinney/table/hash_index.hpp"
 #include "spinney/table/schema.hpp"
 #include "spinney/table/spelling.hpp"
 
@@ -31,17 +31,19 @@ class FeatureNames {
   /// The features must outlive it. If they are `imported`, underscores at the start of a name may
   /// have been blanks too.
   explicit FeatureNames(std::span<const Feature> features, bool imported = false)
-      : features_(features) {
-    if (std::ranges::all_of(features, &std::string::empty, &Feature::name)) return;
+      : features_(features), index_(0) {
     for (std::size_t j = 0; j < features.size(); ++j) {
       const std::string_view name = features[j].name;
+      if (name.empty()) continue;
       const std::string_view trimmed = spelling::trimmed(name);
       const std::string_view bare =
           trimmed.substr(std::min(trimmed.find_first_not_of('_'), trimmed.size()));
-      spellings_.emplace(name, Match{j, 0});
-      if (trimmed != name && !trimmed.empty()) spellings_.emplace(trimmed, Match{j, 2});
-      if (imported && bare != trimmed && !bare.empty()) spellings_.emplace(bare, Match{j, 4});
+      spellings_.push_back({name, {j, 0}});
+      if (trimmed != name && !trimmed.empty()) spellings_.push_back({trimmed, {j, 2}});
+      if (imported && bare != trimmed && !bare.empty()) spellings_.push_back({bare, {j, 4}});
     }
+    index_ = detail::HashIndex(spellings_.size());
+    for (std::size_t s = 0; s < spellings_.size(); ++s) index_.add(hash_of(spellings_[s].text), s);
   }
 
   /// It does not allocate.
@@ -59,7 +61,13 @@ class FeatureNames {
   /// Whether neither the features nor these columns have names to go by, so that only their order
   /// is left.
   [[nodiscard]] bool go_by_order(std::span<const std::string> header) const {
-    return are_unnamed() && std::ranges::count(header, name_in(header, 0)) == 0;
+    return are_unnamed() && !holds(header, name_in(header, 0));
+  }
+
+  /// A feature with no name among named ones is one that its model has dropped, and needs no
+  /// column.
+  [[nodiscard]] bool is_dropped(std::size_t feature) const {
+    return !are_unnamed() && features_[feature].name.empty();
   }
 
   /// For each feature, its place in `header`, if it has one.
@@ -88,24 +96,28 @@ class FeatureNames {
   }
 
  private:
-  /// The hash (FNV-1a) and the equality of names whose spaces are underscores.
-  struct Underscored {
-    static char of(char c) { return c == ' ' ? '_' : c; }
-
-    std::size_t operator()(std::string_view name) const {
-      std::uint64_t hash = 0xcbf29ce484222325;
-      for (const char c : name) hash = (hash ^ static_cast<std::uint8_t>(of(c))) * 0x100000001b3;
-      return hash;
-    }
-    bool operator()(std::string_view a, std::string_view b) const {
-      return a == b || std::ranges::equal(a, b, {}, of, of);
-    }
+  struct Spelling {
+    std::string_view text;
+    Match match;
   };
+
+  static char underscored(char c) { return c == ' ' ? '_' : c; }
+
+  static std::uint64_t hash_of(std::string_view name) {
+    std::uint64_t hash = 0;
+    for (const char c : name)
+      hash = detail::hash_step(hash, static_cast<std::uint8_t>(underscored(c)));
+    return hash;
+  }
+
+  static bool holds(std::span<const std::string> header, std::string_view name) {
+    return std::find(header.begin(), header.end(), name) != header.end();
+  }
 
   [[nodiscard]] bool are_unnamed() const { return spellings_.empty(); }
 
   static std::string_view prefix_in(std::span<const std::string> header) {
-    return std::ranges::count(header, "f0") > 0 ? "f" : "Column_";
+    return holds(header, "f0") ? "f" : "Column_";
   }
 
   template <class Use>
@@ -116,14 +128,15 @@ class FeatureNames {
       return;
     }
     const auto try_as = [&](std::string_view given, int further) {
-      const auto [first, last] = spellings_.equal_range(given);
-      for (auto found = first; found != last; ++found) {
-        const auto& [own, match] = *found;
+      index_.find(hash_of(given), [&](std::size_t s) {
+        const auto& [own, match] = spellings_[s];
         const bool exact = own == given;
-        if (!exact && own.find(' ') != std::string_view::npos) continue;
-        use(Match{match.feature,
-                  static_cast<std::uint8_t>(match.distance + further + (exact ? 0 : 1))});
-      }
+        const auto is_alike = [](char a, char b) { return a == underscored(b); };
+        if (exact || std::equal(own.begin(), own.end(), given.begin(), given.end(), is_alike))
+          use(Match{match.feature,
+                    static_cast<std::uint8_t>(match.distance + further + (exact ? 0 : 1))});
+        return false;  // one name may fit several features
+      });
     };
     try_as(name, 0);
     if (trimmed.size() < name.size()) try_as(trimmed, 6);
@@ -140,7 +153,8 @@ class FeatureNames {
   }
 
   std::span<const Feature> features_;
-  std::unordered_multimap<std::string_view, Match, Underscored, Underscored> spellings_;
+  std::vector<Spelling> spellings_;
+  detail::HashIndex index_;
 };
 
 }  // namespace spinney

@@ -1,10 +1,7 @@
 #pragma once
 
-// From text to a feature's values. `Columns`, `NamedRow` and the program all read by these rules.
+// From text to a feature's values. `Columns` and `NamedRow` both read by these rules.
 
-#include <algorithm>
-#include <array>
-#include <charconv>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -24,7 +21,7 @@ struct Reading {
     value,
     missing,
     unknown,     ///< The feature has labels, and this is none of them.
-    unreadable,  ///< It is not the number, date or time that the feature takes.
+    unreadable,  ///< It is not the number, date or time that the feature takes, or fits two labels.
   };
 
   Kind kind = Kind::missing;
@@ -41,11 +38,14 @@ class FeatureReader {
   /// It does not allocate.
   [[nodiscard]] Reading read(std::string_view text) const {
     using enum Reading::Kind;
-    if (spelling::is_listed_mark(text, rules_)) return {missing};
-    if (!feature_->categories.empty()) {
-      // A label wins over the usual marks, since NA may be a country.
+    const bool has_labels = !feature_->categories.empty();
+    // A label wins over blank text and the usual marks, since NA may be a country.
+    if (spelling::is_listed_mark(text, rules_) && !(has_labels && spelling::trimmed(text).empty()))
+      return {missing};
+    if (has_labels) {
       if (const auto code = labels_.find(text)) return {value, static_cast<double>(*code)};
-      return {spelling::is_missing(text, rules_) ? missing : unknown};
+      if (spelling::is_missing(text, rules_)) return {missing};
+      return {labels_.is_ambiguous(text) ? unreadable : unknown};
     }
     const std::optional<double> number = feature_->notation == Notation::number
                                              ? spelling::quantity(text, rules_.decimal_comma)
@@ -60,11 +60,8 @@ class FeatureReader {
     using enum Reading::Kind;
     if (math::is_nan(number) || spelling::is_listed_mark(number, rules_)) return {missing};
     if (feature_->categories.empty()) return {value, number};
-    std::array<char, 400> text;  // any double fits, with no exponent
-    char* const end =
-        std::to_chars(text.data(), text.data() + text.size(), number, std::chars_format::fixed).ptr;
-    if (rules_.decimal_comma) std::replace(text.data(), end, '.', ',');
-    return read(std::string_view(text.data(), end));
+    const spelling::NumberText text(number);
+    return read(text.view());
   }
 
  private:
@@ -73,40 +70,35 @@ class FeatureReader {
   LabelIndex labels_;
 };
 
-/// `date` or `time` if all the texts but the usual marks are one; otherwise `number`.
-inline Notation notation_of(std::span<const std::string> texts) {
-  for (const Notation notation : {Notation::date, Notation::time}) {
-    const auto is_one = [&](const std::string& text) {
-      return spelling::seconds(text, notation).has_value();
-    };
-    const auto fits = [&](const std::string& text) {
-      return is_one(text) || spelling::is_usual_mark(text);
-    };
-    if (std::all_of(texts.begin(), texts.end(), fits) &&
-        std::any_of(texts.begin(), texts.end(), is_one)) {
-      return notation;
-    }
-  }
-  return Notation::number;
+namespace detail {
+
+[[gnu::cold]] inline std::string why_no_number(std::string_view text, bool is_from_file) {
+  const bool may_have_comma =
+      is_from_file && !spelling::number(text) && spelling::number(text, true);
+  return concat(excerpt(text), " is not a plain number",
+                may_have_comma ? "; if its comma is a decimal mark, use `decimal_comma`" : "");
 }
 
-/// The feature for a column that holds these texts: dates, times, or else categories.
-inline Feature text_feature(const std::string& name, std::span<const std::string> texts,
-                            const TextRules& rules = {}) {
-  const Notation notation = notation_of(texts);
-  if (notation != Notation::number) return {.name = name, .notation = notation};
-  return {name, true, distinct_labels(texts, rules)};
+[[gnu::cold]] inline std::string why_no_date(std::string_view text) {
+  return concat(excerpt(text), " looks like a date or a time, but is not in ISO 8601; convert the ",
+                "column to a form such as 2020-01-31 or 09:45, or name it in `categorical`");
 }
 
-/// Adds the texts that are new to a categorical feature with labels, after its own.
-inline void add_categories(Feature& feature, std::vector<std::string> texts,
-                           const TextRules& rules = {}) {
-  if (!feature.categorical || feature.categories.empty()) return;
-  std::erase_if(texts, [known = LabelIndex(feature.categories, rules)](const std::string& text) {
-    return known.find(text).has_value();
-  });
-  const std::vector<std::string> fresh = distinct_labels(texts, rules);
-  feature.categories.insert(feature.categories.end(), fresh.begin(), fresh.end());
+[[gnu::cold]] inline std::string why_unreadable(const Feature& feature, std::string_view text,
+                                                bool is_from_file) {
+  if (!feature.categories.empty())
+    return concat(excerpt(text),
+                  " fits several of the model's labels; spell it just as one of them");
+  if (feature.categorical)
+    return concat(excerpt(text),
+                  " is not a plain number, and the model has only codes for these categories");
+  return concat(feature.notation == Notation::number ? why_no_number(text, is_from_file)
+                : feature.notation == Notation::date
+                    ? excerpt(text) + " is not an ISO 8601 date, such as 2020-01-31"
+                    : excerpt(text) + " is not an ISO 8601 time, such as 09:45",
+                "; if it marks a missing value, name it in `missing_marks`");
 }
+
+}  // namespace detail
 
 }  // namespace spinney

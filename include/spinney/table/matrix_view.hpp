@@ -44,7 +44,7 @@ class MatrixView {
     }
   }
 
-  /// Column j starts at `values[j * stride]`.
+  /// NamedColumn j starts at `values[j * stride]`.
   static MatrixView of_columns(const double* values, std::size_t rows, std::size_t columns,
                                std::size_t stride) {
     using Map = Eigen::Map<const Eigen::MatrixXd, 0, Eigen::OuterStride<>>;

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -25,8 +24,26 @@ struct InputTally {
     std::string example = {};
   };
 
-  /// By feature; only those that have any.
-  std::map<std::size_t, Counts> features = {};
+  /// By feature, up to the last that has any.
+  std::vector<Counts> features = {};
+
+  Counts& operator[](std::size_t feature) {
+    if (feature >= features.size()) features.resize(feature + 1);
+    return features[feature];
+  }
+
+  [[nodiscard]] bool is_complete(std::size_t feature) const {
+    return feature >= features.size() || features[feature].missing + features[feature].unknown == 0;
+  }
+
+  /// Those of the first `count` features in which every cell gave a value.
+  [[nodiscard]] std::vector<std::size_t> complete_features(std::size_t count) const {
+    std::vector<std::size_t> complete;
+    for (std::size_t j = 0; j < count; ++j) {
+      if (is_complete(j)) complete.push_back(j);
+    }
+    return complete;
+  }
 };
 
 namespace detail {
@@ -36,27 +53,14 @@ inline std::string column_text(const Schema& schema, std::size_t feature) {
   return name.empty() ? concat("feature ", feature) : concat("column ", excerpt(name));
 }
 
-/// Throws that the feature cannot take this text.
-[[noreturn]] inline void refuse_text(const Schema& schema, std::size_t feature,
-                                     std::string_view text) {
-  const Feature& own = schema.features[feature];
-  if (!own.categories.empty()) {
-    fail(ErrorCode::invalid_data, column_text(schema, feature), " has no category ", excerpt(text));
-  }
-  fail(ErrorCode::invalid_data, column_text(schema, feature), " must hold ",
-       own.categorical                    ? "the codes of its categories"
-       : own.notation == Notation::number ? "numbers"
-                                          : "ISO 8601 dates or times",
-       ", not text such as ", excerpt(text));
-}
-
 }  // namespace detail
 
 /// One for each feature that met categories that the schema lacks.
 inline std::vector<Warning> unknown_category_warnings(const InputTally& tally,
                                                       const Schema& schema) {
   std::vector<Warning> warnings;
-  for (const auto& [feature, counts] : tally.features) {
+  for (std::size_t feature = 0; feature < tally.features.size(); ++feature) {
+    const InputTally::Counts& counts = tally.features[feature];
     if (counts.unknown == 0) continue;
     detail::warn(warnings, WarningCode::unknown_categories, detail::column_text(schema, feature),
                  " has ", counts.unknown, counts.unknown == 1 ? " cell" : " cells",
@@ -80,15 +84,23 @@ struct ModelInputs {
 
   [[nodiscard]] TextRules rules() const { return {schema->missing_marks, false, imported}; }
 
+  /// The first of that code, if there is one.
+  [[nodiscard]] const Warning* doubt(WarningCode code) const {
+    for (const Warning& warning : doubts) {
+      if (warning.code == code) return &warning;
+    }
+    return nullptr;
+  }
+
   /// Throws if the model has lost its labels, since a label would then be taken for a code.
   void check_labels() const {
-    const auto lost = std::ranges::find(doubts, WarningCode::unusable_labels, &Warning::code);
-    if (lost != doubts.end()) detail::fail(ErrorCode::invalid_model, lost->message);
+    if (const Warning* lost = doubt(WarningCode::unusable_labels))
+      detail::fail(ErrorCode::invalid_model, lost->message);
   }
 
   /// Throws if the model's labels were guessed. An unknown category tells against the guess.
   void check_may_be_unknown(std::size_t feature) const {
-    if (std::ranges::count(doubts, WarningCode::uncertain_labels, &Warning::code) == 0) return;
+    if (doubt(WarningCode::uncertain_labels) == nullptr) return;
     detail::fail(ErrorCode::invalid_data, detail::column_text(*schema, feature),
                  " does not fit the labels that were taken to be its own; name the columns that "
                  "were pandas categories in `category_columns`");
@@ -98,16 +110,15 @@ struct ModelInputs {
   /// complete features.
   [[nodiscard]] std::vector<Warning> warnings(const InputTally& tally) const {
     std::vector<Warning> found = unknown_category_warnings(tally, *schema);
-    for (const auto& [j, counts] : tally.features) {
+    for (std::size_t j = 0; j < tally.features.size(); ++j) {
+      const InputTally::Counts& counts = tally.features[j];
       if (counts.unknown > 0) check_may_be_unknown(j);
-      if (counts.missing == 0 || !std::ranges::binary_search(complete_features, j)) continue;
-      const Feature& feature = schema->features[j];
-      const bool is_plain = !feature.categorical && feature.categories.empty() &&
-                            feature.notation == Notation::number;
+      if (counts.missing == 0 ||
+          !std::binary_search(complete_features.begin(), complete_features.end(), j))
+        continue;
       detail::warn(found, WarningCode::unexpected_missing, detail::column_text(*schema, j), " has ",
                    counts.missing, counts.missing == 1 ? " missing value" : " missing values",
-                   ", and had none in training", is_plain ? ", so those are read as 0" : "",
-                   "; fill them in, or train on rows that have some");
+                   ", and had none in training; fill them in, or train on rows that have some");
     }
     return found;
   }

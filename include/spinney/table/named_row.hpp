@@ -24,10 +24,13 @@ namespace spinney {
 enum class OnUnknown {
   count,   ///< An unknown name is ignored, and an unknown category is missing.
   refuse,  ///< It is an error.
+  /// An unknown name is ignored only if every feature is set, since it may be a misspelling of one
+  /// that is not. For categories this is `count`.
+  refuse_if_incomplete,
 };
 
 struct NamedRowOptions {
-  OnUnknown names = OnUnknown::count;
+  OnUnknown names = OnUnknown::refuse_if_incomplete;
   OnUnknown categories = OnUnknown::count;
 };
 
@@ -104,15 +107,20 @@ class NamedRow {
 
   /// Starts the next request: all is missing, and the counts are 0.
   NamedRow& clear() {
-    std::ranges::fill(values_, math::nan);
-    std::ranges::fill(fields_, Field{});
+    for (double& value : values_) value = math::nan;
+    for (Field& field : fields_) field = {};
     unknown_names_ = 0;
     unknown_categories_ = 0;
     return *this;
   }
 
-  /// One for each feature.
-  [[nodiscard]] std::span<const double> values() const { return values_; }
+  /// One for each feature. It throws if a name was unknown and a feature is not set, unless the
+  /// options allow that.
+  [[nodiscard]] std::span<const double> values() const {
+    if (unknown_names_ > 0 && options_.names == OnUnknown::refuse_if_incomplete)
+      check_is_complete();
+    return values_;
+  }
 
   [[nodiscard]] std::size_t unknown_names() const { return unknown_names_; }
   [[nodiscard]] std::size_t unknown_categories() const { return unknown_categories_; }
@@ -121,9 +129,10 @@ class NamedRow {
   [[nodiscard]] std::vector<Warning> warnings() const {
     InputTally tally;
     for (std::size_t j = 0; j < fields_.size(); ++j) {
-      if (fields_[j].kind == Reading::Kind::missing) tally.features[j].missing = 1;
+      if (names_.is_dropped(j)) continue;
+      if (fields_[j].kind == Reading::Kind::missing) tally[j].missing = 1;
       if (fields_[j].kind != Reading::Kind::unknown) continue;
-      tally.features[j] = {0, 1, j == last_unknown_feature_ ? last_category_.quoted() : ""};
+      tally[j] = {0, 1, j == last_unknown_feature_ ? last_category_.quoted() : ""};
     }
     std::vector<Warning> found = inputs_.warnings(tally);
     if (unknown_names_ > 0) {
@@ -134,10 +143,12 @@ class NamedRow {
   }
 
  private:
+  static constexpr std::uint8_t unset = 255;
+
   struct Field {
     Reading::Kind kind = Reading::Kind::missing;
-    /// That of the name that it was set by.
-    std::uint8_t distance = 255;
+    /// The `Match::distance` of the name that it was set by.
+    std::uint8_t distance = unset;
   };
 
   /// The start of a text, kept for a message without allocating.
@@ -164,8 +175,17 @@ class NamedRow {
   }
 
   void check_may_ignore(std::string_view name) const {
-    if (options_.names == OnUnknown::count) return;
+    if (options_.names != OnUnknown::refuse) return;
     detail::fail(ErrorCode::invalid_data, "the model has no feature ", detail::excerpt(name));
+  }
+
+  void check_is_complete() const {
+    for (std::size_t j = 0; j < fields_.size(); ++j) {
+      if (fields_[j].distance != unset || names_.is_dropped(j)) continue;
+      detail::fail(ErrorCode::invalid_data, "the model has no feature ", last_name_.quoted(),
+                   ", and ", detail::column_text(*inputs_.schema, j),
+                   " is not set; mend the name, or set a missing field to nullptr");
+    }
   }
 
   template <class Value>
@@ -185,9 +205,13 @@ class NamedRow {
     constexpr auto unknown = Reading::Kind::unknown;
     const std::size_t j = match.feature;
     const Reading reading = readers_[j].read(value);
-    if (reading.kind == Reading::Kind::unreadable ||
-        (reading.kind == unknown && options_.categories == OnUnknown::refuse)) {
-      detail::refuse_text(*inputs_.schema, j, detail::concat(value));
+    if (reading.kind == Reading::Kind::unreadable) {
+      detail::fail(ErrorCode::invalid_data, detail::column_text(*inputs_.schema, j), ": ",
+                   detail::why_unreadable(features()[j], detail::concat(value), false));
+    }
+    if (reading.kind == unknown && options_.categories == OnUnknown::refuse) {
+      detail::fail(ErrorCode::invalid_data, detail::column_text(*inputs_.schema, j),
+                   " has no category ", detail::excerpt(detail::concat(value)));
     }
     if (reading.kind == unknown) {
       inputs_.check_may_be_unknown(j);

@@ -4,12 +4,12 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <cmath>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
-#include <variant>
 
 #include "spinney/base/math/math.hpp"
 #include "spinney/base/text.hpp"
@@ -75,6 +75,26 @@ inline std::optional<double> quantity(std::string_view text, bool decimal_comma 
   return value ? value : truth(text);
 }
 
+/// A number's shortest text. A whole number has no exponent, so it is spelt alike in any type.
+class NumberText {
+ public:
+  explicit NumberText(double value) {
+    char* const first = text_.data();
+    char* const last = first + text_.size();
+    const bool is_whole = value == std::floor(value);
+    const char* const end =
+        is_whole ? std::to_chars(first, last, value == 0 ? 0 : value, std::chars_format::fixed).ptr
+                 : std::to_chars(first, last, value).ptr;
+    size_ = static_cast<std::size_t>(end - first);
+  }
+
+  [[nodiscard]] std::string_view view() const { return {text_.data(), size_}; }
+
+ private:
+  std::array<char, 320> text_;  // the greatest double has 309 digits
+  std::size_t size_;
+};
+
 /// Such as 01234.
 inline bool is_padded(std::string_view text) {
   text = trimmed(text);
@@ -82,16 +102,22 @@ inline bool is_padded(std::string_view text) {
   return text.size() > 1 && text[0] == '0' && text[1] >= '0' && text[1] <= '9';
 }
 
-/// Equal for all spellings of one value.
-using Meaning = std::variant<double, std::string_view>;
+/// Equal for all spellings of one value: a number, or else a text.
+struct Meaning {
+  bool is_number = false;
+  double number = 0;
+  std::string_view text = {};
+
+  bool operator==(const Meaning&) const = default;
+};
 
 /// The quantity, or else a view of the trimmed text. Codes that only look like numbers stay text:
 /// padded ones, and those too long for a double to tell apart.
 inline Meaning meaning(std::string_view text, const TextRules& rules = {}) {
   const double value = quantity(text, rules.decimal_comma).value_or(math::nan);
   const bool is_exact = math::is_finite(value) && std::abs(value) < 0x1p53;
-  if (is_exact && (rules.pads_numbers || !is_padded(text))) return value;
-  return trimmed(text);
+  if (is_exact && (rules.pads_numbers || !is_padded(text))) return {true, value == 0 ? 0 : value};
+  return {.text = trimmed(text)};
 }
 
 /// Whether the rules list this number as a mark.
@@ -106,7 +132,7 @@ inline bool is_listed_mark(double value, const TextRules& rules) {
 inline bool is_listed_mark(std::string_view text, const TextRules& rules) {
   if (rules.missing_marks.empty()) return false;
   const Meaning own = meaning(text, rules);
-  if (const double* value = std::get_if<double>(&own)) return is_listed_mark(*value, rules);
+  if (own.is_number) return is_listed_mark(own.number, rules);
   return std::any_of(rules.missing_marks.begin(), rules.missing_marks.end(),
                      [&](const std::string& mark) { return trimmed(mark) == trimmed(text); });
 }

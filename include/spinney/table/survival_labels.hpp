@@ -13,6 +13,7 @@
 
 #include "spinney/base/math/math.hpp"
 #include "spinney/table/numbers.hpp"
+#include "spinney/table/targets.hpp"
 
 namespace spinney {
 
@@ -37,6 +38,28 @@ namespace detail {
 
 inline bool are_time_bounds(std::span<const double> bounds) {
   return bounds[0] >= 0 && bounds[1] >= bounds[0];
+}
+
+/// Refuses two columns that are an event and a time, in either order, and no bounds. One column
+/// then holds only 0 and 1, and the other is finite and goes beyond what such bounds would.
+inline void check_are_no_events(const Targets& bounds) {
+  if (bounds.columns != 2) return;
+  for (const std::size_t events : {std::size_t{0}, std::size_t{1}}) {
+    std::size_t against = 0;
+    std::size_t in_favour = 0;
+    for (std::size_t row = 0, rows = bounds.rows(); row < rows; ++row) {
+      const double event = bounds.labels[events * rows + row];
+      const double time = bounds.labels[(1 - events) * rows + row];
+      if ((event != 0 && event != 1) || !math::is_finite(time)) ++against;
+      const bool is_reversed = bounds.labels[row] > bounds.labels[rows + row];
+      if (is_reversed || (time != 0 && time != 1 && time != 2 && events == 0)) ++in_favour;
+    }
+    against = bounds.shards.sum(against);
+    if (bounds.shards.sum(in_favour) == 0 || against > 0) continue;
+    fail(ErrorCode::invalid_data, "the ", events == 0 ? "first" : "second", " column of labels ",
+         "holds only 0 and 1, so it is an event and no bound on a time; give the times and the ",
+         "events with `survival_labels`");
+  }
 }
 
 }  // namespace detail

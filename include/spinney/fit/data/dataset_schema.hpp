@@ -6,12 +6,12 @@
 #include <string>
 #include <string_view>
 
-#include "spinney/base/math/digest.hpp"
 #include "spinney/base/parallel/shards.hpp"
 #include "spinney/fit/data/dataset_options.hpp"
 #include "spinney/table/columns.hpp"
 
-namespace spinney::detail {
+namespace spinney {
+namespace detail {
 
 inline void check_distinct(const std::vector<std::string>& names, std::string_view option) {
   std::set<std::string_view> seen;
@@ -26,13 +26,17 @@ inline void check_distinct(const std::vector<std::string>& names, std::string_vi
   Schema schema{std::vector<Feature>(columns), options.class_labels, options.missing_marks,
                 options.sparse_indices};
   check_distinct(options.class_labels, "class_labels");
-  check_distinct(options.feature_names, "feature_names");
+  if (!options.start_from) check_distinct(options.feature_names, "feature_names");
   const std::size_t names = options.feature_names.size();
   if (names != 0 && names != columns) {
     fail(ErrorCode::invalid_option, "option feature_names has ", names, " names for ", columns,
          " columns");
   }
-  for (std::size_t j = 0; j < names; ++j) schema.features[j].name = options.feature_names[j];
+  for (std::size_t j = 0; j < names; ++j) {
+    // Among named features, only one that a model has dropped may have no name.
+    const bool lacks_name = options.feature_names[j].empty() && !options.start_from;
+    schema.features[j].name = lacks_name ? concat("Column_", j) : options.feature_names[j];
+  }
 
   const auto make_categorical = [&](int column, std::string_view option) -> Feature& {
     Feature& feature = schema.features[checked_column(column, columns, option)];
@@ -91,66 +95,69 @@ inline void check_distinct(const std::vector<std::string>& names, std::string_vi
   }
 }
 
-/// The model's features, with the categories that only `found` has added after its own.
-inline Schema extended_schema(Schema schema, const Schema& found) {
-  std::vector<std::string> header;
-  header.reserve(found.features.size());
-  for (const Feature& feature : found.features) header.push_back(feature.name);
-  const auto columns = FeatureNames(schema.features).columns_in(header);
-  for (std::size_t j = 0; const std::optional<std::size_t> column : columns) {
-    if (column) add_categories(schema.features[j], found.features[*column].categories);
+/// The columns, with what the options say of them. Numbers in a `categorical` column stay codes.
+inline Columns declared_columns(const Columns& table, const DatasetOptions& options) {
+  Columns declared;
+  for (int j = 0; NamedColumn column : table.all()) {
+    if (const auto order = options.ordered.find(j); order != options.ordered.end()) {
+      column.declared.categories = order->second;
+    } else if (column.is_text() && std::ranges::count(options.categorical, j) > 0) {
+      column.declared.categorical = true;
+    }
+    declared.add(std::move(column));
     ++j;
   }
-  return schema;
+  return declared;
 }
 
-/// Turns the distinct texts of each column into the feature that they and the options call for.
-inline Schema settled_schema(Schema schema, const DatasetOptions& options) {
-  for (int column = 0; Feature & feature : schema.features) {
-    if (const auto order = options.ordered.find(column); order != options.ordered.end()) {
-      const LabelIndex labels(order->second);
-      for (const std::string& text : feature.categories) {
-        if (labels.find(text)) continue;
-        fail(ErrorCode::invalid_data, "column \"", feature.name, "\" holds ", excerpt(text),
-             ", which option ordered lacks");
-      }
-      feature = {feature.name, false, order->second};
-    } else if (std::ranges::count(options.categorical, column) > 0) {
-      feature.categories = distinct_labels(feature.categories);
-    } else if (feature.categorical) {
-      feature = text_feature(feature.name, feature.categories);
-    }
-    ++column;
-  }
-  return schema;
+/// The options for `infer_schema`. A model with no names says nothing of these columns.
+inline SchemaOptions schema_options(const DatasetOptions& options) {
+  SchemaOptions own{options.weights.span(), options.missing_marks};
+  if (!options.start_from) return own;
+  const ModelInputs inputs = options.start_from->inputs();
+  inputs.check_labels();
+  if (std::ranges::all_of(inputs.schema->features, &std::string::empty, &Feature::name)) return own;
+  own.earlier = &options.start_from->schema();
+  own.imported = inputs.imported;
+  return own;
 }
 
 /// With the categories of all ranks.
 inline Schema schema_of_columns(const Columns& table, const DatasetOptions& options,
-                                const Shards& shards) {
-  Schema schema = table.spellings(options.weights.span());
-  Digest digest;
-  for (const Feature& feature : schema.features) digest.add(feature.name, feature.categorical);
-  shards.require_same(digest.value, "their columns");
-  for (Feature& feature : schema.features) {
-    if (!feature.categorical || !shards.are_several()) continue;
-    std::set<std::string> labels(feature.categories.begin(), feature.categories.end());
-    shards.unite(labels);
-    feature.categories.assign(labels.begin(), labels.end());
-  }
-  const bool follows = options.start_from && !options.start_from->schema().features[0].name.empty();
-  schema.missing_marks = follows && options.missing_marks.empty()
-                             ? options.start_from->schema().missing_marks
-                             : options.missing_marks;
-  for (Feature& feature : schema.features) {
-    std::erase_if(feature.categories, [&](const std::string& text) {
-      return spelling::is_listed_mark(text, {schema.missing_marks});
-    });
-  }
-  if (!follows) return settled_schema(std::move(schema), options);
-  Schema extended = extended_schema(options.start_from->schema(), schema);
-  extended.missing_marks = schema.missing_marks;
-  return extended;
+                                const Execution& execution) {
+  return infer_schema(declared_columns(table, options), schema_options(options), execution).schema;
 }
 
-}  // namespace spinney::detail
+inline Schema schema_of_columns(const Columns& table, const DatasetOptions& options,
+                                const Shards& shards) {
+  Execution execution{.threads = 1};
+  if (shards.are_several()) execution.cluster = {std::shared_ptr<Cluster>(), &shards.peers()};
+  return schema_of_columns(table, options, execution);
+}
+
+}  // namespace detail
+
+/// A table that is ready for training as a matrix.
+struct TrainingMatrix {
+  Eigen::MatrixXd X = {};
+  /// For `Origin::complete_features`.
+  std::vector<std::size_t> complete_features = {};
+  std::vector<Warning> warnings = {};
+};
+
+/// Does what `Dataset` does with named columns, and makes the options give the features found.
+inline TrainingMatrix training_matrix(const Columns& table, DatasetOptions& options,
+                                      const Execution& execution = {}) {
+  const SchemaOptions own = detail::schema_options(options);
+  auto [schema, warnings] = infer_schema(detail::declared_columns(table, options), own, execution);
+  InputTally tally;
+  Eigen::MatrixXd X = table.matrix(schema, own.imported, tally, execution);
+  if (own.earlier != nullptr) {
+    for (const Warning& warning : unknown_category_warnings(tally, schema))
+      warnings.push_back(warning);
+  }
+  describe_features(schema, options);
+  return {std::move(X), tally.complete_features(schema.features.size()), std::move(warnings)};
+}
+
+}  // namespace spinney

@@ -1,0 +1,250 @@
+#pragma once
+
+// One named column of the caller's table, as it is stored. What it means is decided elsewhere.
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "spinney/base/callback.hpp"
+#include "spinney/base/range.hpp"
+#include "spinney/table/dates.hpp"
+#include "spinney/table/numbers.hpp"
+#include "spinney/table/schema.hpp"
+#include "spinney/table/spelling.hpp"
+
+namespace spinney {
+
+/// The cells of a file such as CSV, which a parser has split but not read. A file has no types and
+/// no null, so in its columns NA is missing and 007 is a number.
+class TextFile {
+ public:
+  [[nodiscard]] virtual std::size_t rows() const = 0;
+  [[nodiscard]] virtual std::string_view cell(std::size_t row, std::size_t column) const = 0;
+  [[nodiscard]] virtual TextRules rules() const = 0;
+  /// These two are for messages. Lines count from 1.
+  [[nodiscard]] virtual const std::string& path() const = 0;
+  [[nodiscard]] virtual std::size_t line_of(std::size_t row) const = 0;
+
+ protected:
+  TextFile() = default;
+  TextFile(const TextFile&) = default;
+  TextFile& operator=(const TextFile&) = default;
+  ~TextFile() = default;
+};
+
+/// A column of numbers, of coded text, or of a file's cells. It is cheap to copy.
+class NamedColumn {
+ public:
+  /// The name, and what is known beforehand: that the values are categories, that they are the
+  /// labels in `categories` in their order, or that numbers are the seconds of dates or times.
+  Feature declared;
+
+  /// NaN is missing.
+  NamedColumn(std::string name, Numbers values) : declared{std::move(name)} {
+    (void)detail::as_vector(values, detail::concat("column ", declared.name));
+    own(std::move(values).take());
+  }
+
+  /// The numbers are not copied, and so must outlive the column.
+  template <class Number>
+  requires std::is_arithmetic_v<Number> NamedColumn(std::string name,
+                                                    std::span<const Number> values)
+      : declared{std::move(name)},
+        rows_(values.size()),
+        holds_floats_(std::is_same_v<Number, float>) {
+    copy_ = [values](detail::Range rows, double* out) {
+      for (std::size_t row = rows.begin; row < rows.end; ++row)
+        *out++ = static_cast<double>(values[row]);
+    };
+    if constexpr (std::is_integral_v<Number> && sizeof(Number) >= sizeof(double)) {
+      exact_text_ = [values](std::size_t row) { return detail::concat(values[row]); };
+    }
+  }
+
+  /// The file must outlive the column.
+  NamedColumn(std::string name, const TextFile& file, std::size_t index)
+      : declared{std::move(name)}, rows_(file.rows()), file_(&file), index_(index) {}
+
+  /// From any range of strings.
+  template <class Texts = std::initializer_list<std::string_view>>
+  static NamedColumn text(std::string name, const Texts& texts) {
+    Coder coder;
+    for (const auto& text : texts) coder.codes.push_back(coder.code_of(std::string(text)));
+    return NamedColumn(std::move(name), Numbers{}).coded_by(std::move(coder));
+  }
+
+  /// The column of text in which each of these numbers is a place among the `labels`, as a data
+  /// frame stores it. -1 and NaN are missing.
+  [[nodiscard]] NamedColumn with_labels(std::vector<std::string> labels) const {
+    const auto count = static_cast<double>(labels.size());
+    for_each_number([&](double code, std::size_t row) {
+      const bool is_place = code >= -1 && code < count && code == static_cast<int>(code);
+      if (is_place || math::is_nan(code)) return;
+      detail::fail(ErrorCode::invalid_data, "column \"", name(), "\" has ", labels.size(),
+                   " labels, but row ", row, " holds the code ", code);
+    });
+    NamedColumn coded = *this;
+    coded.labels_ = std::make_shared<const std::vector<std::string>>(std::move(labels));
+    return coded;
+  }
+
+  /// A column of numbers as coded text, in which a 64-bit integer keeps every digit. It stops at
+  /// `most` labels, and the remaining rows are then missing. Any other column is returned as it is.
+  [[nodiscard]] NamedColumn as_text(std::size_t most = ~std::size_t{0}) const {
+    if (is_text()) return *this;
+    Coder coder{std::vector<double>(rows_, math::nan)};
+    std::unordered_map<double, double> by_value;
+    for_each_number([&](double value, std::size_t row) {
+      if (math::is_nan(value) || coder.places.size() >= most) return;
+      if (exact_text_ && std::abs(value) >= 0x1p53) {
+        coder.codes[row] = coder.code_of(exact_text_(row));
+        return;
+      }
+      const auto [known, is_new] = by_value.try_emplace(value);
+      if (is_new) known->second = coder.code_of(label_of(value));
+      coder.codes[row] = known->second;
+    });
+    return coded_by(std::move(coder));
+  }
+
+  [[nodiscard]] const std::string& name() const { return declared.name; }
+  [[nodiscard]] std::size_t rows() const { return rows_; }
+  [[nodiscard]] bool is_text() const { return labels_ || is_from_file(); }
+  [[nodiscard]] bool is_from_file() const { return file_ != nullptr; }
+
+  /// A file has its own rules, and any other column follows these.
+  [[nodiscard]] TextRules rules(const TextRules& others = {}) const {
+    return is_from_file() ? file_->rules() : others;
+  }
+
+  /// Whether a text stands for no category or class. Only a file needs the usual marks for that.
+  [[nodiscard]] bool is_missing(std::string_view text, const TextRules& rules) const {
+    if (is_from_file()) return spelling::is_missing(text, rules);
+    return spelling::trimmed(text).empty() || spelling::is_listed_mark(text, rules);
+  }
+
+  /// Writes the numbers of these rows or, for coded text, their places among the `labels`.
+  void copy(detail::Range rows, double* out) const { copy_(rows, out); }
+  [[nodiscard]] std::span<const std::string> labels() const {
+    return labels_ ? *labels_ : std::span<const std::string>();
+  }
+  /// For a column from a file.
+  [[nodiscard]] std::string_view cell(std::size_t row) const { return file_->cell(row, index_); }
+
+  /// One row of any column, for a message. A null is empty.
+  [[nodiscard]] std::string text_at(std::size_t row) const {
+    if (is_from_file()) return std::string(cell(row));
+    double value = 0;
+    copy({row, row + 1}, &value);
+    if (labels_) return value >= 0 ? labels()[static_cast<std::size_t>(value)] : "";
+    return math::is_nan(value) ? "" : label_of(value);
+  }
+
+  /// Calls `use(text, how many rows, the first of them)` until all the rows of a column of text are
+  /// covered, but for nulls and those of weight 0.
+  void for_each_text(detail::Callback<void(std::string_view, std::size_t, std::size_t)> use,
+                     std::span<const double> weights = {}) const {
+    const auto counts = [&](std::size_t row) { return row >= weights.size() || weights[row] != 0; };
+    if (is_from_file()) {
+      for (std::size_t row = 0; row < rows_; ++row) {
+        if (counts(row)) use(cell(row), 1, row);
+      }
+      return;
+    }
+    std::vector<std::size_t> count(labels().size());
+    std::vector<std::size_t> first_rows;
+    std::vector<std::size_t> places;
+    for_each_number([&](double code, std::size_t row) {
+      if (!(code >= 0) || !counts(row) || count[static_cast<std::size_t>(code)]++ > 0) return;
+      first_rows.push_back(row);
+      places.push_back(static_cast<std::size_t>(code));
+    });
+    for (std::size_t i = 0; i < places.size(); ++i)
+      use(labels()[places[i]], count[places[i]], first_rows[i]);
+  }
+
+  /// Such as "in row 5" or "on line 7".
+  [[nodiscard]] std::string where(std::size_t row) const {
+    return is_from_file() ? detail::concat("on line ", file_->line_of(row))
+                          : detail::concat("in row ", row);
+  }
+
+  /// A message that names the cell.
+  [[nodiscard]] std::string about(std::size_t row, std::string_view problem) const {
+    const std::string place = is_from_file()
+                                  ? detail::concat(file_->path(), ", line ", file_->line_of(row))
+                                  : detail::concat("row ", row);
+    return detail::concat(place, ", column ", detail::excerpt(name()), ": ", problem);
+  }
+
+  [[noreturn]] void refuse(std::size_t row, std::string_view problem) const {
+    detail::fail(ErrorCode::invalid_data, about(row, problem));
+  }
+
+ private:
+  /// Gives texts their codes in order of first appearance.
+  struct Coder {
+    std::vector<double> codes = {};
+    std::unordered_map<std::string, double> places = {};
+
+    double code_of(std::string label) {
+      return places.try_emplace(std::move(label), static_cast<double>(places.size())).first->second;
+    }
+  };
+
+  [[nodiscard]] NamedColumn coded_by(Coder coder) const {
+    std::vector<std::string> labels(coder.places.size());
+    for (const auto& [label, code] : coder.places) labels[static_cast<std::size_t>(code)] = label;
+    NamedColumn coded = *this;
+    coded.own(std::move(coder.codes));
+    coded.labels_ = std::make_shared<const std::vector<std::string>>(std::move(labels));
+    return coded;
+  }
+
+  void own(std::vector<double> values) {
+    rows_ = values.size();
+    copy_ = [kept = std::make_shared<const std::vector<double>>(std::move(values))](
+                detail::Range rows, double* out) {
+      std::copy_n(kept->data() + rows.begin, rows.size(), out);
+    };
+  }
+
+  /// A date or a time is spelt in ISO 8601, unless that would lose some of its digits.
+  [[nodiscard]] std::string label_of(double value) const {
+    const std::optional<std::string> iso = spelling::iso_text(value, declared.notation);
+    if (iso && spelling::seconds(*iso, declared.notation) == value) return *iso;
+    if (holds_floats_ && value != std::floor(value))
+      return detail::concat(static_cast<float>(value));
+    return std::string(spelling::NumberText(value).view());
+  }
+
+  template <class Use>
+  void for_each_number(const Use& use) const {
+    std::array<double, 1024> block;
+    for (std::size_t first = 0; first < rows_; first += block.size()) {
+      const std::size_t count = std::min(block.size(), rows_ - first);
+      copy({first, first + count}, block.data());
+      for (std::size_t i = 0; i < count; ++i) use(block[i], first + i);
+    }
+  }
+
+  std::size_t rows_ = 0;
+  bool holds_floats_ = false;
+  detail::Closure<void(detail::Range, double*)> copy_;
+  detail::Closure<std::string(std::size_t)> exact_text_;  // only for integers that a double rounds
+  std::shared_ptr<const std::vector<std::string>> labels_;
+  const TextFile* file_ = nullptr;
+  std::size_t index_ = 0;
+};
+
+}  // namespace spinney
