@@ -15,7 +15,7 @@
 #include <nanobind/stl/vector.h>
 
 #include <spinney/base/warning.hpp>
-#include <spinney/table/schema.hpp>
+#include <spinney/model.hpp>
 #include <string_view>
 
 namespace binding {
@@ -32,18 +32,22 @@ inline nb::str text_of(std::string_view bytes) {
   return nb::steal<nb::str>(text);
 }
 
+inline nb::list texts_of(const std::vector<std::string>& all) {
+  nb::list texts;
+  for (const std::string& bytes : all) texts.append(text_of(bytes));
+  return texts;
+}
+
 inline nb::list messages_of(const std::vector<spinney::Warning>& warnings) {
   nb::list messages;
   for (const spinney::Warning& warning : warnings) messages.append(text_of(warning.message));
   return messages;
 }
 
-/// The places in `header` of the columns that may be the schema's. Others need not be converted.
-std::vector<std::size_t> columns_in(const std::vector<std::string>& header,
-                                    const spinney::Schema& schema, bool imported);
-
 void bind_tables(nb::module_& module);
 void bind_model(nb::module_& module);
+void bind_inside(nb::class_<spinney::Model>& model);
+void bind_functions(nb::module_& module);
 void bind_options(nb::module_& module);
 void bind_training(nb::module_& module);
 

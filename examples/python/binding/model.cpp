@@ -1,18 +1,19 @@
 // Loading, saving, predicting and explaining.
 
+#include <numeric>
 #include <spinney/any_model.hpp>
-#include <spinney/explain/importance.hpp>
 #include <spinney/explain/report.hpp>
 #include <spinney/explain/shap.hpp>
+#include <spinney/loss/catalogue.hpp>
 #include <spinney/onnx.hpp>
-#include <spinney/table/columns.hpp>
+#include <spinney/table/labelled_rows.hpp>
 
 #include "binding.hpp"
 
 namespace binding {
 namespace {
 
-using spinney::Columns, spinney::MatrixView, spinney::Model, spinney::Numbers;
+using spinney::LabelledRows, spinney::MatrixView, spinney::Model, spinney::Numbers;
 
 Model from_bytes(const nb::bytes& bytes) {
   const std::span content(static_cast<const std::byte*>(bytes.data()), bytes.size());
@@ -39,40 +40,51 @@ nb::list save(const Model& model, const std::filesystem::path& path, const std::
   return messages_of(model.conversion_warnings(own));
 }
 
-std::pair<Eigen::MatrixXd, nb::list> read_columns(const Model& model, const Columns& columns) {
-  spinney::InputMatrix input;
-  {
-    const nb::gil_scoped_release unlocked;
-    input = columns.read(model.inputs());
-  }
-  return {std::move(input.X), messages_of(input.warnings)};
-}
-
-std::vector<std::optional<std::size_t>> find_classes(const Model& model,
-                                                     const std::vector<std::string>& labels) {
-  const spinney::LabelIndex index(model.schema().class_labels);
-  std::vector<std::optional<std::size_t>> classes;
-  classes.reserve(labels.size());
-  for (const std::string& label : labels) classes.push_back(index.find(label));
-  return classes;
-}
-
-Eigen::MatrixXd predict(const Model& model, const MatrixView& X, bool raw, int threads) {
+Eigen::MatrixXd predict(const Model& model, const MatrixView& X, bool raw,
+                        const spinney::Offsets& offsets, int threads) {
   Eigen::MatrixXd result(static_cast<Eigen::Index>(X.rows()), model.outputs());
-  model.predict_into(X, result, {.raw = raw}, {.threads = threads});
+  model.predict_into(X, result, {.raw = raw, .offsets = offsets}, {.threads = threads});
   return result;
 }
 
-nb::str report(const Model& model, const MatrixView& X, const Numbers& labels,
-               const Numbers& weights, const Numbers& offsets, const Numbers& group_sizes,
-               const std::string& title, int threads) {
+Eigen::MatrixXi predict_leaves(const Model& model, const MatrixView& X, int threads) {
+  Eigen::MatrixXd dense(X.rows(), X.columns());
+  std::vector<std::uint32_t> rows(X.rows());
+  std::iota(rows.begin(), rows.end(), 0U);
+  X.read(rows, {0, X.columns()}, model.forest().absent_value(), dense.data(), rows.size());
+  return model.predict_leaves(dense, {}, {.threads = threads});
+}
+
+/// Rows x features, whatever the form of the matrix.
+Eigen::MatrixXd feature_values(const Model& model, const MatrixView& X) {
+  std::vector<std::uint32_t> rows(X.rows());
+  std::iota(rows.begin(), rows.end(), 0U);
+  Eigen::MatrixXd values(std::ssize(rows), model.features());
+  const std::vector<std::int32_t>& indices = model.schema().sparse_indices;
+  const double absent = model.forest().absent_value();
+  if (std::cmp_equal(X.columns(), model.features())) {
+    X.read(rows, {0, X.columns()}, absent, values.data(), rows.size());
+    return values;
+  }
+  for (Eigen::Index feature = 0; const std::size_t column : indices)
+    X.read(rows, {column, column + 1}, absent, values.col(feature++).data(), rows.size());
+  return values;
+}
+
+nb::str report(const Model& model, const LabelledRows& rows, const std::string& title,
+               int threads) {
   std::string page;
   {
     const nb::gil_scoped_release unlocked;
-    page = spinney::html_report(model, {X, labels, weights, offsets, group_sizes}, {.title = title},
-                                {.threads = threads});
+    page = spinney::html_report(model, rows, {.title = title}, {.threads = threads});
   }
   return text_of(page);
+}
+
+spinney::LossParameters loss_parameters(const Model& model) {
+  spinney::LossParameters parameters;
+  parameters.adopt(model.origin().loss());
+  return parameters;
 }
 
 nb::list feature_names(const Model& model) {
@@ -83,17 +95,19 @@ nb::list feature_names(const Model& model) {
   return names;
 }
 
-nb::list class_labels(const Model& model) {
-  nb::list labels;
-  for (const std::string& label : model.schema().class_labels) labels.append(text_of(label));
-  return labels;
+nb::list category_labels(const Model& model) {
+  nb::list lists;
+  for (const spinney::Feature& feature : model.schema().features)
+    lists.append(texts_of(feature.categories));
+  return lists;
 }
 
 }  // namespace
 
 void bind_model(nb::module_& module) {
   using Path = std::filesystem::path;
-  nb::class_<Model>(module, "Model")
+  nb::class_<Model> model(module, "Model");
+  model
       .def_static(
           "load", [](const Path& path) { return spinney::load_any_model(path); }, Unlocked())
       .def_static("from_bytes", from_bytes)
@@ -109,32 +123,39 @@ void bind_model(nb::module_& module) {
       .def_prop_ro("outputs", &Model::outputs)
       .def_prop_ro("rounds", &Model::rounds)
       .def_prop_ro("feature_names", feature_names)
-      .def_prop_ro("class_labels", class_labels)
+      .def_prop_ro("class_labels",
+                   [](const Model& self) { return texts_of(self.schema().class_labels); })
+      .def_prop_ro("category_labels", category_labels)
+      .def_prop_ro("classes", &Model::classes)
+      .def_prop_ro("class_threshold",
+                   [](const Model& self) { return self.forest().class_threshold; })
       .def_prop_ro("output_names", &Model::output_names)
-      .def_prop_ro("has_offsets", [](const Model& self) { return self.origin().has_offsets; })
+      .def_prop_ro("loss_name", [](const Model& self) { return name(self.origin().loss().kind); })
+      .def("loss_parameters", loss_parameters)
       .def_prop_ro("has_interval",
                    [](const Model& self) { return self.forest().interval.has_value(); })
       .def_prop_ro("is_one_against_all",
                    [](const Model& self) { return self.link() == spinney::Link::one_against_all; })
-      .def("columns_in",
-           [](const Model& self, const std::vector<std::string>& header) {
-             return columns_in(header, self.schema(),
-                               self.origin().library != spinney::Library::spinney);
-           })
-      .def("read", read_columns)
-      .def("find_classes", find_classes)
       .def("predict", predict, Unlocked())
-      .def("apply_link", &Model::apply_link, Unlocked())
+      .def("predict_leaves", predict_leaves, Unlocked())
+      .def("feature_values", feature_values, Unlocked())
       .def(
           "shap_values",
           [](const Model& self, const MatrixView& X, int threads) {
             return spinney::shap_values(self, X, {.threads = threads});
           },
           Unlocked())
-      .def("total_gain",
-           [](const Model& self) { return spinney::total_gain_importance(self).overall; })
       .def("report", report);
+  bind_inside(model);
 
+  nb::class_<spinney::Offsets>(module, "Offsets")
+      .def(nb::init<>())
+      .def(nb::init<double>())
+      .def(nb::init<const Numbers&>());
+  nb::class_<LabelledRows>(module, "LabelledRows")
+      .def(nb::init<const MatrixView&, const Numbers&, const Numbers&, const Numbers&,
+                    const Numbers&>(),
+           nb::keep_alive<1, 2>());
   module.def("save_file", spinney::save_file);
 }
 

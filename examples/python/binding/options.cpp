@@ -3,7 +3,7 @@
 #include <spinney/fit/auto/auto_options.hpp>
 #include <spinney/fit/intervals.hpp>
 #include <spinney/loss/catalogue.hpp>
-#include <spinney/loss/multi_target.hpp>
+#include <spinney/metric/evaluate.hpp>
 #include <spinney/policy/set_option.hpp>
 #include <type_traits>
 
@@ -51,6 +51,7 @@ void bind_dataset_options(nb::module_& module) {
           "max_bins", [](const Options& self) { return self.max_bins.value(); },
           [](Options& self, int bins) { self.max_bins = bins; })
       .def_rw("min_rows_per_bin", &Options::min_rows_per_bin)
+      .def_rw("feature_names", &Options::feature_names)
       .def_rw("class_labels", &Options::class_labels)
       .def_rw("absent_is_missing", &Options::absent_is_missing)
       .def_rw("start_from", &Options::start_from)
@@ -70,28 +71,27 @@ void bind_losses(nb::module_& module) {
       .def_rw("rank_top", &Parameters::rank_top)
       .def_rw("linear_relevance", &Parameters::linear_relevance)
       .def_rw("aft_distribution", &Parameters::aft_distribution)
-      .def_rw("aft_scale", &Parameters::aft_scale)
-      .def("adopt", [](Parameters& self, const spinney::AnyLoss& loss) {
-        self.adopt(spinney::Origin{.own_loss = loss.name()}.loss());
-      });
+      .def_rw("aft_scale", &Parameters::aft_scale);
 
-  using spinney::AnyLoss, spinney::loss_kind;
+  using spinney::AnyLoss, spinney::loss_kind, spinney::Metric, spinney::Numbers;
   nb::class_<AnyLoss>(module, "Loss")
       .def_static("named",
-                  [](std::string_view name, const Parameters& parameters, int classes) {
-                    return spinney::make_loss(loss_kind(name), parameters, classes);
+                  [](std::string_view name, const Parameters& parameters) {
+                    return spinney::make_loss(loss_kind(name), parameters);
                   })
-      .def_static("for_interval", spinney::interval_loss)
-      .def("for_targets", [](const AnyLoss& self, int targets) -> AnyLoss {
-        return spinney::MultiTarget(targets, self);
-      });
+      .def_prop_ro("metric", &AnyLoss::metric);
   module.def("short_loss_name", [](std::string_view given) { return name(loss_kind(given)); });
-  module.def("loss_has_classes",
-             [](std::string_view name) { return has_classes(loss_kind(name)); });
-  module.def("loss_is_survival",
-             [](std::string_view name) { return is_survival(loss_kind(name)); });
 
-  nb::class_<spinney::Metric>(module, "Metric").def_static("named", spinney::make_metric);
+  nb::class_<Metric>(module, "Metric")
+      .def_static("named", spinney::make_metric)
+      .def_prop_ro("name", &Metric::name)
+      .def(
+          "of",
+          [](const Metric& self, const Eigen::MatrixXd& predictions, const Numbers& labels,
+             const Numbers& weights, const Numbers& group_sizes) {
+            return spinney::evaluate(self, predictions, labels, weights, group_sizes);
+          },
+          Unlocked());
   module.attr("metric_names") = spinney::metric_names;
 }
 

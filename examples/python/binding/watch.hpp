@@ -2,18 +2,20 @@
 
 #include <chrono>
 #include <exception>
+#include <spinney/fit/monitor.hpp>
 #include <utility>
 
 #include "binding.hpp"
 
 namespace binding {
 
-/// Python's say in work that runs without the interpreter's lock: Ctrl-C, and the caller's own
-/// function. An exception cancels the work, which then ends in order and writes its checkpoint.
+/// Lets Python interrupt work that runs without the interpreter's lock, by Ctrl-C or by a listener.
+/// An exception cancels the work, which then ends in order and writes its checkpoint.
 class Watch {
  public:
-  /// `keep_going` is None or takes the share done. It must outlive the watch.
-  explicit Watch(nb::handle keep_going) : keep_going_(keep_going) {}
+  /// `listener` is a `_watching.Listener`, and must outlive the watch.
+  explicit Watch(nb::handle listener)
+      : listener_(listener), hears_all_(nb::cast<bool>(listener.attr("hears_all"))) {}
 
   /// Runs `work` without the lock, and then raises what cancelled it.
   template <class Work>
@@ -25,24 +27,28 @@ class Watch {
     } catch (const spinney::Error&) {
       if (!raised_) throw;
     }
-    std::rethrow_exception(raised_);
+    raise();
   }
 
-  /// For the work to call, on the thread that started it.
-  bool keep_going(double share_done) {
-    if (raised_) return false;
-    if (keep_going_.is_none() && Clock::now() < next_look_) return true;
-    const nb::gil_scoped_acquire locked;
-    next_look_ = Clock::now() + pause;
-    try {
-      if (PyErr_CheckSignals() != 0) throw nb::python_error();
-      if (keep_going_.is_none()) return true;
-      const nb::object answer = keep_going_(share_done);
-      return answer.is_none() || static_cast<bool>(nb::bool_(answer));
-    } catch (const nb::python_error&) {
-      raised_ = std::current_exception();
-      return false;
-    }
+  /// Once an answer has been false because of an exception, this ends work that takes no answer.
+  [[noreturn]] void raise() const { std::rethrow_exception(raised_); }
+
+  /// The work calls one of these on the thread that started it, and goes on if the answer is true.
+  bool at_share(double share_done) {
+    return ask([&] { return listener_.attr("at_share")(share_done); });
+  }
+
+  bool after_round(const spinney::Progress& progress) {
+    return ask([&] {
+      nb::list latest;
+      for (const spinney::Curve& curve : progress.history) latest.append(curve.values.back());
+      return listener_.attr("after_round")(progress.rounds_done, progress.rounds_wanted, latest);
+    });
+  }
+
+  /// For work that has no progress to tell, and that only Ctrl-C stops.
+  bool is_not_interrupted() {
+    return ask([] { return nb::bool_(true); });
   }
 
  private:
@@ -51,7 +57,23 @@ class Watch {
   /// Beside a busy Python thread, taking the lock costs 5 ms, which is more than many a round.
   static constexpr std::chrono::milliseconds pause{100};
 
-  nb::handle keep_going_;
+  template <class Question>
+  bool ask(const Question& question) {
+    if (raised_) return false;
+    if (!hears_all_ && Clock::now() < next_look_) return true;
+    const nb::gil_scoped_acquire locked;
+    next_look_ = Clock::now() + pause;
+    try {
+      if (PyErr_CheckSignals() != 0) throw nb::python_error();
+      return nb::cast<bool>(question());
+    } catch (const nb::python_error&) {
+      raised_ = std::current_exception();
+      return false;
+    }
+  }
+
+  nb::handle listener_;
+  bool hears_all_;
   Clock::time_point next_look_ = Clock::now() + pause;
   std::exception_ptr raised_;
 };

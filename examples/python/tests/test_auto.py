@@ -42,6 +42,17 @@ def test_the_earliest_times_are_never_held_out(small):
     assert np.isnan(held_out[-1]) and not np.isnan(held_out[0])
 
 
+def test_times_as_text_are_in_the_order_of_time_or_refused(small):
+    X, noise = small[0][:, :1], small[0][:, 3]
+    estimator = Regressor(auto=True, effort=1)
+    held_out = estimator.fit(X, noise, times=[str(day) for day in range(150)]).blend_.out_of_fold
+    assert np.isnan(held_out[:10]).all() and not np.isnan(held_out[100:]).any()
+    with pytest.raises(ValueError, match="times.*ISO 8601"):
+        estimator.fit(
+            X, noise, times=[f"{day % 28 + 1}/{day // 28 + 1}/2020" for day in range(150)]
+        )
+
+
 def test_a_groups_labels_stay_out_of_its_own_predictions():
     groups = np.arange(160) // 20
     X, y = groups[:, np.newaxis], groups % 2 * 10.0
@@ -78,8 +89,8 @@ def test_derived_columns_follow_a_line_beyond_one_feature():
         (Regressor(auto=True, max_leaves=8), {}, "max_leaves cannot be set with auto"),
         (Regressor(auto=True, effort=4), {}, "option effort must be"),
         (Regressor(auto=True), {"eval_set": ([[1]], [1])}, "takes no eval_set"),
-        (Regressor(auto=True), {"groups": ["a", None] * 75}, "groups has a missing value"),
-        (Regressor(auto=True), {"times": [1, np.nan] * 75}, "times has a missing value"),
+        (Regressor(auto=True), {"groups": ["a", None] * 75}, "groups.*missing"),
+        (Regressor(auto=True), {"times": [1, np.nan] * 75}, "times.*missing"),
         (Regressor(), {"groups": [1] * 150}, "are for the folds of auto"),
     ],
 )

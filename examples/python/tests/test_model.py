@@ -108,5 +108,5 @@ def test_the_report_is_the_programs_and_shows_itself(frame, features, run, tmp_p
     shown = re.fullmatch(r'<iframe [^<>]*srcdoc="([^"]*)"[^<>]*></iframe>', report._repr_html_())
     assert html.unescape(shown[1]) == report.html
     assert len(model.report(rows).html) < len(report.html)
-    with pytest.raises(ValueError, match="'perhaps', which is none of the model's classes"):
+    with pytest.raises(ValueError, match='"perhaps" is not a class'):
         model.report(rows, ["perhaps"] * 100)

@@ -5,6 +5,8 @@ import inspect
 import re
 from pathlib import Path
 
+import tomllib
+
 import spinney
 from spinney import _core
 
@@ -35,9 +37,15 @@ def test_all_that_is_public_has_a_docstring():
             assert member.startswith("_") or value.__doc__, f"{name}.{member}"
 
 
+def test_the_distribution_has_the_librarys_version(root):
+    settings = tomllib.loads((root / "examples/python/pyproject.toml").read_text())
+    assert settings["project"]["version"] == spinney.__version__
+
+
 def test_the_manuals_code_runs(root, tmp_path, monkeypatch):
     (tmp_path / "examples").symlink_to(root / "examples")
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("MPLBACKEND", "agg")
     blocks = re.findall(r"```python\n(.*?)```", (root / "docs/python.md").read_text(), re.DOTALL)
     names = {}
     exec("".join(blocks), names)

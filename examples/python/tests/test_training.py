@@ -2,11 +2,22 @@
 
 import inspect
 import re
+import warnings
 
 import numpy as np
+import pandas as pd
 import pytest
 
-from spinney import Classifier, Regressor, Rows, SpinneyWarning, _core, _parameters
+from spinney import (
+    Classifier,
+    Ranker,
+    Regressor,
+    Rows,
+    SpinneyWarning,
+    _core,
+    _parameters,
+    survival_labels,
+)
 
 
 def test_every_option_of_the_library_has_a_parameter_with_its_default():
@@ -15,7 +26,7 @@ def test_every_option_of_the_library_has_a_parameter_with_its_default():
     assert _parameters.train_options(Regressor(), []).values_by_name() == defaults
 
 
-@pytest.mark.parametrize("estimator", [Classifier, Regressor])
+@pytest.mark.parametrize("estimator", [Classifier, Ranker, Regressor])
 def test_every_parameter_is_in_the_docstring(estimator):
     headings = re.findall(r"^\w+(?:, \w+)*$", inspect.getdoc(estimator), re.MULTILINE)
     assert set(estimator().get_params()) <= set(", ".join(headings).split(", "))
@@ -53,14 +64,15 @@ def test_options_reach_the_library():
         (Regressor(metrics="best"), "option metrics holds 'best'"),
         (Regressor(decay="slow"), "option decay cannot be"),
         (Regressor(schedule=0.5), "option schedule must be a function"),
-        (Regressor(patience=3), "patience"),
-        (Regressor(loss="softmax"), "option loss cannot be 'softmax'"),
-        (Regressor(loss="l1", huber_delta=2), "huber_delta is for the huber loss, not l1"),
+        (Regressor(quantile=[0.9, 0.1]), r"rising levels: give \[0.1, 0.9\]"),
+        (Regressor(auto=True, max_bins=255), "max_bins cannot be set with auto"),
+        (Regressor(loss="softmax"), "`loss`.*softmax.* does not suit"),
+        (Regressor(loss="l1", huber_delta=2), "`huber_delta` is for `loss` huber, not l1"),
         (Regressor(loss="cox"), "survival_labels"),
         (Regressor(interval=0.9, quantile=0.5), "not both"),
         (Regressor(interval=90), "level"),
-        (Classifier(loss="l2"), "option loss must be"),
-        (Classifier(loss="binary"), "two classes, but y has 3"),
+        (Classifier(loss="l2"), "classes take binary, softmax"),
+        (Classifier(loss="binary"), "3 distinct labels, but the binary loss takes 2"),
         (Classifier(class_weight={"5": 2}), "class_weight holds '5'"),
         (Classifier(class_weight={5: -1}), "option class_weight must be"),
     ],
@@ -74,12 +86,12 @@ def test_a_bad_option_is_named(estimator, message, frame, features):
     ("arguments", "message"),
     [
         ({"y": [0, 1]}, "y has 2 rows, but X has 400"),
-        ({"y": ["a", None] * 200}, "missing label"),
+        ({"y": ["a", "b", None, "a"] * 100}, "row 2.*missing"),
         ({"y": np.array(["a", 1] * 200, dtype=object)}, "no order"),
         ({"sample_weight": []}, "sample_weight has 0 rows"),
         ({"sample_weight": [-1] * 400}, "row 0.*weight"),
         ({"eval_set": [np.ones((2, 4)), [0, 1]]}, "eval_set must be"),
-        ({"eval_set": (np.ones((2, 4)), [0, 2])}, "the label 2, which y lacks"),
+        ({"eval_set": (np.ones((2, 4)), [0, 2])}, '"2" is not a class'),
         ({"eval_set": (np.ones((2, 3)), [0, 1])}, "X has 3 features"),
     ],
 )
@@ -128,9 +140,10 @@ def test_offsets(arrays):
     fitted = Regressor(loss="poisson", max_bins=500, min_rows_per_bin=1, learning_rate=0.3)
     fitted.fit(X, counts, offsets=np.log(exposure))
     np.testing.assert_allclose(fitted.predict(X, np.log(exposure)), counts, rtol=0.01)
-    with pytest.warns(SpinneyWarning, match="offsets"):
+    with pytest.raises(ValueError, match="offsets"):
         fitted.predict(X)
-    with pytest.raises(ValueError, match="offsets of shape"):
+    np.testing.assert_allclose(fitted.predict(X, 0), counts / exposure, rtol=0.01)
+    with pytest.raises(ValueError, match="400 rows but 1 offsets"):
         fitted.predict(X, [1.0])
 
 
@@ -159,3 +172,83 @@ def test_a_schedule_scales_the_rate(arrays):
     np.testing.assert_array_equal(scheduled.predict(arrays[0]), halved.predict(arrays[0]))
     with pytest.raises(ZeroDivisionError):
         Regressor(schedule=lambda done: 1 / done).fit(*arrays)
+
+
+@pytest.mark.parametrize("labels", [["a", "bb", "c", "d"], [-3, 2, 10, 11], [False, True]])
+def test_a_continued_model_keeps_its_classes(labels):
+    X = np.arange(600)[:, np.newaxis] % len(labels)
+    y = np.array(labels)[X[:, 0]]
+    start = Classifier(rounds=10).fit(X, y).model_
+    for kept in (X[:, 0] != 1, X[:, 0] == 0):
+        continued = Classifier(rounds=1, min_rows=1)
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", SpinneyWarning)  # one class leaves nothing to split
+            continued.fit(X[kept], y[kept].tolist(), start_from=start)
+        np.testing.assert_array_equal(continued.classes_, np.array(labels), strict=True)
+        assert continued.predict_proba(X).shape == (600, len(labels))
+        assert continued.score(X, y) == 1
+    with pytest.raises(ValueError, match="77"):
+        Classifier().fit(X, [77] * 600, start_from=start)
+
+
+def test_a_continued_model_keeps_its_columns():
+    X = pd.DataFrame({"a": np.arange(600) % 2, "b": np.arange(600) // 2 % 3})
+    start = Regressor(rounds=50).fit(X, 10 * X.a).model_
+    continued = Regressor(rounds=5).fit(X.assign(c=1)[[*"cba"]], 10 * X.a, start_from=start)
+    assert list(continued.feature_names_in_) == ["a", "b"] and continued.n_features_in_ == 2
+    np.testing.assert_allclose(continued.feature_importances_, [1, 0], atol=1e-6)
+
+
+@pytest.mark.filterwarnings("ignore:`l2` is")
+def test_an_option_that_equals_its_default_is_used_as_given():
+    X, weights = np.arange(1000)[:, np.newaxis] % 2, np.full(1000, 0.001)
+    unset, one, near = (
+        Classifier(l2=l2).fit(X, X[:, 0], weights).predict_proba([[1]])[0, 1]
+        for l2 in (None, 1, 1.0001)
+    )
+    assert unset > 0.99 and one == pytest.approx(0.805, abs=1e-3) == near
+
+
+@pytest.mark.parametrize("estimator", [Classifier(rounds=1), Regressor(rounds=1)])
+@pytest.mark.parametrize("name", ["y", "sample_weight", "offsets"])
+def test_a_masked_value_is_never_used(estimator, name, arrays):
+    X, y = arrays[0], np.arange(400) % 2
+    masked = {"y": y} | {name: np.ma.array(y + 1, mask=np.arange(400) == 7)}
+    with pytest.raises(ValueError, match="mask"):
+        estimator.fit(X, **masked)
+    with pytest.raises(ValueError, match="mask"):
+        estimator.fit(X, y, eval_set=Rows(X, **masked))
+    with pytest.raises(ValueError, match="mask"):
+        estimator.fit(X, y).score(X, **masked)
+
+
+def test_an_event_and_a_time_are_not_taken_for_bounds():
+    X = np.arange(400)[:, np.newaxis] % 2
+    times, events = 10.0 + 90 * X[:, 0] + np.arange(400) % 7, np.arange(400) % 10 < 8
+    expected = Regressor(loss="aft").fit(X, survival_labels(times, events)).predict(X)
+    records = np.rec.fromarrays([events, times], names="event,time")
+    fitted = Regressor(loss="aft").fit(X, records)
+    np.testing.assert_array_equal(fitted.predict(X), expected)
+    assert fitted.score(X, records) > 0.7
+    for columns in ([events, times], [times, events]):
+        with pytest.raises(ValueError, match="survival_labels"):
+            Regressor(loss="aft").fit(X, np.column_stack(columns))
+
+
+def test_held_out_labels_stay_out_of_the_derived_columns():
+    random = np.random.default_rng(6)
+    X, noise = random.integers(0, 150, (600, 1)), random.normal(size=600)
+    options = {"categorical": [0], "derived_columns": True, "learning_rate": 0.3}
+    fitted = Regressor(patience=5, held_out=0.3, **options).fit(X, noise)
+    assert fitted.history_[0]["rmse"].min() > 0.9 and fitted.best_rounds_ < 10
+
+
+def test_zero_threads_mean_the_same_everywhere(arrays, monkeypatch):
+    fitted, asked = Regressor(rounds=1).fit(*arrays), []
+    monkeypatch.setenv("OMP_NUM_THREADS", "3")
+    monkeypatch.setattr(
+        _core.Model, "predict", lambda *own: asked.append(own[-1]) or np.ones((1, 1))
+    )
+    for predictor in (fitted, fitted.model_):
+        predictor.predict(arrays[0])
+    assert asked == [3, 3]

@@ -1,30 +1,34 @@
 """What `auto=True` takes, and what it finds."""
 
 from dataclasses import dataclass, field, fields
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
 from ._parameters import Parameters, assign
-from ._rows import numbers_of
+from ._rows import groups_of, times_of
 
 # It chooses the other parameters itself.
 _LEFT_TO_THE_CALLER = {
-    *("auto", "effort", "derived_columns", "random_state"),
+    *("loss", "auto", "effort", "derived_columns", "random_state", "verbose"),
     *("increasing", "decreasing", "interactions"),
     *("categorical", "absent_is_missing", "missing_marks", "threads", "histogram_bytes"),
 }
 
 
 class Member(NamedTuple):
-    """One kind of booster: its weight in the blend, its rounds, and its own out-of-fold loss."""
+    """One kind of booster: its weight in the blend, its rounds, and its own out-of-fold loss.
+
+    It was `cut_off` if the budget of rounds ended it while it was still improving.
+    """
 
     name: str
     weight: float
     rounds: int
     loss: float
+    cut_off: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,27 +57,12 @@ def auto_options(
     parameters: Parameters, rows: int, groups: ArrayLike | None, times: ArrayLike | None
 ) -> _core.AutoOptions:
     for each in fields(Parameters):
-        if each.name in _LEFT_TO_THE_CALLER:
-            continue
-        if np.any(getattr(parameters, each.name) != each.default):
+        value = getattr(parameters, each.name)
+        is_given = bool(value) if each.default is False else value is not None
+        if is_given and each.name not in _LEFT_TO_THE_CALLER:
             raise ValueError(f"option {each.name} cannot be set with auto, which chooses its own")
     options = _core.AutoOptions()
-    assign(options, "effort", parameters.effort)
-    if parameters.derived_columns is not None:
-        assign(options, "derived_columns", parameters.derived_columns)
-    options.groups = numbers_of(_ranks(groups, "groups"), "groups", rows)
-    options.times = numbers_of(_ranks(times, "times"), "times", rows)
+    for name in ("effort", "derived_columns"):
+        assign(options, name, getattr(parameters, name))
+    options.groups, options.times = groups_of(groups, rows), times_of(times, rows)
     return options
-
-
-def _ranks(given: ArrayLike | None, name: str) -> NDArray[Any] | None:
-    """Numbers in the order of the values, which may be text or dates."""
-    if given is None:
-        return None
-    try:
-        distinct, ranks = np.unique(np.asarray(given), return_inverse=True)
-        if (distinct == distinct).all():
-            return ranks
-    except TypeError:
-        pass
-    raise ValueError(f"{name} has a missing value, or values that have no order")

@@ -1,36 +1,255 @@
-"""One fit's input, in the library's terms."""
+"""One table and its task, in the library's terms, and the ways to train on them."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from sklearn.utils.validation import validate_data
 
 from . import _core
+from ._frames import header_of, is_frame, name_of
+from ._functions import Metric, by_name, loss_of
+from ._model import Model
+from ._parameters import (
+    assign,
+    checkpoint_options,
+    dataset_options,
+    execution_of,
+    places_of,
+    train_options,
+    with_own_names,
+)
+from ._queries import in_queries
+from ._rows import Rows, labels_of, numbers_of
+from ._tables import features_of, training_table
+from ._usual_calls import Evaluation
+from ._validation import ValidationSet
+from ._warnings import warn
+from ._watching import Listener
 
-KeepGoing: TypeAlias = Callable[[float], bool | None] | None
+if TYPE_CHECKING:
+    from ._estimator import Estimator
+
+_HELD_OUT = 0.2
 
 
-@dataclass
-class Task:
-    """What an estimator makes of its training labels."""
-
-    loss: _core.Loss
-    # From the caller's labels, in training or validation, to the library's.
-    encode: Callable[[ArrayLike], NDArray[Any]]
-    parameters: _core.LossParameters = field(default_factory=_core.LossParameters)
-    class_labels: list[str] = field(default_factory=list)
-    # Of `TrainOptions`, by path.
-    options: dict[str, str] = field(default_factory=dict)
-    interval: _core.IntervalOptions | None = None
-
-
-@dataclass
 class Job:
-    table: _core.Matrix | _core.Columns
-    labels: _core.Numbers
-    task: Task
-    data: _core.DatasetOptions
-    options: _core.TrainOptions
-    keep_going: KeepGoing
-    execution: _core.Execution
+    """`estimator` has only its own parameters, and gets the attributes that describe the table."""
+
+    def __init__(
+        self,
+        estimator: "Estimator",
+        rows: Rows,
+        qid: ArrayLike | None = None,
+        start: Model | None = None,
+        feature_names: Sequence[str] = (),
+    ) -> None:
+        if rows.y is None:
+            raise ValueError("fit requires y to be passed, but the target y is None")
+        self.estimator, self.start, self._given = estimator, start, (rows, qid)
+        self.execution = execution_of(estimator)
+        # Where each row came from, if those of a query had to be brought together.
+        self.order: NDArray[np.intp] | None = None
+        self._has_queries = estimator._ranks() or qid is not None
+        if self._has_queries:
+            rows, self.order = in_queries(rows, qid)
+        self.rows = rows
+        self._read_features(feature_names)
+        self._read_labels()
+        self.options = train_options(estimator, self._names)
+        estimator._weigh_classes(self.options)
+
+    def dataset(self, listener: Listener) -> _core.Dataset:
+        if not self.estimator.derived_columns:
+            return self._plain_dataset()
+        if self.estimator.interactions is not None:
+            raise ValueError("give derived_columns or interactions, not both")
+        return _core.Dataset.with_derived_columns(
+            self.X, self.labels, self.loss, self.data, self.options, listener, self.execution
+        )
+
+    def metrics(self) -> list[Metric]:
+        given = self.estimator._metrics() or [None]
+        return [Metric(each, self.loss, self._task.parameters, self._has_classes) for each in given]
+
+    def train(
+        self, sets: list[ValidationSet], listener: Listener, stopped_by: str | None
+    ) -> _core.Fit:
+        """Also gives the estimator its curves. `stopped_by` is the usual name of its `patience`."""
+        names, metrics = [each.name for each in sets], self.metrics()
+        if self.estimator.patience and not sets:
+            dataset, held_out = self._hold_out(listener)
+            validation, names = [held_out], ["held_out"]
+        else:
+            dataset = self.dataset(listener)
+            validation = [self._validation_set(dataset, each) for each in sets]
+        others = [place for place, each in enumerate(sets) if not each.is_training]
+        followed_set = others[-1] if stopped_by and others else 0
+        followed_metric = len(metrics) - 1 if stopped_by == "early_stopping_rounds" else 0
+
+        # The library follows the first metric on the first set, so both lists are rotated.
+        def read(values: Sequence[Any]) -> list[dict[str, Any]]:
+            count = len(metrics)
+            by_set = [values[first : first + count] for first in range(0, len(values), count)]
+            return [
+                by_name(metrics, _rotated(own, -followed_metric), signed=True)
+                for own in _rotated(by_set, -followed_set)
+            ]
+
+        listener.read = read
+        fit = _core.train(
+            dataset,
+            self.loss,
+            self.interval,
+            self.options,
+            _rotated(validation, followed_set),
+            [metric.core for metric in _rotated(metrics, followed_metric) if validation],
+            checkpoint_options(self.estimator),
+            listener,
+            self.execution,
+        )
+        self.estimator.history_ = read([np.array(curve) for curve in fit.history])
+        self.estimator.best_rounds_ = fit.best_rounds
+        last_round = fit.best_rounds - 1 if self.estimator.patience else -1
+        self.estimator._evaluation = Evaluation(
+            names, followed_set, followed_metric, last_round, metrics[0].is_default
+        )
+        return fit
+
+    def with_notes(self, model: _core.Model) -> Model:
+        """The model, with what the program would note of the training table."""
+        weights = self.rows.sample_weight
+        weight_column = None if weights is None else name_of(weights)
+        start = self.data.start_from
+        return Model(
+            _core.with_notes(model, self._complete, name_of(self.rows.y), weight_column, start)
+        )
+
+    def _read_features(self, feature_names: Sequence[str]) -> None:
+        estimator, (X, _, weights, offsets, group_sizes) = self.estimator, self.rows
+        self._names = header_of(X) if is_frame(X) else list(feature_names)
+        if list(feature_names) not in ([], self._names):
+            raise ValueError("feature_name is for an array; rename the columns of a frame")
+        self.data = data = dataset_options(estimator)
+        data.feature_names = list(feature_names)
+        data.start_from = None if self.start is None else self.start._core
+        data.weights = numbers_of(weights, "sample_weight")
+        categorical = places_of(estimator.categorical, self._names, "categorical")
+        self.X, self._complete = training_table(X, categorical, data, self.execution)
+        data.weights = numbers_of(weights, "sample_weight", self.X.rows)
+        data.offsets = numbers_of(offsets, "offsets", self.X.rows)
+        data.group_sizes = numbers_of(group_sizes, "group_sizes")
+        if weights is not None and not np.asarray(weights).any():
+            raise ValueError("sample_weight is zero in every row")
+        estimator._has_frame = is_frame(X)
+        if not is_frame(X):
+            validate_data(estimator, X, skip_check_array=True)
+        if self.start is not None:
+            self._names = self.start.feature_names or self._names
+        if is_frame(X):
+            estimator.n_features_in_ = len(self._names)
+            if all(isinstance(name, str) for name in getattr(X, "column_names", X.columns)):
+                estimator.feature_names_in_ = np.array(self._names, dtype=object)
+
+    def _read_labels(self) -> None:
+        estimator, options = self.estimator, _core.TaskOptions()
+        options.start_from = self.data.start_from
+        options.has_groups = self.rows.group_sizes is not None
+        options.metrics = [each for each in estimator._metrics() if each in _WITH_PARAMETERS]
+        if not callable(estimator.loss):
+            assign(options, "loss", estimator.loss)
+        self.interval = estimator._describe_task(options, self.rows.y)
+        self._has_classes = options.labels == _core.LabelKind.classes
+        labels = labels_of(self.rows.y, self._has_classes)
+        self._task = task = _core.choose_task(labels, options)
+        warn(task.warnings)
+        numbers = task.read(labels)
+        estimator._take_classes(self.rows.y, numbers, task.classes)
+        self.labels, self.data.class_labels = numbers_of(numbers, "y", self.X.rows), task.classes
+        self.loss = task.loss
+        if callable(estimator.loss):
+            self.loss = loss_of(estimator.loss, task.loss, self._has_classes)
+
+    def _plain_dataset(self) -> _core.Dataset:
+        return _core.Dataset(self.X, self.labels, self.data, self.execution)
+
+    def _hold_out(self, listener: Listener) -> tuple[_core.Dataset, _core.Dataset]:
+        share = _HELD_OUT if self.estimator.held_out is None else self.estimator.held_out
+        every = self._plain_dataset()
+        fold = _core.holdout(every, self.loss, share, self.options)
+        kept, held_out = fold.training, fold.held_out
+        if not self.estimator.derived_columns:
+            return every.subset(kept, self.execution), every.subset(held_out, self.execution)
+        # The held-out labels must have no part in the derived columns, so they get no weight there.
+        self.data.weights = self._weights_of(kept)
+        dataset, data = self.dataset(listener), self.data
+        parts = (self._weights_of(held_out), data.offsets, data.group_sizes)
+        return dataset, dataset.with_rows(self.X, self.labels, *parts, self.execution)
+
+    def _weights_of(self, places: list[int]) -> _core.Numbers:
+        weights, given = np.zeros(self.X.rows), self.rows.sample_weight
+        weights[places] = 1 if given is None else np.ravel(given)[places]
+        return numbers_of(weights, "sample_weight")
+
+    def _validation_set(self, dataset: _core.Dataset, given: ValidationSet) -> _core.Dataset:
+        rows, qid = given.rows, given.qid
+        if given.is_training and qid is None and rows.group_sizes is None:
+            rows, qid = rows._replace(group_sizes=self._given[0].group_sizes), self._given[1]
+        if self._has_queries or qid is not None:
+            rows, _ = in_queries(rows, qid)
+        if not is_frame(rows.X):
+            X = features_of(rows.X, dataset, fitted_on_frame=is_frame(self.rows.X))
+            validate_data(self.estimator, rows.X, reset=False, skip_check_array=True)
+        else:
+            X = features_of(rows.X, dataset, self.execution.threads)
+            if not self._names and isinstance(
+                getattr(rows.X, "column_names", rows.X.columns)[0], str
+            ):
+                warn([_UNTRANSFORMED])
+        return dataset.with_rows(
+            X,
+            numbers_of(
+                self._task.read(labels_of(rows.y, self._has_classes)),
+                "y",
+                X.rows,
+            ),
+            numbers_of(rows.sample_weight, "sample_weight", X.rows),
+            numbers_of(rows.offsets, "offsets", X.rows),
+            numbers_of(rows.group_sizes, "group_sizes"),
+            self.execution,
+        )
+
+
+# The metrics that read a parameter of a loss, and so excuse it under another loss.
+_WITH_PARAMETERS = ("pinball", "huber", "tweedie", "aft")
+
+_UNTRANSFORMED = (
+    "a validation set is a frame with names, but X is an array. A pipeline does not transform "
+    "eval_set: leave it out, or pass X_val by the pipeline's transform_input"
+)
+
+
+def _rotated(items: Sequence[Any], first: int) -> list[Any]:
+    return [*items[first:], *items[:first]]
+
+
+@contextmanager
+def errors_as_spelt(spellings: dict[str, str]) -> Iterator[None]:
+    """Makes our errors name options as the user did. Those of the user's functions pass whole."""
+    try:
+        yield
+    except ValueError as error:
+        last = error.__traceback__
+        while last is not None and last.tb_next is not None:
+            last = last.tb_next
+        if last and last.tb_frame.f_globals.get("__package__") == __package__ and error.args:
+            error.args = (as_spelt(str(error), spellings),)
+        raise
+
+
+def as_spelt(message: str, spellings: dict[str, str]) -> str:
+    name = r"(?<=option )\w+|(?<=`)\w+(?=`)"
+    return re.sub(name, lambda own: spellings.get(own[0], own[0]), with_own_names(message))

@@ -1,24 +1,25 @@
-"""The parameters that both estimators take, and the library's options that they stand for."""
+"""The parameters that all the estimators take, and the library's options that they stand for."""
 
 import os
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, fields
 from numbers import Integral, Real
-from typing import Any, Literal, TypeAlias, TypeVar
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
+from joblib import cpu_count
 from sklearn.utils import check_random_state
 
 from . import _core
 
-T = TypeVar("T")
-
 # By name or by place.
 Features: TypeAlias = Sequence[str | int]
+# A name, or a function of arrays.
+Named: TypeAlias = str | Callable[..., Any]
 
 
-def _option(path: str, default: T) -> T:
+def _option(path: str, default: object = None) -> Any:
     """A parameter that is the member of `TrainOptions` at that path."""
     return field(default=default, metadata={"path": path})
 
@@ -27,7 +28,8 @@ def _option(path: str, default: T) -> T:
 class Parameters:
     """
     rounds, learning_rate
-        Each round adds a tree for each output, scaled by the rate.
+        Each round adds a tree for each output, scaled by the rate. Here and below, None leaves the
+        choice to the library, which takes 100 rounds at 0.1, and 31 leaves of at least 20 rows.
     decay, schedule
         The factor by which the rate falls each round, or a function from the round to a factor.
     fast
@@ -54,8 +56,16 @@ class Parameters:
     increasing, decreasing, interactions
         Features in which scores are monotone, and sets that may share a branch; by name or place.
     metrics, patience, min_change
-        What is measured on `eval_set`. Training stops after `patience` rounds in which the first
-        metric on the first set has not improved by more than `min_change`.
+        What is measured on `eval_set`: names, or functions of the labels and the predictions.
+        Training stops after `patience` rounds in which the first metric on the first set has not
+        improved by more than `min_change`.
+    held_out
+        The share of the rows that is kept from the trees: for `patience` if there is no
+        `eval_set`, and to calibrate an interval.
+    callbacks
+        Functions that are given a `Round` after each round. One that returns True ends training.
+    verbose
+        Whether to show a progress bar. By default a long fit has one, in a terminal or a notebook.
     categorical
         Features to take as categories: a frame's values become labels, and an array holds codes.
     max_bins, min_rows_per_bin
@@ -68,61 +78,66 @@ class Parameters:
         Neither changes the model. At 0 threads, it takes OMP_NUM_THREADS, or else all cores.
     """
 
-    rounds: int = _option("rounds", 100)
-    learning_rate: float = _option("learning_rate", 0.1)
+    loss: Named | None = None
+    rounds: int | None = _option("rounds")
+    learning_rate: float | None = _option("learning_rate")
     decay: float | None = None
     schedule: Callable[[int], float] | None = None
     fast: bool = _option("fast", False)
     auto: bool = False
-    effort: int = 2
+    effort: int | None = None
     derived_columns: bool | None = None
 
-    max_leaves: int = _option("tree.max_leaves", 31)
-    max_depth: int = _option("tree.max_depth", 0)
-    min_rows: int = _option("tree.min_rows", 20)
-    min_hessian: float = _option("tree.min_hessian", 1e-3)
-    min_rows_by_hessian: bool | None = _option("tree.min_rows_by_hessian", None)
-    min_gain: float = _option("tree.min_gain", 0.0)
-    l2: float = _option("tree.l2", 1.0)
-    l1: float = _option("tree.l1", 0.0)
-    max_step: float = _option("tree.max_step", 0.0)
-    path_smoothing: float = _option("tree.path_smoothing", 0.0)
-    growth: Literal["leaf_wise", "depth_wise"] = _option("tree.growth", "leaf_wise")
+    max_leaves: int | None = _option("tree.max_leaves")
+    max_depth: int | None = _option("tree.max_depth")
+    min_rows: int | None = _option("tree.min_rows")
+    min_hessian: float | None = _option("tree.min_hessian")
+    min_rows_by_hessian: bool | None = _option("tree.min_rows_by_hessian")
+    min_gain: float | None = _option("tree.min_gain")
+    l2: float | None = _option("tree.l2")
+    l1: float | None = _option("tree.l1")
+    max_step: float | None = _option("tree.max_step")
+    path_smoothing: float | None = _option("tree.path_smoothing")
+    growth: Literal["leaf_wise", "depth_wise"] | None = _option("tree.growth")
     random_thresholds: bool = _option("tree.random_thresholds", False)
     vector_leaves: bool = _option("tree.vector_leaves", False)
-    categorical_max_one_against_rest: int = _option("tree.categorical.max_one_against_rest", 4)
-    categorical_max_categories: int = _option("tree.categorical.max_categories", 32)
-    categorical_min_group_rows: int = _option("tree.categorical.min_group_rows", 100)
-    categorical_smoothing: float = _option("tree.categorical.smoothing", 10.0)
-    categorical_l2: float = _option("tree.categorical.l2", 10.0)
+    categorical_max_one_against_rest: int | None = _option("tree.categorical.max_one_against_rest")
+    categorical_max_categories: int | None = _option("tree.categorical.max_categories")
+    categorical_min_group_rows: int | None = _option("tree.categorical.min_group_rows")
+    categorical_smoothing: float | None = _option("tree.categorical.smoothing")
+    categorical_l2: float | None = _option("tree.categorical.l2")
 
-    sampling_rows: float = _option("sampling.rows", 1.0)
-    sampling_method: Literal["by_gradient", "uniform"] = _option("sampling.method", "by_gradient")
-    features_per_tree: float = _option("sampling.features_per_tree", 1.0)
-    features_per_node: float = _option("sampling.features_per_node", 1.0)
-    random_state: int | np.random.RandomState | None = _option("sampling.seed", 0)
-    increasing: Features | None = _option("constraints.increasing", None)
-    decreasing: Features | None = _option("constraints.decreasing", None)
-    interactions: Sequence[Features] | None = _option("constraints.interactions", None)
+    sampling_rows: float | None = _option("sampling.rows")
+    sampling_method: Literal["by_gradient", "uniform"] | None = _option("sampling.method")
+    features_per_tree: float | None = _option("sampling.features_per_tree")
+    features_per_node: float | None = _option("sampling.features_per_node")
+    random_state: int | np.random.RandomState | np.random.Generator | None = 0
+    increasing: Features | None = _option("constraints.increasing")
+    decreasing: Features | None = _option("constraints.decreasing")
+    interactions: Sequence[Features] | None = _option("constraints.interactions")
 
-    metrics: str | Sequence[str] | None = None
-    patience: int = _option("early_stopping.patience", 0)
-    min_change: float = _option("early_stopping.min_change", 0.0)
+    metrics: Named | Sequence[Named] | None = None
+    patience: int | None = _option("early_stopping.patience")
+    min_change: float | None = _option("early_stopping.min_change")
+    held_out: float | None = None
+    callbacks: Sequence[Callable[[Any], bool | None]] | None = None
+    verbose: bool | int | None = None
 
     categorical: Features | None = None
-    max_bins: int = 255
-    min_rows_per_bin: int = 3
+    max_bins: int | None = None
+    min_rows_per_bin: int | None = None
     absent_is_missing: bool = False
     missing_marks: Sequence[str | float] | None = None
 
     checkpoint: str | os.PathLike[str] | None = None
-    checkpoint_every: int = 10
-    threads: int = 0
-    histogram_bytes: int = 512 << 20
+    checkpoint_every: int | None = None
+    threads: int | None = None
+    histogram_bytes: int | None = None
 
 
 # From each option's path in the library to its name here.
 NAMES = {each.metadata["path"]: each.name for each in fields(Parameters) if each.metadata} | {
+    "sampling.seed": "random_state",
     "classes.weights": "class_weight",
     "classes.balanced": "class_weight",
 }
@@ -134,7 +149,12 @@ def with_own_names(message: str) -> str:
 
 
 def assign(options: object, member: str, value: object, name: str = "") -> None:
-    """Sets a member of one of the library's aggregates. `name` is its name here, if another."""
+    """Sets a member of one of the library's aggregates, unless the value is None.
+
+    `name` is the member's name here, if that is another.
+    """
+    if value is None:
+        return
     try:
         setattr(options, member, value.item() if isinstance(value, np.generic) else value)
     except TypeError:
@@ -142,7 +162,7 @@ def assign(options: object, member: str, value: object, name: str = "") -> None:
 
 
 def listed(given: object) -> list[Any]:
-    """A lone text or number counts as a list of one."""
+    """A lone text, number or function counts as a list of one."""
     if given is None:
         return []
     if isinstance(given, Iterable) and not isinstance(given, str):
@@ -173,19 +193,21 @@ def text_of(value: Any) -> str:
 
 
 def train_options(parameters: Parameters, names: Sequence[str]) -> _core.TrainOptions:
-    """`names` are those of the features, if they have any."""
+    """Only what was given is set, since the library fits the rest to the table.
+
+    `names` are those of the features, if they have any.
+    """
     options = _core.TrainOptions()
     for each in fields(Parameters):
         value = getattr(parameters, each.name)
-        if not each.metadata or (value is None and each.default is None):
+        if not each.metadata or value is each.default:
             continue
         if each.name in ("increasing", "decreasing"):
             value = places_of(value, names, each.name)
         elif each.name == "interactions":
             value = [places_of(features, names, each.name) for features in listed(value)]
-        elif each.name == "random_state" and not isinstance(value, Integral):
-            value = check_random_state(value).randint(2**31)
         options.set(each.metadata["path"], text_of(value))
+    options.set("sampling.seed", text_of(_seed_of(parameters.random_state)))
     if parameters.decay is not None and parameters.schedule is not None:
         raise ValueError("give decay or schedule, not both")
     if parameters.decay is not None:
@@ -199,6 +221,12 @@ def train_options(parameters: Parameters, names: Sequence[str]) -> _core.TrainOp
     return options
 
 
+def _seed_of(state: Any) -> object:
+    if isinstance(state, np.random.Generator):
+        return state.integers(2**31)
+    return state if isinstance(state, Integral) else check_random_state(state).randint(2**31)
+
+
 def dataset_options(parameters: Parameters) -> _core.DatasetOptions:
     options = _core.DatasetOptions()
     for name in ("max_bins", "min_rows_per_bin", "absent_is_missing"):
@@ -209,27 +237,24 @@ def dataset_options(parameters: Parameters) -> _core.DatasetOptions:
 
 def checkpoint_options(parameters: Parameters) -> _core.CheckpointOptions:
     options = _core.CheckpointOptions()
-    assign(options, "path", parameters.checkpoint or "", "checkpoint")
+    assign(options, "path", parameters.checkpoint, "checkpoint")
     assign(options, "every", parameters.checkpoint_every, "checkpoint_every")
     return options
 
 
+def threads_of(given: int | None) -> int:
+    """The library's count. A negative one counts back from all the cores, as `n_jobs` does."""
+    if given is None or given == 0 or given == -1:
+        # By this variable joblib gives each of its workers a share of the cores.
+        share = os.environ.get("OMP_NUM_THREADS", "")
+        return int(share) if share.isdecimal() else 0
+    if not isinstance(given, int | np.integer):
+        raise ValueError(f"option threads cannot be {given!r}")
+    return int(given) if given > 0 else max(1, int(cpu_count() + 1 + given))
+
+
 def execution_of(parameters: Parameters) -> _core.Execution:
     execution = _core.Execution()
-    assign(execution, "threads", parameters.threads)
+    assign(execution, "threads", threads_of(parameters.threads))
     assign(execution, "histogram_bytes", parameters.histogram_bytes)
-    # By this variable joblib gives each of its workers a share of the cores.
-    share = os.environ.get("OMP_NUM_THREADS", "")
-    if execution.threads == 0 and share.isdecimal():
-        execution.threads = int(share)
     return execution
-
-
-def metrics_of(parameters: Parameters, of_loss: _core.LossParameters) -> list[_core.Metric]:
-    metrics = []
-    for name in listed(parameters.metrics):
-        metric = _core.Metric.named(name, of_loss) if isinstance(name, str) else None
-        if metric is None:
-            raise ValueError(f"option metrics holds {name!r}, and not one of: {_core.metric_names}")
-        metrics.append(metric)
-    return metrics

@@ -7,28 +7,30 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import RegressorMixin
-from sklearn.utils import check_array
-from sklearn.utils.validation import check_is_fitted
+from sklearn.metrics import d2_pinball_score, r2_score
 
 from . import _core
-from ._estimator import Estimator, with_shared_docs
-from ._job import Task
+from ._estimator import Estimator, completed
 from ._parameters import assign, listed
-from ._rows import numbers_of
+from ._ranker import mean_ndcg
+from ._rows import Rows, labels_of, numbers_of
 from ._tables import Table
+from ._usual_names import means
+from ._warnings import warn
 
-# The loss that each parameter belongs to, and the metric that reads it too.
-_USERS = {
-    "interval": ("quantile", None),
-    "quantile": ("quantile", "pinball"),
-    "huber_delta": ("huber", "huber"),
-    "tweedie_power": ("tweedie", "tweedie"),
-    "rank_top": ("lambdamart", None),
-    "aft_distribution": ("aft", "aft"),
-    "aft_scale": ("aft", "aft"),
-}
+_LOSS_PARAMETERS = ("huber_delta", "tweedie_power", "rank_top", "aft_distribution", "aft_scale")
 
 
+def _alpha(alpha: float, estimator: "Regressor") -> dict[str, Any]:
+    loss = _core.short_loss_name(str(estimator.loss))
+    if loss not in ("quantile", "huber"):
+        # This is no error, since LightGBM ignores it too, and scikit-learn's checks set it.
+        warn(["`alpha` is only for the quantile and huber losses; a penalty is `reg_alpha`"])
+        return {}
+    return {"quantile" if loss == "quantile" else "huber_delta": alpha}
+
+
+@completed
 @dataclass(kw_only=True, eq=False, repr=False)
 class Regressor(RegressorMixin, Estimator):
     """Gradient-boosted trees for one number a row, or for several if `y` is a matrix.
@@ -38,19 +40,21 @@ class Regressor(RegressorMixin, Estimator):
     loss
         "l2", "l1", "quantile", "huber", "poisson", "gamma", "tweedie", "cross-entropy",
         "lambdamart", "aft" or "cox". By default, the one whose parameter is given, or else "l2".
-        The last two take `survival_labels`.
-    interval, held_out
-        The share of new labels that `predict_interval` should hold, and the share of the rows that
-        is kept from the trees to calibrate it; `auto` uses its folds. `predict` gives the median.
+        The last two take `survival_labels`. Or a function `f(y, raw_scores)` that returns the
+        gradients and the hessians, in the shape of `y`.
+    interval
+        The share of new labels that `predict_interval` should hold. `predict` gives the median.
     quantile
-        A level, or several, for which `predict` gives a column each in rising order.
+        A level, or several rising levels, for which `predict` gives a column each.
     huber_delta, tweedie_power, rank_top, linear_relevance, aft_distribution, aft_scale
-        Each is for the loss or metric of its name.
+        Each is for the loss or metric of its name. `aft_scale` is fitted to the rows unless given.
+    alpha, quantile_alpha, tweedie_variance_power
+        LightGBM's and XGBoost's names for `quantile` or `huber_delta`, and for `tweedie_power`.
     """
 
-    loss: str | None = None
+    __metadata_request__score = {"groups": False}
+
     interval: float | None = None
-    held_out: float = 0.2
     quantile: float | Sequence[float] | None = None
     huber_delta: float | None = None
     tweedie_power: float | None = None
@@ -58,82 +62,100 @@ class Regressor(RegressorMixin, Estimator):
     linear_relevance: bool = False
     aft_distribution: str | None = None
     aft_scale: float | None = None
+    alpha: float | None = means(_alpha)
+    quantile_alpha: float | Sequence[float] | None = means("quantile")
+    tweedie_variance_power: float | None = means("tweedie_power")
 
-    def predict(self, X: Table, offsets: ArrayLike | None = None) -> NDArray[np.float64]:
-        """A vector, or a column for each of several targets or quantiles."""
+    def predict(
+        self, X: Table, offsets: ArrayLike | None = None, **usual: Any
+    ) -> NDArray[np.float64]:
+        """A vector, or a column for each of several targets or quantiles.
+
+        `usual` are LightGBM's and XGBoost's arguments, such as `num_iteration` and `pred_leaf`.
+        """
+        if usual:
+            return np.asarray(self._predict_as_usual(X, offsets, usual, Regressor.predict))
         predictions = self._predict(X, offsets)
         return predictions[:, 0] if self.model_._core.has_interval else predictions
 
     def predict_interval(self, X: Table, offsets: ArrayLike | None = None) -> NDArray[np.float64]:
         """Rows x 2: the lower and upper bounds, at the level that `interval` had in `fit`."""
-        check_is_fitted(self)
-        if not self.model_._core.has_interval:
+        if not self.booster_._core.has_interval:
             raise ValueError("the model has no interval; fit it with one, such as interval=0.9")
         return self._predict(X, offsets)[:, 1:]
+
+    def score(
+        self,
+        X: Table,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        offsets: ArrayLike | None = None,
+        qid: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+        group_sizes: ArrayLike | None = None,
+    ) -> float:
+        """How well the model does its task, where 1 is best.
+
+        This is R², but for these losses:
+        quantiles: the share of the best constant's pinball error that the model saves;
+        survival: the concordance, which is 0.5 by chance;
+        ranking: the mean NDCG of the queries, which are given as to `fit`.
+        """
+        model = self.booster_._core
+        if model.loss_name == "lambdamart":
+            rows = Rows(X, y, sample_weight, offsets, group_sizes)
+            return mean_ndcg(self, rows, groups if qid is None else qid)
+        predictions, parameters = self.predict(X, offsets), model.loss_parameters()
+        weights = numbers_of(sample_weight, "sample_weight", len(predictions))
+        options, table = _core.TaskOptions(), labels_of(y)
+        options.loss = model.loss_name if model.loss_name in ("aft", "cox") else "l2"
+        y = _core.choose_task(table, options).read(table)
+        if options.loss != "l2":
+            labels = numbers_of(y, "y", len(predictions))
+            concordance = _core.Metric.named("concordance", parameters)
+            assert concordance is not None
+            return concordance.of(predictions[:, None], labels, weights, _core.Numbers())
+        levels = parameters.quantiles or listed(parameters.quantile)
+        if model.has_interval or not levels:
+            return float(r2_score(y, predictions, sample_weight=sample_weight))
+        columns = predictions.T if len(levels) > 1 else [predictions]
+        shares = [
+            d2_pinball_score(y, column, sample_weight=sample_weight, alpha=level)
+            for column, level in zip(columns, levels, strict=True)
+        ]
+        return float(np.mean(shares))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.target_tags.multi_output = True
         return tags
 
-    def _task(self, y: ArrayLike) -> Task:
-        name, parameters = self._loss_name(), self._loss_parameters()
-        task = Task(_core.Loss.named(name, parameters, 0), _labels_of, parameters)
-        if self.interval is not None:
-            task.interval = _core.IntervalOptions()
-            assign(task.interval, "level", self.interval, "interval")
-            assign(task.interval, "held_out", self.held_out)
-            task.loss = _core.Loss.for_interval(task.interval.level)
-        parameters.adopt(task.loss)
-        targets = _labels_of(y).shape[1]
-        if _core.loss_is_survival(name):
-            if targets != 2:
-                raise ValueError(f"for the {name} loss, y must be survival_labels(times, events)")
-        elif targets > 1:
-            if self.interval is not None or parameters.quantiles:
-                raise ValueError("an interval, or a list of quantiles, is for one column of y")
-            task.loss = task.loss.for_targets(targets)
-        return task
+    def _ranks(self) -> bool:
+        if self.loss is None:
+            return self.rank_top is not None
+        return isinstance(self.loss, str) and _core.short_loss_name(self.loss) == "lambdamart"
 
-    def _loss_name(self) -> str:
-        given = [name for name in _USERS if getattr(self, name) is not None]
-        wanted = self.loss or (_USERS[given[0]][0] if given else "l2")
-        loss = _core.short_loss_name(str(wanted))
-        if loss == "other" or _core.loss_has_classes(loss):
-            raise ValueError(f"option loss cannot be {self.loss!r}; help(Regressor) lists them")
-        if "interval" in given and "quantile" in given:
-            raise ValueError("give interval or quantile, not both")
-        for name in given:
-            own_loss, metric = _USERS[name]
-            if own_loss != loss and metric not in listed(self.metrics):
-                raise ValueError(f"option {name} is for the {own_loss} loss, not {loss}")
-        return loss
-
-    def _loss_parameters(self) -> _core.LossParameters:
-        parameters = _core.LossParameters()
-        for name in (*_USERS.keys() - {"interval", "quantile"}, "linear_relevance"):
-            if getattr(self, name) is not None:
-                assign(parameters, name, getattr(self, name))
-        levels = sorted(listed(self.quantile))
-        if len(levels) == 1:
-            assign(parameters, "quantile", levels[0])
-        else:
-            assign(parameters, "quantiles", levels, "quantile")
-        return parameters
-
-
-Regressor.__doc__ = with_shared_docs(Regressor.__doc__)
-
-
-def _labels_of(y: ArrayLike) -> NDArray[np.float64]:
-    """Rows x targets. Which values will do is for the loss to say."""
-    try:
-        labels: NDArray[np.float64] = check_array(
-            y, ensure_2d=False, dtype=np.float64, ensure_all_finite=False
-        )
-    except ValueError as error:
-        raise ValueError(f"y must be a vector or a matrix of numbers: {error}") from None
-    return labels.reshape(len(labels), -1)
+    def _describe_task(self, options: _core.TaskOptions, y: Any) -> _core.IntervalOptions | None:
+        options.labels = _core.LabelKind.amounts
+        if callable(self.loss):
+            options.loss = "l2"
+            for name in ("interval", "quantile", *_LOSS_PARAMETERS):
+                if getattr(self, name) is not None:
+                    raise ValueError(f"option {name} cannot be set if the loss is a function")
+        for name in (*_LOSS_PARAMETERS, "linear_relevance"):
+            assign(options.parameters, name, getattr(self, name))
+        assign(options.parameters, "quantiles", list(map(float, listed(self.quantile))), "quantile")
+        # The columns of an array have no names to show that they are in another order.
+        if (levels := options.parameters.quantiles) != sorted(levels):
+            raise ValueError(f"option quantile must list rising levels: give {sorted(levels)}")
+        if self.interval is None:
+            return None
+        interval = _core.IntervalOptions()
+        assign(interval, "level", self.interval, "interval")
+        assign(interval, "held_out", self.held_out)
+        options.interval = interval.level
+        return interval
 
 
 def survival_labels(times: ArrayLike, events: ArrayLike) -> NDArray[np.float64]:
