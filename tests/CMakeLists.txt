@@ -52,6 +52,13 @@ target_compile_options(header_only PRIVATE -O0)
 target_link_libraries(header_only PRIVATE spinney::spinney)
 add_test(NAME header_only COMMAND header_only header_only.spinney)
 
+add_executable(write_exports c/write_exports.cpp)
+target_include_directories(write_exports PRIVATE .)
+target_compile_options(write_exports PRIVATE -O0)
+target_link_libraries(write_exports PRIVATE spinney::serving)
+add_test(NAME exports_to_c COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/c/check_exports
+  $<TARGET_FILE:write_exports> cc -- ${CMAKE_CURRENT_SOURCE_DIR}/compatibility/version2/derived.spinney)
+
 foreach(version 1 2)
   add_test(NAME version${version}_flags
     COMMAND ./has_flags $<TARGET_FILE:spinney_program> version${version}_flags.txt
@@ -85,7 +92,8 @@ if(MPI_CXX_FOUND)
 endif()
 
 add_custom_target(unit_tests DEPENDS spinney_tests spinney_program)
-add_custom_target(all_tests DEPENDS spinney_tests spinney_program whole_api header_only)
+add_custom_target(all_tests DEPENDS spinney_tests spinney_program whole_api header_only
+  write_exports)
 
 if(SPINNEY_FUZZ)
   add_subdirectory(fuzz)
