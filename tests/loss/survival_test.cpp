@@ -271,6 +271,13 @@ TEST_CASE("labels that a survival loss cannot take are refused", "[loss]") {
   check(Cox{}, 0, 2, "right-censored, not (0, 2)");
   check(Cox{}, 2, never, "event was seen");
   check(MultiTarget{2}, 2, 2, "not inf");
+  const Eigen::Matrix2d event_and_time{{1, 10}, {0, 90}};
+  for (const Eigen::Matrix2d& y : {event_and_time, event_and_time.rowwise().reverse().eval()}) {
+    for (const AnyLoss& loss : {AnyLoss(Aft{}), AnyLoss(Cox{})}) {
+      check_error(ErrorCode::invalid_data, {"survival_labels"},
+                  [&] { return train(Dataset(Eigen::Vector2d(0, 1), y), loss); });
+    }
+  }
   const Dataset plain(Eigen::Vector2d(0, 1), {1, 2});
   check_error(ErrorCode::invalid_data, {"takes 2"}, [&] { return train(plain, Aft{}); });
   check_error(ErrorCode::invalid_data, {"row 1", "0 or 1"}, [] {

@@ -70,6 +70,7 @@ class Aft {
     return math::quotient(lower.mean([](double t) { return t > 0 ? math::log(t) : 0; }), bounded);
   }
 
+  void check_columns(const Targets& targets) const { detail::check_are_no_events(targets); }
   [[nodiscard]] bool accepts(std::span<const double> bounds) const {
     return error_.accepts(bounds, 1);
   }

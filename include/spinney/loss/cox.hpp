@@ -54,6 +54,7 @@ struct Cox {
   /// The first events have a g near -1 and hardly any h.
   [[nodiscard]] double max_move() const { return 1; }
 
+  void check_columns(const Targets& targets) const { detail::check_are_no_events(targets); }
   [[nodiscard]] bool accepts(std::span<const double> bounds) const {
     return CoxLogLoss{}.accepts(bounds, 1);
   }

@@ -120,6 +120,8 @@ struct ErasedLoss {
   Closure<double(Values, Values)> value;
   Closure<void(Values, Values, std::span<Derivatives>)> derive_group;
   Closure<bool(Values)> accepts_span;
+  /// If set, it throws where the columns of labels as a whole are not what the loss takes.
+  Closure<void(const Targets&)> check_columns;
   /// For a `WholeLoss`.
   Closure<DeriveAll(const Targets&)> on_rows;
   /// Only a loss whose scale is still to be fitted has this.
@@ -132,6 +134,8 @@ struct ErasedLoss {
     check_option(targets >= 1, "the loss's targets", "at least 1", targets);
     count_accepted = [](Values labels) { return labels.size(); };  // none is judged alone
     accepts_span = [loss](Values labels) { return accepts_label(loss, labels); };
+    if constexpr (requires { loss.check_columns(Targets{}); })
+      check_columns = [loss](const Targets& all) { loss.check_columns(all); };
     if constexpr (SpanLoss<L>) {
       derive = [loss](const Chunk& chunk) { derive_span_chunk(loss, chunk); };
       value = [loss](Values scores, Values labels) { return loss.value(scores[0], labels); };
