@@ -56,10 +56,31 @@ endif()
 set(spinney_headers ${PROJECT_SOURCE_DIR}/include)
 cmake_language(EVAL CODE "${define_compiled}")
 
+# spinney::c is the shared library of <spinney/c.h>. It reads every format, and so needs nlohmann/json.
+if(NOT TARGET nlohmann_json::nlohmann_json)
+  find_package(nlohmann_json QUIET)
+endif()
+if(TARGET nlohmann_json::nlohmann_json)
+  add_library(spinney_c SHARED EXCLUDE_FROM_ALL include/spinney/c/model.cpp include/spinney/c/train.cpp)
+  add_library(spinney::c ALIAS spinney_c)
+  set_target_properties(spinney_c PROPERTIES OUTPUT_NAME spinney UNITY_BUILD ON
+    VERSION ${PROJECT_VERSION} SOVERSION 1)
+  target_include_directories(spinney_c INTERFACE ${spinney_headers})
+  target_compile_definitions(spinney_c PRIVATE SPINNEY_VERSION="${PROJECT_VERSION}")
+  target_compile_options(spinney_c PRIVATE -fno-semantic-interposition)
+  target_link_libraries(spinney_c PRIVATE spinney::compiled nlohmann_json::nlohmann_json)
+  file(CONFIGURE OUTPUT spinney.map CONTENT "{ global: spinney_*; local: *; };\n")
+  target_link_options(spinney_c PRIVATE $<IF:$<PLATFORM_ID:Darwin>,LINKER:-exported_symbol$<COMMA>_spinney_*,LINKER:--version-script=${PROJECT_BINARY_DIR}/spinney.map>)
+endif()
+
 if(SPINNEY_INSTALL)
   include(CMakePackageConfigHelpers)
   set(package_dir ${CMAKE_INSTALL_DATADIR}/cmake/spinney)
   file(WRITE ${PROJECT_BINARY_DIR}/spinneyConfig.cmake [[
+include("${CMAKE_CURRENT_LIST_DIR}/spinneyC.cmake" OPTIONAL)
+if(NOT CMAKE_CXX_COMPILER_LOADED)
+  return()
+endif()
 include(CMakeFindDependencyMacro)
 find_dependency(Eigen3 NO_MODULE)
 find_dependency(Threads)
@@ -71,12 +92,41 @@ get_target_property(spinney_headers spinney::spinney INTERFACE_INCLUDE_DIRECTORI
 ]] "${define_compiled}")
   write_basic_package_version_file(${PROJECT_BINARY_DIR}/spinneyConfigVersion.cmake
     COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
-  install(DIRECTORY include/ TYPE INCLUDE)
+  install(DIRECTORY include/ TYPE INCLUDE REGEX "spinney/c$" EXCLUDE)
   install(FILES LICENSE TYPE DOC)
   install(TARGETS spinney EXPORT spinneyTargets)
   install(EXPORT spinneyTargets NAMESPACE spinney:: DESTINATION ${package_dir})
   install(FILES ${PROJECT_BINARY_DIR}/spinneyConfig.cmake
     ${PROJECT_BINARY_DIR}/spinneyConfigVersion.cmake DESTINATION ${package_dir})
+endif()
+
+# The C library is installed only if it was built, and so are the files that tell CMake and
+# pkg-config of it. Each finds it from its own place, so the installation may be moved.
+if(SPINNEY_INSTALL AND TARGET spinney_c)
+  set(pc_dir ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig)
+  file(RELATIVE_PATH pc_to_headers ${pc_dir} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+  file(RELATIVE_PATH to_headers ${CMAKE_INSTALL_FULL_DATADIR}/cmake/spinney ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+  file(RELATIVE_PATH to_library ${CMAKE_INSTALL_FULL_DATADIR}/cmake/spinney ${CMAKE_INSTALL_FULL_LIBDIR})
+  file(CONFIGURE OUTPUT spinney.pc @ONLY CONTENT [[
+Name: spinney
+Description: The C interface to spinney's gradient-boosted trees
+Version: @PROJECT_VERSION@
+Cflags: -I${pcfiledir}/@pc_to_headers@
+Libs: -L${pcfiledir}/.. -lspinney
+]])
+  file(CONFIGURE OUTPUT spinneyC.cmake @ONLY CONTENT [[
+if(NOT TARGET spinney::c)
+  add_library(spinney::c SHARED IMPORTED)
+  set_target_properties(spinney::c PROPERTIES
+    IMPORTED_LOCATION "${CMAKE_CURRENT_LIST_DIR}/@to_library@/libspinney@CMAKE_SHARED_LIBRARY_SUFFIX@"
+    INTERFACE_INCLUDE_DIRECTORIES "${CMAKE_CURRENT_LIST_DIR}/@to_headers@")
+endif()
+]])
+  install(CODE "if(EXISTS [[$<TARGET_FILE:spinney_c>]])")
+  install(TARGETS spinney_c)
+  install(FILES ${PROJECT_BINARY_DIR}/spinney.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+  install(FILES ${PROJECT_BINARY_DIR}/spinneyC.cmake DESTINATION ${package_dir})
+  install(CODE "endif()")
 endif()
 
 if(SPINNEY_INSTALL AND PROJECT_IS_TOP_LEVEL)

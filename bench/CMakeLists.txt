@@ -20,13 +20,14 @@ set(suites
   growth_suite.cpp memory_suite.cpp fast_suite.cpp serving_suite.cpp speed_suite.cpp
   threads_suite.cpp)
 add_executable(bench_workloads main.cpp ${suites} accuracy_suite.cpp intervals_suite.cpp shap_suite.cpp
-  spinney_contender.cpp spinney_server.cpp lightgbm_contender.cpp xgboost_contender.cpp)
+  c_suite.cpp spinney_contender.cpp spinney_server.cpp lightgbm_contender.cpp xgboost_contender.cpp)
 spinney_join(bench_workloads suites main.cpp ${suites})
 spinney_join(bench_workloads training accuracy_suite.cpp intervals_suite.cpp spinney_contender.cpp)
 target_sources(bench_workloads PRIVATE converged_suite.cpp vector_suite.cpp)
 spinney_join(bench_workloads training converged_suite.cpp vector_suite.cpp)
-spinney_join(bench_workloads serving shap_suite.cpp spinney_server.cpp)
-target_link_libraries(bench_workloads PRIVATE bench_data CLI11::CLI11 nlohmann_json::nlohmann_json)
+spinney_join(bench_workloads serving shap_suite.cpp spinney_server.cpp c_suite.cpp)
+target_link_libraries(bench_workloads PRIVATE bench_data spinney::c CLI11::CLI11
+  nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 
 if(MPI_CXX_FOUND)
   target_sources(bench_workloads PRIVATE ranks_suite.cpp)

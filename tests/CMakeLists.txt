@@ -5,7 +5,7 @@ find_package(nlohmann_json REQUIRED)
 # second group takes as long as the other two, so two cores finish together.
 set(explaining_folders explain loss model peers property)
 set(training_folders auto cluster core fit policy serve)
-set(parts_folders base compatibility examples fuzz io metric table)
+set(parts_folders base c compatibility examples fuzz io metric table)
 
 add_library(test_support OBJECT support/heap.cpp support/main.cpp)
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
@@ -25,7 +25,8 @@ foreach(group explaining training parts)
   target_sources(spinney_tests PRIVATE ${sources})
   spinney_join(spinney_tests ${group} ${sources})
 endforeach()
-target_compile_definitions(spinney_tests PRIVATE SPINNEY_PROGRAM="$<TARGET_FILE:spinney_program>")
+target_compile_definitions(spinney_tests PRIVATE SPINNEY_PROGRAM="$<TARGET_FILE:spinney_program>"
+  SPINNEY_VERSION="${PROJECT_VERSION}")
 target_include_directories(spinney_tests SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
 target_link_libraries(spinney_tests PRIVATE test_support spinney_csv nlohmann_json::nlohmann_json)
 target_compile_options(spinney_tests PRIVATE $<$<CONFIG:>:-Og>)  # compiling takes longer than running
