@@ -109,10 +109,10 @@ void check_by_subsets(const Forest& forest, const Eigen::MatrixXd& X) {
 
 TEST_CASE("quadrature integrates every power up to its degree", "[explain]") {
   const int count = GENERATE(1, 2, 3, 8, 75, 400);
-  const auto points = detail::quadrature(count);
+  const auto rule = detail::quadrature(count);
   for (const int power : {0, 1, count, 2 * count - 1}) {
     double integral = 0;
-    for (const auto& point : points) integral += point.weight * std::pow(point.t, power);
+    for (int i = 0; i < count; ++i) integral += rule.weights[i] * std::pow(rule.t[i], power);
     CHECK(integral == Approx(1.0 / (power + 1)).epsilon(1e-12));
   }
 }

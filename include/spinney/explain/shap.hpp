@@ -1,7 +1,7 @@
 #pragma once
 
 // Exact TreeSHAP (Lundberg and others, 2020). A feature that is not known is averaged out by the
-// trees' own covers. shap/tree_game.hpp has the mathematics. A derived column plays as a
+// trees' own covers. shap/shap_tree.hpp has the mathematics. A derived column counts as a
 // feature, and then passes its value to its sources by the rule in source_shares.hpp.
 
 #include <Eigen/Core>
@@ -16,8 +16,8 @@
 namespace spinney {
 namespace detail {
 
-class ForestGame;
-class RowPlayer;
+class ShapForest;
+class ShapEngine;
 
 std::size_t count_shap_columns(const Model& model, const MatrixView& X, bool pairs);
 void write_shap(const Model& model, const MatrixView& X, bool pairs, const Execution& execution,
@@ -64,8 +64,8 @@ class Explainer {
   std::span<const double> explain(const MatrixView& row);
 
   Model model_;
-  std::shared_ptr<const detail::ForestGame> game_;
-  std::unique_ptr<detail::RowPlayer> player_;
+  std::shared_ptr<const detail::ShapForest> forest_;
+  std::unique_ptr<detail::ShapEngine> engine_;
   std::vector<double> values_;
 };
 

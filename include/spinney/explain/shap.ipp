@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "spinney/explain/shap.hpp"
-#include "spinney/explain/shap/forest_game.hpp"
+#include "spinney/explain/shap/shap_forest.hpp"
 
 namespace spinney {
 namespace detail {
@@ -28,7 +28,11 @@ SPINNEY_INLINE std::size_t count_shap_columns(const Model& model, const MatrixVi
 
 SPINNEY_INLINE void write_shap(const Model& model, const MatrixView& X, bool pairs,
                                const Execution& execution, double* out) {
-  ForestGame(model.forest()).explain(X, pairs, execution, out);
+  ShapForest(model.forest()).explain(X, pairs, execution, out);
+}
+
+inline std::unique_ptr<ShapEngine> engine_for_rows(const ShapForest& forest, const Model& model) {
+  return std::make_unique<ShapEngine>(forest.engine_for(1, false, engine_of(model).isa));
 }
 
 template <class Real>
@@ -40,25 +44,22 @@ MatrixView as_one_row(std::span<const Real> row) {
 
 SPINNEY_INLINE Explainer::Explainer(Model model)
     : model_(std::move(model)),
-      game_(std::make_shared<const detail::ForestGame>(
-          detail::ForestGame::for_single_rows(model_.forest()))),
-      player_(
-          std::make_unique<detail::RowPlayer>(game_->row_player(detail::engine_of(model_).isa))),
+      forest_(std::make_shared<const detail::ShapForest>(model_.forest())),
+      engine_(detail::engine_for_rows(*forest_, model_)),
       values_(model_.forest().outputs() *
               detail::shap_width(model_.schema().features.size(), false)) {}
 
 SPINNEY_INLINE Explainer::Explainer(const Explainer& other)
     : model_(other.model_),
-      game_(other.game_),
-      player_(
-          std::make_unique<detail::RowPlayer>(game_->row_player(detail::engine_of(model_).isa))),
+      forest_(other.forest_),
+      engine_(detail::engine_for_rows(*forest_, model_)),
       values_(other.values_.size()) {}
 
 SPINNEY_INLINE Explainer& Explainer::operator=(const Explainer& other) {
   Explainer copy(other);
   std::swap(model_, copy.model_);
-  game_.swap(copy.game_);
-  player_.swap(copy.player_);
+  forest_.swap(copy.forest_);
+  engine_.swap(copy.engine_);
   values_.swap(copy.values_);
   return *this;
 }
@@ -75,7 +76,8 @@ SPINNEY_INLINE std::span<const double> Explainer::shap_values(std::span<const fl
 
 SPINNEY_INLINE std::span<const double> Explainer::explain(const MatrixView& row) {
   detail::check_columns(model_.schema(), row.columns());
-  game_->explain(row, *player_, values_.data());
+  const detail::Row only = 0;
+  forest_->explain_rows(*engine_, row, {&only, 1}, false, values_.data());
   return values_;
 }
 

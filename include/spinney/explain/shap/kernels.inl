@@ -1,5 +1,6 @@
-// The passes that tree_game.hpp describes, with a row in each lane. Arrays hold `rows` items for
-// each node or slot in turn, and `rows` is a multiple of `lanes`.
+// The passes that shap_tree.hpp describes. In a batch each lane holds a row, and all hold one point
+// of the quadrature. For `one_row` each lane holds a point instead. Every number is rounded alike
+// either way. Arrays hold `rows` items for each node or slot in turn, a multiple of `lanes`.
 
 /// The side that each row takes at a numeric node with no rule for zeros.
 inline void compare_rows(const double* values, std::size_t rows, double threshold,
@@ -21,43 +22,97 @@ inline void mark_failed(const std::int64_t* earlier, std::int64_t wanted, std::s
   }
 }
 
-[[gnu::always_inline]] inline Doubles by_side(Int64s side, double left, double right,
-                                              double failed) {
-  const Doubles passed = side == 0 ? left - Doubles{} : right - Doubles{};
-  return side == failed_earlier ? failed - Doubles{} : passed;
+[[gnu::always_inline]] inline Doubles by_side(Int64s side, Doubles left, Doubles right,
+                                              Doubles failed) {
+  const Doubles passed = side == 0 ? left : right;
+  return side == failed_earlier ? failed : passed;
 }
 
-/// Down the tree, a slot gets the product of q, and a leaf's is multiplied by its value. Up again,
-/// it gets the sum over its leaves, and a node's terms gain its sides' sums times their change in
-/// r.
-inline void play_point(std::span<const GameNode> nodes, const GameStep* steps, double weight,
-                       const std::int64_t* sides, std::size_t rows, double* slots, double* terms) {
-  for (std::size_t i = 0; i < rows; i += lanes) store(slots + i, weight - Doubles{});
-  for (std::size_t n = 0; n < nodes.size(); ++n) {
-    const GameStep step = steps[n];
-    double* const left = slots + nodes[n].slots[0] * rows;
-    double* const right = slots + nodes[n].slots[1] * rows;
+/// One row's sides are stored once, and not for each lane.
+template <bool one_row>
+[[gnu::always_inline]] inline Int64s sides_at(const ShapPass& pass, std::size_t n, std::size_t i) {
+  return one_row ? Int64s{} + pass.sides[n] : load<Int64s>(pass.sides + n * pass.rows + i);
+}
+
+/// Gives each slot its product of q, times its value if it is a leaf. It also keeps each node's
+/// changes in r: for taking the left side, for taking the right, and for parting from either.
+template <bool one_row>
+inline void pass_down(const ShapPass pass, const QuadratureRule& rule, std::size_t point) {
+  const std::size_t rows = one_row ? lanes : pass.rows;
+  const Doubles t = one_row ? load<Doubles>(&rule.t[point]) : rule.t[point] - Doubles{};
+  const Doubles u = one_row ? load<Doubles>(&rule.u[point]) : rule.u[point] - Doubles{};
+  const Doubles weight =
+      one_row ? load<Doubles>(&rule.weights[point]) : rule.weights[point] - Doubles{};
+  const Doubles parted_r = -1 / u;
+  for (std::size_t i = 0; i < rows; i += lanes) store(pass.slots + i, weight);
+  for (std::size_t n = 0; n < pass.node_count; ++n) {
+    const ShapNode& node = pass.nodes[n];
+    const Doubles over_q = 1 / (rounded(node.cover * u) + t);
+    const Doubles r = rounded((1 - node.cover) * over_q);
+    // The product of q is multiplied by one of these for each side: if the row takes that side
+    // too, if it parts from it here, or if it failed an earlier question on the feature.
+    std::array<Doubles, 2> taken;
+    std::array<Doubles, 2> parted;
+    std::array<Doubles, 2> failed;
+    double* const changes = pass.changes + 3 * n * lanes;
+#pragma GCC unroll 2
+    for (std::size_t side = 0; side < 2; ++side) {
+      const double z = rounded(node.cover * node.shares[side]);
+      const Doubles parted_q = rounded(z * u);
+      const Doubles scale = over_q * node.values[side];
+      taken[side] = (parted_q + t) * scale;
+      parted[side] = parted_q * scale;
+      failed[side] = rounded(node.shares[side] * node.values[side]) - Doubles{};
+      store(changes + side * lanes, (1 - z) / (parted_q + t) - r);
+    }
+    store(changes + 2 * lanes, parted_r - r);
+    double* const left = pass.slots + node.slots[0] * rows;
+    double* const right = pass.slots + node.slots[1] * rows;
     for (std::size_t i = 0; i < rows; i += lanes) {
-      const auto side = load<Int64s>(sides + n * rows + i);
-      const auto above = load<Doubles>(slots + n * rows + i);
-      store(left + i, above * by_side(side, step.taken[0], step.parted[0], step.failed[0]));
-      store(right + i, above * by_side(side, step.parted[1], step.taken[1], step.failed[1]));
+      const Int64s side = sides_at<one_row>(pass, n, i);
+      const auto above = load<Doubles>(pass.slots + n * rows + i);
+      store(left + i, above * by_side(side, taken[0], parted[0], failed[0]));
+      store(right + i, above * by_side(side, parted[1], taken[1], failed[1]));
     }
   }
-  for (std::size_t n = nodes.size(); n-- > 0;) {
-    const GameStep step = steps[n];
-    const double* const lefts = slots + nodes[n].slots[0] * rows;
-    const double* const rights = slots + nodes[n].slots[1] * rows;
+}
+
+/// Gives each slot the sum over its leaves. A node's term gains each side's sum times its change
+/// in r, point by point.
+template <bool one_row>
+inline void pass_up(const ShapPass pass) {
+  const std::size_t rows = one_row ? lanes : pass.rows;
+  for (std::size_t n = pass.node_count; n-- > 0;) {
+    const auto taken_left = load<Doubles>(pass.changes + 3 * n * lanes);
+    const auto taken_right = load<Doubles>(pass.changes + (3 * n + 1) * lanes);
+    const auto parted = load<Doubles>(pass.changes + (3 * n + 2) * lanes);
+    const double* const lefts = pass.slots + pass.nodes[n].slots[0] * rows;
+    const double* const rights = pass.slots + pass.nodes[n].slots[1] * rows;
     for (std::size_t i = 0; i < rows; i += lanes) {
-      const auto side = load<Int64s>(sides + n * rows + i);
+      const Int64s side = sides_at<one_row>(pass, n, i);
       const auto left = load<Doubles>(lefts + i);
       const auto right = load<Doubles>(rights + i);
-      const Doubles term =
-          rounded(rounded(left * by_side(side, step.taken_change[0], step.parted_change, 0)) +
-                  rounded(right * by_side(side, step.parted_change, step.taken_change[1], 0)));
-      store(slots + n * rows + i, left + right);
-      store(terms + n * rows + i, load<Doubles>(terms + n * rows + i) + term);
+      const Doubles term = rounded(rounded(left * by_side(side, taken_left, parted, Doubles{})) +
+                                   rounded(right * by_side(side, parted, taken_right, Doubles{})));
+      store(pass.slots + n * rows + i, left + right);
+      if constexpr (one_row) {
+        double total = pass.terms[n];
+#pragma GCC unroll 8
+        for (std::size_t lane = 0; lane < lanes; ++lane) total += term[lane];
+        pass.terms[n] = total;
+      } else {
+        store(pass.terms + n * rows + i, load<Doubles>(pass.terms + n * rows + i) + term);
+      }
     }
+  }
+}
+
+/// Adds to the terms what the rule's `points` give.
+template <bool one_row>
+inline void integrate(const ShapPass& pass, const QuadratureRule& rule, Range points) {
+  for (std::size_t point = points.begin; point < points.end; point += one_row ? lanes : 1) {
+    pass_down<one_row>(pass, rule, point);
+    pass_up<one_row>(pass);
   }
 }
 
@@ -68,12 +123,14 @@ inline void add_terms(const double* terms, std::size_t rows, double* totals) {
 }
 
 /// Adds a node's terms, times the change in r on a branch above it.
-inline void add_pair_terms(const double* terms, const GameStep& above, std::size_t branch_side,
-                           const std::int64_t* sides_above, std::size_t rows, double* totals) {
-  const double if_left = branch_side == 0 ? above.taken_change[0] : above.parted_change;
-  const double if_right = branch_side == 1 ? above.taken_change[1] : above.parted_change;
-  for (std::size_t i = 0; i < rows; i += lanes) {
-    const Doubles change = by_side(load<Int64s>(sides_above + i), if_left, if_right, 0);
+inline void add_pair_terms(const ShapPass& pass, const double* terms, Branch above,
+                           double* totals) {
+  const double* const changes = pass.changes + 3 * lanes * above.node;
+  const auto if_left = load<Doubles>(changes + (above.side == 0 ? 0 : 2) * lanes);
+  const auto if_right = load<Doubles>(changes + (above.side == 1 ? 1 : 2) * lanes);
+  for (std::size_t i = 0; i < pass.rows; i += lanes) {
+    const Doubles change =
+        by_side(sides_at<false>(pass, above.node, i), if_left, if_right, Doubles{});
     store(totals + i, load<Doubles>(totals + i) + rounded(load<Doubles>(terms + i) * change));
   }
 }

@@ -4,24 +4,24 @@
 // exactly.
 
 #include <cstddef>
-#include <map>
 #include <numbers>
 #include <utility>
 #include <vector>
 
-#include "spinney/base/math/math.hpp"
+#include "spinney/model/link.hpp"
 
 namespace spinney::detail {
 
-struct QuadraturePoint {
-  double t;
+/// Each list is padded to whole vectors, with points of no weight.
+struct QuadratureRule {
+  std::vector<double> t;
   /// 1 - t
-  double u;
-  double weight;
+  std::vector<double> u;
+  std::vector<double> weights;
 };
 
-/// By their number of points.
-using QuadratureRules = std::map<std::size_t, std::vector<QuadraturePoint>>;
+/// By their number of points. Those that no tree needs are empty.
+using QuadratureRules = std::vector<QuadratureRule>;
 
 /// P_n(x) and its derivative, by (k + 1) P_(k+1) = (2k + 1) x P_k - k P_(k-1).
 inline std::pair<double, double> legendre(double n, double x) {
@@ -48,22 +48,23 @@ inline double cosine(double angle) {
 }
 
 /// The points are the roots of P_n, found by Newton's method from close guesses.
-inline std::vector<QuadraturePoint> quadrature(std::size_t count) {
+inline QuadratureRule quadrature(std::size_t count) {
   using math::product, math::quotient, math::sum;
   const auto n = static_cast<double>(count);
-  std::vector<QuadraturePoint> points;
+  const std::size_t padded = round_up(count, row_padding);
+  QuadratureRule rule{std::vector(padded, 0.5), std::vector(padded, 0.5), std::vector(padded, 0.0)};
   for (std::size_t i = 0; i < count; ++i) {
     double x = cosine(product(std::numbers::pi, quotient(static_cast<double>(i) + 0.75, n + 0.5)));
     for (int step = 0; step < 6; ++step) {
       const auto [value, slope] = legendre(n, x);
       x = sum(x, -quotient(value, slope));
     }
-    const double t = product(0.5, sum(1, x));
-    const double u = product(0.5, sum(1, -x));
+    const double t = rule.t[i] = product(0.5, sum(1, x));
+    const double u = rule.u[i] = product(0.5, sum(1, -x));
     const double slope = product(2, legendre(n, x).second);
-    points.push_back({t, u, quotient(1, product(product(t, u), product(slope, slope)))});
+    rule.weights[i] = quotient(1, product(product(t, u), product(slope, slope)));
   }
-  return points;
+  return rule;
 }
 
 }  // namespace spinney::detail
