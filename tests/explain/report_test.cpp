@@ -59,6 +59,34 @@ TEST_CASE("a classifier's report leads with its areas, calibration and threshold
   check_contains(html_report(model, {x, 0 * y}), {"None of these rows are of class 1"});
 }
 
+TEST_CASE("a report does not lose sight of a rare class", "[explain]") {
+  constexpr int rows = 40'000;
+  const Eigen::VectorXd a =
+      Eigen::VectorXd::NullaryExpr(rows, [](auto i) { return i % 4000 == 7; });
+  const Link link = GENERATE(Link::sigmoid, Link::identity);
+  Forest forest{{{{"a"}}}, link, {0}, {staircase({link == Link::sigmoid ? -9.0 : 0.0, 1})}};
+  set_origin(forest, {.own_loss = link == Link::sigmoid ? "binary" : "l1"});
+  const Model model(forest);
+  const std::string words = words_in(html_report(model, {a, a}));
+  const std::size_t cell = words.rfind('|', words.find(" ± ", words.find("shuffled: "))) + 1;
+  const double on_all = permutation_importance(model, {a, a}).overall[0].mean;
+  CHECK(std::stod(words.substr(cell)) == Approx(on_all).epsilon(0.1));
+  if (link == Link::sigmoid) check_contains(words, {"|0.025% of these rows"});
+}
+
+TEST_CASE("accuracy has its baseline, and a confusion table its threshold", "[explain]") {
+  const Eigen::VectorXd x = Eigen::VectorXd::NullaryExpr(100, [](auto i) { return i % 2; });
+  const Eigen::VectorXd y = Eigen::VectorXd::NullaryExpr(100, [](auto i) { return i % 20 == 1; });
+  Forest forest{{{{"x"}}}, Link::sigmoid, {0}, {staircase({-9, -2})}};
+  check_in_order(
+      words_in(html_report(Model(forest), {x, y})),
+      {"|0.95|accuracy|0.95|accuracy of the commonest class|", "above a probability of 0.5",
+       "|0.0%|0.0%|0.0%|", "from a probability of 0.1 up", "|10.0%|100.0%|18.2%|"});
+  forest.class_threshold = 0.05;
+  check_contains(words_in(html_report(Model(forest), {x, y})),
+                 {"|0.55|accuracy|", "above a probability of 0.05", "|10.0%|100.0%|18.2%|"});
+}
+
 TEST_CASE("a regression's report has its errors, and the coverage that it claims", "[explain]") {
   const Eigen::VectorXd x = Eigen::VectorXd::Zero(100);
   const Eigen::VectorXd y = Eigen::VectorXd::LinSpaced(100, 1, 100);

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -39,11 +40,24 @@ struct PermutationImportance {
   std::vector<Warning> warnings = {};
 };
 
+namespace detail {
+
+/// For a sample whose rows each stand for so many of the table's, which their weights include. A
+/// shuffled row then also counts by how many the row that gave it its value stands for.
+PermutationImportance permutation_importance_of_sample(const Model& model, const LabelledRows& rows,
+                                                       std::span<const double> represented,
+                                                       const PermutationOptions& options,
+                                                       const Execution& execution);
+
+}  // namespace detail
+
 /// Use held-out rows: on the training rows, a feature that fitted noise seems to help.
 /// Each row keeps its own label, weight, offsets and group.
-PermutationImportance permutation_importance(const Model& model, const LabelledRows& rows,
-                                             const PermutationOptions& options = {},
-                                             const Execution& execution = {});
+inline PermutationImportance permutation_importance(const Model& model, const LabelledRows& rows,
+                                                    const PermutationOptions& options = {},
+                                                    const Execution& execution = {}) {
+  return detail::permutation_importance_of_sample(model, rows, {}, options, execution);
+}
 
 }  // namespace spinney
 

@@ -12,8 +12,7 @@
 #include "spinney/explain/rows.hpp"
 #include "spinney/metric/evaluate.hpp"
 
-namespace spinney {
-namespace detail {
+namespace spinney::detail {
 
 /// The rows of one class that have any weight.
 struct ClassRows {
@@ -50,6 +49,16 @@ inline std::vector<double> shuffled_among_weighty(std::vector<double> column,
   return column;
 }
 
+/// Each row's weight, times the rows that are represented by the one that gives it its value.
+inline std::vector<double> weights_of_pairs(const Targets& targets,
+                                            std::span<const double> represented,
+                                            const RandomStream& random) {
+  std::vector<double> weights =
+      shuffled_among_weighty({represented.begin(), represented.end()}, targets, random);
+  for (std::size_t row = 0; row < weights.size(); ++row) weights[row] *= targets.weight(row);
+  return weights;
+}
+
 inline Worsening summarise(const std::vector<double>& changes) {
   const auto count = static_cast<double>(changes.size());
   double total = 0;
@@ -60,57 +69,59 @@ inline Worsening summarise(const std::vector<double>& changes) {
   return {mean, count > 1 ? std::sqrt(math::quotient(squares, count - 1)) : 0};
 }
 
-}  // namespace detail
-
-SPINNEY_INLINE PermutationImportance permutation_importance(const Model& model,
-                                                            const LabelledRows& rows,
-                                                            const PermutationOptions& options,
-                                                            const Execution& execution) {
-  detail::check_option(options.repeats >= 1, "repeats", "at least 1", options.repeats);
-  detail::check_rows(model, rows, detail::count_labels(model, rows));
-  const Targets targets = detail::targets_of(rows, detail::count_labels(model, rows));
+SPINNEY_INLINE PermutationImportance permutation_importance_of_sample(
+    const Model& model, const LabelledRows& rows, std::span<const double> represented,
+    const PermutationOptions& options, const Execution& execution) {
+  check_option(options.repeats >= 1, "repeats", "at least 1", options.repeats);
+  check_rows(model, rows, count_labels(model, rows));
+  const Targets targets = targets_of(rows, count_labels(model, rows));
   std::vector<Warning> warnings;
-  detail::warn_of_lacks(model, rows, "the rows", warnings);
-  const Metric metric =
-      options.metric ? *options.metric : detail::own_metric(model, targets, warnings);
-  const bool by_class =
-      detail::erased(metric).is_mean_over_rows() && detail::labels_are_classes(model, targets);
-  const auto groups = detail::rows_by_class(targets, by_class ? model.forest().classes() : 0);
-  detail::WhatIf what_if = detail::WhatIf::on(model, rows, execution);
+  warn_of_lacks(model, rows, "the rows", warnings);
+  const Metric metric = options.metric ? *options.metric : own_metric(model, targets, warnings);
+  const bool by_class = represented.empty() && erased(metric).is_mean_over_rows() &&
+                        labels_are_classes(model, targets);
+  const auto groups = rows_by_class(targets, by_class ? model.forest().classes() : 0);
+  WhatIf what_if = WhatIf::on(model, rows, execution);
 
-  // The metric on each class's rows, and last on all.
-  const auto measure = [&](std::size_t feature, std::span<const double> values) {
-    const Eigen::MatrixXd p = what_if.predict({.raw = metric.reads_raw_scores()}, feature, values);
-    const double overall = detail::evaluate_on(rows, metric, p);
+  const auto predict = [&](std::size_t feature, std::span<const double> values) {
+    return read_by(metric, model,
+                   what_if.predict({.raw = metric.reads_raw_scores()}, feature, values));
+  };
+  // The metric on each class's rows, and last on all, which count by these `weights`.
+  const auto measure = [&](const Eigen::MatrixXd& p, const Numbers& weights) {
     std::vector<double> results;
     results.reserve(groups.size() + 1);
-    for (const detail::ClassRows& group : groups) {
+    const double overall = evaluate(metric, p, rows.labels, weights, rows.group_sizes);
+    for (const ClassRows& group : groups) {
       Eigen::MatrixXd own(std::ssize(group.rows), p.cols());
-      for (Eigen::Index i = 0; i < own.rows(); ++i)
-        own.row(i) = p.row(group.rows[detail::to_size(i)]);
+      for (Eigen::Index i = 0; i < own.rows(); ++i) own.row(i) = p.row(group.rows[to_size(i)]);
       results.push_back(own.rows() == 0 ? 0 : evaluate(metric, own, group.labels, group.weights));
     }
     results.push_back(overall);
     return results;
   };
 
-  const std::vector<double> baselines = measure(0, {});
+  const Eigen::MatrixXd unshuffled = predict(0, {});
+  const std::vector<double> baselines = measure(unshuffled, rows.weights);
   const std::vector<double> splits = split_count_importance(model).overall;
   std::vector table(baselines.size(), std::vector<Worsening>(splits.size()));
   for (std::size_t j = 0; j < splits.size(); ++j) {
     if (splits[j] == 0) continue;
-    const std::vector<double> column = detail::column_of(rows.X, j, model.forest().absent_value());
+    const std::vector<double> column = column_of(rows.X, j, model.forest().absent_value());
     std::vector<std::vector<double>> changes(baselines.size());
     for (std::uint64_t repeat = 0; repeat < static_cast<std::uint64_t>(options.repeats); ++repeat) {
-      const detail::RandomStream random(options.seed, detail::Purpose::shuffle, repeat << 32 | j);
-      const std::vector<double> results =
-          measure(j, detail::shuffled_among_weighty(column, targets, random));
-      for (std::size_t g = 0; g < results.size(); ++g) {
-        changes[g].push_back(metric.higher_is_better() ? baselines[g] - results[g]
-                                                       : results[g] - baselines[g]);
-      }
+      const RandomStream random(options.seed, Purpose::shuffle, repeat << 32 | j);
+      const Numbers weights =
+          represented.empty() ? rows.weights : weights_of_pairs(targets, represented, random);
+      const std::vector<double> before =
+          represented.empty() ? baselines : measure(unshuffled, weights);
+      const std::vector<double> after =
+          measure(predict(j, shuffled_among_weighty(column, targets, random)), weights);
+      for (std::size_t g = 0; g < after.size(); ++g)
+        changes[g].push_back(metric.higher_is_better() ? before[g] - after[g]
+                                                       : after[g] - before[g]);
     }
-    for (std::size_t g = 0; g < table.size(); ++g) table[g][j] = detail::summarise(changes[g]);
+    for (std::size_t g = 0; g < table.size(); ++g) table[g][j] = summarise(changes[g]);
   }
   std::vector<Worsening> overall = std::move(table.back());
   table.pop_back();
@@ -118,4 +129,4 @@ SPINNEY_INLINE PermutationImportance permutation_importance(const Model& model,
           std::move(warnings)};
 }
 
-}  // namespace spinney
+}  // namespace spinney::detail

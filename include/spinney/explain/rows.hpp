@@ -8,7 +8,9 @@
 #include <vector>
 
 #include "spinney/base/parallel/workers.hpp"
+#include "spinney/metric/accuracy.hpp"
 #include "spinney/metric/evaluate.hpp"
+#include "spinney/metric/f1.hpp"
 #include "spinney/model.hpp"
 #include "spinney/table/labelled_rows.hpp"
 #include "spinney/table/targets.hpp"
@@ -85,6 +87,16 @@ inline void warn_of_lacks(const Model& model, const LabelledRows& rows, std::str
 inline double evaluate_on(const LabelledRows& rows, const Metric& metric,
                           const Eigen::MatrixXd& predictions) {
   return evaluate(metric, predictions, rows.labels, rows.weights, rows.group_sizes);
+}
+
+/// What the metric should read of the model's predictions. One that counts right answers cuts at
+/// 0.5, so it gets the classes if the model cuts elsewhere.
+inline Eigen::MatrixXd read_by(const Metric& metric, const Model& model, Eigen::MatrixXd p) {
+  const double threshold = model.forest().class_threshold;
+  const bool cuts = metric.name() == Accuracy::name || metric.name() == F1::name;
+  if (!cuts || threshold == 0.5 || model.outputs() > 1) return p;
+  for (double& x : std::span(p.data(), to_size(p.size()))) x = likeliest_class({&x, 1}, threshold);
+  return p;
 }
 
 /// One worker's dense copy of a few rows, by column. Columns are padded to whole vectors.

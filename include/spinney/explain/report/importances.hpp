@@ -27,8 +27,9 @@ inline double greatest_size(const std::vector<double>& values) {
 }
 
 inline ImportanceColumn permutation_column(const Subject& s, const Sample& sample) {
-  const PermutationImportance found = permutation_importance(
-      s.model, sample.rows(), {.metric = s.metrics[0], .seed = s.options.seed}, s.execution);
+  const PermutationImportance found = permutation_importance_of_sample(
+      s.model, sample.rows(), sample.represented, {.metric = s.metrics[0], .seed = s.options.seed},
+      s.execution);
   const char* change = s.metrics[0].higher_is_better() ? "fall" : "rise";
   ImportanceColumn column{concat("shuffled: ", change, " in ", found.metric), {}};
   for (const Worsening& worsening : found.overall) {
@@ -87,8 +88,11 @@ inline Html importances(const Subject& s) {
   std::string method;
   if (s.audit) columns.push_back({"realised fall in loss", realised.overall});
   if (s.can_score(s.rows)) {
-    const Sample sample(s.rows, 2000, s.forest(), s.options.seed,
-                        erased(s.metrics[0]).needs_groups());
+    using enum Sample::Kind;
+    const auto kind = erased(s.metrics[0]).needs_groups() ? whole_groups
+                      : s.classifies()                    ? by_class
+                                                          : by_label;
+    const Sample sample(s.rows, 2000, s.forest(), s.options.seed, kind);
     columns.push_back(permutation_column(s, sample));
     method = concat(" Shuffling is repeated five times, on ",
                     counted(sample.weights.size(), "row", "rows"), ".");

@@ -82,9 +82,12 @@ inline Html warning_list(const std::vector<Warning>& warnings) {
   return list;
 }
 
-/// To a tenth of a percent.
+/// To a tenth of a percent, or closer if the share would pass for none or for all.
 inline std::string percent_text(double share) {
   const long tenths = std::lround(1000 * share);
+  constexpr double rounding = 1e-12;
+  if (tenths == 0 && share > 0) return concat(number_text(100 * share, 2), "%");
+  if (tenths == 1000 && share < 1 - rounding) return "over 99.9%";
   return concat(tenths / 10, ".", tenths % 10, "%");
 }
 

@@ -57,8 +57,11 @@ inline void find_figures(Subject& s) {
   s.predictions = what_if.predict({});
   if (s.can_score(s.rows)) {
     const std::vector<double> values = measure(s, s.rows, what_if, s.model.rounds());
-    for (std::size_t m = 0; m < values.size(); ++m)
+    for (std::size_t m = 0; m < values.size(); ++m) {
       s.figures.push_back({s.metrics[m].name(), values[m]});
+      if (s.metrics[m].name() == Accuracy::name && s.classifies())
+        s.figures.push_back({"accuracy of the commonest class", s.commonest_share()});
+    }
   }
   if (s.classifies()) add_areas(s);
   if (s.targets().columns == 2) {

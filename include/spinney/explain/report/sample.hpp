@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "spinney/base/math/random.hpp"
@@ -19,11 +20,21 @@ struct Sample {
   std::vector<double> weights;
   Eigen::MatrixXd offsets;
   std::vector<std::size_t> group_sizes;
+  /// How many rows each stands for, if that differs among them. The weights include it.
+  std::vector<double> represented;
 
-  /// Of the rows that have weight: at most `most`, and fewer of wide data. Whole groups come to
-  /// about as many.
+  enum class Kind : std::uint8_t {
+    rows,
+    whole_groups,
+    /// A rare class gets more than its share of the rows, each with less weight.
+    by_class,
+    /// So do the lowest and the highest labels.
+    by_label
+  };
+
+  /// It takes about `most` of the rows that have weight, and fewer of wide data.
   Sample(const LabelledRows& data, std::size_t most, const Forest& forest, std::uint64_t seed,
-         bool whole_groups = false) {
+         Kind kind = Kind::rows) {
     const Targets targets = targets_of(data, columns_for(data.labels, data.X.rows()));
     std::vector<Row> all = rows_in({0, data.X.rows()});
     std::erase_if(all, [&](Row row) { return targets.weight(row) == 0; });
@@ -31,7 +42,7 @@ struct Sample {
     const std::size_t wanted = std::min({most, fitting, all.size()});
     const RandomStream random(seed, Purpose::report_sample);
     std::vector<Row> rows;
-    if (whole_groups) {
+    if (kind == Kind::whole_groups) {
       const std::vector<std::size_t> starts = starts_among(all, data);
       const std::size_t groups = starts.size() - 1;
       const std::size_t count = ceil_div(groups * wanted, all.size());
@@ -40,10 +51,12 @@ struct Sample {
         group_sizes.push_back(starts[group + 1] - starts[group]);
         rows.insert(rows.end(), all.data() + starts[group], all.data() + starts[group + 1]);
       }
-    } else {
+    } else if (kind == Kind::rows || wanted == all.size()) {
       rows.resize(wanted);
       for (std::size_t i = 0; i < wanted; ++i)
         rows[i] = all[random.stratified(i, wanted, all.size())];
+    } else {
+      rows = draw_by_strata(std::move(all), targets, kind, wanted, random);
     }
     copy(data, rows, forest);
   }
@@ -61,6 +74,35 @@ struct Sample {
     return starts;
   }
 
+  /// Each stratum gets its share of the `wanted` rows, and at least half of an equal share.
+  std::vector<Row> draw_by_strata(std::vector<Row> all, const Targets& targets, Kind kind,
+                                  std::size_t wanted, const RandomStream& random) {
+    std::ranges::sort(all, {}, [&](Row row) { return std::pair(targets.labels[row], row); });
+    std::vector<std::size_t> starts{0};
+    if (kind == Kind::by_label) starts = {0, wanted / 6, all.size() - wanted / 6};
+    for (std::size_t i = 1; kind == Kind::by_class && i < all.size(); ++i) {
+      if (targets.labels[all[i]] != targets.labels[all[i - 1]]) starts.push_back(i);
+    }
+    const std::size_t least = ceil_div(wanted, 2 * starts.size());
+    starts.push_back(all.size());
+    std::vector<std::pair<Row, double>> drawn;
+    for (std::size_t s = 0; s + 1 < starts.size(); ++s) {
+      const std::size_t size = starts[s + 1] - starts[s];
+      const std::size_t count = std::min(size, std::max(least, size * wanted / all.size()));
+      for (std::size_t i = 0; i < count; ++i) {
+        drawn.emplace_back(all[starts[s] + random.stratified(i, count, size)],
+                           static_cast<double>(size) / static_cast<double>(count));
+      }
+    }
+    std::ranges::sort(drawn);
+    std::vector<Row> rows;
+    for (const auto& [row, others] : drawn) {
+      rows.push_back(row);
+      represented.push_back(others);
+    }
+    return rows;
+  }
+
   void copy(const LabelledRows& data, const std::vector<Row>& rows, const Forest& forest) {
     const Targets targets = targets_of(data, columns_for(data.labels, data.X.rows()));
     const std::span<const double> given = data.offsets.span();
@@ -71,7 +113,7 @@ struct Sample {
       const Row row = rows[to_size(i)];
       for (Eigen::Index k = 0; k < labels.cols(); ++k)
         labels(i, k) = targets.column(to_size(k)).labels[row];
-      weights.push_back(targets.weight(row));
+      weights.push_back(targets.weight(row) * (represented.empty() ? 1 : represented[to_size(i)]));
       for (Eigen::Index k = 0; k < offsets.cols(); ++k)
         offsets(i, k) = given[to_size(k) * data.X.rows() + row];
     }

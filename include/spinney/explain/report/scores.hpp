@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "spinney/explain/model_loss.hpp"
+#include "spinney/explain/report/classifier.hpp"
 #include "spinney/explain/report/plot.hpp"
 #include "spinney/explain/report/subject.hpp"
 #include "spinney/metric/confusion.hpp"
@@ -23,7 +24,7 @@ inline std::vector<double> measure(const Subject& s, const LabelledRows& rows, W
   for (const Metric& metric : s.metrics) {
     values.push_back(metric.reads_raw_scores()
                          ? evaluate_on(rows, metric, what_if.predict({rounds, true}))
-                         : evaluate_on(rows, metric, p));
+                         : evaluate_on(rows, metric, read_by(metric, s.model, p)));
   }
   return values;
 }
@@ -93,11 +94,9 @@ inline Html learning_curves(const Subject& s) {
               "</div>");
 }
 
-inline Html confusion_matrix(const Subject& s) {
-  if (!s.classifies()) return {};
-  std::vector<int> predicted(s.rows.X.rows());
-  for (Eigen::Index i = 0; i < s.predictions.rows(); ++i)
-    predicted[to_size(i)] = s.likeliest_class_of(i);
+/// `rule` says how the classes were `predicted`.
+inline Html confusion_table(const Subject& s, const std::vector<int>& predicted,
+                            const std::string& rule) {
   const Confusion confusion(static_cast<int>(s.forest().classes()), s.rows.labels, predicted,
                             s.rows.weights);
   std::vector<double> mistakes(to_size(confusion.classes()));
@@ -120,18 +119,43 @@ inline Html confusion_matrix(const Subject& s) {
                         concat(name(row), " taken for ", name(column)));
     }
     for (const double figure : {confusion.precision(k), confusion.recall(k), confusion.f1(k)}) {
-      body += html("<td>", number_text(100 * figure, 3), "%</td>");
+      body += html("<td>", percent_text(figure), "</td>");
     }
     body += html("</tr>");
   }
   return html(
       note(concat(
-          "Accuracy ", number_text(confusion.accuracy()), ", macro F1 ",
+          rule, " Accuracy ", number_text(confusion.accuracy()), ", against ",
+          number_text(s.commonest_share()), " for always answering the commonest class. Macro F1 ",
           number_text(confusion.macro_f1()), ", weighted F1 ", number_text(confusion.weighted_f1()),
           ". Shading is the share of the true class.",
           shown.size() < mistakes.size() ? " These are the classes with the most mistakes." : "")),
       table(html(header, "<th>precision</th><th>recall</th><th>F1</th>"), body,
             shown.size() > 8 ? "heat" : "heat roomy"));
+}
+
+/// A model with one output also gets a table at the threshold with the best F1.
+inline Html confusion_matrix(const Subject& s) {
+  if (!s.classifies()) return {};
+  std::vector<int> own(s.rows.X.rows());
+  for (Eigen::Index i = 0; i < s.predictions.rows(); ++i) own[to_size(i)] = s.likeliest_class_of(i);
+  if (s.model.outputs() > 1)
+    return confusion_table(s, own, "Each row is taken for its likeliest class.");
+
+  const std::string taken = concat("Rows are taken for ", class_text(s.forest().schema, 1));
+  const std::string rule =
+      concat(taken, " above a probability of ", s.forest().class_threshold, ", as the model does.");
+  const Forecasts forecasts = Forecasts::of_class(s, 1);
+  if (!forecasts.has_both()) return confusion_table(s, own, rule);
+  const double threshold = best_threshold(forecasts);
+  std::vector<int> best(own.size());
+  for (Eigen::Index i = 0; i < s.predictions.rows(); ++i)
+    best[to_size(i)] = s.predictions(i) >= threshold ? 1 : 0;
+  if (best == own) return confusion_table(s, own, rule + " No threshold has a better F1 here.");
+  return html(confusion_table(s, own, rule),
+              confusion_table(s, best,
+                              concat(taken, " from a probability of ", threshold,
+                                     " up, which has the best F1 here.")));
 }
 
 }  // namespace spinney::detail::report

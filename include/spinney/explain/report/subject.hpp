@@ -63,7 +63,17 @@ struct Subject {
   }
   [[nodiscard]] int likeliest_class_of(Eigen::Index row) const {
     const std::vector<double> own(predictions.row(row).begin(), predictions.row(row).end());
-    return likeliest_class(own);
+    return likeliest_class(own, forest().class_threshold);
+  }
+  /// The accuracy of always answering the commonest class, for rows whose labels are classes.
+  [[nodiscard]] double commonest_share() const {
+    const Targets own = targets();
+    std::vector<double> weights(forest().classes());
+    for (std::size_t row = 0; row < own.rows(); ++row) {
+      if (own.weight(row) > 0)
+        weights[static_cast<std::size_t>(own.labels[row])] += own.weight(row);
+    }
+    return std::ranges::max(weights) / std::accumulate(weights.begin(), weights.end(), 0.0);
   }
   [[nodiscard]] bool can_score(const LabelledRows& these) const {
     return !metrics.empty() &&
