@@ -4,7 +4,7 @@ Raw scores must have the program's very bits, unless the model is so long that t
 trees in groups. In some rows each input in turn is moved along the whole line of doubles, and
 wherever the scores change, the two neighbouring doubles are compared. That finds the thresholds on
 derived columns too. LightGBM's and XGBoost's models are compared on their stored rows, which stand
-at and around each threshold.
+at and around each threshold. ONNX's reference evaluator scores a few of the rows too.
 """
 
 import gzip
@@ -17,6 +17,7 @@ from pathlib import Path
 
 import numpy as np
 import onnx
+import onnx.reference
 import onnxruntime
 
 TESTS = Path(__file__).parents[1]
@@ -62,6 +63,7 @@ class Export:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # with more, it sums the trees in another order
         self.session = onnxruntime.InferenceSession(work / "onnx", options)
+        self.reference = onnx.reference.ReferenceEvaluator(str(work / "onnx"))
         entries = self.session.get_modelmeta().custom_metadata_map
         self.metadata = {key: json.loads(text) for key, text in entries.items()}
         assert [output.name for output in self.session.get_outputs()][0] == "predictions"
@@ -86,6 +88,12 @@ class Export:
         theirs = self.score(x, "predictions")  # by another exp and log
         np.testing.assert_allclose(theirs, ours(), max(1e-14, rounding), err_msg=str(self.path))
         np.testing.assert_allclose(self.score(x[:1]), raw[:1], 0, rounding)
+        few = x[:: len(x) // 8 + 1]  # the reference evaluator is slow
+        if not in_groups:
+            with np.errstate(all="ignore"):
+                plain = self.reference.run(["predictions"], {"features": few})[0]
+            expected = self.score(few, "predictions")
+            np.testing.assert_allclose(plain, expected, 1e-12, 1e-12, err_msg=str(self.path))
         assert self.score(x[:0], "predictions").shape == (0, theirs.shape[1])
         return len(x)
 

@@ -44,6 +44,15 @@ struct Tensor {
     tensor.add_enum(2, static_cast<std::int32_t>(type));
     tensor.add_bytes(9, raw.bytes);
   }
+
+  /// A scalar, which has no dimension.
+  Tensor(Type type, std::int64_t number) {
+    ByteWriter raw;
+    raw.fields(number);
+    protozero::pbf_writer tensor(bytes);
+    tensor.add_enum(2, static_cast<std::int32_t>(type));
+    tensor.add_bytes(9, raw.bytes);
+  }
 };
 
 /// An encoded AttributeProto.
@@ -125,7 +134,9 @@ class Graph {
     return matrices.size() == 1 ? matrices[0] : apply("Sum", matrices);
   }
   /// Along each row, from its first column on.
-  Value running_sums(const Value& matrix) { return apply("CumSum", {matrix, integer(1)}); }
+  Value running_sums(const Value& matrix) {
+    return apply("CumSum", {matrix, constant({Type::int64, std::int64_t{1}})});
+  }
 
   // onnxruntime drops an Add whose constant is 0 as a float, and a Mul whose constant is 1 as one.
   Value plus(const Value& x, const std::vector<double>& terms) {

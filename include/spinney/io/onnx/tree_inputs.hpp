@@ -19,6 +19,8 @@ class TreeInputs {
  public:
   /// What a prepared column holds for a value that is no category.
   static constexpr double no_code = -1;
+  /// This is added to every code, since ONNX's reference evaluator ends a set at a member of 0.
+  static constexpr double code_shift = 1;
 
   explicit TreeInputs(const Forest& forest) {
     for (const Tree& tree : forest.trees) {
@@ -80,7 +82,7 @@ class TreeInputs {
         graph.apply("Or", {graph.apply("Less", {x, graph.number(lowest)}),
                            graph.apply("GreaterOrEqual", {x, graph.number(0x1p31)})});
     const Value whole = graph.apply("Floor", {graph.apply("Abs", {x})});
-    return graph.apply("Where", {is_none, graph.number(no_code), whole});
+    return graph.apply("Where", {is_none, graph.number(no_code), graph.plus(whole, {code_shift})});
   }
 
   std::array<std::vector<std::int64_t>, prepared.size()> sources_;

@@ -32,14 +32,18 @@ class Ensemble {
     // onnxruntime may merge a set with the one on its false side, if they read the same column, and
     // then loses where the second sends NaN.
     std::vector<std::size_t> copies(tree.nodes.size());
-    for (std::size_t n = 0; n < tree.nodes.size(); ++n) {
+    // ONNX's reference evaluator reads the sets depth first, and onnxruntime in the nodes' order.
+    const std::vector<std::size_t> order = depth_first(tree);
+    std::vector<std::int32_t> ids(order.size());
+    for (std::int32_t id = first_node; const std::size_t n : order) ids[n] = id++;
+    for (const std::size_t n : order) {
       const Node& node = tree.nodes[n];
       if (node.categorical && !is_leaf(node.right) && tree.node_at(node.right).categorical)
         copies[to_size(node.right)] = 1 - copies[n];
       add_question(tree, node, copies[n]);
       for (const auto& [side, child] : {std::pair{&left_, node.left}, {&right_, node.right}}) {
         side->are_leaves.push_back(is_leaf(child) ? 1 : 0);
-        side->ids.push_back(is_leaf(child) ? first_leaf + ~child : first_node + child);
+        side->ids.push_back(is_leaf(child) ? first_leaf + ~child : ids[to_size(child)]);
       }
     }
   }
@@ -71,6 +75,19 @@ class Ensemble {
     std::vector<std::int32_t> ids;
   };
 
+  /// Each node comes before its left subtree, and that before its right one.
+  static std::vector<std::size_t> depth_first(const Tree& tree) {
+    std::vector<std::size_t> order;
+    for (std::vector<std::int32_t> waiting{tree.root()}; !waiting.empty();) {
+      const std::int32_t at = waiting.back();
+      waiting.pop_back();
+      if (is_leaf(at)) continue;
+      order.push_back(to_size(at));
+      waiting.insert(waiting.end(), {tree.node_at(at).right, tree.node_at(at).left});
+    }
+    return order;
+  }
+
   void add_question(const Tree& tree, const Node& node, std::size_t copy) {
     columns_.push_back(inputs_.column_for(node, copy));
     nan_goes_left_.push_back(tree.goes_left(node, math::nan) ? 1 : 0);
@@ -79,7 +96,8 @@ class Ensemble {
     modes_.push_back(is_set ? is_member : at_most);
     thresholds_.push_back(node.categorical ? TreeInputs::no_code - 1 : node.threshold);
     if (!is_set) return;
-    for (const std::int32_t code : tree.left_categories(node)) members_.push_back(code);
+    for (const std::int32_t code : tree.left_categories(node))
+      members_.push_back(code + TreeInputs::code_shift);
     members_.push_back(math::nan);
   }
 
