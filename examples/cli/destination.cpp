@@ -1,32 +1,11 @@
 #include "cli/destination.hpp"
 
-#include <unistd.h>
-
-#include <cerrno>
-#include <cstdlib>
-#include <cstring>
 #include <filesystem>
+#include <spinney/model.hpp>
 
 #include "cli/refusal.hpp"
 
 namespace cli {
-namespace {
-
-/// A file is saved beside its place and then renamed, so it is the folder that must take it.
-/// Only trying tells: permissions say nothing of a full disk, or to root. Sets `errno`.
-bool can_write(const std::filesystem::path& out) {
-  namespace fs = std::filesystem;
-  if (fs::exists(out) && !fs::is_regular_file(out)) return access(out.c_str(), W_OK) == 0;
-  std::string trial = fs::weakly_canonical(fs::absolute(out)).parent_path() / ".spinney-XXXXXX";
-  const int file = mkstemp(trial.data());
-  if (file < 0) return false;
-  unlink(trial.c_str());
-  const bool written = write(file, "", 1) == 1;
-  close(file);
-  return written;
-}
-
-}  // namespace
 
 void check_destination(const std::string& out, const std::vector<std::string>& inputs) {
   namespace fs = std::filesystem;
@@ -40,7 +19,7 @@ void check_destination(const std::string& out, const std::vector<std::string>& i
       throw Refusal(("writing " + out).append(" would overwrite ").append(input));
     }
   }
-  if (!can_write(out)) throw Refusal("cannot write " + out + ": " + std::strerror(errno));
+  spinney::check_can_save(out);
 }
 
 void check_beside_out(const std::string& flag, const std::string& path, const std::string& out,

@@ -9,11 +9,10 @@
 #include "cli/columns.hpp"
 #include "cli/commands.hpp"
 #include "cli/destination.hpp"
-#include "cli/match_columns.hpp"
+#include "cli/job.hpp"
 #include "cli/model_files.hpp"
 #include "cli/row_sources.hpp"
 #include "cli/scores.hpp"
-#include "cli/survival.hpp"
 
 namespace cli {
 namespace {
@@ -40,9 +39,8 @@ std::string find_label(const DataFile& data, const spinney::Model& model, const 
       others.size() > features.size()) {
     throw Refusal(unsure);
   }
-  for (const std::size_t column : match_columns(file, features, ignored)) {
-    others.erase(file.header()[column]);
-  }
+  const spinney::Columns used = columns_for(file, features, ignored);
+  for (const spinney::NamedColumn& column : used.all()) others.erase(column.name());
   if (others.size() > 1) throw Refusal(unsure);
   if (others.empty()) return "";
   std::cerr << "The labels are taken from column " << in_quotes(*others.begin()) << ".\n";
@@ -90,9 +88,9 @@ spinney::Model with_class_labels(const spinney::Model& model, const CsvFile& fil
                                  const std::string& label) {
   spinney::Forest forest = model.forest();
   if (forest.classes() == 0 || !forest.schema.class_labels.empty()) return model;
-  const std::size_t column = file.column_named(label);
-  if (holds_numbers(file, column, "")) return model;
-  forest.schema.class_labels = infer_classes(file, column);
+  const spinney::NamedColumn column = file.column(label);
+  if (holds_numbers(column)) return model;
+  forest.schema.class_labels = find_classes(column);
   if (forest.schema.class_labels.size() != forest.classes()) {
     throw Refusal("the model's " + std::to_string(forest.classes()) +
                   " classes have no names, and " + in_quotes(label) + " has " +
@@ -116,10 +114,9 @@ struct ReportRows {
     std::vector<std::string> columns = answers.labels;
     if (!columns.empty() && !answers.event.empty()) columns.push_back(answers.event);
     const CsvFile& notes = file.notes();
-    if (columns.size() == 2) labels = read_time_bounds(notes, answers);
-    if (columns.size() == 1) {
-      labels = read_labels(notes, notes.column_named(columns[0]), model.schema().class_labels);
-    }
+    if (columns.size() == 2) labels = read_time_bounds(labels_in(notes, answers));
+    if (columns.size() == 1)
+      labels = spinney::read_labels({{notes.column(columns[0])}}, model.schema().class_labels);
     if (!file.is_libsvm()) ignored.insert(ignored.end(), columns.begin(), columns.end());
     weights = sources.weights_in(file);
     offsets = sources.offsets_in(file);

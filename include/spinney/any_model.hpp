@@ -8,8 +8,10 @@
 #include <istream>
 #include <span>
 #include <string>
+#include <utility>
 
 #include "spinney/io/catboost/read.hpp"
+#include "spinney/io/imported.hpp"
 #include "spinney/io/source.hpp"
 #include "spinney/io/xgboost/read.hpp"
 #include "spinney/model.hpp"
@@ -21,8 +23,12 @@ inline Model load_any_model(std::span<const std::byte> bytes) {
   const Library maker = detail::maker_of(text);
   if (maker != Library::xgboost && maker != Library::catboost) return Model::from_bytes(bytes);
   detail::check_imported_size(text.size());
-  return Model(maker == Library::xgboost ? detail::xgboost::read(text)
-                                         : detail::catboost::read(text));
+  Forest forest =
+      maker == Library::xgboost ? detail::xgboost::read(text) : detail::catboost::read(text);
+  detail::name_used_features(forest);
+  Model model(std::move(forest));
+  if (!detail::stops_at_best_round(model.forest())) return model;
+  return detail::stopped_at(model, detail::best_rounds(model.forest()));
 }
 
 inline Model load_any_model(std::istream& in) {

@@ -49,6 +49,9 @@ class Model;
 /// Writes beside `path` and then renames, so that a failure or a crash leaves the old file whole.
 /// `Model::save` does the same.
 void save_file(const std::filesystem::path& path, std::string_view bytes);
+/// Throws unless `save_file` could write there now, so that no long work is lost. It leaves
+/// nothing.
+void check_can_save(const std::filesystem::path& path);
 
 namespace detail {
 
@@ -97,15 +100,20 @@ class Model {
   static Model from_bytes(std::span<const std::byte> bytes);
 
   /// If this fails, a file that was there stays whole.
-  void save(const std::filesystem::path& path, Format format = Format::spinney) const;
-  void save(std::ostream& out, Format format = Format::spinney) const;
-  [[nodiscard]] std::vector<std::byte> to_bytes(Format format = Format::spinney) const;
+  void save(const std::filesystem::path& path) const;
+  void save(std::ostream& out) const;
+  [[nodiscard]] std::vector<std::byte> to_bytes() const;
+
+  // These are apart, so that a program that names no format compiles only spinney's writer.
+  void save(const std::filesystem::path& path, Format format) const;
+  void save(std::ostream& out, Format format) const;
+  [[nodiscard]] std::vector<std::byte> to_bytes(Format format) const;
 
   [[nodiscard]] const Forest& forest() const { return *forest_; }
   [[nodiscard]] const Schema& schema() const { return forest().schema; }
   [[nodiscard]] std::span<const Tree> trees() const { return forest().trees; }
   [[nodiscard]] Link link() const { return forest().link; }
-  [[nodiscard]] Origin origin() const { return origin_of(forest()); }
+  [[nodiscard]] Origin origin() const;
   [[nodiscard]] int features() const { return static_cast<int>(schema().features.size()); }
   [[nodiscard]] int outputs() const { return static_cast<int>(forest().outputs()); }
   /// 0 unless it is a classifier. Two classes may have one output.
@@ -140,7 +148,9 @@ class Model {
                    const PredictOptions& options = {}) const;
   template <class Real>
   void predict_row(const SparseRow<Real>& row, std::span<double> out,
-                   const PredictOptions& options = {}) const;
+                   const PredictOptions& options = {}) const {
+    predict_sparse(row, out, options);
+  }
 
   /// Rows x outputs, after the link: probabilities, for a classifier.
   template <class Derived>
@@ -177,12 +187,11 @@ class Model {
   }
 
   /// Rows x trees: the leaf that each row reaches, numbered as by the model's own library.
-  template <class Derived>
-  [[nodiscard]] Eigen::MatrixXi predict_leaves(const Eigen::EigenBase<Derived>& X,
+  [[nodiscard]] Eigen::MatrixXi predict_leaves(const MatrixView& X,
                                                const PredictOptions& options = {},
                                                const Execution& execution = {}) const {
     const std::size_t count = trees_in(options);
-    Eigen::MatrixXi result(X.rows(), static_cast<Eigen::Index>(count));
+    Eigen::MatrixXi result(static_cast<Eigen::Index>(X.rows()), static_cast<Eigen::Index>(count));
     detail::write_leaves(*this, X, count, execution, result.data());
     return result;
   }
@@ -197,6 +206,10 @@ class Model {
   friend Model detail::stopped_at(const Model& model, std::size_t rounds);
   friend const detail::Engine& detail::engine_of(const Model& model);
 
+  void predict_sparse(const SparseRow<double>& row, std::span<double> out,
+                      const PredictOptions& options) const;
+  void predict_sparse(const SparseRow<float>& row, std::span<double> out,
+                      const PredictOptions& options) const;
   [[nodiscard]] std::size_t trees_in(const PredictOptions& options) const;
   void link_in_place(double* scores, std::size_t rows, std::size_t columns) const;
 

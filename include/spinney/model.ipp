@@ -9,18 +9,27 @@
 #include "spinney/io/lightgbm/caveats.hpp"
 #include "spinney/io/lightgbm/read.hpp"
 #include "spinney/io/lightgbm/write.hpp"
+#include "spinney/io/replace_file.hpp"
 #include "spinney/io/source.hpp"
 #include "spinney/model.hpp"
 #include "spinney/model/check.hpp"
+#include "spinney/serve/batch_predictor.hpp"
 #include "spinney/serve/inputs_of.hpp"
-#include "spinney/serve/predictor.hpp"
+
+// Loading and saving call functions that are marked cold, which compile in half the time. g++ would
+// infer that their callers never run either, and so optimise the user's own loops for size.
+#ifdef __clang__
+#define SPINNEY_CALLS_COLD [[gnu::noinline]]
+#else
+#define SPINNEY_CALLS_COLD [[gnu::noipa]]
+#endif
 
 namespace spinney {
 namespace detail {
 
 inline std::size_t checked_rounds(const Model& model, std::optional<int> rounds) {
   if (!rounds) return to_size(model.rounds());
-  const std::size_t most = engine_of(model).predictor->forest()->rounds();
+  const std::size_t most = engine_of(model).predictor->forest().rounds();
   if (*rounds >= 0 && to_size(*rounds) <= most) return to_size(*rounds);
   fail(ErrorCode::invalid_option, "option rounds must be from 0 to the model's ", most, ", not ",
        *rounds);
@@ -39,25 +48,38 @@ inline Request request_of(const Model& model, const PredictOptions& options, std
   return request;
 }
 
+/// `row` is for the engines. If it `is_wide`, it is indexed by the table's columns instead.
 template <class Values>
-void score_row(const Model& model, const Values& row, std::span<double> out,
+void score_row(const Model& model, const Values& row, bool is_wide, std::span<double> out,
                const PredictOptions& options) {
   if (out.size() != model.forest().outputs()) {
     fail(ErrorCode::invalid_data, "the model has ", model.outputs(),
          " outputs, but there is room for ", out.size());
   }
-  const Engine& engine = engine_of(model);
-  engine.predictor->predict_row(row, request_of(model, options, 1), engine.isa, out);
+  const Request request = request_of(model, options, 1);
+  const auto& [predictor, isa] = engine_of(model);
+  if (is_wide) {
+    predictor->sum_wide_row([&row](std::size_t j) { return row[j]; }, request.rounds, out);
+  } else {
+    predictor->sum_row(row, request.rounds, isa, out);
+  }
+  predictor->finish_row(request, 0, out);
 }
 
 template <class Real>
 void score_dense_row(const Model& model, std::span<const Real> row, std::span<double> out,
                      const PredictOptions& options) {
-  const Schema& schema = model.schema();
-  const StridedRow<Real> values{row.data(), 1};
-  if (row.size() == schema.features.size()) return score_row(model, values, out, options);
-  if (!is_wide(schema, row.size())) check_columns(schema, row.size());
-  score_row(model, WideRow<StridedRow<Real>>{values, schema.sparse_indices}, out, options);
+  const bool wide = is_wide(model.schema(), row.size());
+  if (!wide) check_columns(model.schema(), row.size());
+  score_row(model, row.data(), wide, out, options);
+}
+
+template <class Real>
+void score_sparse_row(const Model& model, const SparseRow<Real>& row, std::span<double> out,
+                      const PredictOptions& options) {
+  check_row(row, static_cast<int>(model.schema().columns()));
+  const FilledRow<Real> filled{row, static_cast<Real>(model.forest().absent_value())};
+  score_row(model, filled, is_wide(model.schema(), model.schema().columns()), out, options);
 }
 
 /// Checks the batch's shape, and settles where it runs.
@@ -70,29 +92,24 @@ inline Execution plan_batch(const Model& model, const MatrixView& X, Execution e
   return execution;
 }
 
-inline auto writer_to(const Model& model, Destination out) {
-  return [&model, out](const BlockScores& scores) {
+SPINNEY_INLINE void write_predictions(const Model& model, const MatrixView& X,
+                                      const PredictOptions& options, const Execution& execution,
+                                      Destination out) {
+  Workers workers(plan_batch(model, X, execution));
+  const auto keep = [&](const BlockScores& scores) {
     for (std::size_t k = 0; k < model.forest().outputs(); ++k) {
       for (std::size_t row = scores.rows.begin; row < scores.rows.end; ++row) {
         out.data[row * out.row_stride + k * out.output_stride] = scores(row, k);
       }
     }
   };
-}
-
-SPINNEY_INLINE void write_predictions(const Model& model, const MatrixView& X,
-                                      const PredictOptions& options, const Execution& execution,
-                                      Destination out) {
-  Workers workers(plan_batch(model, X, execution));
-  engine_of(model).predictor->predict(X, request_of(model, options, X.rows()), workers,
-                                      writer_to(model, out));
+  BatchPredictor(*engine_of(model).predictor, X, workers)
+      .predict(request_of(model, options, X.rows()), keep);
 }
 
 SPINNEY_INLINE void write_start_scores(const Model& model, const MatrixView& X,
                                        const Execution& execution, Destination out) {
-  Workers workers(plan_batch(model, X, execution));
-  engine_of(model).predictor->predict_blocks(X, {to_size(model.rounds()), true}, workers,
-                                             writer_to(model, out));
+  write_predictions(model, X, {.raw = true}, execution, out);
 }
 
 SPINNEY_INLINE void write_classes(const Model& model, const MatrixView& X,
@@ -108,13 +125,14 @@ SPINNEY_INLINE void write_classes(const Model& model, const MatrixView& X,
     }
   };
   const PredictOptions linked{options.rounds, false, options.offsets};
-  engine_of(model).predictor->predict(X, request_of(model, linked, X.rows()), workers, keep);
+  BatchPredictor(*engine_of(model).predictor, X, workers)
+      .predict(request_of(model, linked, X.rows()), keep);
 }
 
 SPINNEY_INLINE void write_leaves(const Model& model, const MatrixView& X, std::size_t trees,
                                  const Execution& execution, int* leaves) {
   Workers workers(plan_batch(model, X, execution));
-  engine_of(model).predictor->find_leaves(X, trees, workers, leaves);
+  BatchPredictor(*engine_of(model).predictor, X, workers).find_leaves(trees, leaves);
 }
 
 SPINNEY_INLINE Model stopped_at(const Model& model, std::size_t rounds) {
@@ -128,18 +146,32 @@ SPINNEY_INLINE Model stopped_at(const Model& model, std::size_t rounds) {
   return stopped;
 }
 
-/// Inlined, so that a program compiles only the writer that it uses.
-[[gnu::always_inline]] inline std::string written(const Forest& forest, Format format) {
+inline void write_to(std::ostream& out, std::string_view bytes) {
+  if (!out.write(bytes.data(), std::ssize(bytes)).flush())
+    fail(ErrorCode::io, "writing the model to the stream failed");
+}
+
+inline std::vector<std::byte> bytes_of(std::string_view text) {
+  const auto* first = reinterpret_cast<const std::byte*>(text.data());
+  return {first, first + text.size()};
+}
+
+inline std::string written(const Forest& forest, Format format) {
   return format == Format::lightgbm ? lightgbm::write(forest) : native::write(forest);
 }
 
 }  // namespace detail
 
-SPINNEY_INLINE void save_file(const std::filesystem::path& path, std::string_view bytes) {
+SPINNEY_CALLS_COLD SPINNEY_INLINE void save_file(const std::filesystem::path& path,
+                                                 std::string_view bytes) {
   detail::replace_file(path, bytes);
 }
 
-SPINNEY_INLINE Model::Model(Forest forest) {
+SPINNEY_CALLS_COLD SPINNEY_INLINE void check_can_save(const std::filesystem::path& path) {
+  detail::check_writable(path);
+}
+
+SPINNEY_CALLS_COLD SPINNEY_INLINE Model::Model(Forest forest) {
   detail::check_forest(forest);
   detail::simplify_places(forest);
   forest_ = std::make_shared<const Forest>(std::move(forest));
@@ -147,16 +179,16 @@ SPINNEY_INLINE Model::Model(Forest forest) {
   engine_ = {std::make_shared<const detail::Predictor>(forest_), best_isa()};
 }
 
-SPINNEY_INLINE Model Model::load(const std::filesystem::path& path) {
+SPINNEY_CALLS_COLD SPINNEY_INLINE Model Model::load(const std::filesystem::path& path) {
   return detail::with_model_file(path, from_bytes);
 }
 
-SPINNEY_INLINE Model Model::load(std::istream& in) {
+SPINNEY_CALLS_COLD SPINNEY_INLINE Model Model::load(std::istream& in) {
   const std::string bytes = detail::take_model_bytes(in);
   return from_bytes(std::as_bytes(std::span(bytes)));
 }
 
-SPINNEY_INLINE Model Model::from_bytes(std::span<const std::byte> bytes) {
+SPINNEY_CALLS_COLD SPINNEY_INLINE Model Model::from_bytes(std::span<const std::byte> bytes) {
   const std::string_view text = detail::as_text(bytes);
   const Library maker = detail::maker_of(text);
   if (maker == Library::spinney) return Model(detail::native::read(text));
@@ -173,24 +205,32 @@ SPINNEY_INLINE Model Model::from_bytes(std::span<const std::byte> bytes) {
   return Model(detail::lightgbm::read(text));
 }
 
-SPINNEY_INLINE void Model::save(const std::filesystem::path& path, Format format) const {
+SPINNEY_CALLS_COLD SPINNEY_INLINE void Model::save(const std::filesystem::path& path) const {
+  detail::replace_file(path, detail::native::write(forest()));
+}
+
+SPINNEY_CALLS_COLD SPINNEY_INLINE void Model::save(const std::filesystem::path& path,
+                                                   Format format) const {
   detail::replace_file(path, detail::written(forest(), format));
 }
 
-SPINNEY_INLINE void Model::save(std::ostream& out, Format format) const {
-  const std::string bytes = detail::written(forest(), format);
-  if (!out.write(bytes.data(), std::ssize(bytes)).flush()) {
-    detail::fail(ErrorCode::io, "writing the model to the stream failed");
-  }
+SPINNEY_CALLS_COLD SPINNEY_INLINE void Model::save(std::ostream& out) const {
+  detail::write_to(out, detail::native::write(forest()));
 }
 
-SPINNEY_INLINE std::vector<std::byte> Model::to_bytes(Format format) const {
-  const std::string text = detail::written(forest(), format);
-  const auto bytes = std::as_bytes(std::span(text));
-  return {bytes.begin(), bytes.end()};
+SPINNEY_CALLS_COLD SPINNEY_INLINE void Model::save(std::ostream& out, Format format) const {
+  detail::write_to(out, detail::written(forest(), format));
 }
 
-SPINNEY_INLINE std::vector<std::string> Model::output_names() const {
+SPINNEY_CALLS_COLD SPINNEY_INLINE std::vector<std::byte> Model::to_bytes() const {
+  return detail::bytes_of(detail::native::write(forest()));
+}
+
+SPINNEY_CALLS_COLD SPINNEY_INLINE std::vector<std::byte> Model::to_bytes(Format format) const {
+  return detail::bytes_of(detail::written(forest(), format));
+}
+
+SPINNEY_CALLS_COLD SPINNEY_INLINE std::vector<std::string> Model::output_names() const {
   if (forest().interval) return {"prediction", "lower", "upper"};
   const NamedLoss loss = origin().loss();
   std::vector<std::string> names;
@@ -201,7 +241,7 @@ SPINNEY_INLINE std::vector<std::string> Model::output_names() const {
 }
 
 SPINNEY_INLINE Model Model::first_rounds(int count) const {
-  Forest first = *engine_.predictor->forest();
+  Forest first = engine_.predictor->forest();
   detail::keep_first_rounds(first, detail::checked_rounds(*this, count));
   Model model(std::move(first));
   model.engine_.isa = engine_.isa;
@@ -210,14 +250,18 @@ SPINNEY_INLINE Model Model::first_rounds(int count) const {
 
 SPINNEY_INLINE Model Model::with_category_labels(const CategoryLabelOptions& options) const {
   if (!options.codes && options.category_columns.empty()) return *this;
-  Forest settled = *engine_.predictor->forest();
+  Forest settled = engine_.predictor->forest();
   detail::settle_labels(settled, options.category_columns, options.codes);
   Model model(std::move(settled));
   model.engine_.isa = engine_.isa;
   return detail::stopped_at(model, detail::to_size(rounds_));
 }
 
-SPINNEY_INLINE ModelInputs Model::inputs() const { return detail::inputs_of(forest_, warnings()); }
+SPINNEY_CALLS_COLD SPINNEY_INLINE Origin Model::origin() const { return origin_of(forest()); }
+
+SPINNEY_CALLS_COLD SPINNEY_INLINE ModelInputs Model::inputs() const {
+  return detail::inputs_of(forest_, warnings());
+}
 
 SPINNEY_INLINE std::vector<Warning> Model::warnings() const {
   return detail::import_warnings(forest());
@@ -243,19 +287,19 @@ SPINNEY_INLINE void Model::predict_row(std::span<const float> row, std::span<dou
   detail::score_dense_row(*this, row, out, options);
 }
 
-template <class Real>
-void Model::predict_row(const SparseRow<Real>& row, std::span<double> out,
-                        const PredictOptions& options) const {
-  detail::check_row(row, static_cast<int>(schema().columns()));
-  const detail::FilledRow<Real> filled{row, static_cast<Real>(forest().absent_value())};
-  if (schema().sparse_indices.empty()) return detail::score_row(*this, filled, out, options);
-  const detail::WideRow<detail::FilledRow<Real>> wide{filled, schema().sparse_indices};
-  detail::score_row(*this, wide, out, options);
+SPINNEY_INLINE void Model::predict_sparse(const SparseRow<double>& row, std::span<double> out,
+                                          const PredictOptions& options) const {
+  detail::score_sparse_row(*this, row, out, options);
+}
+
+SPINNEY_INLINE void Model::predict_sparse(const SparseRow<float>& row, std::span<double> out,
+                                          const PredictOptions& options) const {
+  detail::score_sparse_row(*this, row, out, options);
 }
 
 SPINNEY_INLINE std::size_t Model::trees_in(const PredictOptions& options) const {
   const std::size_t rounds = detail::checked_rounds(*this, options.rounds);
-  return engine_.predictor->forest()->arrangement().trees_before(rounds);
+  return engine_.predictor->forest().arrangement().trees_before(rounds);
 }
 
 SPINNEY_INLINE void Model::link_in_place(double* scores, std::size_t rows,
@@ -273,3 +317,5 @@ SPINNEY_INLINE void Model::link_in_place(double* scores, std::size_t rows,
 }
 
 }  // namespace spinney
+
+#undef SPINNEY_CALLS_COLD

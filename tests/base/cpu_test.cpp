@@ -1,6 +1,7 @@
 #include <sched.h>
 
 #include <filesystem>
+#include <locale>
 #include <spinney/base/parallel/cpu.hpp>
 #include <spinney/base/simd/isa.hpp>
 
@@ -32,6 +33,14 @@ TEST_CASE("the tightest cgroup quota counts, rounded up", "[base]") {
     CHECK(quota() == detail::no_quota);
     folder.write("mount/pod/cpu.max", "250000 100000\n");
     CHECK(quota() == 3);
+    struct SpacedDigits : std::numpunct<char> {
+      [[nodiscard]] char do_thousands_sep() const override { return ' '; }
+      [[nodiscard]] std::string do_grouping() const override { return "\3"; }
+    };
+    CHECK(holds_in_child([&] {
+      std::locale::global(std::locale(std::locale::classic(), new SpacedDigits));
+      return quota() == 3;
+    }));
     folder.write("mount/pod/app/cpu.max", "10000 100000\n");
     CHECK(quota() == 1);
   }

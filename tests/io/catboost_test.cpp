@@ -30,6 +30,10 @@ TEST_CASE("a CatBoost model brings its names, labels and loss", "[io]") {
   CHECK((catboost_model("multiclass").schema().class_labels == Labels{"high", "low", "mid"}));
   CHECK((catboost_model("absent_classes").schema().class_labels == Labels{"0", "2", "4"}));
   CHECK(catboost_model("tweedie").origin().loss().parameter == 1.3);
+  const std::string relative =
+      edited(catboost_document("rmse").dump(), R"("loss_function":{"params":{},"type":"RMSE")",
+             R"("loss_function":{"type":"RMSPE")");
+  CHECK(model_from(relative).link() == Link::identity);
   CHECK(catboost_model("unnamed").schema().features[0].name.empty());
   CHECK(catboost_model("rmse").trees()[0].nodes[0].unsplit.rows == 400);
   CHECK(catboost_model("weighted").trees()[0].nodes[0].unsplit.hessian == Approx(500));
@@ -41,6 +45,22 @@ TEST_CASE("a feature that CatBoost has dropped keeps its column", "[io]") {
   const Eigen::Matrix<double, 2, 4> X{{1, 2, 9, 0}, {-1, 0, -9, 1}};
   CHECK((model_from(document.dump()).predict(X) ==
          catboost_model("unnamed").predict(Eigen::MatrixXd(X(Eigen::indexing::all, {0, 1, 3})))));
+}
+
+TEST_CASE("a CatBoost classifier keeps its threshold", "[io]") {
+  Json document = catboost_document("logloss");
+  document["model_info"]["binclass_probability_threshold"] = "0.2";
+  CHECK(model_from(document.dump()).forest().class_threshold == 0.2);
+}
+
+TEST_CASE("a CatBoost file that has lost a table of statistics is refused", "[io]") {
+  Json document = catboost_document("statistics_classes");
+  document["model_info"]["params"]["loss_function"]["type"] = "MultiRMSE";
+  check_model_refused(document.dump(), {"all but one of the model's targets", "one_hot_max_size"});
+  document = catboost_document("statistics");
+  Json& statistics = document["features_info"]["ctrs"];
+  statistics.push_back(statistics[0]);
+  check_model_refused(document.dump(), {"only one of several tables"});
 }
 
 TEST_CASE("what CatBoost's reader cannot take is refused, with the way out", "[io]") {

@@ -44,11 +44,14 @@ Forest forest_with_derived() {
   return forest;
 }
 
+/// Each is a name and its bytes.
+using Sections = std::vector<std::pair<std::string, std::string>>;
+
 /// A file of version 2 with a valid checksum.
-std::string with_sections(const Forest& forest, const detail::native::Sections& sections) {
+std::string with_sections(const Forest& forest, const Sections& sections) {
   detail::ByteWriter body;
   detail::native::transfer(body, forest);
-  detail::native::transfer_sections(body, sections);
+  body.dictionary(sections, [&](const std::string& text) { body.text(text); });
   detail::ByteWriter file{std::string(detail::native::magic)};
   file.fields(std::uint32_t{2}, std::uint64_t{body.bytes.size() + 24});
   file.bytes += body.bytes;
@@ -141,7 +144,7 @@ TEST_CASE("only a model that needs a section is saved as version 2", "[io]") {
 }
 
 TEST_CASE("a section that is unknown, repeated or too long is refused by name", "[io]") {
-  const auto with = [](const detail::native::Sections& sections) {
+  const auto with = [](const Sections& sections) {
     return with_sections(random_forest(1, 2, 1, 3), sections);
   };
   const std::string no_places(4, '\0');

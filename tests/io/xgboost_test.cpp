@@ -70,8 +70,28 @@ TEST_CASE("XGBoost's labels are read truly, or known to be lost", "[io]") {
   check_contains(cut.warnings()[0].message, {"lost the labels of column 4 (colour),"});
   CHECK(cut.with_category_labels({.codes = true}).warnings().empty());
 
-  model.erase("cats");
-  check_contains(loaded().warnings().at(0).message, {"saves no labels", "(size)", "(colour)"});
+  model["cats"]["enc"].clear();  // as when a later release saves an early file again
+  for (int turn = 0; turn < 2; ++turn, model.erase("cats")) {
+    check_error(ErrorCode::invalid_model, {"saves no labels", "(size)", "(colour)"},
+                [&] { return NamedRow(loaded().inputs()); });
+    CHECK(loaded().with_category_labels({.codes = true}).warnings().empty());
+  }
+}
+
+TEST_CASE("a file from XGBoost's scikit-learn classes stops at its best round", "[io]") {
+  auto document = detail::xgboost::parse(read_file(peer_models + "pandas-xgboost-3.4.2.json"));
+  document["learner"]["attributes"]["best_iteration"] = "1";
+  const Model all = model_from(document.dump());
+  check_contains(all.warnings().at(0).message, {"best_iteration is 1", "`rounds` to 2"});
+  document["learner"]["attributes"]["scikit_learn"] = "{}";
+  const Model best = model_from(document.dump()).with_category_labels({.codes = true});
+  const RowsOf<double> X = probes(40);
+  CHECK((best.rounds() == 2 && best.warnings().empty()));
+  CHECK((best.predict(X) == all.predict(X, {.rounds = 2})));
+  CHECK((best.predict_leaves(X) == all.predict_leaves(X, {.rounds = 2})));
+  CHECK((Model::from_bytes(best.to_bytes()).predict(X) == best.predict(X)));
+  CHECK((best.predict(X, {.rounds = all.rounds()}) == all.predict(X)));
+  CHECK((best.first_rounds(all.rounds()).predict(X) == all.predict(X)));
 }
 
 TEST_CASE("memory follows the columns in use, and rows keep the table's width", "[io]") {

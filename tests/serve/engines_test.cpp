@@ -1,7 +1,7 @@
 #include <Eigen/SparseCore>
 #include <cmath>
 #include <spinney/model.hpp>
-#include <spinney/serve/predictor.hpp>
+#include <spinney/serve/batch_predictor.hpp>
 #include <vector>
 
 #include "support/catch.hpp"
@@ -57,35 +57,56 @@ SparseRow<Real> row_of(const Eigen::SparseMatrix<Real, Eigen::RowMajor>& S, int 
   return {{S.innerIndexPtr() + first, count}, {S.valuePtr() + first, count}};
 }
 
-struct Collect {
-  std::vector<double> values;
-  void operator()(const detail::LeafWord& leaf) { values.push_back(leaf.value); }
-};
-
 template <class Real>
 void check_row_engines(const Forest& forest, const RowsOf<Real>& X) {
   const detail::BandedForest banded(forest);
   const detail::WalkEngine walk(forest);
   std::optional<detail::MaskEngine> masks;
-  if (const auto tiling = detail::Tiling::of(banded)) masks.emplace(banded, banded.axes, *tiling);
+  if (const detail::Tiling tiling(banded); tiling.fits) masks.emplace(banded, tiling);
   const auto sparse = entries_of(X, forest);
-  const Eigen::MatrixX<Real> by_column = X;
+  const std::vector<detail::Row> own_outputs = detail::rows_in({0, forest.trees.size()});
   for (int i = 0; i < X.rows(); ++i) {
     const std::size_t trees = forest.trees.size() - i % 3;
     std::vector<double> expected;
     for (const Tree& tree : std::span(forest.trees).first(trees)) {
       expected.push_back(tree.leaves[tree.leaf_of(X.row(i))].value);
     }
-    const auto check = [&](const auto& row) {
+    const auto check = [&](const auto& engine) {
       for (const Isa isa : supported_isas()) {
-        REQUIRE((walk.add_values(row, trees, isa, Collect{}).values == expected));
-        if (masks) REQUIRE((masks->add_values(row, trees, isa, Collect{}).values == expected));
+        std::vector<double> dense(trees);
+        std::vector<double> scattered(trees);
+        constexpr auto kind = detail::LeafSums::Kind::scalar_leaves;
+        engine.add_leaves(&X(i, 0), trees, isa, {kind, dense.data(), own_outputs.data(), {}});
+        engine.add_leaves(
+            detail::FilledRow<Real>{row_of(sparse, i), static_cast<Real>(forest.absent_value())},
+            trees, isa, {kind, scattered.data(), own_outputs.data(), {}});
+        REQUIRE((dense == expected && scattered == expected));
       }
     };
-    check(detail::StridedRow<Real>{&X(i, 0), 1});
-    check(detail::StridedRow<Real>{&by_column(i, 0), X.rows()});
-    check(detail::FilledRow<Real>{row_of(sparse, i), static_cast<Real>(forest.absent_value())});
+    check(walk);
+    if (masks) check(*masks);
   }
+}
+
+/// Each level asks one of the questions of a random tree.
+Tree symmetric_tree(Random& random, int depth, int features, int values) {
+  Tree tree = random_tree(random, depth, features, values);
+  const std::vector<Node> levels = std::exchange(tree.nodes, {});
+  const std::vector<std::int32_t> codes = std::exchange(tree.categories, {});
+  const int nodes = (1 << depth) - 1;
+  for (int n = 0; n < nodes; ++n) {
+    Node node = levels[std::bit_width(n + 1U) - 1];
+    const auto own = std::span(codes).subspan(node.first_category, node.category_count);
+    node.first_category = static_cast<std::uint32_t>(tree.categories.size());
+    tree.categories.insert(tree.categories.end(), own.begin(), own.end());
+    const auto child = [nodes](int slot) { return slot < nodes ? slot : ~(slot - nodes); };
+    node.left = child(2 * n + 1);
+    node.right = child(2 * n + 2);
+    tree.nodes.push_back(node);
+  }
+  tree.leaves.resize(nodes + 1);
+  for (Leaf& leaf : tree.leaves) leaf.value = random.signed_unit();
+  return tree;
 }
 
 template <class Real>
@@ -151,6 +172,40 @@ TEST_CASE("batches have the plain walk's bits, for every form of input", "[serve
   check_batches<float>(model, X.cast<float>());
 }
 
+TEST_CASE("symmetric trees, and those that nearly are, have the plain walk's bits", "[serve]") {
+  const int values = GENERATE(8, 700);
+  Random random(values);
+  Forest forest = random_forest(1, 2, 0, 0, 2, values);
+  for (int t = 0; t < 120; ++t) {
+    Tree tree = symmetric_tree(random, t < 10 ? t : 5, 2, values);
+    if (t % 7 == 6) tree.nodes.back().missing_left = !tree.nodes.back().missing_left;
+    forest.trees.push_back(tree);
+  }
+  check_batches(Model(forest), probes(590, 2, values));
+}
+
+TEST_CASE("lookups in a batch have the bits of those in a row", "[serve]") {
+  const int step = GENERATE(1, 3, 5000);
+  Forest forest = random_forest(step, 1, 30, 20, 5, 8);
+  forest.schema.features.resize(2);
+  forest.derived = {{"", Derivation::lookup, {0}},
+                    {"", Derivation::lookup, {2, 1}},
+                    {"", Derivation::lookup, {3}, {4}}};
+  const std::vector<std::uint64_t> codes{0, 1, std::uint64_t{2} * step, no_category};
+  forest.derived[0].keys = codes;
+  for (const std::uint64_t first : codes) {
+    for (const std::uint64_t second : codes) forest.derived[1].keys.push_back(first << 32 | second);
+  }
+  Random random(step);
+  for (DerivedColumn& column : forest.derived) {
+    while (column.numbers.size() <= column.keys.size())
+      column.numbers.push_back(random.below(7) - 2);
+  }
+  const RowsOf<double> X = probes(590, 2, 8);
+  for (const Isa isa : supported_isas())
+    CHECK((Model(forest).predict(X, {.raw = true}, {1, isa}) == plain_scores(forest, X, 30)));
+}
+
 TEST_CASE("one row is predicted without allocating, and the engines' memory is bounded",
           "[serve]") {
   const int seed = GENERATE(range(0, 9));
@@ -163,6 +218,7 @@ TEST_CASE("one row is predicted without allocating, and the engines' memory is b
     const auto shared = std::make_shared<const Forest>(forest);
     const HeapWatch building;
     const detail::Predictor predictor(shared);
+    (void)predictor.engines_for_batches<detail::BatchEngines>();
     const auto bytes = building.peak_bytes();
     CHECK(bytes <= (std::int64_t{1} << 20) + 640 * parts + 8 * shape.features);  // docs/serving.md
   }

@@ -89,12 +89,15 @@ TEST_CASE("no prediction is below the floor, however the model is served or save
   CHECK((singly == expected));
 }
 
-TEST_CASE("LightGBM gets a model with a floor only if its trees keep above it", "[serve]") {
+TEST_CASE("LightGBM gets a model with a floor only if it keeps away from it", "[serve]") {
   Forest forest{.schema = {{{}}}, .start_scores = {0}, .trees = {{.leaves = {{1}}}}, .floor = 0};
   CHECK(Model::from_bytes(Model(forest).to_bytes(Format::lightgbm)).forest().floor == 0);
   forest.floor = 2;
   check_error(ErrorCode::invalid_model, {"floor", "below 2"},
               [&] { return Model(forest).to_bytes(Format::lightgbm); });
+  forest.attributes["floor_is_far"] = "1";
+  CHECK(Model::from_bytes(Model(forest).to_bytes(Format::lightgbm)).forest().floor == 2);
+  check_contains(Model(forest).conversion_warnings(Format::lightgbm).at(0).message, {"no floor"});
 }
 
 TEST_CASE("a stored threshold decides the class, and survives a save", "[serve]") {

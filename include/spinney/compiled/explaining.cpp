@@ -9,4 +9,3 @@
 #include "spinney/explain/permutation.ipp"
 #include "spinney/explain/questions.ipp"
 #include "spinney/explain/report.ipp"
-#include "spinney/explain/shap.ipp"

@@ -2,13 +2,10 @@
 
 // spinney's own model format. docs/formats.md gives the layout.
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <set>
 #include <type_traits>
 #include <utility>
-#include <vector>
 
 #include <string>
 #include <string_view>
@@ -28,7 +25,7 @@ inline constexpr std::size_t checksum_bytes = 4;
 
 /// The body's layout, for a ByteWriter with a const Forest or a ByteReader with a Forest.
 template <class Io, class ForestType>
-void transfer(Io& io, ForestType& forest) {
+[[gnu::cold]] void transfer(Io& io, ForestType& forest) {
   const auto number = [&](auto& value) { io.fields(value); };
   const auto text = [&](auto& string) { io.text(string); };
   const auto leaf = [&](auto& l) { io.fields(l.value, l.hessian, l.rows); };
@@ -57,7 +54,7 @@ void transfer(Io& io, ForestType& forest) {
 
 /// Calls `visit(name, is_needed, transfer)` for each section that this release knows.
 template <class ForestType, class Visit>
-void for_each_section(ForestType& forest, const Visit& visit) {
+[[gnu::cold]] void for_each_section(ForestType& forest, const Visit& visit) {
   visit("tree_places", !forest.places.empty(), [&](auto& io) {
     io.list(forest.places, [&](auto& place) { io.fields(place.round, place.output); });
   });
@@ -65,8 +62,10 @@ void for_each_section(ForestType& forest, const Visit& visit) {
     for (auto& tree : forest.trees) io.list(tree.values, [&](auto& value) { io.fields(value); });
   });
   auto& schema = forest.schema;
-  const auto is_dated = [](const Feature& feature) { return feature.notation != Notation::number; };
-  visit("notations", std::ranges::any_of(schema.features, is_dated), [&](auto& io) {
+  bool has_notations = false;
+  for (const Feature& feature : schema.features)
+    has_notations |= feature.notation != Notation::number;
+  visit("notations", has_notations, [&](auto& io) {
     for (auto& feature : schema.features) io.fields(feature.notation);
   });
   visit("missing_marks", !schema.missing_marks.empty(),
@@ -95,36 +94,29 @@ void for_each_section(ForestType& forest, const Visit& visit) {
         [&](auto& io) { io.fields(forest.class_threshold); });
 }
 
-/// A name and its bytes.
-using Sections = std::vector<std::pair<std::string, std::string>>;
-
-template <class Io, class List>
-void transfer_sections(Io& io, List& sections) {
-  io.list(sections, [&](auto& section) {
-    io.text(section.first);
-    io.text(section.second);
-  });
-}
-
 /// A section may change what the model predicts, so none is ever skipped.
 [[gnu::cold]] inline void read_sections(ByteReader& body, Forest& forest) {
-  Sections sections;
-  transfer_sections(body, sections);
-  std::set<std::string_view> seen;
-  for (const auto& section : sections) {
-    const auto refuse = [&](std::string_view why) {
-      fail(ErrorCode::invalid_model, "the model's section ", excerpt(section.first), why);
-    };
-    if (!seen.insert(section.first).second) refuse(" is there twice");
-    ByteReader reader(section.second);
-    bool is_known = false;
-    for_each_section(forest, [&](std::string_view name, bool, const auto& transfer_section) {
-      if (name != section.first) return;
-      is_known = true;
+  std::uint32_t count = 0;
+  body.fields(count);
+  std::uint64_t seen = 0;  // a bit for each known section
+  std::string name;
+  std::string bytes;
+  for (; count > 0; --count) {
+    body.text(name);
+    body.text(bytes);
+    ByteReader reader(bytes);
+    const char* fault = " is unknown to this release; a later one may read it";
+    std::uint64_t bit = 1;
+    for_each_section(forest, [&](std::string_view known, bool, const auto& transfer_section) {
+      bit *= 2;
+      if (known != name) return;
+      fault = " is there twice";
+      if ((std::exchange(seen, seen | bit) & bit) != 0) return;
       transfer_section(reader);
+      fault = reader.at_end() ? nullptr : " has bytes after its end";
     });
-    if (!is_known) refuse(" is unknown to this release; a later one may read it");
-    if (!reader.at_end()) refuse(" has bytes after its end");
+    if (fault != nullptr)
+      fail(ErrorCode::invalid_model, "the model's section ", excerpt(name), fault);
   }
 }
 
@@ -132,18 +124,23 @@ void transfer_sections(Io& io, List& sections) {
 [[gnu::cold]] inline std::string write(const Forest& forest) {
   ByteWriter body;
   transfer(body, forest);
-  Sections sections;
+  ByteWriter sections;
+  ByteWriter section;
+  std::uint32_t count = 0;
   for_each_section(forest,
                    [&](std::string_view name, bool is_needed, const auto& transfer_section) {
                      if (!is_needed) return;
-                     ByteWriter section;
+                     section.bytes.clear();
                      transfer_section(section);
-                     sections.emplace_back(name, std::move(section.bytes));
+                     sections.text(name);
+                     sections.text(section.bytes);
+                     ++count;
                    });
-  const std::uint32_t version = sections.empty() ? 1 : 2;
-  if (version == 2) transfer_sections(body, sections);
+  if (count > 0) body.fields(count);
+  body.bytes += sections.bytes;
   ByteWriter file{std::string(magic)};
-  file.fields(version, std::uint64_t{header_bytes + body.bytes.size() + checksum_bytes});
+  file.fields(std::uint32_t{count == 0 ? 1U : 2U},
+              std::uint64_t{header_bytes + body.bytes.size() + checksum_bytes});
   file.bytes += body.bytes;
   file.fields(crc32(file.bytes));
   return std::move(file.bytes);
@@ -168,7 +165,7 @@ inline Header read_header(std::string_view bytes) {
   return header;
 }
 
-inline Forest read(std::string_view bytes) {
+[[gnu::cold]] inline Forest read(std::string_view bytes) {
   constexpr auto code = ErrorCode::invalid_model;
   const auto [version, size] = read_header(bytes);
   if (bytes.size() != size) {

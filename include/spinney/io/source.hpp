@@ -3,6 +3,7 @@
 // Gets a model's bytes from a file or a stream, and tells their format.
 
 #include <algorithm>
+#include <cerrno>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
@@ -11,6 +12,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <system_error>
 
 #include "spinney/base/text.hpp"
 #include "spinney/io/native.hpp"
@@ -39,7 +41,7 @@ inline bool is_catboost_json(std::string_view text) {
 }
 
 /// From the first bytes. A few of them may not tell CatBoost's JSON from XGBoost's.
-inline Library maker_of(std::string_view bytes) {
+[[gnu::cold]] inline Library maker_of(std::string_view bytes) {
   constexpr auto code = ErrorCode::invalid_model;
   if (bytes.empty()) fail(code, "the model is empty");
   if (native::magic.starts_with(bytes.substr(0, native::magic.size()))) return Library::spinney;
@@ -76,7 +78,7 @@ inline void check_imported_size(std::uint64_t size) {
 
 /// Takes a spinney model's own bytes, or all that is left for another format. `known_size`, if not
 /// 0, is that of the whole stream.
-inline std::string take_model_bytes(std::istream& in, std::uint64_t known_size = 0) {
+[[gnu::cold]] inline std::string take_model_bytes(std::istream& in, std::uint64_t known_size = 0) {
   if (!in) fail(ErrorCode::io, "the stream cannot be read");
   std::string bytes;
   const auto fill_to = [&](std::uint64_t size) {
@@ -101,11 +103,11 @@ inline std::string take_model_bytes(std::istream& in, std::uint64_t known_size =
 
 /// Returns `use(bytes)`, and names the file in any error.
 template <class Use>
-auto with_model_file(const std::filesystem::path& path, const Use& use) {
+[[gnu::cold]] auto with_model_file(const std::filesystem::path& path, const Use& use) {
   std::ifstream in(path, std::ios::binary);
   if (!in) {
-    const std::error_code error = last_system_error();
-    fail(ErrorCode::io, "cannot open ", path.string(), ": ", error.message());
+    fail(ErrorCode::io, "cannot open ", path.native(), ": ",
+         std::generic_category().message(errno));
   }
   try {
     std::error_code no_size;
@@ -116,7 +118,7 @@ auto with_model_file(const std::filesystem::path& path, const Use& use) {
     }
     return use(std::as_bytes(std::span(bytes)));
   } catch (const Error& error) {
-    fail(error.code(), path.string(), ": ", error.what());
+    fail(error.code(), path.native(), ": ", error.what());
   }
 }
 

@@ -2,11 +2,10 @@
 
 // What makes a forest safe to walk, wherever it came from.
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
-#include <string_view>
+#include <span>
+#include <utility>
 #include <vector>
 
 #include "spinney/base/error.hpp"
@@ -14,9 +13,29 @@
 
 namespace spinney::detail {
 
-inline void check_tree(const Tree& tree, std::size_t index, std::size_t features) {
-  const auto require = [index](bool holds, std::string_view fault) {
-    if (!holds) fail(ErrorCode::invalid_model, "tree ", index, " has ", fault);
+[[noreturn, gnu::noinline]] inline void refuse_tree(std::size_t index, const char* fault) {
+  fail(ErrorCode::invalid_model, "tree ", index, " has ", fault);
+}
+
+[[gnu::noinline]] inline bool are_finite(std::span<const double> numbers) {
+  for (const double number : numbers) {
+    if (!math::is_finite(number)) return false;
+  }
+  return true;
+}
+
+/// Whether each of `count` numbers is above the one before it, and none is negative.
+template <class Number>
+bool are_rising(const Number* numbers, std::size_t count) {
+  for (std::size_t i = 1; i < count; ++i) {
+    if (numbers[i] <= numbers[i - 1]) return false;
+  }
+  return count == 0 || std::cmp_greater_equal(numbers[0], 0);
+}
+
+[[gnu::cold]] inline void check_tree(const Tree& tree, std::size_t index, std::size_t features) {
+  const auto require = [index](bool holds, const char* fault) {
+    if (!holds) refuse_tree(index, fault);
   };
   const std::size_t nodes = tree.nodes.size();
   require(tree.leaves.size() == nodes + 1, "the wrong number of leaves for its nodes");
@@ -26,11 +45,10 @@ inline void check_tree(const Tree& tree, std::size_t index, std::size_t features
               (tree.width() > 1 && tree.values.size() == tree.width() * (2 * nodes + 1)),
           "vector leaves that are not two or more values for each node and leaf");
   for (std::size_t leaf = 0; leaf <= nodes; ++leaf) {
-    require(std::ranges::all_of(tree.values_at(leaf_child(leaf)), math::is_finite),
-            "a non-finite leaf");
+    require(are_finite(tree.values_at(leaf_child(leaf))), "a non-finite leaf");
   }
 
-  std::vector<bool> has_parent(2 * nodes + 1);  // nodes, then leaves
+  std::vector<std::uint8_t> has_parent(2 * nodes + 1);  // nodes, then leaves
   std::size_t listed = 0;
   for (std::size_t i = 0; i < nodes; ++i) {
     const Node& node = tree.nodes[i];
@@ -42,26 +60,25 @@ inline void check_tree(const Tree& tree, std::size_t index, std::size_t features
     listed += node.category_count;
     require(listed <= tree.categories.size(), "sets of categories that overlap");
     const auto codes = tree.left_categories(node);
-    require(std::adjacent_find(codes.begin(), codes.end(), std::greater_equal<>{}) == codes.end() &&
-                (codes.empty() || codes.front() >= 0),
-            "categories that are negative or out of order");
+    require(are_rising(codes.data(), codes.size()), "categories that are negative or out of order");
     require(!node.float_codes || codes.empty() || codes.back() <= max_category_code,
             "a category that a float cannot hold");
     for (const std::int32_t child : {node.left, node.right}) {
       const std::size_t slot = slot_of(tree, child);
-      require(slot > i && slot < (is_leaf(child) ? has_parent.size() : nodes) && !has_parent[slot],
-              "a child that is out of range or shared");
-      has_parent[slot] = true;
+      require(
+          slot > i && slot < (is_leaf(child) ? has_parent.size() : nodes) && has_parent[slot] == 0,
+          "a child that is out of range or shared");
+      has_parent[slot] = 1;
     }
   }
 }
 
-inline void require_of_model(bool holds, std::string_view fault) {
+[[gnu::noinline]] inline void require_of_model(bool holds, const char* fault) {
   if (!holds) fail(ErrorCode::invalid_model, "the model has ", fault);
 }
 
 /// For trees that have been checked.
-inline void check_rounds(const Forest& forest) {
+[[gnu::cold]] inline void check_rounds(const Forest& forest) {
   const auto require = require_of_model;
   const Rounds rounds = forest.arrangement();
   require(forest.parallel_trees > 0, "no trees in a round");
@@ -72,17 +89,17 @@ inline void check_rounds(const Forest& forest) {
   }
   require(forest.places.size() == forest.trees.size(), "the wrong number of places for its trees");
   require(forest.parallel_trees == 1, "both places and parallel trees");
-  std::vector<bool> is_fed(forest.outputs());
+  std::vector<std::uint8_t> is_fed(forest.outputs());
   for (std::size_t t = 0; t < forest.trees.size(); ++t) {
     const std::size_t round = rounds.round_of(t);
     require(t == 0 ? round == 0 : round - rounds.round_of(t - 1) <= 1,
             "rounds that are empty or out of order");
     const Range outputs = rounds.outputs_of(t);
     require(outputs.end <= forest.outputs(), "a tree that feeds an unknown output");
-    for (std::size_t k = outputs.begin; k < outputs.end && round == 0; ++k) is_fed[k] = true;
+    for (std::size_t k = outputs.begin; k < outputs.end && round == 0; ++k) is_fed[k] = 1;
   }
-  require(std::find(is_fed.begin(), is_fed.end(), false) == is_fed.end(),
-          "an output with no tree in the first round");
+  for (const std::uint8_t fed : is_fed)
+    require(fed != 0, "an output with no tree in the first round");
 }
 
 inline void check_schema(const Schema& schema) {
@@ -93,10 +110,8 @@ inline void check_schema(const Schema& schema) {
   const std::vector<std::int32_t>& indices = schema.sparse_indices;
   if (indices.empty()) return;
   require(indices.size() == schema.features.size(), "the wrong number of sparse indices");
-  require(
-      std::adjacent_find(indices.begin(), indices.end(), std::greater_equal<>{}) == indices.end() &&
-          indices.front() >= 0 && schema.columns() <= max_features,
-      "sparse indices that are out of range or out of order");
+  require(are_rising(indices.data(), indices.size()) && schema.columns() <= max_features,
+          "sparse indices that are out of range or out of order");
 }
 
 inline void check_interval(const Interval& interval, const Forest& forest) {
@@ -120,27 +135,26 @@ inline bool is_well_formed(const DerivedColumn& column) {
       return sources == 2 && numbers.empty();
     case Derivation::lookup:
       return (sources == 1 || sources == 2) && numbers.size() == column.keys.size() + 1 &&
-             std::ranges::adjacent_find(column.keys, std::greater_equal<>{}) == column.keys.end();
+             are_rising(column.keys.data(), column.keys.size());
   }
   return false;
 }
 
-inline void check_derived(const Forest& forest) {
+[[gnu::cold]] inline void check_derived(const Forest& forest) {
   const auto require = require_of_model;
   require(forest.columns() <= max_columns_with_derived,
           "derived columns, and more than 4096 columns in all");
   require(forest.schema.sparse_indices.empty(), "both derived columns and sparse indices");
   for (std::size_t earlier = forest.schema.features.size(); const auto& column : forest.derived) {
     require(is_well_formed(column), "a derived column of an unknown kind or the wrong shape");
-    require(std::ranges::all_of(column.numbers, math::is_finite),
-            "a derived column with a number that is not finite");
-    require(std::ranges::all_of(column.sources, [=](std::size_t j) { return j < earlier; }),
-            "a derived column whose source is not an earlier column");
+    require(are_finite(column.numbers), "a derived column with a number that is not finite");
+    for (const std::size_t j : column.sources)
+      require(j < earlier, "a derived column whose source is not an earlier column");
     ++earlier;
   }
 }
 
-inline void check_forest(const Forest& forest) {
+[[gnu::cold]] inline void check_forest(const Forest& forest) {
   const auto require = require_of_model;
   require(forest.outputs() > 0, "no outputs");
   require(!forest.schema.features.empty(), "no features");
@@ -156,8 +170,7 @@ inline void check_forest(const Forest& forest) {
           "a class threshold that is not from 0 to 1");
   if (!forest.derived.empty()) check_derived(forest);
 
-  require(std::all_of(forest.start_scores.begin(), forest.start_scores.end(), math::is_finite),
-          "a non-finite start score");
+  require(are_finite(forest.start_scores), "a non-finite start score");
   require(forest.classes() != 1, "only one class");
   const std::size_t labels = forest.schema.class_labels.size();
   require(labels == 0 || forest.classes() == 0 || labels == forest.classes(),

@@ -80,18 +80,18 @@ inline constexpr auto loss_names = std::to_array<LossNames>({
       "reg:squaredlogerror reg:pseudohubererror reg:expectileerror rank:pairwise rank:map "
       "binary:logitraw",
       "MAPE RMSPE Lq Expectile LogCosh LogLinQuantile MultiRMSEWithMissingValues Cox "
-      "SurvivalAft QueryCrossEntropy "
+      "SurvivalAft QueryCrossEntropy Combination UserPerObjMetric UserQuerywiseMetric "
       "YetiRank YetiRankPairwise PairLogit PairLogitPairwise QueryRMSE QuerySoftMax GroupQuantile "
       "StochasticRank StochasticFilter PythonUserDefinedPerObject PythonUserDefinedMultiTarget"}},
-    {LossKind::other, Link::sigmoid, {"", "", "", "MultiLogloss MultiCrossEntropy Focal"}},
+    {LossKind::other, Link::sigmoid, {"", "xentropy", "", "MultiLogloss MultiCrossEntropy Focal"}},
     {LossKind::other, Link::mean_and_variance, {"", "", "", "RMSEWithUncertainty"}},
-    {LossKind::other, Link::softplus, {"", "cross_entropy_lambda", ""}},
+    {LossKind::other, Link::softplus, {"", "cross_entropy_lambda xentlambda", ""}},
     {LossKind::other, Link::step, {"", "", "binary:hinge"}},
 });
 // clang-format on
 
 /// The link of an objective in that library's model file.
-inline Link link_of_objective(Library library, std::string_view objective) {
+[[gnu::cold]] inline Link link_of_objective(Library library, std::string_view objective) {
   for (const LossNames& names : loss_names) {
     if (names.has(library, objective)) return names.link;
   }

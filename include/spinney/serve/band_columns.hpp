@@ -1,7 +1,9 @@
 #pragma once
 
 // Turns a block of rows into columns of one-byte bands. An axis with more bands than a byte holds
-// is covered by several strips, a column each. The plain twin is `Axis::band_of`.
+// is covered by several strips, a column each. Where missing values go both ways, each strip has a
+// second column, its twin, in which they are in the lowest band instead of the highest. The tests
+// compare this with `Axis::band_of`, by way of the plain walk.
 
 #include <algorithm>
 #include <array>
@@ -11,7 +13,6 @@
 #include <cstring>
 #include <numeric>
 #include <span>
-#include <tuple>
 #include <vector>
 
 #include "spinney/base/simd/lane_moves.hpp"
@@ -49,30 +50,62 @@ class BandColumns {
   static constexpr std::size_t strip_cuts = 255;
   static constexpr std::size_t strip_step = strip_cuts - 1;
 
-  /// `axes` must outlive this.
-  BandColumns(const Axes& axes, double absent) : axes_(&axes) {
-    for (const Axis& axis : axes.all) {
-      first_column_.push_back(strips_.size());
-      const std::size_t absent_band = axis.band_of(absent);
-      for (std::size_t first = 0; first < axis.cuts.size(); first += strip_step) {
-        const auto cuts = std::span(axis.cuts).subspan(first);
-        add_strip(axis, first, cuts.first(std::min(cuts.size(), strip_cuts)));
-        strips_.back().absent = strips_.back().byte_of(absent_band);
+  /// `banded` must outlive this.
+  [[gnu::cold]] explicit BandColumns(const BandedForest& banded)
+      : banded_(&banded), first_column_(banded.axes.size() + 1), first_twin_(first_column_.size()) {
+    for (std::size_t a = 0; a < banded.axes.size(); ++a) {
+      const Axis& axis = banded.axes[a];
+      const std::size_t strips = ceil_div(axis.cuts.size(), strip_step);
+      first_column_[a + 1] = first_column_[a] + strips;
+      first_twin_[a + 1] = first_twin_[a] + (axis.missing_goes_both_ways ? strips : 0);
+    }
+    strips_ = std::vector<Strip>(first_column_.back());
+    std::size_t keys = 0;
+    for (std::size_t a = 0, c = 0; a < banded.axes.size(); ++a) {
+      const Axis& axis = banded.axes[a];
+      for (std::size_t first = 0; first < axis.cuts.size(); first += strip_step, ++c) {
+        const std::size_t size = std::bit_ceil(std::min(axis.cuts.size() - first, strip_cuts) + 1);
+        strips_[c] = {&axis, first, keys, size};
+        strips_[c].absent = strips_[c].byte_of(axis.band_of(banded.forest().absent_value()));
+        keys += size;
       }
     }
-    first_column_.push_back(strips_.size());
-    std::apply([](auto&... trees) { (trees.resize(trees.size() + 32), ...); }, trees_);
+    constexpr std::size_t padding = 32;  // `pick` reads whole vectors
+    float_keys_ = std::vector<Key<float>>(keys + padding, highest_key<float>);
+    double_keys_ = std::vector<Key<double>>(keys + padding, highest_key<double>);
+    for (const Strip& strip : strips_) fill_search_tree(strip);
   }
 
-  [[nodiscard]] std::size_t count() const { return strips_.size(); }
+  [[nodiscard]] std::size_t count() const { return strips_.size() + first_twin_.back(); }
   [[nodiscard]] std::size_t first_column(std::size_t axis) const { return first_column_[axis]; }
+  /// For an axis on which missing values go both ways.
+  [[nodiscard]] std::size_t first_twin(std::size_t axis) const {
+    return strips_.size() + first_twin_[axis];
+  }
 
   void fill(const MatrixView& X, Range rows, Isa isa, std::uint8_t* block) const {
-    if (X.sparse() != nullptr) return fill_sparse(*X.sparse(), rows, block);
-    X.with_dense([&](const auto& table) { fill_dense(table, rows, isa, block); });
+    if (X.sparse() != nullptr) {
+      fill_sparse(*X.sparse(), rows, block);
+    } else {
+      X.with_dense([&](const auto& table) { fill_dense(table, rows, isa, block); });
+    }
+    if (first_twin_.back() > 0) fill_twins(rows.size(), isa, block);
   }
 
  private:
+  void fill_twins(std::size_t rows, Isa isa, std::uint8_t* block) const {
+    std::uint8_t* twin = block + strips_.size() * rows_in_block;
+    for (std::size_t a = 0; a < banded_->axes.size(); ++a) {
+      if (first_twin_[a] == first_twin_[a + 1]) continue;
+      const std::size_t last = first_column_[a + 1] - 1;
+      const std::uint8_t missing = strips_[last].byte_of(banded_->axes[a].cuts.size());
+      for (std::size_t c = first_column_[a]; c <= last; ++c, twin += rows_in_block) {
+        const auto lower_missing = SPINNEY_KERNEL(isa, lower_missing);
+        lower_missing(block + c * rows_in_block, block + last * rows_in_block, missing, rows, twin);
+      }
+    }
+  }
+
   template <class Real>
   void fill_dense(DenseTable<Real> table, Range rows, Isa isa, std::uint8_t* block) const {
     constexpr std::size_t stride = rows_in_block + 16;
@@ -104,7 +137,7 @@ class BandColumns {
         }
       }
       const Real* values = &columns[(axis.feature - held.begin) * stride];
-      const StripSearch<Real> search{&std::get<Tree<Real>>(trees_)[strip.tree], strip.tree_size,
+      const StripSearch<Real> search{search_trees<Real>() + strip.tree, strip.tree_size,
                                      axis.missing_magnitude<Real>(), axis.missing_key<Real>()};
       SPINNEY_KERNEL(isa, band_values<Real>)(search, values, rows.size(), block);
       block += rows_in_block;
@@ -112,14 +145,15 @@ class BandColumns {
   }
 
   void fill_sparse(const SparseTable& table, Range rows, std::uint8_t* block) const {
-    for (std::size_t c = 0; c < count(); ++c) {
+    for (std::size_t c = 0; c < strips_.size(); ++c) {
       std::memset(block + c * rows_in_block, strips_[c].absent, rows_in_block);
     }
     std::array<Row, rows_in_block> wanted{};
     std::iota(wanted.begin(), wanted.end(), static_cast<Row>(rows.begin));
     const auto set_entry = [&](std::size_t i, std::size_t feature, double x) {
-      for (std::size_t a = axes_->first[feature]; a < axes_->first[feature + 1]; ++a) {
-        const std::size_t band = axes_->all[a].band_of(x);
+      for (std::size_t a = banded_->first_axis[feature]; a < banded_->first_axis[feature + 1];
+           ++a) {
+        const std::size_t band = banded_->axes[a].band_of(x);
         for (std::size_t c = first_column_[a]; c < first_column_[a + 1]; ++c) {
           block[c * rows_in_block + i] = strips_[c].byte_of(band);
         }
@@ -127,9 +161,6 @@ class BandColumns {
     };
     table.for_each_entry(std::span(wanted).first(rows.size()), set_entry);
   }
-
-  template <class Real>
-  using Tree = std::vector<Key<Real>>;
 
   struct Strip {
     const Axis* axis;
@@ -143,27 +174,36 @@ class BandColumns {
     }
   };
 
-  void add_strip(const Axis& axis, std::size_t first_cut, std::span<const std::int64_t> cuts) {
-    auto& [floats, doubles] = trees_;
-    const std::size_t size = std::bit_ceil(cuts.size() + 1);
-    strips_.push_back({&axis, first_cut, floats.size(), size});
-    floats.resize(floats.size() + size, highest_key<float>);
-    doubles.resize(floats.size(), highest_key<double>);
-    for (std::size_t i = 1; i <= cuts.size(); ++i) {
-      const std::size_t at = strips_.back().tree + ((size + i) >> (std::countr_zero(i) + 1));
-      floats[at] = floor_key<float>(from_key<double>(cuts[i - 1]));
-      doubles[at] = cuts[i - 1];
+  void fill_search_tree(const Strip& strip) {
+    const std::int64_t* const cuts = &strip.axis->cuts[strip.first_cut];
+    const std::size_t count = std::min(strip.axis->cuts.size() - strip.first_cut, strip_cuts);
+    for (std::size_t i = 1; i <= count; ++i) {
+      const std::size_t at = strip.tree + ((strip.tree_size + i) >> (std::countr_zero(i) + 1));
+      float_keys_[at] = floor_key<float>(from_key<double>(cuts[i - 1]));
+      double_keys_[at] = cuts[i - 1];
+    }
+  }
+
+  template <class Real>
+  [[nodiscard]] const Key<Real>* search_trees() const {
+    if constexpr (sizeof(Real) == 4) {
+      return float_keys_.data();
+    } else {
+      return double_keys_.data();
     }
   }
 
   [[nodiscard]] bool is_tested(std::size_t feature) const {
-    return axes_->first[feature] < axes_->first[feature + 1];
+    return banded_->first_axis[feature] < banded_->first_axis[feature + 1];
   }
 
-  const Axes* axes_;
+  const BandedForest* banded_;
   std::vector<Strip> strips_;
+  /// These two are by axis, with one more for the end.
   std::vector<std::size_t> first_column_;
-  std::tuple<Tree<float>, Tree<double>> trees_;
+  std::vector<std::size_t> first_twin_;
+  std::vector<Key<float>> float_keys_;
+  std::vector<Key<double>> double_keys_;
 };
 
 }  // namespace spinney::detail

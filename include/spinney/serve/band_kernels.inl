@@ -30,3 +30,12 @@ inline void band_values(const StripSearch<Real> search, const Real* values, std:
     }
   }
 }
+
+/// Copies `bands`, but gives the lowest band to the rows whose byte in `last_strip` is `missing`.
+inline void lower_missing(const std::uint8_t* bands, const std::uint8_t* last_strip,
+                          std::uint8_t missing, std::size_t rows, std::uint8_t* twin) {
+  for (std::size_t i = 0; i < rows; i += sizeof(Bytes)) {
+    const Bytes lowest = Bytes{} + band_byte(0);
+    store(twin + i, load<Bytes>(last_strip + i) == missing ? lowest : load<Bytes>(bands + i));
+  }
+}

@@ -19,12 +19,15 @@
 
 namespace spinney::detail {
 
-/// A feature, under one rule for missing values.
+/// A feature, under one rule for what counts as missing.
 struct Axis {
   std::uint32_t feature = 0;
   bool zero_is_missing = false;
   /// A missing value counts as the lowest of all (-1), as 0, or as the highest (1).
   std::int8_t missing_place = 0;
+  /// Missing values count as the highest, but some numeric nodes send them left. The last cut is
+  /// then at infinity, so that they have a band of their own.
+  bool missing_goes_both_ways = false;
   /// Keys of doubles, rising.
   std::vector<std::int64_t> cuts = {};
 
@@ -51,13 +54,6 @@ struct Axis {
   }
 };
 
-/// The axes that a forest uses, in order of feature.
-struct Axes {
-  std::vector<Axis> all;
-  /// Feature j has the axes from first[j] up to first[j + 1].
-  std::vector<std::uint32_t> first;
-};
-
 /// A row moves to the node's `moved_to` child if its band is above an odd number of the edges.
 struct BandedNode {
   std::uint32_t axis;
@@ -72,27 +68,26 @@ inline std::int32_t stayed_at(const Node& node) {
 
 class BandedForest {
  public:
-  explicit BandedForest(const Forest& forest) : forest_(&forest) {
+  /// The forest must outlive this.
+  [[gnu::cold]] explicit BandedForest(const Forest& forest)
+      : first_axis(forest.columns() + 1), forest_(&forest), first_node_(forest.trees.size() + 1) {
     std::vector<std::uint8_t> rules_used(forest.columns());
-    first_node_.push_back(0);
-    for (const Tree& tree : forest.trees) {
-      for (const Node& node : tree.nodes)
-        rules_used[node.feature] |= static_cast<std::uint8_t>(1U << rule_of(node));
-      first_node_.push_back(first_node_.back() + tree.nodes.size());
+    for (std::size_t t = 0; t < forest.trees.size(); ++t) {
+      for (const Node& node : forest.trees[t].nodes) rules_used[node.feature] |= rule_of(node);
+      first_node_[t + 1] = first_node_[t] + forest.trees[t].nodes.size();
     }
     make_axes(rules_used);
 
+    nodes_ = std::vector<BandedNode>(first_node_.back());
     std::vector<std::int64_t> keys;
-    keys.reserve(first_node_.back());
-    nodes_.reserve(first_node_.back());
+    BandedNode* next = nodes_.data();
     for (const Tree& tree : forest.trees) {
       for (const Node& node : tree.nodes) {
+        const unsigned earlier = rules_used[node.feature] & (axis_rules(rule_of(node)) - 1);
+        const std::uint32_t axis = first_axis[node.feature] + count_axes(earlier);
         const std::size_t first = keys.size();
-        append_cuts(tree, node, keys);
-        const unsigned earlier_rules = rules_used[node.feature] & ((1U << rule_of(node)) - 1);
-        nodes_.push_back(
-            {axes.first[node.feature] + static_cast<std::uint32_t>(std::popcount(earlier_rules)),
-             static_cast<std::uint32_t>(keys.size() - first), first});
+        append_cuts(tree, node, axes[axis], keys);
+        *next++ = {axis, static_cast<std::uint32_t>(keys.size() - first), first};
       }
     }
     band_cuts(keys);
@@ -100,87 +95,113 @@ class BandedForest {
 
   [[nodiscard]] const Forest& forest() const { return *forest_; }
   [[nodiscard]] std::size_t node_count() const { return nodes_.size(); }
-  [[nodiscard]] std::span<const BandedNode> nodes_of(std::size_t tree) const {
-    return {nodes_.data() + first_node_[tree], nodes_.data() + first_node_[tree + 1]};
+  /// One for each of the tree's nodes.
+  [[nodiscard]] const BandedNode* nodes_of(std::size_t tree) const {
+    return nodes_.data() + first_node_[tree];
   }
   /// Rising.
   [[nodiscard]] std::span<const std::uint32_t> edges_of(const BandedNode& node) const {
     return {edges_.data() + node.first_edge, node.edge_count};
   }
 
-  Axes axes;
+  /// In order of feature. Feature j has those from `first_axis[j]` up to `first_axis[j + 1]`.
+  std::vector<Axis> axes;
+  std::vector<std::uint32_t> first_axis;
 
  private:
-  /// 3 zero_is_missing + missing_place + 1
-  static unsigned rule_of(const Node& node) {
-    if (node.categorical) return 2;
-    if (node.missing == Missing::none) return 1;
-    return (node.missing == Missing::zero ? 3 : 0) + (node.missing_left ? 0 : 2);
+  /// What a node does with missing values, as a bit. A pair of left and right shares an axis.
+  enum Rule : std::uint8_t {
+    nan_left = 1,
+    nan_right = 2,
+    zero_left = 4,
+    zero_right = 8,
+    none = 16
+  };
+
+  static std::uint8_t rule_of(const Node& node) {
+    if (node.categorical) return nan_right;
+    if (node.missing == Missing::none) return none;
+    if (node.missing == Missing::zero) return node.missing_left ? zero_left : zero_right;
+    return node.missing_left ? nan_left : nan_right;
   }
 
-  void make_axes(std::span<const std::uint8_t> rules_used) {
-    axes.first.reserve(rules_used.size() + 1);
-    axes.first.push_back(0);
-    for (std::uint32_t feature = 0; feature < rules_used.size(); ++feature) {
-      for (int rule = 0; rules_used[feature] >> rule != 0; ++rule) {
-        if ((rules_used[feature] >> rule & 1) == 0) continue;
-        axes.all.push_back({feature, rule >= 3, static_cast<std::int8_t>(rule % 3 - 1)});
+  /// The first bit of each axis that these rules need.
+  static unsigned axis_rules(unsigned rules) {
+    return (rules | rules >> 1) & (nan_left | zero_left | none);
+  }
+
+  static std::uint32_t count_axes(unsigned rules) {
+    const unsigned bits = axis_rules(rules);
+    return (bits & 1) + (bits >> 2 & 1) + (bits >> 4);
+  }
+
+  void make_axes(const std::vector<std::uint8_t>& rules_used) {
+    for (std::size_t j = 0; j < rules_used.size(); ++j)
+      first_axis[j + 1] = first_axis[j] + count_axes(rules_used[j]);
+    axes = std::vector<Axis>(first_axis.back());
+    Axis* axis = axes.data();
+    for (std::uint32_t j = 0; j < rules_used.size(); ++j) {
+      for (unsigned left = nan_left; left <= rules_used[j]; left *= 4) {
+        const bool goes_left = (rules_used[j] & left) != 0;
+        const bool goes_right = (rules_used[j] & 2 * left) != 0;
+        if (!goes_left && !goes_right) continue;
+        axis->feature = j;
+        axis->zero_is_missing = left == zero_left;
+        axis->missing_place = static_cast<std::int8_t>(left == none ? 0 : goes_right ? 1 : -1);
+        axis->missing_goes_both_ways = goes_left && goes_right;
+        ++axis;
       }
-      axes.first.push_back(static_cast<std::uint32_t>(axes.all.size()));
     }
   }
 
-  static void append_cuts(const Tree& tree, const Node& node, std::vector<std::int64_t>& keys) {
-    if (!node.categorical) return keys.push_back(key_of(node.threshold));
-    std::size_t end = keys.size();
-    keys.resize(end + 2 * std::size_t{node.category_count});
+  static void append_cuts(const Tree& tree, const Node& node, const Axis& axis,
+                          std::vector<std::int64_t>& keys) {
+    const auto append = [&keys](double cut) {
+      const std::int64_t key = key_of(cut);
+      keys.push_back(key);
+    };
+    if (!node.categorical) append(node.threshold);
     std::int64_t next_code = -1;
-    for (const std::int64_t code : tree.left_categories(node)) {
+    for (std::size_t i = 0; node.categorical && i < node.category_count; ++i) {
+      const std::int64_t code = tree.categories[node.first_category + i];
       // A code that continues a run only moves the run's upper cut.
-      keys[end] = key_of(greatest_below_code(node, static_cast<double>(code)));
-      end += 2 * static_cast<std::size_t>(code != next_code);
+      code == next_code ? keys.pop_back()
+                        : append(greatest_below_code(node, static_cast<double>(code)));
       next_code = code + 1;
-      keys[end - 1] = key_of(greatest_below_code(node, static_cast<double>(next_code)));
+      append(greatest_below_code(node, static_cast<double>(next_code)));
     }
-    keys.resize(end);
-    if (node.missing_left) keys.push_back(key_of(math::infinity));
+    if (node.missing_left && (node.categorical || axis.missing_goes_both_ways))
+      append(math::infinity);
   }
 
   /// Most cuts repeat an earlier one. A small cache finds those, and only the rest are sorted.
-  void band_cuts(std::span<const std::int64_t> keys) {
-    struct Cut {
-      std::int64_t key = 0;
-      std::uint32_t axis = ~std::uint32_t{0};
-      std::uint32_t id = 0;
-    };
+  [[gnu::noinline]] void band_cuts(const std::vector<std::int64_t>& keys) {
     const int cache_bits = std::clamp(static_cast<int>(std::bit_width(keys.size())), 1, 13);
-    std::vector<Cut> cache(std::size_t{1} << cache_bits);
-    std::vector<std::vector<Cut>> by_axis(axes.all.size());
-    std::uint32_t ids = 0;
-    edges_.reserve(keys.size());
+    std::vector<std::int64_t> cache(std::size_t{2} << cache_bits);  // a key, and its axis + 1
     for (const BandedNode& node : nodes_) {
-      for (const std::int64_t key : keys.subspan(node.first_edge, node.edge_count)) {
-        const auto bits = static_cast<std::uint64_t>(key);
-        Cut& cut =
-            cache[((bits ^ bits >> 32) + node.axis) * 0x9e3779b97f4a7c15 >> (64 - cache_bits)];
-        if (cut.key != key || cut.axis != node.axis) {
-          cut = {key, node.axis, ids++};
-          by_axis[node.axis].push_back(cut);
-        }
-        edges_.push_back(cut.id);
+      for (std::size_t e = node.first_edge; e < node.first_edge + node.edge_count; ++e) {
+        const auto bits = static_cast<std::uint64_t>(keys[e]);
+        const auto hash = ((bits ^ bits >> 32) + node.axis) * 0x9e3779b97f4a7c15;
+        std::int64_t* const seen = &cache[2 * (hash >> (64 - cache_bits))];
+        if (seen[0] == keys[e] && seen[1] == node.axis + 1) continue;
+        seen[0] = keys[e];
+        seen[1] = node.axis + 1;
+        axes[node.axis].cuts.push_back(keys[e]);
       }
     }
-
-    std::vector<std::uint32_t> band_of(ids);
-    for (std::size_t axis = 0; axis < by_axis.size(); ++axis) {
-      std::ranges::sort(by_axis[axis], {}, &Cut::key);
-      std::vector<std::int64_t>& cuts = axes.all[axis].cuts;
-      for (const Cut& cut : by_axis[axis]) {
-        if (cuts.empty() || cuts.back() != cut.key) cuts.push_back(cut.key);
-        band_of[cut.id] = static_cast<std::uint32_t>(cuts.size() - 1);
+    for (Axis& axis : axes) {
+      std::int64_t* const first = axis.cuts.data();
+      std::sort(first, first + axis.cuts.size());
+      const auto distinct = to_size(std::unique(first, first + axis.cuts.size()) - first);
+      while (axis.cuts.size() > distinct) axis.cuts.pop_back();
+    }
+    edges_ = std::vector<std::uint32_t>(keys.size());
+    for (const BandedNode& node : nodes_) {
+      for (std::size_t e = node.first_edge; e < node.first_edge + node.edge_count; ++e) {
+        edges_[e] =
+            static_cast<std::uint32_t>(count_below<std::int64_t>(axes[node.axis].cuts, keys[e]));
       }
     }
-    for (std::uint32_t& edge : edges_) edge = band_of[edge];
   }
 
   const Forest* forest_;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstddef>
-#include <map>
+#include <cstdint>
 #include <memory>
 #include <utility>
 #include <vector>
@@ -11,24 +11,27 @@
 
 namespace spinney::detail {
 
-/// A split on a feature that had missing values in training has a rule for them.
+/// A feature had no missing value in training if the model notes that, or if it has splits and
+/// none of them has a rule for one.
 inline ModelInputs inputs_of(const std::shared_ptr<const Forest>& forest,
                              std::vector<Warning> doubts) {
+  constexpr std::uint8_t complete = 1;
+  constexpr std::uint8_t has_rule = 2;
   const Origin origin = origin_of(*forest);
-  std::map<std::size_t, bool> is_complete;
+  std::vector<std::uint8_t> seen(forest->columns());
   for (const Tree& tree : forest->trees) {
-    for (const Node& node : tree.nodes) {
-      if (node.feature >= forest->schema.features.size()) continue;
-      is_complete.emplace(node.feature, true).first->second &= node.missing == Missing::none;
-    }
+    for (const Node& node : tree.nodes)
+      seen[node.feature] |= node.missing == Missing::none ? complete : has_rule;
   }
-  for (const std::size_t feature : origin.complete_features) is_complete[feature] = true;
+  for (const std::size_t j : origin.complete_features) {
+    if (j < seen.size()) seen[j] = complete;
+  }
 
   ModelInputs inputs{.schema = {forest, &forest->schema},
                      .imported = origin.library != Library::spinney,
                      .doubts = std::move(doubts)};
-  for (const auto& [feature, complete] : is_complete) {
-    if (complete) inputs.complete_features.push_back(feature);
+  for (std::size_t j = 0; j < forest->schema.features.size(); ++j) {
+    if (seen[j] == complete) inputs.complete_features.push_back(j);
   }
   return inputs;
 }

@@ -14,7 +14,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <span>
+#include <cstring>
 #include <utility>
 #include <vector>
 
@@ -28,42 +28,44 @@ namespace spinney::detail {
 
 class MaskEngine {
  public:
-  /// `axes` must outlive this.
-  MaskEngine(const BandedForest& banded, const Axes& axes, const Tiling& tiling)
-      : axes_(&axes), tables_(banded, tiling) {}
+  /// `banded` must outlive this.
+  MaskEngine(const BandedForest& banded, const Tiling& tiling)
+      : banded_(&banded), tables_(banded, tiling) {}
 
-  /// Calls `add(leaf word)` for each of the first `trees`, in order, and returns `add`.
-  template <class Values, class Add>
-  Add add_values(const Values& row, std::size_t trees, Isa isa, Add add) const {
+  /// Adds the leaves that the row reaches in the first `trees`.
+  template <class Values>
+  void add_leaves(const Values& row, std::size_t trees, Isa isa, const LeafSums& sums) const {
+    const Axis* const axes = banded_->axes.data();
     for (const MaskTables::Slab& slab : tables_.slabs) {
       if (slab.trees.begin >= trees) break;
       Striker striker(tables_, slab, isa);
-      for_each_axis(row, [&](std::size_t axis, double x) {
-        striker.strike(axis, axes_->all[axis].band_of(x));
-      });
-      const auto* standing = reinterpret_cast<const std::uint8_t*>(striker.finish());
-      const LeafWord* words = &tables_.words[slab.first_bit];
-      const std::uint16_t* first_byte = tables_.first_byte.data();
-      const std::size_t end = std::min(trees, slab.trees.end);
-      if (slab.most_leaves <= 64) {
-        for (std::size_t t = slab.trees.begin; t < end; ++t) {
-          add(words[first_standing<1>(standing, first_byte[t])]);
-        }
-      } else {
-        for (std::size_t t = slab.trees.begin; t < end; ++t) {
-          add(words[first_standing<4>(standing, first_byte[t])]);
-        }
-      }
+      for_each_axis(
+          row, [&](std::size_t axis, double x) { striker.strike(axis, axes[axis].band_of(x)); });
+      add_standing(slab, striker.finish(), std::min(trees, slab.trees.end), sums);
     }
-    return add;
   }
 
  private:
+  /// Adds the first leaf left standing in each of the slab's trees before `end`.
+  [[gnu::noinline]] void add_standing(const MaskTables::Slab& slab, const Tile* tiles,
+                                      std::size_t end, const LeafSums& sums) const {
+    const auto* standing = reinterpret_cast<const std::uint8_t*>(tiles);
+    const LeafWord* words = &tables_.words[slab.first_bit];
+    const std::uint32_t* first_byte = tables_.first_byte.data();
+    if (slab.most_leaves <= 64) {
+      sums.add({slab.trees.begin, end},
+               [=](std::size_t t) { return words[first_standing<1>(standing, first_byte[t])]; });
+    } else {
+      sums.add({slab.trees.begin, end},
+               [=](std::size_t t) { return words[first_standing<4>(standing, first_byte[t])]; });
+    }
+  }
+
   /// Finds many axes' masks before it applies them, which lets their searches overlap.
   class Striker {
    public:
     Striker(const MaskTables& tables, const MaskTables::Slab& slab, Isa isa)
-        : tables_(&tables), lists_(&tables.lists[slab.first_list]), isa_(isa) {
+        : tables_(&tables), lists_(tables.lists.data() + slab.first_list), isa_(isa) {
       std::memset(standing_.data(), 0xff, (slab.tiles + 1) * sizeof(Tile));
     }
 
@@ -75,8 +77,8 @@ class MaskEngine {
     }
 
     const Tile* finish() {
-      const std::span lists(waiting_.data(), std::exchange(count_, 0));
-      SPINNEY_KERNEL(isa_, apply_masks)(*tables_, lists, standing_.data());
+      const auto apply_masks = SPINNEY_KERNEL(isa_, apply_masks);
+      apply_masks(*tables_, waiting_.data(), std::exchange(count_, 0), standing_.data());
       return standing_.data();
     }
 
@@ -90,22 +92,24 @@ class MaskEngine {
   };
 
   template <class Real, class Visit>
-  void for_each_axis(const StridedRow<Real>& row, const Visit& visit) const {
-    const std::size_t count = axes_->all.size();
-    for (std::size_t axis = 0; axis < count; ++axis) visit(axis, row[axes_->all[axis].feature]);
+  void for_each_axis(const Real* row, const Visit& visit) const {
+    const Axis* const axes = banded_->axes.data();
+    const std::size_t count = banded_->axes.size();
+    for (std::size_t axis = 0; axis < count; ++axis) visit(axis, row[axes[axis].feature]);
   }
 
   template <class Real, class Visit>
   void for_each_axis(const FilledRow<Real>& row, const Visit& visit) const {
     for (std::size_t e = 0; e < row.entries.features.size(); ++e) {
-      const std::uint32_t* first = &axes_->first[to_size(row.entries.features[e])];
+      const std::uint32_t* first = &banded_->first_axis[to_size(row.entries.features[e])];
       for (std::size_t axis = first[0]; axis < first[1]; ++axis) visit(axis, row.entries.values[e]);
     }
   }
 
   /// The first set bit from `byte` on, looking at `abreast` words between branches.
   template <std::size_t abreast>
-  static std::size_t first_standing(const std::uint8_t* standing, std::size_t byte) {
+  [[gnu::always_inline]] static std::size_t first_standing(const std::uint8_t* standing,
+                                                           std::size_t byte) {
     static_assert(std::endian::native == std::endian::little);
     for (;; byte += 8 * abreast) {
       std::size_t skipped = 0;
@@ -122,7 +126,7 @@ class MaskEngine {
     }
   }
 
-  const Axes* axes_;
+  const BandedForest* banded_;
   MaskTables tables_;
 };
 

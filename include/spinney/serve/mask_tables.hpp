@@ -7,11 +7,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
-#include <numeric>
-#include <span>
 #include <vector>
 
-#include "spinney/serve/leaf_word.hpp"
+#include "spinney/serve/leaf_sums.hpp"
 #include "spinney/serve/tiling.hpp"
 
 namespace spinney::detail {
@@ -26,7 +24,7 @@ class MaskTables {
     std::size_t tiles;
     std::size_t most_leaves;
     std::size_t first_bit;
-    /// Of one list for each axis.
+    /// It has one list for each axis, from here on.
     std::size_t first_list;
   };
 
@@ -42,42 +40,49 @@ class MaskTables {
            ceil_div(tiling.tiles, slab_tiles) * axes * sizeof(List);
   }
 
-  MaskTables(const BandedForest& banded, const Tiling& tiling)
-      : words(tiling.tiles * Tile::bits), word_of_(banded.forest()) {
-    masks.reserve(tiling.most_masks);
-    entries.reserve(tiling.entries);
-    for (const Axis& axis : banded.axes.all) {
-      usual_band.push_back(
-          static_cast<std::uint32_t>(axis.band_of(banded.forest().absent_value())));
-    }
+  [[gnu::cold]] MaskTables(const BandedForest& banded, const Tiling& tiling)
+      : slabs(ceil_div(tiling.tiles, slab_tiles)),
+        lists(slabs.size() * banded.axes.size()),
+        entries(tiling.entries),
+        masks(tiling.most_masks),
+        usual_band(banded.axes.size()),
+        first_byte(tiling.first_bit.size()),
+        words(tiling.tiles * Tile::bits),
+        has_vectors_(banded.forest().has_vector_leaves()) {
+    const Forest& forest = banded.forest();
+    for (std::size_t a = 0; a < usual_band.size(); ++a)
+      usual_band[a] = static_cast<std::uint32_t>(banded.axes[a].band_of(forest.absent_value()));
     constexpr std::size_t slab_bits = slab_tiles * Tile::bits;
-    std::vector<Strike> strikes;
-    for (std::size_t first = 0, t = 0; first < tiling.tiles; first += slab_tiles) {
-      Slab slab{
-          {t, t}, std::min(slab_tiles, tiling.tiles - first), 0, first * Tile::bits, lists.size()};
-      strikes.clear();
-      for (; t < tiling.first_bit.size() && tiling.first_bit[t] < slab.first_bit + slab_bits; ++t) {
-        first_byte.push_back(static_cast<std::uint16_t>(tiling.first_bit[t] % slab_bits / 8));
-        slab.most_leaves = std::max(slab.most_leaves, banded.nodes_of(t).size() + 1);
-        lay_out_tree(banded, t, slab.first_bit, strikes);
+    std::vector<Strike> strikes(std::min(banded.node_count(), slab_bits));
+    for (std::size_t s = 0, t = 0; s < slabs.size(); ++s) {
+      Slab& slab = slabs[s];
+      slab = {{t, t},
+              std::min(slab_tiles, tiling.tiles - s * slab_tiles),
+              0,
+              s * slab_bits,
+              s * banded.axes.size()};
+      std::size_t count = 0;
+      for (; t < first_byte.size() && tiling.first_bit[t] < slab.first_bit + slab_bits; ++t) {
+        first_byte[t] = static_cast<std::uint32_t>(tiling.first_bit[t] % slab_bits / 8);
+        slab.most_leaves = std::max(slab.most_leaves, forest.trees[t].leaves.size());
+        lay_out_tree(banded, t, slab.first_bit, strikes.data() + count);
+        count += forest.trees[t].nodes.size();
       }
       slab.trees.end = t;
-      slabs.push_back(slab);
-      add_lists(banded, strikes);
+      add_lists(banded, strikes.data(), count, lists.data() + slab.first_list);
     }
-    lists.push_back({});  // so that a forest with no axes has an address for them
   }
 
   std::vector<Slab> slabs;
   std::vector<List> lists;
-  /// mask * slab_tiles + tile
+  /// Each is mask * slab_tiles + tile.
   std::vector<std::uint32_t> entries;
   std::vector<Tile> masks;
-  /// Of each axis: the band of an absent value, at which nothing is struck.
+  /// By axis: the band of an absent value, at which nothing is struck.
   std::vector<std::uint32_t> usual_band;
-  /// Of each tree, within its slab.
-  std::vector<std::uint16_t> first_byte;
-  /// Of each leaf, by its bit.
+  /// By tree, within its slab.
+  std::vector<std::uint32_t> first_byte;
+  /// By the leaf's bit.
   std::vector<LeafWord> words;
 
  private:
@@ -92,7 +97,7 @@ class MaskTables {
   };
 
   void lay_out_tree(const BandedForest& banded, std::size_t t, std::size_t slab_bit,
-                    std::vector<Strike>& strikes) {
+                    Strike* strikes) {
     const Tree& tree = banded.forest().trees[t];
     std::array<std::uint16_t, Tile::bits> leaves_below;
     const auto size_of = [&](std::int32_t at) {
@@ -102,99 +107,102 @@ class MaskTables {
       leaves_below[n] =
           static_cast<std::uint16_t>(size_of(tree.nodes[n].left) + size_of(tree.nodes[n].right));
     }
-    std::array<std::uint16_t, Tile::bits> first_bit;
-    const auto place = [&](std::int32_t at, int bit) {
+    const auto place = [&](std::int32_t at, std::size_t bit) {
       if (is_leaf(at)) {
-        words[slab_bit + to_size(bit)] = word_of_(tree, at);
+        words[slab_bit + bit] = LeafWord::of(tree, at, has_vectors_);
       } else {
-        first_bit[to_size(at)] = static_cast<std::uint16_t>(bit);
+        strikes[at].first_bit = static_cast<std::uint16_t>(bit);
       }
     };
-    place(tree.root(), 8 * first_byte[t]);
+    place(tree.root(), std::size_t{8} * first_byte[t]);
     for (std::size_t n = 0; n < tree.nodes.size(); ++n) {
+      Strike& strike = strikes[n];
       const BandedNode& node = banded.nodes_of(t)[n];
       const bool moves = count_below(banded.edges_of(node), usual_band[node.axis]) % 2 == 1;
-      const std::array children{stayed_at(tree.nodes[n]), moved_to(tree.nodes[n])};
-      const auto count = static_cast<std::uint16_t>(size_of(children[moves ? 1 : 0]));
-      place(children[moves ? 1 : 0], first_bit[n]);
-      place(children[moves ? 0 : 1], first_bit[n] + count);
-      strikes.push_back({&node, first_bit[n], count, moves});
+      const std::int32_t usual = moves ? moved_to(tree.nodes[n]) : stayed_at(tree.nodes[n]);
+      strike = {&node, strike.first_bit, static_cast<std::uint16_t>(size_of(usual)), moves};
+      place(usual, strike.first_bit);
+      place(tree.nodes[n].left ^ tree.nodes[n].right ^ usual,
+            std::size_t{strike.first_bit} + strike.bit_count);
     }
   }
 
-  void add_lists(const BandedForest& banded, std::span<const Strike> by_tile) {
-    std::vector<std::size_t> ends(banded.axes.all.size() + 1);
-    for (const Strike& strike : by_tile) ++ends[strike.node->axis + 1];
-    std::partial_sum(ends.begin(), ends.end(), ends.begin());
-    std::vector<Strike> by_axis(by_tile.size());
-    for (const Strike& strike : by_tile) by_axis[ends[strike.node->axis]++] = strike;
+  /// Fills one slab's list for each axis, from its `count` strikes in order of tile.
+  void add_lists(const BandedForest& banded, const Strike* by_tile, std::size_t count, List* list) {
+    const std::size_t axes = banded.axes.size();
+    std::vector<std::size_t> ends(axes + 1);
+    for (std::size_t i = 0; i < count; ++i) ++ends[by_tile[i].node->axis + 1];
+    for (std::size_t a = 0; a < axes; ++a) ends[a + 1] += ends[a];
+    std::vector<Strike> by_axis(count);
+    for (std::size_t i = 0; i < count; ++i) by_axis[ends[by_tile[i].node->axis]++] = by_tile[i];
 
-    std::vector<std::span<const Strike>> tiles;
-    std::vector<std::uint32_t> mask_of;
-    for (std::size_t axis = 0, at = 0; axis < banded.axes.all.size(); ++axis) {
-      tiles.clear();
-      for (std::size_t first = at; at < ends[axis]; first = at) {
-        while (at < ends[axis] && by_axis[at].tile() == by_axis[first].tile()) ++at;
-        tiles.emplace_back(&by_axis[first], at - first);
+    for (std::size_t a = 0, at = 0; a < axes; ++a, ++list) {
+      *list = {entry_count_, 0};
+      for (std::size_t i = at; i < ends[a]; ++i)
+        list->tiles += i == at || by_axis[i].tile() != by_axis[i - 1].tile() ? 1U : 0U;
+      if (list->tiles == 0) continue;
+      const std::size_t bands = banded.axes[a].bands();
+      std::vector<std::uint32_t> room(2 * bands);
+      for (std::size_t i = 0, first = at; i < list->tiles; ++i, first = at) {
+        while (at < ends[a] && by_axis[at].tile() == by_axis[first].tile()) ++at;
+        add_masks(banded, &by_axis[first], at - first, room.data(), &entries[list->first + i],
+                  list->tiles);
       }
-      const std::size_t first = entries.size();
-      const std::size_t bands = banded.axes.all[axis].bands();
-      lists.push_back(
-          {static_cast<std::uint32_t>(first), static_cast<std::uint32_t>(tiles.size())});
-      entries.resize(first + bands * tiles.size());
-      for (std::size_t i = 0; i < tiles.size(); ++i) {
-        mask_of.assign(bands, 0);
-        add_masks(banded, tiles[i], mask_of);
-        const std::uint32_t tile = tiles[i][0].tile();
-        for (std::size_t band = 0; band < bands; ++band) {
-          entries[first + band * tiles.size() + i] =
-              mask_of[band] * std::uint32_t{slab_tiles} + tile;
-        }
-      }
+      entry_count_ += static_cast<std::uint32_t>(bands * list->tiles);
     }
   }
 
-  /// For the nodes of one axis and tile. Bands with none of their edges between them share a mask.
-  void add_masks(const BandedForest& banded, std::span<const Strike> strikes,
-                 std::span<std::uint32_t> mask_of) {
-    for (const Strike& strike : strikes) {
-      for (const std::uint32_t edge : banded.edges_of(*strike.node)) mask_of[edge + 1] = 1;
+  /// Makes the masks for the nodes of one axis and tile, and writes band r's entry to
+  /// `out[r * stride]`. Bands with none of those nodes' edges between them share a mask.
+  /// `room` has two places for each band.
+  [[gnu::noinline]] void add_masks(const BandedForest& banded, const Strike* strikes,
+                                   std::size_t count, std::uint32_t* room, std::uint32_t* out,
+                                   std::size_t stride) {
+    const std::size_t bands = banded.axes[strikes->node->axis].bands();
+    std::uint32_t* const mask_of = room;
+    std::uint32_t* const flips = room + bands;
+    std::fill_n(mask_of, bands, 0);
+    for (std::size_t s = 0; s < count; ++s) {
+      for (const std::uint32_t edge : banded.edges_of(*strikes[s].node)) mask_of[edge + 1] = 1;
     }
-    mask_of[0] = static_cast<std::uint32_t>(masks.size());
-    std::partial_sum(mask_of.begin(), mask_of.end(), mask_of.begin());
-    Tile all_standing;
-    all_standing.words.fill(~std::uint64_t{0});
-    masks.resize(mask_of.back() + 1, all_standing);
+    std::uint32_t last = 0;
+    for (std::size_t band = 0; band < bands; ++band) {
+      mask_of[band] = last += mask_of[band];
+      out[band * stride] = (mask_count_ + last) * std::uint32_t{slab_tiles} + strikes->tile();
+    }
+    Tile* const added = &masks[mask_count_];
+    const std::size_t added_count = std::size_t{last} + 1;
+    mask_count_ += last + 1;
+    std::memset(added, 0xff, added_count * sizeof(Tile));
 
-    const std::span added = std::span(masks).subspan(mask_of[0]);
-    for (const Strike& strike : strikes) {
-      flips_.assign(added.size(), 0);
-      flips_[0] = strike.usually_moves ? -1 : 0;
-      for (const std::uint32_t edge : banded.edges_of(*strike.node)) {
-        flips_[mask_of[edge + 1] - mask_of[0]] = -1;
-      }
-      clear_bits(added, flips_, strike.first_bit % Tile::bits, strike.bit_count);
+    for (std::size_t s = 0; s < count; ++s) {
+      std::fill_n(flips, added_count, 0);
+      flips[0] = strikes[s].usually_moves ? 1 : 0;
+      for (const std::uint32_t edge : banded.edges_of(*strikes[s].node))
+        flips[mask_of[edge + 1]] ^= 1;
+      clear_bits(added, flips, added_count, strikes[s]);
     }
   }
 
-  /// In the tiles that have an odd number of `flips`, each -1 or 0, at or before them.
-  static void clear_bits(std::span<Tile> tiles, std::span<const std::int8_t> flips, std::size_t bit,
-                         std::size_t count) {
-    while (count > 0) {
-      const std::size_t here = std::min(count, 64 - bit % 64);
+  /// Clears the strike's bits in the tiles that have an odd number of `flips` at or before them.
+  static void clear_bits(Tile* tiles, const std::uint32_t* flips, std::size_t tile_count,
+                         const Strike& strike) {
+    std::size_t bit = strike.first_bit % Tile::bits;
+    for (const std::size_t end = bit + strike.bit_count; bit < end;) {
+      const std::size_t here = std::min(end - bit, 64 - bit % 64);
       const std::uint64_t bits = ~std::uint64_t{0} >> (64 - here) << bit % 64;
       std::uint64_t struck = 0;
-      for (std::size_t i = 0; i < tiles.size(); ++i) {
-        struck ^= bits & static_cast<std::uint64_t>(flips[i]);
+      for (std::size_t i = 0; i < tile_count; ++i) {
+        struck ^= bits & -std::uint64_t{flips[i]};
         tiles[i].words[bit / 64] &= ~struck;
       }
       bit += here;
-      count -= here;
     }
   }
 
-  LeafWords word_of_;
-  std::vector<std::int8_t> flips_;
+  bool has_vectors_;
+  std::uint32_t entry_count_ = 0;
+  std::uint32_t mask_count_ = 0;
 };
 
 }  // namespace spinney::detail

@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
+#include <utility>
 
 #include "spinney/base/math/key.hpp"
 #include "spinney/base/simd/simd.hpp"
@@ -16,6 +17,10 @@ namespace spinney::detail {
 
 template <class Real>
 using RowKey = std::make_unsigned_t<Key<Real>>;
+
+/// The type of a row's values.
+template <class Values>
+using RealOf = std::remove_cvref_t<decltype(std::declval<Values>()[0])>;
 
 /// NaNs lie beyond both infinities, so they are one stretch of the circle of unsigned integers.
 /// This turns the circle until that stretch ends it or begins it.
@@ -36,7 +41,7 @@ struct KeysOnDemand {
   std::size_t features;
 
   auto operator[](std::size_t slot) const {
-    using Real = std::remove_cvref_t<decltype(row[0])>;
+    using Real = RealOf<Values>;
     // A shift, since g++ would put a comparison's flag in a register that the last step wrote.
     const std::size_t beyond = slot - features;
     const auto if_low = static_cast<std::size_t>(static_cast<std::int64_t>(beyond) >> 63);

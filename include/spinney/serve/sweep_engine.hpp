@@ -3,16 +3,17 @@
 // The engine for batches. Each row carries a one-byte label for its place in the tree, and a node
 // is one sweep over a block of rows: those at the node that move get a new label. So a node costs
 // three vector instructions for 64 rows. Rows that pass a large tree's first 255 nodes walk on one
-// by one. The plain twin is `Tree::leaf_of`.
+// by one. In a symmetric tree, such as CatBoost's, all the nodes of a level ask one question, so a
+// level is one sweep, which gives the label one bit. The plain twin is `Tree::leaf_of`.
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <span>
-#include <utility>
 #include <vector>
 
+#include "spinney/base/callback.hpp"
 #include "spinney/base/simd/code_set.hpp"
 #include "spinney/serve/band_columns.hpp"
 
@@ -28,6 +29,14 @@ struct Move {
   bool by_set;
 };
 
+/// One tree's moves. In a symmetric tree `from` is not read, and `to` is added to the label.
+struct Sweeps {
+  const Move* moves;
+  std::size_t count;
+  const CodeSet* sets;
+  bool is_symmetric;
+};
+
 }  // namespace spinney::detail
 
 #define SPINNEY_KERNELS "spinney/serve/sweep_kernels.inl"
@@ -37,39 +46,54 @@ namespace spinney::detail {
 
 class SweepEngine {
  public:
-  /// `columns` gives the blocks that this will read. The forest must outlive this.
-  SweepEngine(const BandedForest& banded, const BandColumns& columns) : forest_(&banded.forest()) {
-    const std::size_t trees = forest_->trees.size();
-    programs_.reserve(trees);
-    moves_.reserve(banded.node_count());
-    exits_.reserve(banded.node_count() + trees);
-    values_.reserve(banded.node_count() + trees + value_padding);
-    for (std::size_t t = 0; t < trees; ++t) add_tree(banded, columns, t);
-    values_.resize(values_.size() + value_padding);
+  /// `columns` gives the blocks that this will read. Both must outlive this.
+  [[gnu::cold]] SweepEngine(const BandedForest& banded, const BandColumns& columns)
+      : banded_(&banded),
+        columns_(&columns),
+        forest_(&banded.forest()),
+        programs_(forest_->trees.size()),
+        order_(order_by_output(*forest_)) {
+    std::size_t exits = 0;
+    std::size_t values = 0;
+    for (std::size_t t = 0; t < programs_.size(); ++t) {
+      const Tree& tree = forest_->trees[t];
+      Program& program = programs_[t];
+      program.first_exit = exits;
+      program.exit_count = std::min(tree.nodes.size(), max_swept_nodes) + 1;
+      program.first_value = values;
+      program.outputs = forest_->arrangement().outputs_of(t);
+      program.is_deep = tree.nodes.size() > max_swept_nodes;
+      exits += program.exit_count;
+      values += tree.leaves.size() * tree.width();
+    }
+    exits_ = std::vector<std::int32_t>(exits);
+    values_ = std::vector<double>(values + value_padding);
+    for (std::size_t t = 0; t < programs_.size(); ++t) add_tree(t);
   }
 
   [[nodiscard]] bool uses_sets() const { return !sets_.empty(); }
 
-  /// Adds one tree's values to `scores`, which has room for a whole block, and for each further
-  /// output of the tree `stride` further on.
-  void add_values(std::size_t tree, const std::uint8_t* block, std::size_t rows, Isa isa,
+  /// Adds the values of the first `trees`. Output k has room for a whole block at
+  /// `scores[k * stride]`.
+  void add_values(std::size_t trees, const std::uint8_t* block, std::size_t rows, Isa isa,
                   double* scores, std::size_t stride) const {
-    const Program& program = programs_[tree];
-    if (!program.is_deep) {
-      const Labels labels = sweep(program, block, rows, isa);
+    const auto add_by_label = SPINNEY_KERNEL(isa, add_by_label);
+    for (const std::size_t t : order_) {
+      if (t >= trees) continue;
+      const Program& program = programs_[t];
       const double* values = &values_[program.first_value];
-      for (std::size_t j = 0; j < program.width; ++j, values += program.exit_count) {
-        SPINNEY_KERNEL(isa, add_by_label)
-        ({values, program.exit_count}, labels.data(), rows, scores + j * stride);
+      const auto [first, end] = program.outputs;
+      if (!program.is_deep) {
+        alignas(64) const Labels labels = sweep(program, block, rows, isa);
+        for (std::size_t k = first; k < end; ++k, values += program.exit_count)
+          add_by_label(values, program.exit_count, labels.data(), rows, scores + k * stride);
+        continue;
       }
-      return;
-    }
-    std::array<std::int32_t, rows_in_block> found;
-    find_leaves(tree, block, rows, isa, found.data());
-    const double* values = &values_[program.first_value];
-    const std::size_t leaves = forest_->trees[tree].leaves.size();
-    for (std::size_t j = 0; j < program.width; ++j, values += leaves, scores += stride) {
-      for (std::size_t i = 0; i < rows; ++i) scores[i] += values[found[i]];
+      std::array<std::int32_t, rows_in_block> found;
+      find_leaves(t, block, rows, isa, found.data());
+      for (std::size_t k = first; k < end; ++k, values += forest_->trees[t].leaves.size()) {
+        for (std::size_t i = 0; i < rows; ++i) scores[k * stride + i] += values[found[i]];
+      }
     }
   }
 
@@ -84,7 +108,7 @@ class SweepEngine {
 
  private:
   static constexpr std::size_t max_swept_nodes = 255;
-  static constexpr std::size_t value_padding = 16;
+  static constexpr std::size_t value_padding = 64;
   using Labels = std::array<std::uint8_t, rows_in_block>;
 
   struct Program {
@@ -93,8 +117,9 @@ class SweepEngine {
     std::size_t first_exit;
     std::size_t exit_count;
     std::size_t first_value;
-    std::size_t width;
+    Range outputs;
     bool is_deep;
+    bool is_symmetric;
   };
 
   /// A test below the swept nodes. `next` holds a step or ~leaf, for staying and for moving.
@@ -107,9 +132,9 @@ class SweepEngine {
 
   Labels sweep(const Program& program, const std::uint8_t* block, std::size_t rows, Isa isa) const {
     alignas(64) Labels labels;
-    const auto moves = std::span(moves_).subspan(program.moves.begin, program.moves.size());
-    const CodeSet* sets = sets_.data() + program.first_set;
-    SPINNEY_KERNEL(isa, label_rows)(moves, sets, block, rows, labels.data());
+    const Sweeps sweeps{moves_.data() + program.moves.begin, program.moves.size(),
+                        sets_.data() + program.first_set, program.is_symmetric};
+    SPINNEY_KERNEL(isa, label_rows)(sweeps, block, rows, labels.data());
     return labels;
   }
 
@@ -123,7 +148,8 @@ class SweepEngine {
     }
     while (count > 0) {
       std::size_t kept = 0;
-      for (const std::uint16_t i : std::span(unfinished).first(count)) {
+      for (std::size_t u = 0; u < count; ++u) {
+        const std::uint16_t i = unfinished[u];
         const Step& step = steps_[to_size(at[i])];
         const std::uint8_t byte = block[step.column * rows_in_block + i];
         const bool moves = step.test > 255 ? step_sets_[step.test - 256].contains(byte)
@@ -136,107 +162,159 @@ class SweepEngine {
     }
   }
 
-  /// Calls `by_cut(column, band)` or, for each strip that has moving bands, `by_set(column, set)`.
-  /// A row moves if any of them says so.
-  template <class ByCut, class BySet>
-  static void for_each_test(std::span<const std::uint32_t> edges, std::size_t first_column,
-                            const ByCut& by_cut, const BySet& by_set) {
+  /// Trees of one output are swept together, while its scores are in the first-level cache. No tree
+  /// passes one with vector leaves, so each output is still summed in the forest's order.
+  static std::vector<std::size_t> order_by_output(const Forest& forest) {
+    const std::size_t trees = forest.trees.size();
+    std::vector<std::int64_t> keys(trees);
+    std::size_t start = 0;
+    for (std::size_t t = 0; t <= trees; ++t) {
+      if (t < trees) keys[t] = static_cast<std::int64_t>(forest.output_of(t) << 32 | t);
+      if (t < trees && forest.trees[t].values.empty()) continue;
+      std::sort(keys.data() + start, keys.data() + t);
+      start = t + 1;
+    }
+    std::vector<std::size_t> order(trees);
+    for (std::size_t t = 0; t < trees; ++t) order[t] = to_size(keys[t] & 0xffffffff);
+    return order;
+  }
+
+  /// A node's tests: a column, and either a band that moving rows exceed or a set of their bytes.
+  using Test = Callback<void(std::uint32_t, std::size_t, const CodeSet*)>;
+
+  /// A set is tested in each strip that has moving bands. A row moves if any one test says so.
+  void for_each_test(std::size_t t, std::size_t n, Test test) const {
     constexpr std::size_t step = BandColumns::strip_step;
+    const BandedNode& node = banded_->nodes_of(t)[n];
+    const auto edges = banded_->edges_of(node);
+    const bool is_numeric = !forest_->trees[t].nodes[n].categorical;
+    // A numeric node has a second edge only to keep missing values left, as the twin columns do.
+    const std::size_t first_column = is_numeric && edges.size() == 2
+                                         ? columns_->first_twin(node.axis)
+                                         : columns_->first_column(node.axis);
     const auto column = [&](std::size_t strip) {
       return static_cast<std::uint32_t>(first_column + strip);
     };
-    if (edges.size() == 1) return by_cut(column(edges[0] / step), edges[0] % step);
+    if (is_numeric || edges.size() == 1)
+      return test(column(edges[0] / step), edges[0] % step, nullptr);
     std::array<std::uint8_t, 256> moving{};
     std::size_t strip = edges.empty() ? 0 : edges[0] / step;
+    const auto finish_strip = [&] {
+      const CodeSet set = CodeSet::of(moving);
+      test(column(strip), 0, &set);
+      moving = {};
+    };
     for (std::size_t e = 0; e < edges.size(); e += 2) {
       // A last, unpaired edge is at infinity, and only the band of NaN is above it.
       const std::size_t end = e + 1 < edges.size() ? edges[e + 1] : edges[e] + 1;
-      for (std::size_t cut = edges[e]; cut < end; ++cut) {
-        if (cut / step != strip) {
-          by_set(column(std::exchange(strip, cut / step)), CodeSet::of(moving));
-          moving = {};
-        }
+      for (std::size_t cut = edges[e]; cut < end; strip = cut++ / step) {
+        if (cut / step != strip) finish_strip();
         moving[band_byte(cut % step + 1)] = 1;
       }
     }
-    if (!edges.empty()) by_set(column(strip), CodeSet::of(moving));
+    if (!edges.empty()) finish_strip();
   }
 
-  void add_tree(const BandedForest& banded, const BandColumns& columns, std::size_t t) {
+  void add_moves(std::size_t t, std::size_t n, std::size_t from, std::size_t to) {
+    for_each_test(t, n, [&](std::uint32_t column, std::size_t band, const CodeSet* set) {
+      moves_.push_back({column, band_byte(band), static_cast<std::uint8_t>(from),
+                        static_cast<std::uint8_t>(to), set != nullptr});
+      if (set != nullptr) sets_.push_back(*set);
+    });
+  }
+
+  void add_tree(std::size_t t) {
     const Tree& tree = forest_->trees[t];
-    const auto nodes = banded.nodes_of(t);
-    const std::size_t swept = std::min(nodes.size(), max_swept_nodes);
-    Program program{{moves_.size(), 0}, sets_.size(), exits_.size(),       swept + 1,
-                    values_.size(),     tree.width(), swept < nodes.size()};
-    const std::vector<std::int32_t> first_steps = add_steps(banded, columns, t, swept);
-    exits_.resize(exits_.size() + swept + 1);
+    Program& program = programs_[t];
+    program.moves.begin = moves_.size();
+    program.first_set = sets_.size();
+    program.is_symmetric = add_levels(t);
+    if (!program.is_symmetric) add_nodes(t);
+    program.moves.end = moves_.size();
+    double* value = &values_[program.first_value];
+    for (std::size_t j = 0; j < program.outputs.size(); ++j) {
+      for (std::size_t i = 0; i < tree.leaves.size(); ++i)
+        *value++ =
+            tree.values_at(program.is_deep ? leaf_child(i) : exits_[program.first_exit + i])[j];
+    }
+  }
 
+  /// Adds a move for each level, if the tree is symmetric. A leaf's label then has bit l set if its
+  /// rows move at level l.
+  bool add_levels(std::size_t t) {
+    const Tree& tree = forest_->trees[t];
+    if (programs_[t].is_deep || !std::has_single_bit(tree.leaves.size())) return false;
+    std::int32_t* const at = &exits_[programs_[t].first_exit];
+    std::array<std::size_t, 8> questions{};
+    std::size_t levels = 0;
+    at[0] = tree.root();
+    for (std::size_t width = 1; width < tree.leaves.size(); width *= 2, ++levels) {
+      if (is_leaf(at[0])) return false;
+      questions[levels] = to_size(at[0]);
+      for (std::size_t i = 0; i < width; ++i) {
+        if (is_leaf(at[i]) || !ask_alike(t, questions[levels], to_size(at[i]))) return false;
+        at[i + width] = moved_to(tree.node_at(at[i]));
+        at[i] = stayed_at(tree.node_at(at[i]));
+      }
+    }
+    for (std::size_t l = 0; l < levels; ++l) add_moves(t, questions[l], 0, std::size_t{1} << l);
+    return true;
+  }
+
+  [[nodiscard]] bool ask_alike(std::size_t t, std::size_t first, std::size_t second) const {
+    const BandedNode& a = banded_->nodes_of(t)[first];
+    const BandedNode& b = banded_->nodes_of(t)[second];
+    const std::uint32_t* const edges = banded_->edges_of(a).data();
+    return a.axis == b.axis && a.edge_count == b.edge_count &&
+           std::equal(edges, edges + a.edge_count, banded_->edges_of(b).data());
+  }
+
+  /// Adds a move for each swept node. Node n gives the rows that move the label n + 1.
+  void add_nodes(std::size_t t) {
+    const Tree& tree = forest_->trees[t];
+    const std::size_t swept = programs_[t].exit_count - 1;
+    const std::vector<std::int32_t> first_steps = add_steps(t, swept);
+    std::int32_t* const exits = &exits_[programs_[t].first_exit];
     std::array<std::uint8_t, max_swept_nodes> label_of{};
-    const auto arrive = [&](std::int32_t child, std::uint8_t label) {
+    const auto arrive = [&](std::int32_t child, std::size_t label) {
       if (is_leaf(child)) {
-        exits_[program.first_exit + label] = child;
-
-      } else if (static_cast<std::size_t>(child) >= swept) {
-        exits_[program.first_exit + label] = first_steps[to_size(child)];
+        exits[label] = child;
+      } else if (to_size(child) >= swept) {
+        exits[label] = first_steps[to_size(child)];
       } else {
-        label_of[to_size(child)] = label;
+        label_of[to_size(child)] = static_cast<std::uint8_t>(label);
       }
     };
-    arrive(tree.root(), 0);
     for (std::size_t n = 0; n < swept; ++n) {
-      const std::uint8_t from = label_of[n];
-      const auto to = static_cast<std::uint8_t>(n + 1);
-      for_each_test(
-          banded.edges_of(nodes[n]), columns.first_column(nodes[n].axis),
-          [&](std::uint32_t column, std::size_t band) {
-            moves_.push_back({column, band_byte(band), from, to, false});
-          },
-          [&](std::uint32_t column, const CodeSet& set) {
-            moves_.push_back({column, 0, from, to, true});
-            sets_.push_back(set);
-          });
-      arrive(stayed_at(tree.nodes[n]), from);
-      arrive(moved_to(tree.nodes[n]), to);
-    }
-    program.moves.end = moves_.size();
-    programs_.push_back(program);
-    keep_values(tree, program);
-  }
-
-  void keep_values(const Tree& tree, const Program& program) {
-    for (std::size_t j = 0; j < program.width; ++j) {
-      for (std::size_t i = 0; i < tree.leaves.size(); ++i) {
-        const std::int32_t leaf = program.is_deep ? leaf_child(i) : exits_[program.first_exit + i];
-        values_.push_back(tree.values_at(leaf)[j]);
-      }
+      add_moves(t, n, label_of[n], n + 1);
+      arrive(stayed_at(tree.nodes[n]), label_of[n]);
+      arrive(moved_to(tree.nodes[n]), n + 1);
     }
   }
 
   /// Returns the step at which each node from `swept` on begins.
-  std::vector<std::int32_t> add_steps(const BandedForest& banded, const BandColumns& columns,
-                                      std::size_t t, std::size_t swept) {
-    const auto nodes = banded.nodes_of(t);
+  std::vector<std::int32_t> add_steps(std::size_t t, std::size_t swept) {
+    const std::vector<Node>& nodes = forest_->trees[t].nodes;
     std::vector<std::int32_t> first_steps(swept < nodes.size() ? nodes.size() : 0);
     const auto entry = [&](std::int32_t at) { return is_leaf(at) ? at : first_steps[to_size(at)]; };
     for (std::size_t n = nodes.size(); n-- > swept;) {
-      const Node& node = forest_->trees[t].nodes[n];
-      first_steps[n] = entry(stayed_at(node));
-      const auto add_step = [&](std::uint32_t column, std::size_t test) {
-        steps_.push_back(
-            {column, static_cast<std::uint32_t>(test), {first_steps[n], entry(moved_to(node))}});
+      first_steps[n] = entry(stayed_at(nodes[n]));
+      for_each_test(t, n, [&](std::uint32_t column, std::size_t band, const CodeSet* set) {
+        const auto test =
+            static_cast<std::uint32_t>(set == nullptr ? band : 256 + step_sets_.size());
+        steps_.push_back({column, test, {first_steps[n], entry(moved_to(nodes[n]))}});
         first_steps[n] = static_cast<std::int32_t>(steps_.size() - 1);
-      };
-      for_each_test(banded.edges_of(nodes[n]), columns.first_column(nodes[n].axis), add_step,
-                    [&](std::uint32_t column, const CodeSet& set) {
-                      add_step(column, 256 + step_sets_.size());
-                      step_sets_.push_back(set);
-                    });
+        if (set != nullptr) step_sets_.push_back(*set);
+      });
     }
     return first_steps;
   }
 
+  const BandedForest* banded_;
+  const BandColumns* columns_;
   const Forest* forest_;
   std::vector<Program> programs_;
+  std::vector<std::size_t> order_;
   std::vector<Move> moves_;
   std::vector<CodeSet> sets_;
   /// By label: ~leaf, or the step to walk on from.

@@ -9,14 +9,12 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <span>
-#include <tuple>
-#include <utility>
+#include <type_traits>
 #include <vector>
 
 #include "spinney/base/error.hpp"
 #include "spinney/base/simd/lane_moves.hpp"
-#include "spinney/serve/leaf_word.hpp"
+#include "spinney/serve/leaf_sums.hpp"
 #include "spinney/serve/row_keys.hpp"
 
 #define SPINNEY_KERNELS "spinney/serve/walk_kernels.inl"
@@ -27,50 +25,49 @@ namespace spinney::detail {
 class WalkEngine {
  public:
   /// `forest` must outlive this.
-  explicit WalkEngine(const Forest& forest) : features_(forest.columns()) {
-    std::size_t leaves = 0;
-    for (const Tree& tree : forest.trees) leaves += tree.leaves.size();
-    const std::size_t nodes = leaves - forest.trees.size();
-    if (nodes > most_nodes) {
-      fail(ErrorCode::invalid_model, "the model has ", nodes, " nodes, but at most ", most_nodes,
+  [[gnu::cold]] explicit WalkEngine(const Forest& forest) : features_(forest.columns()) {
+    std::size_t irregulars = 0;
+    for (const Tree& tree : forest.trees) {
+      nodes_ += tree.nodes.size();
+      for (const Node& node : tree.nodes) irregulars += is_irregular(node) ? 1U : 0U;
+    }
+    if (nodes_ > most_nodes) {
+      fail(ErrorCode::invalid_model, "the model has ", nodes_, " nodes, but at most ", most_nodes,
            " can be served");
     }
-    std::get<Steps<float>>(steps_).words.reserve(nodes * step_words<float>);
-    std::get<Steps<double>>(steps_).words.reserve(nodes * step_words<double>);
-    ends_.reserve(leaves);
-    const LeafWords word_of(forest);
+    irregulars_ = std::vector<Irregular>(irregulars);
+    ends_ = std::vector<End>(nodes_ + forest.trees.size());
+    End* end = ends_.data();
+    Irregular* next = irregulars_.data();
+    const bool has_vectors = forest.has_vector_leaves();
     for (std::size_t t = 0; t < forest.trees.size(); ++t) {
       const Tree& tree = forest.trees[t];
-      add_steps<float>(tree);
-      add_steps<double>(tree);
       for (const Node& node : tree.nodes) {
-        if (is_irregular(node)) irregulars_.emplace_back(&tree, &node);
+        if (is_irregular(node)) *next++ = {&tree, &node};
       }
-      for (std::size_t leaf = 0; leaf < tree.leaves.size(); ++leaf) {
-        ends_.push_back({word_of(tree, leaf_child(leaf)), t % abreast});
-      }
+      for (std::size_t leaf = 0; leaf < tree.leaves.size(); ++leaf)
+        *end++ = {LeafWord::of(tree, leaf_child(leaf), has_vectors), t % abreast};
     }
+    float_steps_ = steps_of<float>(forest);
+    double_steps_ = steps_of<double>(forest);
   }
 
-  /// Calls `add(leaf word)` for each of the first `trees`, in order, and returns `add`.
-  template <class Values, class Add>
-  Add add_values(const Values& row, std::size_t trees, Isa isa, Add add) const {
-    using Real = decltype(row[0]);
-    alignas(64) std::array<RowKey<Real>, 2 * most_keyed_features> keys;
+  /// Adds the leaves that the row reaches in the first `trees`.
+  template <class Values>
+  void add_leaves(const Values& row, std::size_t trees, Isa isa, const LeafSums& sums) const {
+    alignas(64) std::array<RowKey<RealOf<Values>>, 2 * most_keyed_features> keys;
     const bool are_written = write_keys(row, trees, isa, keys.data());
     std::array<LeafWord, abreast> words;
     for (std::size_t first = 0; first < trees; first += abreast) {
       const Range group{first, std::min(first + abreast, trees)};
       if (!are_written) {
         walk<true>(row, KeysOnDemand<Values>{row, features_}, group, isa, words.data());
-      } else if (irregulars_.empty()) {
-        walk<false>(row, keys.data(), group, isa, words.data());
-      } else {
-        walk<true>(row, keys.data(), group, isa, words.data());
+      } else if constexpr (std::is_pointer_v<Values>) {
+        irregulars_.empty() ? walk<false>(row, keys.data(), group, isa, words.data())
+                            : walk<true>(row, keys.data(), group, isa, words.data());
       }
-      for (std::size_t i = 0; i < group.size(); ++i) add(words[i]);
+      add_group(words.data(), group, sums);
     }
-    return add;
   }
 
   /// Whether a node takes the plain path, since no one comparison decides it.
@@ -86,11 +83,8 @@ class WalkEngine {
   /// A step is a run of words: its left and right children's places, a key's slot, and the greatest
   /// key that goes left. Its place is that of its first word, so that a comparison's carry is all
   /// the arithmetic on the way to a child. A leaf's place is ~ its end.
-  template <class Real>
-  struct Steps {
-    std::vector<std::uint32_t> words;
-    std::vector<std::uint32_t> roots;
-  };
+  /// The places of the trees' roots come after the last step.
+  using Steps = std::vector<std::uint32_t>;
 
   static constexpr std::size_t slot_word = 2;
   static constexpr std::size_t cut_word = 3;
@@ -107,18 +101,28 @@ class WalkEngine {
     std::size_t position;
   };
 
+  struct Irregular {
+    const Tree* tree;
+    const Node* node;
+  };
+
+  [[gnu::noinline]] static void add_group(const LeafWord* words, Range trees,
+                                          const LeafSums& sums) {
+    sums.add(trees, [=](std::size_t t) { return words[t - trees.begin]; });
+  }
+
   /// Returns false for a row that is scattered, or too wide to repay it.
   template <class Values, class Keys>
   bool write_keys(const Values& row, std::size_t trees, Isa isa, Keys* keys) const {
-    if constexpr (requires { row.stride; }) {
+    if constexpr (std::is_pointer_v<Values>) {
       constexpr std::size_t a_line = 64 / sizeof(row[0]);
-      if (row.stride != 1 || features_ > 2 * trees * a_line) return false;
+      if (features_ > 2 * trees * a_line) return false;
       if (features_ <= most_keyed_features) {
-        SPINNEY_KERNEL(isa, write_row_keys<decltype(row[0])>)(row.first, features_, keys);
+        SPINNEY_KERNEL(isa, write_row_keys<RealOf<Values>>)(row, features_, keys);
         return true;
       }
       // Each level would otherwise wait for its own part of a wide row to come from memory.
-      for (std::size_t j = 0; j < features_; j += a_line) __builtin_prefetch(row.first + j);
+      for (std::size_t j = 0; j < features_; j += a_line) __builtin_prefetch(row + j);
     }
     return false;
   }
@@ -128,15 +132,15 @@ class WalkEngine {
   template <bool any_irregular, class Values, class Keys>
   [[gnu::noinline]] void walk(const Values& row, const Keys keys, Range trees, Isa isa,
                               LeafWord* leaves) const {
-    using Real = decltype(row[0]);
-    const auto& steps = std::get<Steps<Real>>(steps_);
-    const std::uint32_t* const words = steps.words.data();
+    using Real = RealOf<Values>;
+    const std::uint32_t* const words = (sizeof(Real) == 4 ? float_steps_ : double_steps_).data();
+    const std::uint32_t* const roots = words + nodes_ * step_words<Real>;
     const std::size_t count = trees.size();
     constexpr std::size_t spare = 16;
     constexpr std::size_t together = 4;
     std::array<std::uint32_t, abreast + spare> places;
     std::array<std::uint32_t, abreast + spare> finished;
-    std::fill_n(std::copy_n(&steps.roots[trees.begin], count, places.begin()), spare, 0);
+    std::fill_n(std::copy_n(roots + trees.begin, count, places.data()), spare, 0);
     const auto retire_leaves = SPINNEY_KERNEL(isa, retire_leaves);
     for (std::size_t going = count;
          (going = retire_leaves(places.data(), going, &finished[count - going])) > 0;) {
@@ -156,8 +160,9 @@ class WalkEngine {
       }
     }
     const End* const ends = ends_.data();
-    for (const std::uint32_t end : std::span(finished.data(), count)) {
-      leaves[ends[end].position] = ends[end].word;
+    for (std::size_t i = 0; i < count; ++i) {
+      const End& end = ends[finished[i]];
+      leaves[end.position] = end.word;
     }
   }
 
@@ -167,39 +172,44 @@ class WalkEngine {
     return tree->goes_left(*node, row[node->feature]);
   }
 
-  /// Before the tree's ends and irregular nodes are listed.
   template <class Real>
-  void add_steps(const Tree& tree) {
-    auto& steps = std::get<Steps<Real>>(steps_);
-    const std::size_t first = steps.words.size();
-    const auto place = [&](std::int32_t at) {
-      return static_cast<std::uint32_t>(is_leaf(at) ? ~(ends_.size() + leaf_index(at))
-                                                    : first + to_size(at) * step_words<Real>);
-    };
-    steps.roots.push_back(place(tree.root()));
-    steps.words.resize(first + tree.nodes.size() * step_words<Real>);
-    std::uint32_t* step = steps.words.data() + first;
-    auto next_irregular = static_cast<RowKey<Real>>(irregulars_.size());
-    for (const Node& node : tree.nodes) {
-      step[0] = place(node.left);
-      step[1] = place(node.right);
-      if (is_irregular(node)) {
-        step[slot_word] = irregular;
-        portable::store(step + cut_word, next_irregular++);
-      } else {
-        const bool missing_is_high = !tree.goes_left(node, math::nan);
-        step[slot_word] =
-            static_cast<std::uint32_t>(key_slot(node.feature, missing_is_high, features_));
-        portable::store(step + cut_word,
-                        row_key<Real>(floor_key<Real>(node.threshold), missing_is_high));
+  [[nodiscard]] Steps steps_of(const Forest& forest) const {
+    Steps steps(nodes_ * step_words<Real> + forest.trees.size());
+    std::uint32_t* step = steps.data();
+    std::uint32_t* root = step + nodes_ * step_words<Real>;
+    std::size_t first_end = 0;
+    RowKey<Real> next_irregular = 0;
+    for (const Tree& tree : forest.trees) {
+      const auto place = [first_end, first = to_size(step - steps.data())](std::int32_t at) {
+        return static_cast<std::uint32_t>(is_leaf(at) ? ~(first_end + leaf_index(at))
+                                                      : first + to_size(at) * step_words<Real>);
+      };
+      *root++ = place(tree.root());
+      for (const Node& node : tree.nodes) {
+        step[0] = place(node.left);
+        step[1] = place(node.right);
+        if (is_irregular(node)) {
+          step[slot_word] = irregular;
+          portable::store(step + cut_word, next_irregular++);
+        } else {
+          const bool missing_is_high = !tree.goes_left(node, math::nan);
+          step[slot_word] =
+              static_cast<std::uint32_t>(key_slot(node.feature, missing_is_high, features_));
+          portable::store(step + cut_word,
+                          row_key<Real>(floor_key<Real>(node.threshold), missing_is_high));
+        }
+        step += step_words<Real>;
       }
-      step += step_words<Real>;
+      first_end += tree.leaves.size();
     }
+    return steps;
   }
 
   std::size_t features_;
-  std::tuple<Steps<float>, Steps<double>> steps_;
-  std::vector<std::pair<const Tree*, const Node*>> irregulars_;
+  std::size_t nodes_ = 0;
+  Steps float_steps_;
+  Steps double_steps_;
+  std::vector<Irregular> irregulars_;
   std::vector<End> ends_;
 };
 

@@ -2,15 +2,18 @@
 
 // How many cores this process may use.
 
+#include <unistd.h>
+
 #include <algorithm>
-#include <cstdint>
-#include <filesystem>
-#include <fstream>
+#include <array>
+#include <cstdio>
+#include <cstdlib>
 #include <limits>
 #include <string>
+#include <string_view>
 #include <thread>
 
-#include "spinney/base/error.hpp"
+#include "spinney/base/text.hpp"
 
 #ifdef __linux__
 #include <sched.h>
@@ -22,24 +25,37 @@ namespace detail {
 
 inline constexpr int no_quota = std::numeric_limits<int>::max();
 
+/// The start of a small file, or nothing. A stream would read its numbers in the user's locale.
+[[gnu::cold, gnu::noinline]] inline std::string small_file(const std::string& path) {
+  std::array<char, 8192> bytes;
+  std::FILE* const file = std::fopen(path.c_str(), "r");
+  if (file == nullptr) return {};
+  const std::size_t size = std::fread(bytes.data(), 1, bytes.size(), file);
+  (void)std::fclose(file);
+  return {bytes.data(), size};
+}
+
 /// The cores' worth of time that one cgroup folder allows, rounded up.
 [[gnu::cold]] inline int folder_quota(const std::string& folder) {
-  std::int64_t quota = 0;
-  std::int64_t period = 0;
-  if (std::ifstream version2(concat(folder, "/cpu.max")); version2) {
-    version2 >> quota >> period;  // "max" reads as no number
-  } else {
-    std::ifstream(concat(folder, "/cpu.cfs_quota_us")) >> quota;
-    std::ifstream(concat(folder, "/cpu.cfs_period_us")) >> period;
+  std::string text = small_file(concat(folder, "/cpu.max"));
+  if (text.empty()) {  // version 1
+    text = concat(small_file(concat(folder, "/cpu.cfs_quota_us")), " ",
+                  small_file(concat(folder, "/cpu.cfs_period_us")));
   }
-  return quota > 0 && period > 0 ? static_cast<int>((quota + period - 1) / period) : no_quota;
+  char* rest = nullptr;
+  const long long quota = std::strtoll(text.c_str(), &rest, 10);  // "max" reads as 0
+  const long long period = std::strtoll(rest, nullptr, 10);
+  if (quota <= 0 || period <= 0) return no_quota;
+  return static_cast<int>(std::min<long long>((quota - 1) / period + 1, no_quota));
 }
 
 /// A mount of version 1 need not name the controllers in the order in which a process lists them.
-inline std::string controller_folder(const std::string& mount, const std::string& controllers) {
-  for (const char* name : {controllers.c_str(), "cpu", "cpu,cpuacct", "cpuacct,cpu"}) {
+[[gnu::cold]] inline std::string controller_folder(const std::string& mount,
+                                                   std::string_view controllers) {
+  for (const std::string_view name :
+       std::initializer_list<std::string_view>{controllers, "cpu", "cpu,cpuacct", "cpuacct,cpu"}) {
     std::string folder = concat(mount, "/", name);
-    if (std::error_code ignored; std::filesystem::is_directory(folder, ignored)) return folder;
+    if (access(folder.c_str(), F_OK) == 0) return folder;
   }
   return mount;
 }
@@ -49,20 +65,18 @@ inline std::string controller_folder(const std::string& mount, const std::string
 [[gnu::cold]] inline int cgroup_quota(const std::string& membership = "/proc/self/cgroup",
                                       const std::string& mount = "/sys/fs/cgroup") {
   int quota = no_quota;
-  std::ifstream lines(membership);
-  std::string id;
-  std::string controllers;
-  std::string group;
-  while (std::getline(lines, id, ':') && std::getline(lines, controllers, ':') &&
-         std::getline(lines, group)) {
+  const std::string text = small_file(membership);
+  for (std::string_view lines = text; !lines.empty();) {
+    std::string_view group = take_line(lines);
+    take_until(group, ':');
+    const std::string_view controllers = take_until(group, ':');
     if (!controllers.empty() && concat(",", controllers, ",").find(",cpu,") == std::string::npos) {
       continue;
     }
     const std::string root = controller_folder(mount, controllers);
-    if (!group.ends_with('/')) group += '/';
-    for (std::size_t end = 0; end < group.size(); ++end) {
-      if (group[end] != '/') continue;
-      quota = std::min(quota, folder_quota(root + group.substr(0, end)));
+    for (std::size_t end = 0; end <= group.size(); ++end) {
+      if (end < group.size() && group[end] != '/') continue;
+      quota = std::min(quota, folder_quota(concat(root, group.substr(0, end))));
     }
   }
   return quota;

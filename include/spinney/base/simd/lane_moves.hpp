@@ -1,6 +1,7 @@
 #pragma once
 
-// The vector operations that need the intrinsics' headers, which are slow to compile.
+// The vector operations that move data between lanes. On x86 each names its instruction, since
+// <immintrin.h> would add a second to the compilation of every file that serves a model.
 
 #include <array>
 #include <cstdint>
@@ -8,10 +9,14 @@
 #include "spinney/base/simd/simd.hpp"
 
 #if defined(__x86_64__)
-#include <immintrin.h>
+#include <emmintrin.h>
 #elif defined(__aarch64__)
 #include <arm_neon.h>
 #endif
+
+// The operands of an instruction with one source or two, in AT&T's syntax and in Intel's.
+#define SPINNEY_UNARY " {%1, %0|%0, %1}"
+#define SPINNEY_BINARY " {%2, %1, %0|%0, %1, %2}"
 
 namespace spinney::detail {
 

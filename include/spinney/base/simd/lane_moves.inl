@@ -1,6 +1,7 @@
 // Moving data between lanes takes each instruction set's own instructions.
 //
 //   widen             each float as a double
+//   load_bytes        a byte in each 64-bit lane; only for AVX-512
 //   negative_lanes    a bit for each lane, set where it is negative
 //   store_selected    writes the lanes whose bit is set, and returns the place after them; it may
 //                     write a whole vector
@@ -12,10 +13,10 @@
 //   look_up           table[index & 15] in each byte, or 0 where the index has its top bit set
 
 [[gnu::always_inline]] inline Doubles widen(HalfFloats x) {
-#if SPINNEY_VECTOR_BYTES == 64
-  return _mm512_maskz_cvtps_pd(0xff, x);
-#elif SPINNEY_VECTOR_BYTES == 32
-  return _mm256_cvtps_pd(x);  // g++ 12 would convert each half separately
+#if SPINNEY_VECTOR_BYTES > 16 && !defined(__clang__)
+  Doubles wide;  // g++ 12 would convert each half separately
+  asm("vcvtps2pd" SPINNEY_UNARY : "=v"(wide) : "vm"(x));
+  return wide;
 #elif defined(__aarch64__)
   return bits_as<Doubles>(vcvt_f64_f32(bits_as<float32x2_t>(x)));
 #else
@@ -27,11 +28,14 @@
 
 template <class Lane, class Vector>
 [[gnu::always_inline]] inline Vector pick_from_pair(const Lane* table, Vector index) {
-  const auto low = load<__m512i>(table);
-  const auto high = load<__m512i>(table + sizeof(Vector) / sizeof(Lane));
-  const auto at = bits_as<__m512i>(index);
-  return bits_as<Vector>(sizeof(Lane) == 4 ? _mm512_permutex2var_epi32(low, at, high)
-                                           : _mm512_permutex2var_epi64(low, at, high));
+  auto low = load<Vector>(table);
+  const auto high = load<Vector>(table + sizeof(Vector) / sizeof(Lane));
+  if constexpr (sizeof(Lane) == 4) {
+    asm("vpermt2d" SPINNEY_BINARY : "+v"(low) : "v"(index), "v"(high));
+  } else {
+    asm("vpermt2q" SPINNEY_BINARY : "+v"(low) : "v"(index), "v"(high));
+  }
+  return low;
 }
 template <class Lane, class Vector>
 [[gnu::always_inline]] inline Vector pick(const Lane* table, std::size_t size, Vector index) {
@@ -42,55 +46,91 @@ template <class Lane, class Vector>
   }
   return picked;
 }
+[[gnu::always_inline]] inline Int64s load_bytes(const std::uint8_t* from) {
+  Int64s wide;
+  asm("vpmovzxbq" SPINNEY_UNARY
+      : "=v"(wide)
+      : "v"(portable::Uint64s{load<std::uint64_t>(from), 0}));
+  return wide;
+}
 [[gnu::always_inline]] inline void store_low_bytes(std::uint8_t* out, Int32s x) {
-  store(out, _mm512_maskz_cvtepi32_epi8(0xffff, bits_as<__m512i>(x)));
+  portable::Uint64s bytes;
+  asm("vpmovdb" SPINNEY_UNARY : "=v"(bytes) : "v"(x));
+  store(out, bytes);
 }
 [[gnu::always_inline]] inline void store_low_bytes(std::uint8_t* out, Int64s x) {
-  _mm_storeu_si64(out, _mm512_maskz_cvtepi64_epi8(0xff, bits_as<__m512i>(x)));
+  portable::Uint64s bytes;
+  asm("vpmovqb" SPINNEY_UNARY : "=v"(bytes) : "v"(x));
+  store<std::uint64_t>(out, bytes[0]);
 }
 [[gnu::always_inline]] inline unsigned negative_lanes(Int32s x) {
-  return _mm512_movepi32_mask(bits_as<__m512i>(x));
+  std::uint16_t bits;
+  asm("vpmovd2m" SPINNEY_UNARY : "=k"(bits) : "v"(x));
+  return bits;
 }
 [[gnu::always_inline]] inline std::uint32_t* store_selected(std::uint32_t* out, Uint32s values,
                                                             unsigned bits) {
-  store(out, _mm512_maskz_compress_epi32(static_cast<__mmask16>(bits), bits_as<__m512i>(values)));
+  asm("vpcompressd {%0, %0%{%1%}%{z%}|%0%{%1%}%{z%}, %0}"
+      : "+v"(values)
+      : "Yk"(static_cast<std::uint16_t>(bits)));
+  store(out, values);
   return out + __builtin_popcount(bits);
 }
 [[gnu::always_inline]] inline std::uint64_t nonzero_lanes(Bytes x) {
-  return _mm512_test_epi8_mask(bits_as<__m512i>(x), bits_as<__m512i>(x));
+  std::uint64_t bits;
+  asm("vptestmb" SPINNEY_BINARY : "=k"(bits) : "v"(x), "v"(x));
+  return bits;
 }
 [[gnu::always_inline]] inline Uint32s permute(Uint32s table, Uint32s index) {
-  return bits_as<Uint32s>(
-      _mm512_maskz_permutexvar_epi32(0xffff, bits_as<__m512i>(index), bits_as<__m512i>(table)));
+  Uint32s picked;
+  asm("vpermd" SPINNEY_BINARY : "=v"(picked) : "v"(index), "v"(table));
+  return picked;
 }
 [[gnu::always_inline]] inline Bytes look_up(const std::array<std::uint8_t, 16>& table,
                                             Bytes index) {
-  const __m512i copies = _mm512_maskz_broadcast_i32x4(0xffff, load<__m128i>(table.data()));
-  return bits_as<Bytes>(_mm512_shuffle_epi8(copies, bits_as<__m512i>(index)));
+  Bytes copies;
+  Bytes picked;
+  asm("vbroadcasti32x4" SPINNEY_UNARY : "=v"(copies) : "m"(table));
+  asm("vpshufb" SPINNEY_BINARY : "=v"(picked) : "v"(copies), "v"(index));
+  return picked;
 }
 
 #elif SPINNEY_VECTOR_BYTES == 32
 
 [[gnu::always_inline]] inline unsigned negative_lanes(Int32s x) {
-  return static_cast<unsigned>(_mm256_movemask_ps(bits_as<__m256>(x)));
+  unsigned bits;
+  asm("vmovmskps" SPINNEY_UNARY : "=r"(bits) : "x"(x));
+  return bits;
+}
+[[gnu::always_inline]] inline Uint32s permute(Uint32s table, Uint32s index) {
+  Uint32s picked;
+  asm("vpermd" SPINNEY_BINARY : "=x"(picked) : "x"(index), "x"(table));
+  return picked;
 }
 [[gnu::always_inline]] inline std::uint32_t* store_selected(std::uint32_t* out, Uint32s values,
                                                             unsigned bits) {
-  const __m256i order = _mm256_cvtepu8_epi32(_mm_loadu_si64(&set_bit_positions[bits]));
-  store(out, _mm256_permutevar8x32_epi32(bits_as<__m256i>(values), order));
+  Uint32s order;
+  asm("vpmovzxbd" SPINNEY_UNARY : "=x"(order) : "m"(set_bit_positions[bits]));
+  store(out, permute(values, order));
   return out + __builtin_popcount(bits);
 }
 [[gnu::always_inline]] inline std::uint32_t nonzero_lanes(Bytes x) {
-  return ~static_cast<std::uint32_t>(_mm256_movemask_epi8(bits_as<__m256i>(x == 0)));
+  std::uint32_t zeros;
+  asm("vpmovmskb" SPINNEY_UNARY : "=r"(zeros) : "x"(x == 0));
+  return ~zeros;
 }
-[[gnu::always_inline]] inline Uint32s permute(Uint32s table, Uint32s index) {
-  return bits_as<Uint32s>(
-      _mm256_permutevar8x32_epi32(bits_as<__m256i>(table), bits_as<__m256i>(index)));
+/// `look_up`, with a table for each half.
+template <class Vector>
+[[gnu::always_inline]] inline Vector shuffle_halves(Vector tables, Vector index) {
+  Vector picked;
+  asm("vpshufb" SPINNEY_BINARY : "=x"(picked) : "x"(tables), "x"(index));
+  return picked;
 }
 [[gnu::always_inline]] inline Bytes look_up(const std::array<std::uint8_t, 16>& table,
                                             Bytes index) {
-  const __m256i copies = _mm256_broadcastsi128_si256(load<__m128i>(table.data()));
-  return bits_as<Bytes>(_mm256_shuffle_epi8(copies, bits_as<__m256i>(index)));
+  Bytes copies;
+  asm("vbroadcasti128" SPINNEY_UNARY : "=x"(copies) : "m"(table));
+  return shuffle_halves(copies, index);
 }
 [[gnu::always_inline]] inline Int32s pick(const std::int32_t* table, std::size_t size,
                                           Int32s index) {
@@ -111,14 +151,12 @@ template <class Lane, class Vector>
   return picked;
 }
 [[gnu::always_inline]] inline void store_low_bytes(std::uint8_t* out, Int32s x) {
-  const auto fours =
-      bits_as<Uint32s>(_mm256_shuffle_epi8(bits_as<__m256i>(x), _mm256_set1_epi32(0x0c080400)));
+  const Uint32s fours = shuffle_halves(bits_as<Uint32s>(x), Uint32s{} + 0x0c080400);
   store(out, fours[0]);
   store(out + 4, fours[4]);
 }
 [[gnu::always_inline]] inline void store_low_bytes(std::uint8_t* out, Int64s x) {
-  const auto twos =
-      bits_as<Uint32s>(_mm256_shuffle_epi8(bits_as<__m256i>(x), _mm256_set1_epi16(0x0800)));
+  const Uint32s twos = shuffle_halves(bits_as<Uint32s>(x), Uint32s{} + 0x0800);
   store(out, static_cast<std::uint16_t>(twos[0]));
   store(out + 2, static_cast<std::uint16_t>(twos[4]));
 }

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -65,6 +66,42 @@ inline void read_class_labels(const Json& info, Forest& forest) {
   }
 }
 
+inline void read_threshold(const Json& info, Forest& forest) {
+  constexpr const char* key = "binclass_probability_threshold";
+  const Json* threshold = find(info, key);
+  if (threshold == nullptr || forest.classes() != 2 || forest.outputs() != 1) return;
+  forest.class_threshold = threshold->is_string() ? number_in<double>(text_of(*threshold, key), key)
+                                                  : number_of(*threshold, key);
+}
+
+/// CatBoost counts the labels once for each target, and for each way of cutting a target into
+/// classes. Its JSON keeps only one of those tables for a combination of categories. The statistics
+/// of one table are listed in rising order, so a fall shows that a second table was lost.
+inline void refuse_lost_tables(const Json::array_t& statistics, const Forest& forest) {
+  const std::string loss = origin_of(forest).loss().name;
+  const bool has_targets =
+      loss == "SurvivalAft" ||
+      (forest.outputs() > 1 && (loss.starts_with("MultiRMSE") || loss == "MultiLogloss" ||
+                                loss == "MultiCrossEntropy" || loss.ends_with("MultiTarget")));
+  std::map<std::string, std::vector<float>> last_by_table;
+  for (const Json& statistic : statistics) {
+    const std::string& type = text_field(statistic, "ctr_type");
+    if (has_targets && type != "Counter" && type != "FeatureFreq") {
+      refuse(
+          "CatBoost's JSON has lost the category statistics of all but one of the model's "
+          "targets; train with a one_hot_max_size that covers the categories, or a model for "
+          "each target");
+    }
+    std::vector<float> order;
+    for (const char* key :
+         {"target_border_idx", "prior_numerator", "prior_denomerator", "shift", "scale"})
+      order.push_back(float_field(statistic, key));
+    if (order > std::exchange(last_by_table[text_field(statistic, "identifier")], order)) continue;
+    refuse("CatBoost's JSON has kept only one of several tables of the category statistic ", type,
+           "; train with one TargetBorderCount for it, and sum models without KeepAllTables");
+  }
+}
+
 inline void read_trees(const Json& document, const Questions& questions, double scale,
                        Forest& forest) {
   const bool is_symmetric = find(document, "trees") == nullptr;
@@ -98,11 +135,13 @@ inline Forest read(std::string_view bytes) {
     forest.start_scores.push_back(number_of(bias, "a bias"));
   read_loss(member(document, "model_info"), forest);
   read_class_labels(member(document, "model_info"), forest);
+  read_threshold(member(document, "model_info"), forest);
 
   const CountTables tables = read_count_tables(document);
   const Features features(info, tables, forest.schema);
   const std::vector<std::uint32_t> statistics =
       StatisticsReader(features, tables, forest).read(items(info, "ctrs"), bytes.size());
+  refuse_lost_tables(items(info, "ctrs"), forest);
   read_trees(document, Questions(info, features, statistics),
              number_of(scale_and_bias[0], "the scale"), forest);
   return forest;

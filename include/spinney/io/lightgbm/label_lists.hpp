@@ -26,48 +26,49 @@ class LabelListReader {
  public:
   explicit LabelListReader(std::string_view json) : rest_(json) {}
 
-  std::vector<LabelList> read() {
+  [[gnu::cold]] std::vector<LabelList> read() {
     std::vector<LabelList> lists;
     if (accept("null")) return lists;
-    each_item([&] {
+    for (bool more = opens_list(); more; more = continues_list()) {
       LabelList& list = lists.emplace_back();
-      each_item([&] {
+      for (bool has_label = opens_list(); has_label; has_label = continues_list()) {
         const bool quoted = accept("\"");
         list.is_text |= quoted;
         list.labels.push_back(quoted ? rest_of_string() : bare_word());
-      });
-    });
+      }
+    }
     return lists;
   }
 
  private:
-  static void require(bool holds) {
+  [[gnu::noinline]] static void require(bool holds) {
     if (!holds)
       fail(ErrorCode::invalid_model, "pandas_categorical is not a list of lists of labels");
   }
 
-  bool accept(std::string_view token) {
+  [[gnu::noinline]] bool accept(std::string_view token) {
     while (rest_.starts_with(' ')) rest_.remove_prefix(1);
     if (!rest_.starts_with(token)) return false;
     rest_.remove_prefix(token.size());
     return true;
   }
 
-  template <class ReadItem>
-  void each_item(const ReadItem& read_item) {
+  /// These two return whether an item follows.
+  bool opens_list() {
     require(accept("["));
-    if (accept("]")) return;
-    do {
-      read_item();
-    } while (accept(","));
+    return !accept("]");
+  }
+  bool continues_list() {
+    if (accept(",")) return true;
     require(accept("]"));
+    return false;
   }
 
   std::string bare_word() {
-    std::string word(rest_.substr(0, rest_.find_first_of("[], ")));
+    const std::string_view word(rest_.substr(0, rest_.find_first_of("[], ")));
     require(!word.empty());
     rest_.remove_prefix(word.size());
-    return word == "true" ? "True" : word == "false" ? "False" : word;
+    return std::string(word == "true" ? "True" : word == "false" ? "False" : word);
   }
 
   char take() {

@@ -7,7 +7,6 @@
 #include <cmath>
 #include <cstdint>
 #include <optional>
-#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -21,10 +20,11 @@
 
 namespace spinney::detail::lightgbm {
 
-inline bool are_numbers(std::span<const std::string> labels) {
-  return std::ranges::all_of(labels, [](const std::string& label) {
-    return !math::is_nan(spelling::number(label).value_or(math::nan));
-  });
+[[gnu::cold]] inline bool are_numbers(const std::vector<std::string>& labels) {
+  for (const std::string& label : labels) {
+    if (math::is_nan(spelling::number(label).value_or(math::nan))) return false;
+  }
+  return true;
 }
 
 /// Nothing for a padded code, whose zeros are a part of its meaning.
@@ -53,29 +53,25 @@ inline std::optional<std::string> json_truth(const std::string& label) {
 inline std::vector<std::string> json_values(std::span<const std::string> labels) {
   for (const auto spell : {json_truth, json_number}) {
     std::vector<std::string> values;
+    Notes taken;
     for (const std::string& label : labels) {
       const std::optional<std::string> value = spell(label);
-      if (!value) break;
+      if (!value || find_note(taken, *value) != nullptr) break;
+      set_note(taken, *value, "");
       values.push_back(*value);
     }
-    if (std::set<std::string>(values.begin(), values.end()).size() == labels.size()) return values;
+    if (values.size() == labels.size()) return values;
   }
   return {};
 }
 
-/// For a feature whose labels are known to be text, so that an export keeps them so.
-inline void note_text_labels(Forest& forest, std::size_t feature) {
-  const std::vector<std::string>& labels = forest.schema.features[feature].categories;
-  if (!json_values(labels).empty()) text_labels.add(forest, feature);
-}
-
 /// The features whose labels get back the space that the program trimmed. pandas keeps one before
 /// anything but a number.
-inline std::set<std::size_t> spaced_text_features(const Forest& forest) {
-  std::set<std::size_t> spaced;
+inline std::vector<std::size_t> spaced_text_features(const Forest& forest) {
+  std::vector<std::size_t> spaced;
   for (const std::size_t j : origin_of(forest).spaced_features) {
     if (j < forest.schema.features.size() && !are_numbers(forest.schema.features[j].categories))
-      spaced.insert(j);
+      spaced.push_back(j);
   }
   return spaced;
 }
@@ -87,17 +83,20 @@ inline std::string write_label_lists(const Forest& forest) {
     (void)LabelListReader(note).read();  // a note may hold anything, so it is checked
     return note;
   }
-  const std::set<std::size_t> texts = text_labels.features(forest);
-  const std::set<std::size_t> spaced = spaced_text_features(forest);
+  constexpr std::uint8_t text = 1;
+  constexpr std::uint8_t spaced = 2;
+  std::vector<std::uint8_t> kinds(forest.schema.features.size());
+  for (const std::size_t j : text_labels.features(forest)) kinds[j] = text;
+  for (const std::size_t j : spaced_text_features(forest)) kinds[j] = spaced;
   std::vector<std::string> lists;
   for (std::size_t j = 0; j < forest.schema.features.size(); ++j) {
     const std::vector<std::string>& labels = forest.schema.features[j].categories;
     if (labels.empty()) continue;
     std::vector<std::string> items = json_values(labels);
-    if (items.empty() || texts.contains(j) || spaced.contains(j)) {
+    if (items.empty() || kinds[j] != 0) {
       items.clear();
       for (const std::string& label : labels) {
-        const bool was_trimmed = spaced.contains(j) && !label.starts_with(' ');
+        const bool was_trimmed = kinds[j] == spaced && !label.starts_with(' ');
         items.push_back(json_text(was_trimmed ? ' ' + label : label));
       }
     }

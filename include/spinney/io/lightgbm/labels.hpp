@@ -7,7 +7,6 @@
 #include <charconv>
 #include <cstddef>
 #include <cstdint>
-#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -15,11 +14,11 @@
 
 #include "spinney/base/text.hpp"
 #include "spinney/io/json_text.hpp"
-#include "spinney/table/schema.hpp"
+#include "spinney/model/origin.hpp"
 
 namespace spinney::detail::lightgbm {
 
-inline std::uint32_t take_hex(std::string_view& text, std::size_t digits) {
+[[gnu::cold]] inline std::uint32_t take_hex(std::string_view& text, std::size_t digits) {
   std::uint32_t value = 0;
   const char* end = text.data() + std::min(digits, text.size());
   if (text.size() < digits || std::from_chars(text.data(), end, value, 16).ptr != end) {
@@ -41,11 +40,12 @@ inline std::string escape_words(std::span<const std::string> texts) {
   return line;
 }
 
-inline std::vector<std::string> unescape_words(std::string_view line) {
-  std::vector<std::string> texts;
-  for (std::string_view word : words_of(line)) {
-    word.remove_prefix(1);
-    std::string& text = texts.emplace_back();
+[[gnu::cold]] inline std::vector<std::string> unescape_words(std::string_view line) {
+  const std::vector<std::string_view> words = words_of(line);
+  std::vector<std::string> texts(words.size());
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    std::string_view word = words[i].substr(1);
+    std::string& text = texts[i];
     while (!word.empty()) {
       const bool escaped = word.find('%') != std::string_view::npos;
       text += take_until(word, '%');
@@ -56,9 +56,9 @@ inline std::vector<std::string> unescape_words(std::string_view line) {
 }
 
 /// Distinct names that LightGBM accepts, as near to the features' own as can be.
-inline std::vector<std::string> plain_names(std::span<const Feature> features) {
+inline std::vector<std::string> plain_names(const std::vector<Feature>& features) {
   std::vector<std::string> names;
-  std::set<std::string> taken;
+  Notes taken;
   for (const Feature& feature : features) {
     std::string name = feature.name.empty() ? concat("Column_", names.size()) : feature.name;
     const unsigned highest = is_utf8(name) ? 255 : 127;
@@ -67,8 +67,9 @@ inline std::vector<std::string> plain_names(std::span<const Feature> features) {
       const bool reserved = std::string_view("\",:[]{}").find(c) != std::string_view::npos;
       if (byte <= ' ' || byte > highest || reserved) c = '_';
     }
-    while (!taken.insert(name).second) name += concat("_", names.size());
-    names.push_back(std::move(name));
+    while (find_note(taken, name) != nullptr) name += concat("_", names.size());
+    set_note(taken, name, "");
+    names.push_back(name);
   }
   return names;
 }

@@ -7,12 +7,13 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <cstdint>
 #include <limits>
 #include <optional>
-#include <span>
 #include <string_view>
 #include <vector>
 
+#include "spinney/base/callback.hpp"
 #include "spinney/io/lightgbm/label_types.hpp"
 
 namespace spinney::detail::lightgbm {
@@ -46,7 +47,7 @@ class LabelsNeeded {
 
  private:
   /// A code is whole, and a threshold lies halfway between two.
-  void meet(std::size_t feature, double value) {
+  [[gnu::noinline]] void meet(std::size_t feature, double value) {
     const double halves = std::round(2 * value);
     const bool fits = math::is_finite(value) && halves >= 0 && halves < 0x1p32 &&
                       std::abs(2 * value - halves) < 1e-5;
@@ -60,26 +61,28 @@ class LabelsNeeded {
 
 /// The first and the last feature that each list can have, of all ways to match them in order.
 struct Owners {
+  /// `fits(list, feature)` says whether that feature can own that list.
+  [[gnu::cold, gnu::noinline]] Owners(std::size_t lists, std::size_t features,
+                                      Callback<bool(std::size_t, std::size_t)> fits)
+      : first(lists), last(lists) {
+    std::size_t matched = 0;
+    for (std::size_t j = 0; j < features && matched < lists; ++j) {
+      if (fits(matched, j)) first[matched++] = j;
+    }
+    exist = matched == lists;
+    for (std::size_t j = features; exist && matched > 0 && j-- > 0;) {
+      if (fits(matched - 1, j)) last[--matched] = j;
+    }
+  }
+
+  /// False if there is no way to match all the lists.
+  bool exist = false;
   std::vector<std::size_t> first;
   std::vector<std::size_t> last;
 };
 
-/// Nothing if there is no way to match them all.
-template <class Fits>
-std::optional<Owners> possible_owners(std::size_t lists, std::size_t features, const Fits& fits) {
-  Owners owners{{}, std::vector<std::size_t>(lists)};
-  for (std::size_t j = 0; j < features && owners.first.size() < lists; ++j) {
-    if (fits(owners.first.size(), j)) owners.first.push_back(j);
-  }
-  if (owners.first.size() < lists) return {};
-  for (std::size_t j = features; lists > 0 && j-- > 0;) {
-    if (fits(lists - 1, j)) owners.last[--lists] = j;
-  }
-  return owners;
-}
-
 /// With the labels 0, 1, 2... a column reads the same whether it has the list or not.
-inline bool are_own_codes(const LabelList& list) {
+[[gnu::cold]] inline bool are_own_codes(const LabelList& list) {
   for (std::size_t code = 0; code < list.labels.size(); ++code) {
     if (list.is_text || parsed<double>(list.labels[code]) != static_cast<double>(code))
       return false;
@@ -87,32 +90,34 @@ inline bool are_own_codes(const LabelList& list) {
   return true;
 }
 
-inline void give_labels(const LabelList& list, std::size_t feature, Forest& forest) {
-  forest.schema.features[feature].categories = list.labels;
-  if (list.is_text) note_text_labels(forest, feature);
+[[gnu::cold]] inline void give_labels(const LabelList& list, std::size_t feature, Forest& forest) {
+  std::vector<std::string>(list.labels).swap(forest.schema.features[feature].categories);
+  if (list.is_text) text_labels.add(forest, feature);
 }
 
 /// One list for each categorical feature is what LightGBM makes of a frame by default.
-inline bool match_categorical(std::span<const LabelList> lists, const LabelsNeeded& needed,
-                              Forest& forest) {
+[[gnu::cold]] inline bool match_categorical(const std::vector<LabelList>& lists,
+                                            const LabelsNeeded& needed, Forest& forest) {
   const std::vector<Feature>& features = forest.schema.features;
-  if (std::ranges::count(features, true, &Feature::categorical) != std::ssize(lists)) return false;
+  std::size_t categorical = 0;
+  for (const Feature& feature : features) categorical += feature.categorical ? 1 : 0;
+  if (categorical != lists.size()) return false;
+  std::vector<std::uint8_t> is_misreadable(lists.size());
   const auto fits = [&](std::size_t i, std::size_t j) {
-    return features[j].categorical && needed[j] <= lists[i].labels.size();
+    const std::size_t labels = lists[i].labels.size();
+    return (features[j].categorical && needed[j] <= labels) ||
+           (is_misreadable[i] != 0 && needed[j] == labels);
   };
-  const auto usual = possible_owners(lists.size(), features.size(), fits);
-  if (!usual) return false;
+  const Owners usual(lists.size(), features.size(), fits);
+  if (!usual.exist) return false;
 
-  // Text in the wrong column is refused by whatever reads it, but numbers would be misread.
-  std::vector<bool> is_misreadable;
-  for (const LabelList& list : lists) {
-    is_misreadable.push_back(are_numbers(list.labels) && !are_own_codes(list));
-  }
-  const Owners rivals = *possible_owners(lists.size(), features.size(), [&](auto i, auto j) {
-    return fits(i, j) || (is_misreadable[i] && needed[j] == lists[i].labels.size());
-  });
+  // Text in the wrong column is refused by whatever reads it, but numbers would be misread. So a
+  // list of numbers has a rival in any numeric feature that it fits exactly.
+  for (std::size_t i = 0; i < lists.size(); ++i)
+    is_misreadable[i] = are_numbers(lists[i].labels) && !are_own_codes(lists[i]) ? 1 : 0;
+  const Owners rivals(lists.size(), features.size(), fits);
   for (std::size_t i = 0; i < lists.size(); ++i) {
-    give_labels(lists[i], usual->first[i], forest);
+    give_labels(lists[i], usual.first[i], forest);
     for (const std::size_t j : {rivals.first[i], rivals.last[i]}) {
       if (!features[j].categorical) rival_labels.add(forest, j);
     }
@@ -121,22 +126,21 @@ inline bool match_categorical(std::span<const LabelList> lists, const LabelsNeed
 }
 
 /// Gives out no list at all, unless the owner is certain of each that matters.
-inline void match_lists(std::span<const LabelList> lists, std::span<const std::string_view> infos,
-                        Forest& forest) {
+[[gnu::cold]] inline void match_lists(const std::vector<LabelList>& lists,
+                                      const std::vector<std::string_view>& infos, Forest& forest) {
   if (lists.empty()) return;
   LabelsNeeded needed(forest);
   for (std::size_t j = 0; j < infos.size(); ++j) needed.add_info(j, infos[j]);
   if (match_categorical(lists, needed, forest)) return;
-  const auto owners = possible_owners(lists.size(), infos.size(), [&](auto i, auto j) {
+  const Owners owners(lists.size(), infos.size(), [&](std::size_t i, std::size_t j) {
     return needed[j] <= lists[i].labels.size();
   });
-  if (!owners) return;
-  const auto is_certain = [&](std::size_t i) { return owners->first[i] == owners->last[i]; };
+  if (!owners.exist) return;
   for (std::size_t i = 0; i < lists.size(); ++i) {
-    if (!is_certain(i) && !are_own_codes(lists[i])) return;
+    if (owners.first[i] != owners.last[i] && !are_own_codes(lists[i])) return;
   }
   for (std::size_t i = 0; i < lists.size(); ++i) {
-    if (is_certain(i)) give_labels(lists[i], owners->first[i], forest);
+    if (owners.first[i] == owners.last[i]) give_labels(lists[i], owners.first[i], forest);
   }
 }
 

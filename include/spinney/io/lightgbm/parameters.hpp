@@ -3,7 +3,7 @@
 // The "[name: value]" lines after the trees. No prediction depends on them, but LightGBM's refit
 // takes its loss from them, and not from the header.
 
-#include <optional>
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -19,26 +19,23 @@ inline std::string_view setting_of(std::string_view objective) {
 }
 
 /// `rest` is what follows the colon.
-inline void read_parameter(std::string_view key, std::string_view rest, Forest& forest) {
+[[gnu::cold]] inline void read_parameter(std::string_view key, std::string_view rest,
+                                         Forest& forest) {
   if (rest.starts_with(' ')) rest.remove_prefix(1);
   const std::string_view value = take_until(rest, ']');
   // A categorical feature that training dropped shows only here.
   if (key == "categorical_feature" &&
       value.find_first_not_of(" ,0123456789") == std::string_view::npos) {
     std::vector<Feature>& features = forest.schema.features;
-    for (const auto j : numbers_in<std::size_t>(value, key, ',')) {
-      if (j < features.size()) features[j].categorical = true;
+    for (const std::int64_t j : numbers_in<std::int64_t>(value, key, ',')) {
+      if (to_size(j) < features.size()) features[to_size(j)].categorical = true;
     }
   }
-  Origin origin = origin_of(forest);
-  if (key == "lambda_l2") {
-    origin.l2 = number_in<double>(value, key);
-  } else if (key == setting_of(origin.objective) && parsed<double>(value)) {
-    origin.objective += concat(" ", value);
-  } else {
-    return;
-  }
-  set_origin(forest, origin);
+  Notes& notes = forest.attributes;
+  if (key == "lambda_l2") note_l2(notes, number_in<double>(value, key));
+  const std::string_view objective = note_in(notes, objective_key(Library::lightgbm));
+  if (key == setting_of(objective) && parsed<double>(value))
+    set_note(notes, objective_key(Library::lightgbm), concat(objective, " ", value));
 }
 
 /// Whether LightGBM's objective of this name is the loss of the last rounds, for all that is known.

@@ -8,7 +8,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
-#include <tuple>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -19,22 +19,27 @@
 
 namespace spinney::detail::lightgbm {
 
+[[gnu::noinline]] inline void require(bool holds, const char* fault) {
+  if (!holds) fail(ErrorCode::invalid_model, fault);
+}
+
 /// A categorical node's threshold is the number of its bit set.
-inline void read_categories(const Section& lines, Tree& tree) {
-  const auto bounds = numbers_in<std::size_t>(lines["cat_boundaries"], "cat_boundaries");
-  const auto words = numbers_in<std::uint32_t>(lines["cat_threshold"], "cat_threshold");
-  if (bounds.empty() || bounds.back() != words.size() || !std::ranges::is_sorted(bounds)) {
-    fail(ErrorCode::invalid_model, "cat_boundaries does not fit cat_threshold");
-  }
-  std::vector<std::uint32_t> starts{0};
+[[gnu::cold]] inline void read_categories(const Section& lines, Tree& tree) {
+  const auto bounds = lines.integers("cat_boundaries", Section::any);
+  const auto words = lines.integers("cat_threshold", Section::any, 0, UINT32_MAX);
+  constexpr const char* misfit = "cat_boundaries does not fit cat_threshold";
+  require(!bounds.empty() && bounds.back() == std::ssize(words), misfit);
+  std::vector<std::uint32_t> starts(bounds.size());
   for (std::size_t set = 0; set + 1 < bounds.size(); ++set) {
-    for (std::size_t w = bounds[set]; w < bounds[set + 1]; ++w) {
-      for (std::uint32_t bits = words[w]; bits != 0; bits &= bits - 1) {
-        const std::size_t code = 32 * (w - bounds[set]) + to_size(std::countr_zero(bits));
-        tree.categories.push_back(static_cast<std::int32_t>(code));
+    require(bounds[set] <= bounds[set + 1] && bounds[set + 1] <= bounds.back(), misfit);
+    for (std::int64_t w = bounds[set]; w < bounds[set + 1]; ++w) {
+      for (auto bits = static_cast<std::uint32_t>(words[to_size(w)]); bits != 0; bits &= bits - 1) {
+        const auto code =
+            static_cast<std::int32_t>(32 * (w - bounds[set]) + std::countr_zero(bits));
+        tree.categories.push_back(code);
       }
     }
-    starts.push_back(static_cast<std::uint32_t>(tree.categories.size()));
+    starts[set + 1] = static_cast<std::uint32_t>(tree.categories.size());
   }
   for (Node& node : tree.nodes) {
     if (!node.categorical) continue;
@@ -48,103 +53,132 @@ inline void read_categories(const Section& lines, Tree& tree) {
   }
 }
 
-inline Tree read_tree(const Section& lines) {
-  if (lines.find("is_linear").value_or("0") != "0") {
-    fail(ErrorCode::invalid_model, "linear trees are not supported");
+/// Copies a line's numbers to a member of each item, unless the line is absent or empty.
+/// `member_of(i)` refers to item i's.
+template <class MemberOf>
+void read_column(const Section& lines, std::string_view key, std::size_t count,
+                 const MemberOf& member_of) {
+  using Member = std::remove_reference_t<decltype(member_of(0))>;
+  if (lines.value_or(key, "").empty()) return;
+  if constexpr (std::is_same_v<Member, double>) {
+    const std::vector<double> numbers = lines.reals(key, count);
+    for (std::size_t i = 0; i < count; ++i) member_of(i) = numbers[i];
+  } else {
+    const std::vector<std::int64_t> numbers = lines.integers(key, count);
+    for (std::size_t i = 0; i < count; ++i) member_of(i) = static_cast<Member>(numbers[i]);
   }
-  // Such trees look like later ones, but treat zeros and categories otherwise.
-  if (lines.find("leaf_parent") && !lines.find("num_cat")) {
-    fail(ErrorCode::invalid_model,
-         "it is from one of LightGBM's first releases, whose models LightGBM no longer loads");
-  }
-  const auto leaves = lines.number<std::size_t>("num_leaves");
-  if (leaves == 0 || leaves > lines["leaf_value"].size()) {
-    fail(ErrorCode::invalid_model, "leaf_value does not have num_leaves numbers");
-  }
-  Tree tree{std::vector<Node>(leaves - 1), std::vector<Leaf>(leaves)};
-  lines.fill<double>("leaf_value", tree.leaves, [](Leaf& l, double x) { l.value = x; });
-  const auto is_given = [&](std::string_view key) { return !lines.find(key).value_or("").empty(); };
-  if (is_given("leaf_weight")) {
-    lines.fill<double>("leaf_weight", tree.leaves, [](Leaf& l, double x) { l.hessian = x; });
-  }
-  if (is_given("leaf_count")) {
-    lines.fill<std::uint64_t>("leaf_count", tree.leaves, [](Leaf& l, auto n) { l.rows = n; });
-  }
-  if (leaves == 1) return tree;
-
-  for (const char* needed : {"split_feature", "threshold", "left_child", "right_child"})
-    lines[needed];
-  std::vector<Node>& nodes = tree.nodes;
-  lines.fill<int>("split_feature", nodes,
-                  [](Node& n, int j) { n.feature = static_cast<std::uint32_t>(j); });
-  lines.fill<int>("left_child", nodes, [](Node& n, int child) { n.left = child; });
-  lines.fill<int>("right_child", nodes, [](Node& n, int child) { n.right = child; });
-  lines.fill<std::uint8_t>("decision_type", nodes, [](Node& n, std::uint8_t type) {
-    n.categorical = (type & 1) != 0;
-    n.missing_left = (type & 3) == 2;
-    n.missing = static_cast<Missing>(type >> 2);
-  });
-  lines.fill<double>("threshold", nodes, [](Node& n, double x) {
-    n.threshold = n.categorical || math::is_nan(x) ? x : with_zero_band(x);
-  });
-  lines.fill<double>("split_gain", nodes, [](Node& n, double x) { n.gain = x; });
-  lines.fill<double>("internal_value", nodes, [](Node& n, double x) { n.unsplit.value = x; });
-  lines.fill<double>("internal_weight", nodes, [](Node& n, double x) { n.unsplit.hessian = x; });
-  lines.fill<std::uint64_t>("internal_count", nodes, [](Node& n, auto x) { n.unsplit.rows = x; });
-  if (std::ranges::any_of(nodes, &Node::categorical)) read_categories(lines, tree);
-  return tree;
 }
 
-inline Schema read_schema(const Section& header) {
-  const auto count = header.number<std::size_t>("max_feature_idx") + 1;
-  if (count > max_features) fail(ErrorCode::invalid_model, "there are over 16777216 features");
-  const auto one_for_each = [&](std::string_view key, auto items) {
-    if (items.size() != count) {
-      fail(ErrorCode::invalid_model, key, " has ", items.size(), " items for ", count, " features");
-    }
-    return items;
-  };
-  const auto names = one_for_each("feature_names", words_of(header["feature_names"]));
-  const auto infos = one_for_each("feature_infos", words_of(header["feature_infos"]));
-  Schema schema{std::vector<Feature>(count)};
+[[gnu::cold]] inline void read_nodes(const Section& lines, Tree& tree) {
+  const std::size_t count = tree.nodes.size();
+  const auto features = lines.integers("split_feature", count, INT32_MIN, INT32_MAX);
+  const auto thresholds = lines.reals("threshold", count);
+  const auto lefts = lines.integers("left_child", count, INT32_MIN, INT32_MAX);
+  const auto rights = lines.integers("right_child", count, INT32_MIN, INT32_MAX);
+  const auto types = lines.has("decision_type") ? lines.integers("decision_type", count, 0, 255)
+                                                : std::vector<std::int64_t>(count);
+  bool has_categories = false;
+  Node* const nodes = tree.nodes.data();
+  for (std::size_t i = 0; i < count; ++i) {
+    Node& node = nodes[i];
+    node.feature = static_cast<std::uint32_t>(features[i]);
+    node.left = static_cast<std::int32_t>(lefts[i]);
+    node.right = static_cast<std::int32_t>(rights[i]);
+    node.categorical = (types[i] & 1) != 0;
+    node.missing_left = (types[i] & 3) == 2;
+    node.missing = static_cast<Missing>(types[i] >> 2);
+    const double x = thresholds[i];
+    node.threshold = node.categorical || math::is_nan(x) ? x : with_zero_band(x);
+    has_categories |= node.categorical;
+  }
+  using I = std::size_t;
+  read_column(
+      lines, "split_gain", count, [=](I i) -> auto& { return nodes[i].gain; });
+  read_column(
+      lines, "internal_value", count, [=](I i) -> auto& { return nodes[i].unsplit.value; });
+  read_column(
+      lines, "internal_weight", count, [=](I i) -> auto& { return nodes[i].unsplit.hessian; });
+  read_column(
+      lines, "internal_count", count, [=](I i) -> auto& { return nodes[i].unsplit.rows; });
+  if (has_categories) read_categories(lines, tree);
+}
+
+[[gnu::cold]] inline void read_tree(const Section& lines, Tree& tree) {
+  require(lines.value_or("is_linear", "0") == "0", "linear trees are not supported");
+  // Such trees look like later ones, but treat zeros and categories otherwise.
+  require(!lines.has("leaf_parent") || lines.has("num_cat"),
+          "it is from one of LightGBM's first releases, whose models LightGBM no longer loads");
+  const std::size_t count = lines.count("num_leaves");
+  require(count > 0 && count <= lines["leaf_value"].size(),
+          "leaf_value does not have num_leaves numbers");
+  std::vector<Node>(count - 1).swap(tree.nodes);
+  std::vector<Leaf>(count).swap(tree.leaves);
+  Leaf* const leaves = tree.leaves.data();
+  using I = std::size_t;
+  read_column(
+      lines, "leaf_value", count, [=](I i) -> auto& { return leaves[i].value; });
+  read_column(
+      lines, "leaf_weight", count, [=](I i) -> auto& { return leaves[i].hessian; });
+  read_column(
+      lines, "leaf_count", count, [=](I i) -> auto& { return leaves[i].rows; });
+  if (count > 1) read_nodes(lines, tree);
+}
+
+[[gnu::noinline]] inline void check_items(std::string_view key, std::size_t items,
+                                          std::size_t features) {
+  if (items == features) return;
+  fail(ErrorCode::invalid_model, key, " has ", items, " items for ", features, " features");
+}
+
+[[gnu::cold]] inline void read_schema(const Section& header, Schema& schema) {
+  const std::size_t count = header.count("max_feature_idx") + 1;
+  require(count <= max_features, "there are over 16777216 features");
+  const auto names = words_of(header["feature_names"]);
+  const auto infos = words_of(header["feature_infos"]);
+  check_items("feature_names", names.size(), count);
+  check_items("feature_infos", infos.size(), count);
+  std::vector<Feature>(count).swap(schema.features);
   bool named = false;
   for (std::size_t j = 0; j < count && !named; ++j) named = names[j] != concat("Column_", j);
   for (std::size_t j = 0; j < count; ++j) {
     if (named) schema.features[j].name = names[j];
     schema.features[j].categorical = infos[j] != "none" && !infos[j].starts_with('[');
   }
-  if (const auto line = header.find("spinney_feature_names")) {
-    const auto exact = one_for_each("spinney_feature_names", unescape_words(*line));
-    for (std::size_t j = 0; j < count; ++j) schema.features[j].name = exact[j];
+  if (header.has("spinney_feature_names")) {
+    std::vector<std::string> exact = unescape_words(header["spinney_feature_names"]);
+    check_items("spinney_feature_names", exact.size(), count);
+    for (std::size_t j = 0; j < count; ++j) schema.features[j].name.swap(exact[j]);
   }
-  schema.class_labels = unescape_words(header.find("spinney_class_labels").value_or(""));
-  schema.missing_marks = unescape_words(header.find("spinney_missing_marks").value_or(""));
-  header.fill<std::uint8_t>("spinney_notations", schema.features, [](Feature& f, std::uint8_t n) {
-    f.notation = static_cast<Notation>(n);
-  });
-  return schema;
+  unescape_words(header.value_or("spinney_class_labels", "")).swap(schema.class_labels);
+  unescape_words(header.value_or("spinney_missing_marks", "")).swap(schema.missing_marks);
+  if (!header.has("spinney_notations")) return;
+  const auto notations = header.integers("spinney_notations", count, 0, 255);
+  for (std::size_t j = 0; j < count; ++j)
+    schema.features[j].notation = static_cast<Notation>(notations[j]);
 }
 
-/// Our own line: the labels of all features end to end, and how many each has.
-inline void read_exact_labels(const Section& header, std::vector<Feature>& features) {
-  const std::vector<std::string> labels = unescape_words(header["spinney_categories"]);
-  std::size_t used = 0;
-  header.fill<std::size_t>("spinney_category_counts", features, [&](Feature& f, std::size_t count) {
-    if (count > labels.size() - used) fail(ErrorCode::invalid_model, "spinney_categories is short");
-    f.categories.assign(labels.data() + used, labels.data() + used + count);
-    used += count;
-  });
+/// spinney's own lines give the labels of all features end to end, and how many each has.
+[[gnu::cold]] inline void read_exact_labels(const Section& header, std::vector<Feature>& features) {
+  std::vector<std::string> labels = unescape_words(header["spinney_categories"]);
+  const auto counts = header.integers("spinney_category_counts", features.size());
+  for (std::size_t j = 0, used = 0; j < features.size(); ++j) {
+    require(to_size(counts[j]) <= labels.size() - used, "spinney_categories is short");
+    std::vector<std::string>(to_size(counts[j])).swap(features[j].categories);
+    for (std::string& label : features[j].categories) label.swap(labels[used++]);
+  }
 }
 
-/// Our own line: keys and values in turn. They replace what the rest of the file implies.
-inline void read_notes(std::string_view line, Forest& forest) {
+/// spinney's own line has keys and values in turn. They replace what the rest of the file implies.
+[[gnu::cold]] inline void read_notes(std::string_view line, Forest& forest) {
   const std::vector<std::string> words = unescape_words(line);
-  if (words.size() % 2 != 0) fail(ErrorCode::invalid_model, "spinney_notes lacks a value");
+  require(words.size() % 2 == 0, "spinney_notes lacks a value");
   forest.attributes.clear();
-  for (std::size_t i = 0; i < words.size(); i += 2) forest.attributes[words[i]] = words[i + 1];
+  for (std::size_t i = 0; i < words.size(); i += 2)
+    set_note(forest.attributes, words[i], words[i + 1]);
 }
 
-inline void read_trailer(std::string_view text, const Section& header, Forest& forest) {
+[[gnu::cold]] inline void read_trailer(std::string_view text, const Section& header,
+                                       Forest& forest) {
   std::string_view pandas = "null";
   while (!text.empty()) {
     std::string_view line = take_line(text);
@@ -152,65 +186,76 @@ inline void read_trailer(std::string_view text, const Section& header, Forest& f
     if (key == pandas_key) pandas = line;
     if (key.starts_with('[')) read_parameter(key.substr(1), line, forest);
   }
-  const auto notes = header.find("spinney_notes");
-  if (notes) read_notes(*notes, forest);
-  if (header.find("spinney_categories")) {
+  const bool has_notes = header.has("spinney_notes");
+  if (has_notes) read_notes(header["spinney_notes"], forest);
+  if (header.has("spinney_categories")) {
     read_exact_labels(header, forest.schema.features);
     // Unless LightGBM wrote the lists first, they were made from these labels.
-    if (!notes || origin_of(forest).library != Library::lightgbm) return;
+    if (!has_notes || library_of(forest) != Library::lightgbm) return;
   } else {
     match_lists(LabelListReader(pandas).read(), words_of(header["feature_infos"]), forest);
   }
-  if (pandas != "null") forest.attributes[pandas_key] = pandas;
+  if (pandas != "null") set_note(forest.attributes, pandas_key, pandas);
 }
 
-inline void read_outputs(const Section& header, Forest& forest) {
-  const char* key = header.find("num_tree_per_iteration") ? "num_tree_per_iteration" : "num_class";
-  const auto outputs = header.number<std::size_t>(key);
-  if (outputs > max_outputs) fail(ErrorCode::invalid_model, "there are over 131072 outputs");
-  forest.start_scores.resize(outputs);
-  header.fill<double>("spinney_start_scores", forest.start_scores,
-                      [](double& s, double x) { s = x; });
-  if (header.find("spinney_floor")) forest.floor = header.number<double>("spinney_floor");
-  if (header.find("spinney_class_threshold"))
-    forest.class_threshold = header.number<double>("spinney_class_threshold");
-  forest.averaged = header.find("average_output").has_value();
-  const std::string_view objective = header.find("objective").value_or("custom");
-  std::tie(forest.link, forest.link_scale) = read_objective(objective);
-  set_origin(forest, {Library::lightgbm, std::string(objective)});
+[[gnu::cold]] inline void read_outputs(const Section& header, Forest& forest) {
+  const std::size_t outputs =
+      header.count(header.has("num_tree_per_iteration") ? "num_tree_per_iteration" : "num_class");
+  require(outputs <= max_outputs, "there are over 131072 outputs");
+  std::vector<double>(outputs).swap(forest.start_scores);
+  if (header.has("spinney_start_scores"))
+    header.reals("spinney_start_scores", outputs).swap(forest.start_scores);
+  if (header.has("spinney_floor")) forest.floor = header.reals("spinney_floor", 1)[0];
+  if (header.has("spinney_class_threshold"))
+    forest.class_threshold = header.reals("spinney_class_threshold", 1)[0];
+  forest.averaged = header.has("average_output");
+  const std::string_view objective = header.value_or("objective", "custom");
+  const auto [link, scale] = read_objective(objective);
+  forest.link = link;
+  forest.link_scale = scale;
+  set_note(forest.attributes, objective_key(Library::lightgbm), objective);
 }
 
-inline Forest read(std::string_view text) {
+/// No other line starts as a tree's first does.
+inline std::size_t count_trees(std::string_view text) {
+  std::size_t count = 0;
+  for (; !text.empty() && !is_trailer(text); take_line(text))
+    count += text.starts_with("Tree=") ? 1U : 0U;
+  return count;
+}
+
+[[gnu::cold]] inline Forest read(std::string_view text) {
   text = without_byte_order_mark(text);
   const Section header(text);
   Forest forest;
   try {
     read_outputs(header, forest);
-    forest.schema = read_schema(header);
+    read_schema(header, forest.schema);
   } catch (const Error& error) {
     fail(error.code(), text.empty() ? "the model is cut short: " : "the header: ", error.what());
   }
   bool last_is_whole = false;
-  while (text.starts_with("Tree=")) {
+  // A tree takes over 16 bytes, so a file of bare titles cannot claim much memory.
+  std::vector<Tree>(std::min(count_trees(text), text.size() / 16 + 1)).swap(forest.trees);
+  for (std::size_t t = 0; t < forest.trees.size(); ++t) {
     try {
       const Section lines((take_line(text), text));
-      forest.trees.push_back(read_tree(lines));
+      read_tree(lines, forest.trees[t]);
       last_is_whole = lines.ends_with("shrinkage");
     } catch (const Error& error) {
-      fail(error.code(), text.empty() ? "the model is cut short in " : "", "tree ",
-           forest.trees.size(), ": ", error.what());
+      fail(error.code(), text.empty() ? "the model is cut short in " : "", "tree ", t, ": ",
+           error.what());
     }
   }
   // Without the closing line, only the list of sizes can tell that no tree is missing.
-  const auto sizes = header.find("tree_sizes");
-  const std::size_t listed = words_of(sizes.value_or("")).size();
+  const bool sizes = header.has("tree_sizes");
+  const std::size_t listed = words_of(header.value_or("tree_sizes", "")).size();
   if (sizes && listed != forest.trees.size()) {
     fail(ErrorCode::invalid_model, text.empty() ? "the model is cut short: " : "",
          "tree_sizes lists ", listed, " trees, but there are ", forest.trees.size());
   }
-  if (text.empty() && !(sizes && last_is_whole)) {
-    fail(ErrorCode::invalid_model, "the model is cut short: it has no line \"end of trees\"");
-  }
+  require(!text.empty() || (sizes && last_is_whole),
+          "the model is cut short: it has no line \"end of trees\"");
   read_trailer(text, header, forest);
   return forest;
 }

@@ -14,7 +14,7 @@
 namespace spinney::detail::lightgbm {
 
 /// The link and its scale, for a name followed by options.
-inline std::pair<Link, double> read_objective(std::string_view options) {
+[[gnu::cold]] inline std::pair<Link, double> read_objective(std::string_view options) {
   const std::string_view name = take_until(options, ' ');
 
   const bool needs_scale = name == "binary" || name == "multiclassova";
@@ -65,9 +65,9 @@ inline std::string write_objective(const Forest& forest) {
        link == Link::sorted ? ", which keeps several quantiles from crossing" : "");
 }
 
-/// LightGBM's file has no floor, so the trees must keep above it with their lowest leaves.
-inline void refuse_floor(const Forest& forest) {
-  if (!forest.floor) return;
+/// False if there is no floor, or if even the trees' lowest leaves keep above it.
+inline bool may_reach_floor(const Forest& forest) {
+  if (!forest.floor) return false;
   double lowest = forest.trees.empty() ? forest.start_scores[0] : 0;
   for (const Tree& tree : forest.trees) {
     double least = math::infinity;
@@ -75,7 +75,13 @@ inline void refuse_floor(const Forest& forest) {
     lowest = math::sum(lowest, least);
   }
   lowest = link_input(forest, lowest, forest.rounds());
-  if (forest.link == Link::identity && forest.outputs() == 1 && lowest >= *forest.floor) return;
+  return forest.link != Link::identity || forest.outputs() > 1 || lowest < *forest.floor;
+}
+
+/// LightGBM's file has no floor. Where training noted that its labels keep well away from the
+/// floor, the export goes ahead with a warning.
+inline void refuse_floor(const Forest& forest) {
+  if (!may_reach_floor(forest) || find_note(forest.attributes, "floor_is_far") != nullptr) return;
   fail(ErrorCode::invalid_model, "LightGBM cannot hold the floor that keeps the model's ",
        "predictions from falling below ", *forest.floor, "; write it as ONNX or C, which can");
 }

@@ -7,7 +7,6 @@
 #include <cstdint>
 #include <functional>
 #include <limits>
-#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -119,37 +118,46 @@ inline std::vector<std::string> write_trees(const Forest& forest) {
 /// LightGBM gives the ranges of the training data here; a forest knows only those of its splits.
 inline std::vector<std::string> feature_infos(const Forest& forest) {
   const std::vector<Feature>& features = forest.schema.features;
-  std::vector<std::set<double>> seen(features.size());
+  // These are keys of doubles: a categorical feature's codes, and another's thresholds.
+  std::vector<std::vector<std::int64_t>> seen(features.size());
   for (const Tree& tree : forest.trees) {
     for (const Node& node : tree.nodes) {
       if (node.categorical != features[node.feature].categorical) continue;
-      const auto codes = tree.left_categories(node);
-      seen[node.feature].insert(codes.begin(), codes.end());
-      if (!node.categorical) seen[node.feature].insert(with_zero_band(node.threshold));
+      for (const double code : tree.left_categories(node))
+        seen[node.feature].push_back(key_of(code));
+      if (!node.categorical) seen[node.feature].push_back(key_of(with_zero_band(node.threshold)));
     }
   }
   std::vector<std::string> infos(features.size(), "none");
   for (std::size_t j = 0; j < features.size(); ++j) {
+    std::int64_t* const first = seen[j].data();
+    std::sort(first, first + seen[j].size());
+    const std::int64_t* const end = std::unique(first, first + seen[j].size());
     if (features[j].categorical) {
       infos[j] = concat(-1);
-      for (const double code : seen[j]) infos[j] += concat(":", static_cast<std::int32_t>(code));
-    } else if (!seen[j].empty()) {
-      infos[j] = concat("[", *seen[j].begin(), ":", *seen[j].rbegin(), "]");
+      for (const std::int64_t* key = first; key != end; ++key)
+        infos[j] += concat(":", static_cast<std::int32_t>(from_key<double>(*key)));
+    } else if (first != end) {
+      infos[j] = concat("[", from_key<double>(*first), ":", from_key<double>(end[-1]), "]");
     }
   }
   return infos;
 }
 
 inline std::string importance_lines(const Forest& forest, const std::vector<std::string>& names) {
-  std::vector<std::pair<std::size_t, std::size_t>> splits(names.size());
-  for (std::size_t j = 0; j < names.size(); ++j) splits[j].second = j;
+  // A key is the feature, less 2^24 for each of its splits, so the most used come first.
+  constexpr auto a_split = static_cast<std::int64_t>(max_features);
+  std::vector<std::int64_t> keys(names.size());
+  for (std::size_t j = 0; j < names.size(); ++j) keys[j] = static_cast<std::int64_t>(j);
   for (const Tree& tree : forest.trees) {
-    for (const Node& node : tree.nodes) splits[node.feature].first += node.gain > 0 ? 1 : 0;
+    for (const Node& node : tree.nodes) keys[node.feature] -= node.gain > 0 ? a_split : 0;
   }
-  std::stable_sort(splits.begin(), splits.end(), [](auto a, auto b) { return a.first > b.first; });
+  std::sort(keys.data(), keys.data() + keys.size());
   std::string lines;
-  for (const auto& [count, j] : splits)
-    lines += count > 0 ? concat(names[j], "=", count, "\n") : "";
+  for (const std::int64_t key : keys) {
+    const std::int64_t j = key & (a_split - 1);
+    if (key < 0) lines += concat(names[to_size(j)], "=", (j - key) / a_split, "\n");
+  }
   return lines;
 }
 
@@ -157,10 +165,14 @@ inline std::string importance_lines(const Forest& forest, const std::vector<std:
 inline std::vector<std::string> kept_notes(const Forest& forest) {
   auto notes = notes_of(origin_of(forest));
   for (const auto& note : forest.attributes) {
-    if (note.first.starts_with(LabelNote::prefix)) notes.insert(note);
+    if (note.first.starts_with(LabelNote::prefix) || note.first == "floor_is_far")
+      set_note(notes, note.first, note.second);
   }
   std::vector<std::string> words;
-  for (const auto& [key, note] : notes) words.insert(words.end(), {key, note});
+  for (const auto& [key, note] : notes) {
+    words.push_back(key);
+    words.push_back(note);
+  }
   return words;
 }
 
@@ -169,13 +181,16 @@ inline std::string own_lines(const Forest& forest, const std::vector<std::string
   const std::vector<Feature>& features = forest.schema.features;
   std::vector<std::string> names;
   std::vector<std::string> labels;
+  bool unnamed = true;
+  bool has_notations = false;
   for (const Feature& feature : features) {
     names.push_back(feature.name);
-    labels.insert(labels.end(), feature.categories.begin(), feature.categories.end());
+    for (const std::string& label : feature.categories) labels.push_back(label);
+    unnamed &= feature.name.empty();
+    has_notations |= feature.notation != Notation::number;
   }
   std::string lines = concat(list_line("spinney_start_scores", forest.start_scores),
                              "spinney_notes=", escape_words(kept_notes(forest)), "\n");
-  const bool unnamed = std::ranges::all_of(names, &std::string::empty);
   if (!unnamed && (names != plain || names[0] == "Column_0")) {
     lines += concat("spinney_feature_names=", escape_words(names), "\n");
   }
@@ -189,9 +204,7 @@ inline std::string own_lines(const Forest& forest, const std::vector<std::string
     lines += concat("spinney_missing_marks=", escape_words(forest.schema.missing_marks), "\n");
   }
   const auto notation = [](const Feature& feature) { return static_cast<int>(feature.notation); };
-  if (std::ranges::any_of(features,
-                          [](const Feature& f) { return f.notation != Notation::number; }))
-    lines += list_line("spinney_notations", features, notation);
+  if (has_notations) lines += list_line("spinney_notations", features, notation);
   if (labels.empty() && !forest.attributes.contains(pandas_key)) return lines;
   const auto label_count = [](const Feature& feature) { return feature.categories.size(); };
   return concat(lines, list_line("spinney_category_counts", features, label_count),

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "spinney/io/lightgbm/label_types.hpp"
+#include "spinney/io/label_notes.hpp"
 #include "spinney/io/xgboost/document.hpp"
 #include "spinney/io/xgboost/objective.hpp"
 #include "spinney/model/sparse_indices.hpp"
@@ -59,7 +59,7 @@ inline void read_labels(const Json& encoding, const Version& version, std::size_
     labels.clear();
     lost_labels.add(forest, feature);
   }
-  if (is_text) lightgbm::note_text_labels(forest, feature);
+  if (is_text && !labels.empty()) text_labels.add(forest, feature);
 }
 
 /// For a file that describes none of them. Every feature takes memory, so if very many columns have
@@ -105,8 +105,9 @@ inline void read_schema(const Json& learner, const Json& model, const Version& v
   for (std::size_t j = 0; j < names.size(); ++j) features[j].name = text_of(names[j], "a name");
   for (std::size_t j = 0; j < types.size(); ++j) {
     features[j].categorical = types[j] == "c";
+    const bool has_labels = !encodings.empty() && !items(encodings[j], "values").empty();
     // Names are the sign of a data frame.
-    if (features[j].categorical && cats == nullptr && !names.empty()) unsaved_labels.add(forest, j);
+    if (features[j].categorical && !has_labels && !names.empty()) unsaved_labels.add(forest, j);
   }
   for (std::size_t j = 0; j < encodings.size(); ++j) read_labels(encodings[j], version, j, forest);
 }
