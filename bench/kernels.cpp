@@ -92,7 +92,7 @@ void partition(benchmark::State& state, const Inputs& inputs, Isa isa, unsigned 
   const std::vector<Row> rows = some_rows(spacing);
   std::vector<Row> divided;
   BinnedNode question;
-  question.ask(inputs.columns, inputs.tree, inputs.tree.nodes[0]);
+  question.ask(contents_of(inputs.columns), inputs.tree, inputs.tree.nodes[0]);
   BinnedNode::Scratch scratch;
   time_each(state, "row", static_cast<double>(rows.size()), [&] {
     divided = rows;

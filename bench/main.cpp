@@ -26,6 +26,7 @@ int run(int argc, char** argv) {
       {"threads", bench::threads_suite}, {"serving", bench::serving_suite},
       {"shap", bench::shap_suite},       {"accuracy", bench::accuracy_suite}};
   suites["converged"] = bench::converged_suite;
+  suites["c"] = bench::c_suite;
   suites["vector"] = bench::vector_suite;
   suites["intervals"] = bench::intervals_suite;
 #ifdef SPINNEY_HAVE_MPI

@@ -45,6 +45,7 @@ Table accuracy_suite(const Settings& settings);
 Table intervals_suite(const Settings& settings);
 Table ranks_suite(const Settings& settings);
 Table shap_suite(const Settings& settings);
+Table c_suite(const Settings& settings);
 
 inline void add_benchmark(const std::string& name, int iterations,
                           const std::function<void(benchmark::State&)>& body) {

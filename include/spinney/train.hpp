@@ -4,7 +4,6 @@
 // library, which adds intervals, survival and the rest.
 
 #include "spinney/core/grow/leaf_solver.hpp"
-#include "spinney/core/grow/split_finder.hpp"
 #include "spinney/fit/booster.hpp"
 #include "spinney/fit/cross_validation.hpp"
 #include "spinney/fit/data/dataset.hpp"
@@ -30,3 +29,4 @@
 #include "spinney/metric/ranking.hpp"
 #include "spinney/metric/rmse.hpp"
 #include "spinney/model.hpp"
+#include "spinney/policy/split_finder.hpp"

@@ -1,4 +1,5 @@
 #include <optional>
+#include <spinney/explain/decision_tree.hpp>
 #include <stdexcept>
 #include <string>
 #include <vector>

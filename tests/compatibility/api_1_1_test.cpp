@@ -78,7 +78,7 @@ TEST_CASE("the ways to train of release 1.1 can be called as they were", "[compa
 
   const Eigen::MatrixXd lives = sp::survival_labels(y, Doubles(120, 1));
   const sp::Aft aft(sp::AftDistribution::normal, 1);
-  CHECK((aft.name() == sp::Aft{}.name() && aft.metric().scale() == 1));
+  CHECK((aft.name() == "aft normal 1" && aft.metric().scale() == 1));
   for (const sp::AnyLoss& loss : {sp::AnyLoss(aft), sp::AnyLoss(sp::Cox{})}) {
     CHECK(loss.accepts_row(Doubles{1, 1}));
     CHECK(sp::train(sp::Dataset(X, lives), loss, brief).model.link() == sp::Link::exp);

@@ -24,6 +24,10 @@ TreeOptions random_tree_options(Random& random) {
           .categorical = {.min_group_rows = random.one_of({5, 100})}};
 }
 
+detail::TreePlan plan_of_one_tree(const detail::Settings& settings) {
+  return {0, {0, 1}, {}, settings.tree, 1, 1, false, {}, 0, true, false};
+}
+
 void check_counts(const Forest& forest, const Eigen::MatrixXd& X, std::uint64_t min_rows) {
   for (const Tree& tree : forest.trees) {
     const std::vector<std::uint64_t> counts = count_by_leaf(tree, X);
@@ -64,8 +68,15 @@ TEST_CASE("the grower grows the plain grower's tree, on any threads, kernels and
     const PlainGrower plain(table, data, row_sums, options, constraints);
 
     detail::Workers workers({.threads = random.one_of({1, 2, 5}), .isa = isas[seed % isas.size()]});
-    detail::Grower grower(data, options, random.one_of({2, 5, 1000}), workers, constraints);
-    grower.start(gradients.data(), bound, grower.partition().reset_to_all_rows(), 1);
+    const detail::Settings settings{detail::settings_of(options),
+                                    {1, 1, 0},
+                                    detail::trends_of(constraints, data.schema()),
+                                    detail::interactions_of(constraints, data.bins().size()),
+                                    1};
+    const detail::TreePlan plan = plan_of_one_tree(settings);
+    detail::Grower grower(detail::contents_of(data), settings, random.one_of({2, 5, 1000}),
+                          workers);
+    grower.start(plan, gradients.data(), bound, grower.partition().reset_to_all_rows());
     grower.grow_alone();
     const Tree& tree = grower.tree();
     REQUIRE(tree.nodes.size() == plain.nodes.size());
@@ -83,9 +94,27 @@ TEST_CASE("the grower grows the plain grower's tree, on any threads, kernels and
       REQUIRE(std::ranges::all_of(plain.leaves[leaf].rows, [&](int row) {
         return tree.leaf_of(table.X.row(row)) == static_cast<int>(leaf);
       }));
+      REQUIRE(grower.partition().rows_in(leaf) == plain.leaves[leaf].rows.size());
     }
   }
   CHECK(std::cmp_greater(splits, trials(1500)));
+}
+
+TEST_CASE("several threads meet far less often than once a split", "[core]") {
+  const Table table = random_table(1, {6000});
+  const Dataset data(table.X, table.y, table.options);
+  Random random(1);
+  detail::Magnitudes bound;
+  const auto gradients = random_gradients(random, data.rows(), bound);
+  const detail::Settings settings{detail::settings_of({.max_leaves = 127}), {1, 1, 0}, {}, {}, 1};
+  const detail::TreePlan plan = plan_of_one_tree(settings);
+  detail::Workers workers({.threads = 4});
+  detail::Grower grower(detail::contents_of(data), settings, 1000, workers);
+  grower.start(plan, gradients.data(), bound, grower.partition().reset_to_all_rows());
+  int jobs = 0;
+  for (; const auto job = grower.next_job(); ++jobs) grower.search().run(*job);
+  CHECK(grower.tree().leaves.size() == 127);
+  CHECK(jobs < 42);
 }
 
 TEST_CASE("one huge weight does not hide a split", "[core]") {

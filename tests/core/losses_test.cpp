@@ -77,7 +77,7 @@ TEST_CASE("several targets, or classes against the rest, get the trees that each
   CHECK(fit.history[0].values[1] == evaluate(Rmse{}, fit.model.predict(table.X), amounts));
 }
 
-TEST_CASE("class weights are weights on the training rows alone", "[core]") {
+TEST_CASE("class weights are weights on the rows", "[core]") {
   Table table = random_table(3);
   const Eigen::VectorXd y = table.classes(3);
   const Dataset plain(table.X, y, table.options);
@@ -86,7 +86,8 @@ TEST_CASE("class weights are weights on the training rows alone", "[core]") {
       train(plain, Softmax{3}, {.rounds = 3, .classes = {{1, 2, 3}}}, {.validation = plain});
   CHECK((fit.model.forest() ==
          forest_of(Dataset(table.X, y, table.options), Softmax{3}, {.rounds = 3})));
-  CHECK(fit.history[0].values[2] == evaluate(LogLoss{}, fit.model.predict(table.X), y));
+  CHECK(fit.history[0].values[2] ==
+        evaluate(LogLoss{}, fit.model.predict(table.X), y, table.options.weights));
 
   const Forest balanced = forest_of(Dataset(table.X, y, table.options), Softmax{4},
                                     {.rounds = 0, .classes = {.balanced = true}});
@@ -103,8 +104,8 @@ TEST_CASE("offsets count in training and validation, and stay out of the model",
   const Dataset data(x, claims, {.offsets = offsets});
   const Fit fit = train(data, Poisson{}, {.learning_rate = 0.5},
                         {.validation = data.with_rows(x, claims, {.offsets = offsets})});
-  CHECK(fit.model.predict(x)(0) == Approx(3));
-  CHECK(fit.model.predict(x)(1) == Approx(7));
+  CHECK(fit.model.predict(x, {.offsets = 0})(0) == Approx(3));
+  CHECK(fit.model.predict(x, {.offsets = 0})(1) == Approx(7));
   CHECK(fit.history[0].values.back() < 1e-9);
   CHECK(fit.model.apply_link(fit.model.predict(x, {.raw = true}) + offsets).isApprox(claims, 1e-6));
 

@@ -19,7 +19,7 @@ TEST_CASE("a question divides stored rows as its node divides raw ones", "[core]
   detail::BinnedNode question;
   detail::BinnedNode::Scratch scratch;
   for (const Node& node : tree.nodes) {
-    question.ask(data, tree, node);
+    question.ask(detail::contents_of(data), tree, node);
     const auto rows = random_rows(random, data.rows(), random.one_of({1.0, 0.5, 0.09, 0.004}));
     std::vector<detail::Row> expected = rows;
     const auto first_right = std::stable_partition(
@@ -47,7 +47,7 @@ TEST_CASE("the router gives each row its leaf's value", "[core]") {
   for (const Isa isa : supported_isas()) {
     detail::Workers workers({.threads = 2, .isa = isa});
     std::vector<double> scores(data.rows(), 1);
-    detail::Router(workers).add_leaf_values(data, tree, scores.data());
+    detail::Router(workers).add_leaf_values(detail::contents_of(data), tree, scores.data());
     CHECK((scores == expected));
   }
 }

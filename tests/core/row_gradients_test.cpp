@@ -67,8 +67,10 @@ TEST_CASE("drawing keeps the rows of the plain rule, and leaves sums unbiased", 
   }
   for (const Isa isa : supported_isas()) {
     std::vector<detail::RowGradient> gradients = original;
+    std::vector<float> factors(rows.end);
     std::vector<detail::Row> kept(rows.size());
-    kept.resize(detail::draw_and_reweight(isa, draw, gradients.data(), rows, kept.data()));
+    kept.resize(
+        detail::draw_and_reweight(isa, draw, gradients.data(), rows, kept.data(), factors.data()));
     REQUIRE((kept == expected));
     double estimate = 0;
     for (const detail::Row row : kept) estimate += gradients[row].hessian;

@@ -1,5 +1,5 @@
 #include <algorithm>
-#include <spinney/core/grow/split_finder.hpp>
+#include <spinney/policy/split_finder.hpp>
 #include <vector>
 
 #include "support/catch.hpp"

@@ -75,6 +75,15 @@ TEST_CASE("a checkpoint serves a longer or a shorter run, and is a model", "[fit
   CHECK(Model::load(folder / "state").rounds() == 8);
 }
 
+TEST_CASE("a checkpoint serves a run with other validation rows and metrics", "[fit]") {
+  const TemporaryFolder folder;
+  (void)LongRun()(folder / "state");
+  LongRun run;
+  run.table.y[700] += 1;
+  run.metrics.pop_back();
+  check_same_fit(run(folder / "state"), run(""));
+}
+
 TEST_CASE("a checkpoint of another run is refused, and left whole", "[fit]") {
   const TemporaryFolder folder;
   const std::string path = folder / "state";
@@ -96,8 +105,6 @@ TEST_CASE("a checkpoint of another run is refused, and left whole", "[fit]") {
   check("other data", [](LongRun& run) { run.table.X.setZero(); });
   check("start_from", [&](LongRun& run) { run.table.options.start_from = other; });
   check("other data", [](LongRun& run) { run.table.y.head(400).reverseInPlace(); });
-  check("validation sets or metrics", [](LongRun& run) { run.table.y[700] += 1; });
-  check("validation sets or metrics", [](LongRun& run) { run.metrics.pop_back(); });
 
   fit.model.save(path);
   check_error(ErrorCode::invalid_option, {"not a checkpoint"}, [&] { return LongRun()(path); });
@@ -105,8 +112,7 @@ TEST_CASE("a checkpoint of another run is refused, and left whole", "[fit]") {
   check_error(ErrorCode::invalid_model, {"cut short"}, [&] { return LongRun()(path); });
 }
 
-TEST_CASE("a checkpoint of release 1.0 resumes or is refused in words that name its loss",
-          "[fit]") {
+TEST_CASE("a checkpoint of an earlier release resumes, or says how to continue it", "[fit]") {
   const TemporaryFolder folder;
   const std::string path = folder / "state";
   LongRun run;
@@ -118,11 +124,11 @@ TEST_CASE("a checkpoint of release 1.0 resumes or is refused in words that name 
   const Fit resumed = run(path);
   check_same_fit(resumed, fit);
   REQUIRE(resumed.warnings.size() == fit.warnings.size() + 1);
-  check_contains(resumed.warnings.back().message, {"3 rounds from release 1.0", "quantile 0.7"});
+  check_contains(resumed.warnings.back().message, {"3 rounds from an earlier release"});
 
   saved.attributes["checkpoint_state"] = "1";  // as other gradients would make it
   Model(saved).save(path);
-  check_error(ErrorCode::invalid_option, {"release 1.0", "quantile 0.7", "start_from"},
+  check_error(ErrorCode::invalid_option, {"earlier release", "start_from"},
               [&] { return run(path); });
 }
 

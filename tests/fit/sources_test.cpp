@@ -121,7 +121,7 @@ TEST_CASE("named columns give the schema, and are found by name afterwards", "[f
   check_error(code, {"no column \"city\""},
               [&] { return Columns().add("age", {1}).matrix(schema); });
   check_error(code, {"\"city\" must hold text"},
-              [&] { return Columns().add("city", {1}).matrix(schema); });
+              [&] { return Columns().add("age", {1}).add("city", {1}).matrix(schema); });
 }
 
 }  // namespace test

@@ -54,14 +54,14 @@ TEST_CASE("on a wide table, fast tries the recent winners and the rest in turn",
   for (int round = 1; round < 7; ++round) CHECK(forest.trees[round].nodes[0].feature == 90);
 }
 
-TEST_CASE("fast leaves a small table's rows alone, and gives its classes one tree", "[policy]") {
+TEST_CASE("fast leaves a small table's rows alone, and lets its classes share trees", "[policy]") {
   const Table table = random_table(1);
   const Dataset amounts(table.X, table.y, table.options);
   CHECK((forest_of(amounts, SquaredError{}, {.rounds = 3, .fast = true}) ==
          forest_of(amounts, SquaredError{}, {.rounds = 3})));
   const Dataset classes(table.X, table.classes(3), table.options);
-  CHECK((forest_of(classes, Softmax{3}, {.rounds = 3, .fast = true}) ==
-         forest_of(classes, Softmax{3}, {.rounds = 3, .tree = {.vector_leaves = true}})));
+  const Forest shared = forest_of(classes, Softmax{3}, {.rounds = 3, .fast = true});
+  CHECK((shared.rounds() == 3 && shared.trees.size() == 5 && shared.trees[4].width() == 3));
   const TrainOptions monotone{.rounds = 3, .constraints = {.increasing = {0}}, .fast = true};
   CHECK_FALSE(forest_of(classes, Softmax{3}, monotone).has_vector_leaves());
 }
@@ -82,6 +82,23 @@ TEST_CASE("late in a run, fast shrinks the weak values of vector leaves", "[poli
     CHECK(shrunk[i] * whole[i] >= 0);
     CHECK(std::abs(shrunk[i]) <= std::abs(whole[i]));
   }
+}
+
+TEST_CASE("with many classes, fast ends at the loss of plain training", "[policy]") {
+  constexpr int classes = 16;
+  Random random(4);
+  Eigen::MatrixXd X(5000, 6);
+  for (double& x : X.reshaped()) x = random.below(8);
+  Eigen::VectorXd y(X.rows());
+  for (int i = 0; i < y.size(); ++i)
+    y[i] =
+        (static_cast<int>(X(i, 0) + X(i, 1)) / 4 + 4 * (static_cast<int>(X(i, 2)) / 2)) % classes;
+  const Dataset data(X.topRows(3000), y.head(3000));
+  const auto loss = [&](bool fast) {
+    const Model model = train(data, Softmax{classes}, {.rounds = 20, .fast = fast}).model;
+    return evaluate(LogLoss{}, model.predict(X.bottomRows(2000)), y.tail(2000));
+  };
+  CHECK(loss(true) < 1.05 * loss(false));
 }
 
 TEST_CASE("fast keeps its bits", "[policy]") { CHECK(fast_bits({}) == reference_fast_bits); }

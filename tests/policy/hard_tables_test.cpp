@@ -35,7 +35,8 @@ struct Groups {
              const TrainOptions& training = {}) const {
     CAPTURE(loss.name(), expected);
     const Fit result = fit(loss, training);
-    const Eigen::MatrixXd predictions = result.model.predict(x.head(std::ssize(expected)));
+    const Eigen::MatrixXd predictions =
+        result.model.predict(x.head(std::ssize(expected)), {.offsets = 0});
     for (int i = 0; i < predictions.rows(); ++i) {
       CHECK(predictions(i) == Approx(expected[i]).margin(margin));
     }
@@ -136,7 +137,7 @@ TEST_CASE("a warning names the limit that stops a split", "[policy]") {
   check_warns(Groups(500, Values(100), {.categorical = {0}}).fit(SquaredError{}, {.rounds = 1}),
               WarningCode::unsplittable_column, {"each category", "`tree.categorical.smoothing`"});
 
-  Groups many(50'000, Values(1000), {.categorical = {0}});
+  Groups many(50'000, Values(1000), {.categorical = {0}, .max_bins = 255});
   check_warns(many.fit(SquaredError{}, {.rounds = 1}), WarningCode::unbinned_categories,
               {"10 categories", "`max_bins` to 1001"});
   many.options.max_bins = 1001;

@@ -46,7 +46,7 @@ TEST_CASE("every option is in the manual, and each that shapes a tree is in the 
                : info.range == OptionInfo::Range::share ? "0.5"
                                                         : "7");
     CHECK((detail::digest_of(changed).value == detail::digest_of(defaults).value) ==
-          (info.match == OptionInfo::Match::never));
+          !info.shapes_trees);
   });
 }
 

@@ -37,12 +37,13 @@ void check_serving(const Model& model, const Eigen::MatrixXd& X, Isa isa) {
   const Model loaded = Model::from_bytes(model.to_bytes()).with_isa(isa);
   REQUIRE((loaded.forest() == model.forest()));
   REQUIRE((loaded.predict(X, {.raw = true}) == plain_scores(model.forest(), X, model.rounds())));
-  const Eigen::MatrixXd batch = model.predict(X);
-  REQUIRE((loaded.predict(sparse_copy(X)) == batch));
+  const Eigen::MatrixXd batch = model.predict(X, {.offsets = 0});
+  REQUIRE((loaded.predict(sparse_copy(X), {.offsets = 0}) == batch));
   const RowsOf<double> rows = X;
   Eigen::RowVectorXd out(model.outputs());
   for (int i = 0; i < X.rows(); ++i) {
-    loaded.predict_row(std::span(&rows(i, 0), X.cols()), std::span(out.data(), out.size()));
+    loaded.predict_row(std::span(&rows(i, 0), X.cols()), std::span(out.data(), out.size()),
+                       {.offsets = 0});
     REQUIRE((out == batch.row(i)));
   }
 }
@@ -74,9 +75,11 @@ bool exports_to_lightgbm(const Model& model, const Eigen::MatrixXd& X) {
   if ((X.array() != 0 && X.array().abs() <= 1e-30).any()) return false;
   const auto round_trip = [&] {
     const Model exported = Model::from_bytes(model.to_bytes(Format::lightgbm));
-    REQUIRE((exported.predict(X) == model.predict(X)));
+    REQUIRE((exported.predict(X, {.offsets = 0})
+                 .cwiseMax(model.forest().floor.value_or(-math::infinity)) ==
+             model.predict(X, {.offsets = 0})));
   };
-  return works(round_trip, {"derived columns", "calibrated interval", "no objective for"});
+  return works(round_trip, {"derived columns", "calibrated interval", "no objective for", "floor"});
 }
 
 double summed_loss(const Trial& t, const Model& model) {
@@ -126,7 +129,8 @@ bool continues(Trial trial, const Model& model, Way way) {
     return false;
   }
   const int earlier = longer.model->rounds() - trial.options.rounds;
-  REQUIRE((longer.model->predict(trial.X, {earlier}) == model.predict(trial.X)));
+  REQUIRE(
+      (longer.model->predict(trial.X, {earlier, true}) == model.predict(trial.X, {.raw = true})));
   return true;
 }
 

@@ -21,7 +21,7 @@ void check_stored_counts(const Tree& tree, const Eigen::MatrixXd& X, const Train
   for (std::size_t leaf = 0; leaf < counts.size(); ++leaf) {
     const std::uint64_t stored = tree.leaves[leaf].rows;
     REQUIRE((options.sampling.rows < 1 ? stored <= counts[leaf] : stored == counts[leaf]));
-    REQUIRE((tree.nodes.empty() || std::cmp_greater_equal(stored, options.tree.min_rows)));
+    REQUIRE((tree.nodes.empty() || std::cmp_greater_equal(stored, options.tree.min_rows.value())));
   }
   for (const Node& node : tree.nodes) {
     REQUIRE(node.unsplit.rows == tree.as_leaf(node.left).rows + tree.as_leaf(node.right).rows);

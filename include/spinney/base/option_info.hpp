@@ -12,20 +12,13 @@ namespace spinney {
 struct OptionInfo {
   enum class Range { any, from_0, from_1, from_2, above_0, share };
 
-  /// Whether a checkpoint, or another rank, must have the same value.
-  enum class Match {
-    always,
-    /// For options after release 1.0, whose checkpoints know nothing of them.
-    if_set,
-    /// It changes no tree, or is matched round by round.
-    never,
-  };
-
   /// Its path within the options, such as "tree.max_leaves".
   std::string_view name;
   Range range;
   std::string_view meaning;
-  Match match = Match::always;
+  /// Whether a checkpoint must have the same value. The others change no tree, or are compared
+  /// round by round.
+  bool shapes_trees = true;
 };
 
 namespace detail {

@@ -24,7 +24,7 @@ enum class WarningCode {
   lost_in_conversion,    ///< Another format cannot hold a part of the model.
   undefined_metric,      ///< A metric has no value on some fold.
   checkpoint_not_saved,  ///< Training went on, though a checkpoint could not be written.
-  older_checkpoint,      ///< A checkpoint's rounds were trained by rules since corrected.
+  older_checkpoint,      ///< A checkpoint's rounds were trained by an earlier release.
   small_delta,           ///< Most errors are beyond the Huber loss's `delta`.
   unusable_labels,       ///< An imported model had category labels, but can be given only codes.
   uncertain_labels,      ///< An imported model's labels may be those of another column.

@@ -12,13 +12,12 @@
 
 namespace spinney::detail {
 
-/// Of all but the bins.
-inline std::uint64_t digest_of(const Binning& binning) {
+inline std::uint64_t digest_of(const BinRules& rules) {
   Digest digest;
-  digest.add(binning.limits.max_bins, binning.limits.min_rows, math::is_nan(binning.absent),
-             binning.schema.class_labels);
-  for (const Feature& f : binning.schema.features) digest.add(f.name, f.categorical, f.categories);
-  return binning.start ? digest.add(binning.start->to_bytes()).value : digest.value;
+  digest.add(rules.limits.max_bins, rules.limits.min_rows, math::is_nan(rules.absent),
+             rules.schema.class_labels);
+  for (const Feature& f : rules.schema.features) digest.add(f.name, f.categorical, f.categories);
+  return digest.add(rules.limits.bins_learnable_categories).value;
 }
 
 /// Afterwards a rank holds all ranks' values of its own features, and none of the others.
@@ -47,8 +46,9 @@ inline void share_bins(std::vector<FeatureBins>& bins, Transport& transport) {
   const auto transfer = [&](auto& io, std::size_t rank) {
     const auto number = [&](auto& value) { io.fields(value); };
     for (std::size_t j = rank; j < bins.size(); j += shards.count()) {
-      auto& [categorical, has_missing, edges, codes, common, lacks_rows, unbinned] = bins[j];
-      io.fields(categorical, has_missing, common.bin, common.rest, lacks_rows, unbinned);
+      auto& [categorical, has_missing, edges, codes, common, lacks_rows, unbinned, has_other] =
+          bins[j];
+      io.fields(categorical, has_missing, common.bin, common.rest, lacks_rows, unbinned, has_other);
       io.list(edges, number);
       io.list(codes, number);
     }
@@ -62,15 +62,15 @@ inline void share_bins(std::vector<FeatureBins>& bins, Transport& transport) {
   }
 }
 
-inline std::vector<FeatureBins> bins_over_shards(ColumnSample sample, const Binning& binning,
+inline std::vector<FeatureBins> bins_over_shards(ColumnSample sample, const BinRules& rules,
                                                  Transport& transport, Workers& workers) {
   const Shards shards(&transport);
-  shards.require_same(digest_of(binning), "the dataset's options, names or categories");
+  shards.require_same(digest_of(rules), "the dataset's options, names or categories");
   const std::size_t rows = shards.sum(sample.rows());
-  auto values = std::move(sample).take_values(binning.schema.features.size());
+  auto values = std::move(sample).take_values(rules.schema.features.size());
   send_to_choosers(values, transport);
   std::vector<FeatureBins> bins =
-      bins_from_sample(std::move(values), rows, binning, workers, shards.own(), shards.count());
+      bins_from_sample(std::move(values), rows, rules, workers, shards.own(), shards.count());
   share_bins(bins, transport);
   return bins;
 }

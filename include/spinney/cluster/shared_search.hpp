@@ -59,7 +59,7 @@ class SharedSearch {
     for (;;) {
       searches_.clear();
       for (Grower* grower : growers) {
-        if (const auto job = grower->next_search()) searches_.push_back({&grower->search(), *job});
+        if (const auto job = grower->next_job()) searches_.push_back({&grower->search(), *job});
       }
       if (searches_.empty()) return;
       add_up_histograms();
@@ -79,22 +79,27 @@ class SharedSearch {
     return slots_of_share(*layout_, rank, shards_.count());
   }
 
-  /// Calls `use(cells)` for the job's total, if it wants one, and for the features of a rank's
-  /// share that its tree may use.
+  /// Calls `use(cells)` for each of the job's leaves: for its total, if it wants one, and for the
+  /// features of a rank's share that its tree may use.
   template <class Use>
   void for_each_run(const SearchJob& job, std::size_t rank, const Use& use) const {
-    if (job.total != nullptr) use(std::span(job.total, 1));
-    for_each_run_of(job.gradients.wanted, slots_of(rank), [&](Range slots) {
-      const Range cells = cells_of(*layout_, slots);
-      use(std::span(job.targets[0].histogram + cells.begin, cells.size()));
-    });
+    for (const LeafTask& task : job.tasks) {
+      if (task.total != nullptr) use(std::span(task.total, 1));
+      if (task.targets[0].histogram == nullptr) continue;
+      for_each_run_of(job.gradients.wanted, slots_of(rank), [&](Range slots) {
+        const Range cells = cells_of(*layout_, slots);
+        use(std::span(task.targets[0].histogram + cells.begin, cells.size()));
+      });
+    }
   }
 
   /// At most, a cell takes a byte of flags.
   char* room_for(std::size_t rank) {
     const Range slots = slots_of(rank);
     const std::size_t cells = 1 + (slots.size() == 0 ? 0 : cells_of(*layout_, slots).size());
-    const std::size_t bytes = searches_.size() * cells * (sizeof(Cell) + 1);
+    std::size_t bytes = 0;
+    for (const Search& search : searches_)
+      bytes += search.job.tasks.size() * cells * (sizeof(Cell) + 1);
     if (packed_[rank].size() < bytes) packed_[rank] = Buffer<char>(bytes);
     return packed_[rank].data();
   }
@@ -129,15 +134,17 @@ class SharedSearch {
     io.fields(split.gain);
     if (!split) return;
     io.fields(candidate.feature, split.left, split.right, split.left_value, split.right_value,
-              split.last_left_bin, split.missing_left, split.l2);
+              split.last_left_bin, split.missing_left, split.l2, split.has_missing);
     io.list(split.left_bins, [&](auto& bin) { io.fields(bin); });
   }
 
   template <class Use>
   void for_each_best(const Use& use) const {
     for (const Search& search : searches_) {
-      for (const SearchTarget& target : search.job.targets) {
-        if (target.best != nullptr) use(*target.best);
+      for (const LeafTask& task : search.job.tasks) {
+        for (const SearchTarget& target : task.targets) {
+          if (target.best != nullptr) use(*target.best);
+        }
       }
     }
   }

@@ -16,14 +16,13 @@ class TrainingPeers : public Transport {
 
   std::vector<double> quantiles(std::span<std::vector<WeightedValue>> sets, double level) final;
   void spread_by_score(std::vector<Threshold>& thresholds) final;
-  std::vector<FeatureBins> choose_bins(ColumnSample&& sample, const Binning& binning,
+  std::vector<FeatureBins> choose_bins(ColumnSample&& sample, const BinRules& rules,
                                        Workers& workers) final;
   std::vector<Magnitudes> magnitudes(std::span<const std::span<const RowGradient>> outputs,
                                      std::size_t first_row, std::size_t chunk_rows,
                                      Workers& workers) final;
-  std::unique_ptr<RoundBuilder> round_builder(const Dataset& data, std::size_t outputs,
-                                              const TrainOptions& options,
-                                              const Execution& execution, Workers& workers) final;
+  std::unique_ptr<RoundBuilder> round_builder(const RoundTables& tables, const Execution& execution,
+                                              Workers& workers) final;
 };
 
 }  // namespace spinney::detail

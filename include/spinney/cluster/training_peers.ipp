@@ -19,9 +19,9 @@ SPINNEY_INLINE void TrainingPeers::spread_by_score(std::vector<Threshold>& thres
 }
 
 SPINNEY_INLINE std::vector<FeatureBins> TrainingPeers::choose_bins(ColumnSample&& sample,
-                                                                   const Binning& binning,
+                                                                   const BinRules& rules,
                                                                    Workers& workers) {
-  return bins_over_shards(std::move(sample), binning, *this, workers);
+  return bins_over_shards(std::move(sample), rules, *this, workers);
 }
 
 SPINNEY_INLINE std::vector<Magnitudes> TrainingPeers::magnitudes(
@@ -31,9 +31,8 @@ SPINNEY_INLINE std::vector<Magnitudes> TrainingPeers::magnitudes(
 }
 
 SPINNEY_INLINE std::unique_ptr<RoundBuilder> TrainingPeers::round_builder(
-    const Dataset& data, std::size_t outputs, const TrainOptions& options,
-    const Execution& execution, Workers& workers) {
-  return std::make_unique<InStep>(data, outputs, options, execution, *this, workers);
+    const RoundTables& tables, const Execution& execution, Workers& workers) {
+  return std::make_unique<InStep>(tables, execution, *this, workers);
 }
 
 }  // namespace spinney::detail

@@ -10,14 +10,3 @@
 #include "spinney/fit/intervals.ipp"
 #include "spinney/fit/train.ipp"
 #include "spinney/loss/catalogue.ipp"
-
-namespace spinney {
-
-template void Dataset::bin(const MatrixView&, Numbers, const DatasetOptions&, const Execution&);
-template void Dataset::bin(const Batches&, Numbers, const DatasetOptions&, const Execution&);
-template Dataset Dataset::on_these_bins(const MatrixView&, Numbers, RowOptions,
-                                        const Execution&) const;
-template Dataset Dataset::on_these_bins(const Batches&, Numbers, RowOptions,
-                                        const Execution&) const;
-
-}  // namespace spinney

@@ -72,7 +72,7 @@ SPINNEY_INLINE GainAudit audit_gain(const Model& model, const LabelledRows& rows
                                     const AnyLoss& loss, const AuditOptions& options,
                                     const Execution& execution) {
   detail::check_recognised(model);
-  return detail::run_audit(model, rows, loss, 1, options, execution);
+  return detail::run_audit(model, rows, loss.fitted_to(model.origin()), 1, options, execution);
 }
 
 SPINNEY_INLINE GainAudit audit_gain(const Model& model, const LabelledRows& rows,

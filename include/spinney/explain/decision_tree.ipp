@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "spinney/base/option_checks.hpp"
+#include "spinney/core/round/missing_sides.hpp"
 #include "spinney/explain/decision_tree.hpp"
 #include "spinney/explain/impurity/class_search.hpp"
 #include "spinney/model/origin.hpp"
@@ -41,6 +42,10 @@ class DecisionTreeGrower {
       open_.pop_back();
       if (options_.max_depth == 0 || next.depth < options_.max_depth) try_to_split(next);
     }
+    std::vector<double> weights;
+    for (const Leaf& leaf : forest_.trees[0].leaves) weights.push_back(leaf.hessian);
+    for (Tree& tree : forest_.trees)
+      send_missing_to_heavier_sides(tree, data_.bins(), saw_missing_, weights);
     return std::move(forest_);
   }
 
@@ -85,6 +90,7 @@ class DecisionTreeGrower {
       tree.nodes.back().gain =
           forest_.trees.size() == 1 ? decrease : division.class_gain(in_bits, k);
     }
+    saw_missing_.push_back(best->has_missing ? 1 : 0);
     set_leaf(open.leaf, yes);
     set_leaf(right, no);
     const auto node = static_cast<std::int32_t>(right - 1);
@@ -98,6 +104,7 @@ class DecisionTreeGrower {
   Forest forest_;
   double total_weight_ = 0;
   std::vector<Open> open_;
+  std::vector<std::uint8_t> saw_missing_;  // by node
 };
 
 }  // namespace detail

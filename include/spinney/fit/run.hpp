@@ -35,11 +35,15 @@ class Run {
   /// The rounds of the model that it continues.
   [[nodiscard]] std::size_t first_round() const { return first_round_; }
 
-  [[nodiscard]] std::vector<Curve>& history() { return history_; }
   [[nodiscard]] const std::vector<Curve>& history() const { return history_; }
 
   void step() {
     booster_->step();
+    record();
+  }
+
+  /// Extends the curves by the round that the booster has just gained.
+  void record() {
     const std::vector<double> values = booster_->evaluate();
     for (std::size_t m = 0; m < values.size(); ++m) {
       if (math::is_nan(values[m])) {

@@ -4,8 +4,8 @@
 #include <cstddef>
 #include <vector>
 
-#include "spinney/core/round/scores.hpp"
 #include "spinney/fit/data/dataset.hpp"
+#include "spinney/fit/scores.hpp"
 
 namespace spinney::detail {
 

@@ -13,47 +13,31 @@ namespace spinney {
 
 namespace detail {
 
-/// One run, under a monitor.
-class Training final : public Stoppable {
- public:
-  [[gnu::cold]] Training(const Dataset& data, const AnyLoss& loss, const TrainOptions& options,
-                         const Monitor& monitor, const Execution& execution)
-      : monitor_(monitor),
-        run_(data, monitor.validation, loss, options, monitor.metrics, execution),
-        checkpoints_(monitor.checkpoint, run_) {
-    checkpoints_.resume();
-  }
-
-  /// A checkpoint may have supplied some of the rounds already.
-  std::optional<int> advance(int /*done*/, int goal) override {
-    const BoosterState& booster = run_.booster();
-    while (run_.new_rounds() < goal) {
-      checkpoints_.before_round();
-      run_.step();
-      checkpoints_.after_round();
-      const Progress progress{run_.new_rounds(), booster.options().rounds, run_.history()};
-      const bool cancels = monitor_.keep_going && !monitor_.keep_going(progress);
-      if (shards_of(booster.data()).max(cancels ? 1 : 0) == 1) return run_.new_rounds();
+inline Fit run_under(const Monitor& monitor, Run& run, const TrainOptions& options,
+                     const Shards& shards) {
+  Checkpoints checkpoints(monitor.checkpoint, run);
+  checkpoints.resume();
+  StoppingRule rule(options, monitor.metrics[0].higher_is_better());
+  while (!rule.is_over()) {
+    // A checkpoint may have supplied the round already.
+    const bool is_new = run.new_rounds() == rule.done();
+    if (is_new) {
+      checkpoints.before_round();
+      run.step();
+      checkpoints.after_round();
     }
-    return {};
+    rule.follow(run.history().empty() ? std::span<const double>{} : run.history()[0].values,
+                rule.done() + 1);
+    if (!is_new) continue;
+    const Progress progress{run.new_rounds(), options.rounds, run.history()};
+    const bool cancels = monitor.keep_going && !monitor.keep_going(progress);
+    if (shards.max(cancels ? 1 : 0) == 1) rule.cancel();
   }
-
-  [[nodiscard]] std::span<const double> followed() const override {
-    return run_.history().empty() ? std::span<const double>{} : run_.history()[0].values;
-  }
-
-  [[gnu::cold]] Fit finish(const Ending& ending) && {
-    const std::vector<Warning> warnings = checkpoints_.finish();
-    Fit fit = std::move(run_).finish(ending);
-    fit.warnings.insert(fit.warnings.end(), warnings.begin(), warnings.end());
-    return fit;
-  }
-
- private:
-  const Monitor& monitor_;
-  Run run_;
-  Checkpoints checkpoints_;
-};
+  const std::vector<Warning> warnings = checkpoints.finish();
+  Fit fit = std::move(run).finish(rule.ending());
+  for (const Warning& warning : warnings) fit.warnings.push_back(warning);
+  return fit;
+}
 
 }  // namespace detail
 
@@ -73,10 +57,8 @@ SPINNEY_INLINE Fit train(const Dataset& data, const AnyLoss& loss, const TrainOp
                    " needs a validation set");
     }
     if (monitor.metrics.empty()) monitor.metrics.push_back(loss.metric());
-    detail::Training training(data, loss, options, monitor, execution);
-    const detail::Ending ending =
-        detail::run_until_stopped(training, options, monitor.metrics[0].higher_is_better());
-    fit = std::move(training).finish(ending);
+    detail::Run run(data, monitor.validation, loss, options, monitor.metrics, execution);
+    fit = detail::run_under(monitor, run, options, shards);
   });
   return std::move(*fit);
 }

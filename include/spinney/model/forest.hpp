@@ -108,7 +108,7 @@ inline void keep_first_rounds(Forest& forest, std::size_t count) {
   if (!forest.places.empty() || trees.size() < forest.outputs()) forest.places.reserve(room);
 }
 
-/// One tree for each output or one for them all, to a forest with no parallel trees.
+/// Trees that feed the outputs in order, once or more, to a forest with no parallel trees.
 [[gnu::cold]] inline void append_round(Forest& forest, std::span<Tree> trees) {
   const Rounds before = forest.arrangement();
   const auto place = [&](std::size_t round, std::size_t output) {
@@ -120,7 +120,9 @@ inline void keep_first_rounds(Forest& forest, std::size_t count) {
     for (std::size_t t = forest.places.size(); t < forest.trees.size(); ++t) {
       place(before.round_of(t), before.outputs_of(t).begin);
     }
-    for (std::size_t k = 0; k < trees.size(); ++k) place(round, k);
+    std::size_t output = 0;
+    for (const Tree& tree : trees)
+      place(round, std::exchange(output, (output + tree.width()) % forest.outputs()));
   }
   for (Tree& tree : trees) forest.trees.push_back(std::move(tree));
 }

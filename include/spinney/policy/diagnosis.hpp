@@ -12,32 +12,42 @@
 #include <vector>
 
 #include "spinney/base/warning.hpp"
+#include "spinney/core/bins/sample_bins.hpp"
 #include "spinney/core/round/tree_builder.hpp"
+#include "spinney/model/forest.hpp"
+#include "spinney/policy/options.hpp"
 
 namespace spinney::detail {
 
 /// Watches the rounds. All that it sees is the same on every rank.
 class Diagnosis {
  public:
-  Diagnosis(const Dataset& data, const TrainOptions& options)
-      : data_(data), options_(options), tree_(options.tree) {}
+  /// The arguments must outlive it.
+  Diagnosis(const TrainingLoss& objective, const BinRules& rules, const TrainOptions& options,
+            const Settings& settings)
+      : loss_(objective.loss()),
+        data_(objective.rows()),
+        rules_(rules),
+        options_(options),
+        tree_(settings.tree) {}
 
-  /// Of a round that has been grown; `is_first` if the model had no trees.
-  void observe(std::span<const TreeTask> tasks, bool is_first) noexcept {
+  /// Takes note of a round that has been grown; `is_first` if the model had no trees.
+  void observe(const GradientTable& gradients, std::span<const LightRows> light_rows, bool is_first,
+               bool follows_loss) noexcept {
     ++rounds_;
     is_beyond_delta_ = false;
-    for (const TreeTask& task : tasks) {
+    for (std::size_t k = 0; k < to_size(loss_.outputs); ++k) {
+      const Magnitudes total = gradients.total(k);
       if (is_first) {
         Magnitudes& most = at_start_ ? *at_start_ : at_start_.emplace();
-        most = {std::max(most.gradient, task.total.gradient),
-                std::max(most.hessian, task.total.hessian)};
+        most = {std::max(most.gradient, total.gradient), std::max(most.hessian, total.hessian)};
       }
-      // Dithering leaves a sum of 1,000 units in doubt by 3%.
-      const auto [count, units] = *task.light_rows;
+      if (follows_loss && loss_.linear_beyond)
+        is_beyond_delta_ |= are_mostly_beyond(*loss_.linear_beyond, total);
+    }
+    // Dithering leaves a sum of 1,000 units in doubt by 3%.
+    for (const auto [count, units] : light_rows) {
       if (count >= tree_.min_rows && units < 1000) lost_rows_ = std::max(lost_rows_, count);
-      if (task.loss != nullptr && task.loss->linear_beyond) {
-        is_beyond_delta_ |= are_mostly_beyond(*task.loss->linear_beyond, task.total);
-      }
     }
     rounds_beyond_delta_ += is_beyond_delta_ ? 1 : 0;
   }
@@ -53,7 +63,7 @@ class Diagnosis {
     }
     check_categories(found);
     if (at_start_ && at_start_->hessian > 0) {
-      check_outweighs(found, "tree.l2", tree_.l2, TreeOptions{}.l2);
+      check_outweighs(found, "tree.l2", tree_.solver.l2, TreeOptions{}.l2);
       check_outweighs(found, "tree.min_hessian", tree_.min_hessian, TreeOptions{}.min_hessian);
     }
     if (lost_rows_ > 0) {
@@ -70,10 +80,10 @@ class Diagnosis {
   }
 
  private:
-  [[nodiscard]] std::size_t rows() const { return contents_of(data_).row_data.place.total; }
+  [[nodiscard]] std::size_t rows() const { return data_.total_rows(); }
 
   [[nodiscard]] std::string describe(std::size_t column) const {
-    return describe_column(contents_of(data_).binning->schema, column);
+    return describe_column(rules_.schema, column);
   }
 
   /// Too few rows are outside its fullest bin to make a leaf.
@@ -87,18 +97,17 @@ class Diagnosis {
   /// No category has the rows for a leaf, and they cannot form sets.
   [[nodiscard]] bool is_too_scattered(const FeatureBins& bins) const {
     const double fullest = std::round((1 - bins.common.rest) * static_cast<double>(rows()));
-    const CategoricalOptions& rules = tree_.categorical;
+    const CategorySettings& rules = tree_.categories;
     return bins.categorical && fullest < tree_.min_rows &&
-           (fullest < rules.smoothing || rows() < 2 * to_size(rules.min_group_rows));
+           (fullest < rules.min_rows || rows() < 2 * to_size(rules.min_group_rows));
   }
 
   [[nodiscard, gnu::cold]] std::string why_no_split() const {
-    const auto& bins = data_.bins();
+    const auto& bins = data_.bins;
     const Magnitudes start = at_start_.value_or(Magnitudes{});
     const bool merged = std::ranges::any_of(bins, &FeatureBins::lacks_rows_for_bins);
     const auto is_flat = [](const FeatureBins& own) { return own.common.rest == 0; };
-    const std::string bin_limit =
-        concat("`min_rows_per_bin`, which is ", contents_of(data_).binning->limits.min_rows);
+    const std::string bin_limit = concat("`min_rows_per_bin`, which is ", rules_.limits.min_rows);
     const std::string row_limit = concat("`tree.min_rows`, which is ", tree_.min_rows);
     if (start.gradient == 0) return "the labels leave nothing to learn";
     if (std::ranges::all_of(bins, is_flat) && !merged) return "every column holds one value";
@@ -114,10 +123,10 @@ class Diagnosis {
     };
     add(merged, bin_limit);
     add(tree_.min_hessian > TreeOptions{}.min_hessian, "`tree.min_hessian`");
-    add(tree_.min_rows_by_hessian.value_or(false), "`tree.min_rows_by_hessian`");
+    add(tree_.max_row_hessian > 0, "`tree.min_rows_by_hessian`");
     add(tree_.min_gain > 0, "`tree.min_gain`");
-    add(tree_.l1 > 0, "`tree.l1`");
-    add(tree_.l2 > TreeOptions{}.l2, "`tree.l2`");
+    add(tree_.solver.l1 > 0, "`tree.l1`");
+    add(tree_.solver.l2 > TreeOptions{}.l2, "`tree.l2`");
     add(options_.sampling.rows < 1, "`sampling.rows`");
     add(!options_.constraints.increasing.empty(), "`constraints.increasing`");
     add(!options_.constraints.decreasing.empty(), "`constraints.decreasing`");
@@ -125,11 +134,11 @@ class Diagnosis {
   }
 
   [[gnu::cold]] void check_rare_columns(std::vector<Warning>& found) const {
-    if (data_.bins().size() > 100) return;  // a wide table has rare columns by design
+    if (data_.bins.size() > 100) return;  // a wide table has rare columns by design
     std::string columns;
     bool merged = false;
-    for (std::size_t j = 0; j < data_.bins().size(); ++j) {
-      const FeatureBins& bins = data_.bins()[j];
+    for (std::size_t j = 0; j < data_.bins.size(); ++j) {
+      const FeatureBins& bins = data_.bins[j];
       const bool varies = bins.common.rest > 0 || bins.lacks_rows_for_bins;
       if (!varies || !is_too_rare(bins)) continue;
       columns += (columns.empty() ? "" : ", ") + describe(j);
@@ -142,8 +151,8 @@ class Diagnosis {
   }
 
   [[gnu::cold]] void check_categories(std::vector<Warning>& found) const {
-    for (std::size_t j = 0; j < data_.bins().size(); ++j) {
-      const FeatureBins& bins = data_.bins()[j];
+    for (std::size_t j = 0; j < data_.bins.size(); ++j) {
+      const FeatureBins& bins = data_.bins[j];
       if (is_too_scattered(bins)) {
         warn(found, WarningCode::unsplittable_column, describe(j),
              " can never be split: each category has fewer than ", tree_.min_rows,
@@ -170,9 +179,11 @@ class Diagnosis {
          ", so little is learned; ", short_form(standard * row), " would do");
   }
 
-  const Dataset& data_;
+  const ErasedLoss& loss_;
+  const BinnedRows& data_;
+  const BinRules& rules_;
   const TrainOptions& options_;
-  const TreeOptions& tree_;
+  const TreeSettings& tree_;
   /// The greatest of any output, in the model's first round.
   std::optional<Magnitudes> at_start_;
   double lost_rows_ = 0;

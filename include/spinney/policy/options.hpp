@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "spinney/base/math/digest.hpp"
-#include "spinney/core/grow/constraints.hpp"
+#include "spinney/policy/constraints.hpp"
 #include "spinney/policy/tree_options.hpp"
 
 namespace spinney {
@@ -30,7 +30,7 @@ struct SamplingOptions {
   std::uint64_t seed = 0;
 };
 
-/// These multiply the training rows' weights. Validation rows keep theirs.
+/// These multiply the weights of the training rows, and of the validation rows too.
 struct ClassOptions {
   /// One for each class, above 0.
   std::vector<double> weights = {};
@@ -69,21 +69,19 @@ struct TrainOptions {
   ClassOptions classes = {};
   EarlyStoppingOptions early_stopping = {};
   /// Reach the same loss sooner: the library chooses how many rows each tree sees and, on a wide
-  /// table, which features it tries, and gives several outputs one tree with vector leaves.
+  /// table, which features it tries, and lets a few outputs share each tree.
   bool fast = false;
 };
 
 /// Calls `visit(OptionInfo, member)` for each option but `schedule`. Checks, checkpoints and front
-/// ends all go by this list. Its order is part of a checkpoint, so only `if_set` options may be
-/// added.
+/// ends all go by this list.
 template <class Options, class Visit>
 requires std::same_as<std::remove_const_t<Options>, TrainOptions>
 void for_each_option(Options& o, const Visit& visit) {
   using enum OptionInfo::Range;
   using Info = OptionInfo;
-  constexpr Info::Match never = Info::Match::never;
-  visit(Info{"rounds", from_0, "Each adds a tree for each output", never}, o.rounds);
-  visit(Info{"learning_rate", above_0, "Scales each tree", never}, o.learning_rate);
+  visit(Info{"rounds", from_0, "Each adds a tree for each output", false}, o.rounds);
+  visit(Info{"learning_rate", above_0, "Scales each tree", false}, o.learning_rate);
   detail::for_each_tree_option(o.tree, visit);
   auto& s = o.sampling;
   visit(Info{"sampling.rows", share, "Of the rows, for each tree"}, s.rows);
@@ -102,11 +100,11 @@ void for_each_option(Options& o, const Visit& visit) {
   visit(Info{"constraints.interactions", any, "Features that may share a branch"}, c.interactions);
   auto& e = o.early_stopping;
   visit(Info{"early_stopping.patience", from_0,
-             "Stop after so many rounds with no better first metric", never},
+             "Stop after so many rounds with no better first metric", false},
         e.patience);
-  visit(Info{"early_stopping.min_change", from_0, "An improvement must exceed this", never},
+  visit(Info{"early_stopping.min_change", from_0, "An improvement must exceed this", false},
         e.min_change);
-  visit(Info{"fast", any, "Reach the same loss sooner, by shortcuts", Info::Match::if_set}, o.fast);
+  visit(Info{"fast", any, "Reach the same loss sooner, by shortcuts"}, o.fast);
 }
 
 namespace detail {
@@ -118,9 +116,8 @@ namespace detail {
 /// Of the options that shape a tree, but for the learning rate.
 [[gnu::cold]] inline Digest digest_of(const TrainOptions& options) {
   Digest digest;
-  for_each_option(options, [&]<class Value>(const OptionInfo& info, const Value& value) {
-    if (info.match == OptionInfo::Match::always) digest.add(value);
-    if (info.match == OptionInfo::Match::if_set && value != Value{}) digest.add(info.name, value);
+  for_each_option(options, [&](const OptionInfo& info, const auto& value) {
+    if (info.shapes_trees) digest.add(value);
   });
   return digest;
 }

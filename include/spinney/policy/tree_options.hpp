@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "spinney/base/option_info.hpp"
+#include "spinney/core/settings.hpp"
 
 namespace spinney {
 
@@ -31,7 +32,7 @@ struct TreeOptions {
   int max_leaves = 31;
   /// The most splits between the root and a leaf; 0 for no limit.
   int max_depth = 0;
-  /// The fewest rows in a leaf, whatever their weights.
+  /// The fewest rows in a leaf, whatever their weights. An outer quantile's default is higher.
   Defaulted<int> min_rows = Defaulted<int>::standard(20);
   Defaulted<double> min_hessian = Defaulted<double>::standard(1e-3);
   /// Whether a limit of n rows, here or for categories, also asks for the hessian of n average rows
@@ -90,14 +91,29 @@ void for_each_tree_option(Options& o, const Visit& visit) {
   visit(Info{"tree.categorical.smoothing", from_0, "Damps rare categories"}, c.smoothing);
   visit(Info{"tree.categorical.l2", from_0, "Added to the L2 penalty for sets of categories"},
         c.l2);
-  visit(Info{"tree.random_thresholds", any, "Try one random cut for each feature",
-             Info::Match::if_set},
+  visit(Info{"tree.random_thresholds", any, "Try one random cut for each feature"},
         o.random_thresholds);
-  visit(Info{"tree.vector_leaves", any, "One tree a round for all outputs", Info::Match::if_set},
-        o.vector_leaves);
+  visit(Info{"tree.vector_leaves", any, "One tree a round for all outputs"}, o.vector_leaves);
 }
 
 inline void check(const TreeOptions& tree) { for_each_tree_option(tree, CheckRange{}); }
+
+/// The options at face value, for rows that weigh about 1.
+inline TreeSettings settings_of(const TreeOptions& tree) {
+  const CategoricalOptions& sets = tree.categorical;
+  return {.max_leaves = tree.max_leaves,
+          .max_depth = tree.max_depth,
+          .min_rows = tree.min_rows,
+          .min_hessian = tree.min_hessian,
+          .max_row_hessian = tree.min_rows_by_hessian.value_or(false) ? math::infinity : 0,
+          .min_gain = tree.min_gain,
+          .solver = {tree.l2, tree.l1, tree.max_step},
+          .path_smoothing = tree.path_smoothing,
+          .depth_wise = tree.growth == Growth::depth_wise,
+          .random_thresholds = tree.random_thresholds,
+          .categories = {sets.max_one_against_rest, sets.max_categories, sets.min_group_rows,
+                         sets.smoothing, sets.smoothing, sets.l2}};
+}
 
 }  // namespace detail
 }  // namespace spinney

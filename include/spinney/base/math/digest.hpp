@@ -27,7 +27,7 @@ struct Digest {
     } else if constexpr (requires { part.has_value(); }) {
       add_one(part.value_or(typename Part::value_type{}));
     } else if constexpr (requires { part.is_given(); }) {
-      add_one(part.value());
+      add(part.value(), part.is_given());
     } else if constexpr (std::is_floating_point_v<Part>) {
       add_one(std::bit_cast<std::uint64_t>(double{part}));
     } else if constexpr (std::is_same_v<Part, char>) {

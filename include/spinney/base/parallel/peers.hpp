@@ -14,17 +14,16 @@
 
 namespace spinney {
 
-class Dataset;
 struct Execution;
 struct FeatureBins;
-struct TrainOptions;
 
 namespace detail {
 
-struct Binning;
+struct BinRules;
 class ColumnSample;
 struct Magnitudes;
 class RoundBuilder;
+struct RoundTables;
 struct RowGradient;
 struct Threshold;
 struct WeightedValue;
@@ -47,7 +46,7 @@ class Peers : public Cluster {
   virtual void spread_by_score(std::vector<Threshold>& thresholds) = 0;
 
   /// The bins that one process would choose from all the ranks' samples.
-  virtual std::vector<FeatureBins> choose_bins(ColumnSample&& sample, const Binning& binning,
+  virtual std::vector<FeatureBins> choose_bins(ColumnSample&& sample, const BinRules& rules,
                                                Workers& workers) = 0;
 
   /// For each output, the sums that one process would get. This rank's rows start at `first_row`.
@@ -56,8 +55,7 @@ class Peers : public Cluster {
                                              Workers& workers) = 0;
 
   /// One whose searches span the ranks.
-  virtual std::unique_ptr<RoundBuilder> round_builder(const Dataset& data, std::size_t outputs,
-                                                      const TrainOptions& options,
+  virtual std::unique_ptr<RoundBuilder> round_builder(const RoundTables& tables,
                                                       const Execution& execution,
                                                       Workers& workers) = 0;
 

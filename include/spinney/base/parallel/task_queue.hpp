@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cstddef>
+#include <span>
 #include <vector>
 
 #include "spinney/base/range.hpp"
@@ -20,6 +21,15 @@ class TaskQueue {
       const Range share = nth_share(owner, owners, tasks);
       runs_[owner].next.store(share.begin, std::memory_order_relaxed);
       runs_[owner].end = share.end;
+    }
+  }
+
+  /// Owner i gets the tasks from ends[i - 1] up to ends[i].
+  void deal(std::span<const std::size_t> ends) {
+    deal(0, ends.size());
+    for (std::size_t owner = 0; owner < ends.size(); ++owner) {
+      runs_[owner].next.store(owner == 0 ? 0 : ends[owner - 1], std::memory_order_relaxed);
+      runs_[owner].end = ends[owner];
     }
   }
 

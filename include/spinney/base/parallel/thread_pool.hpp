@@ -27,6 +27,9 @@ class ThreadPool {
     start_helpers(others);
     const std::size_t offered = std::min(others, helpers_.size());
     for (std::size_t i = 0; i < offered; ++i) helpers_[i]->offer(job);
+    // The offers need no fence, so their cache lines travel together. A helper that falls asleep
+    // unseen misses only this job, which the caller takes back.
+    for (std::size_t i = 0; i < offered; ++i) helpers_[i]->wake_sleeper();
     job(0);
     for (std::size_t i = 0; i < others; ++i) {
       if (i >= offered || helpers_[i]->take_back()) job(static_cast<int>(i + 1));
@@ -47,7 +50,13 @@ class ThreadPool {
 
     void offer(const Job& job) {
       job_ = &job;
-      announce(State::offered);
+      state_.store(State::offered, std::memory_order_release);
+    }
+
+    void wake_sleeper() {
+      if (!helper_asleep_ && !caller_asleep_) return;
+      const std::lock_guard lock(mutex_);
+      changed_.notify_all();
     }
     bool take_back() { return leave_offered(State::idle); }
     void wait_until_idle() {
@@ -73,10 +82,7 @@ class ThreadPool {
 
     void announce(State state) {
       state_ = state;
-      if (helper_asleep_ || caller_asleep_) {
-        const std::lock_guard lock(mutex_);
-        changed_.notify_all();
-      }
+      wake_sleeper();
     }
 
     /// Spins across the short gaps between a tree's loops, yielding in case the core is shared,

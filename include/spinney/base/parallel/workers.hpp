@@ -48,8 +48,17 @@ class Workers {
     if (workers <= 1) {
       for (std::size_t task = 0; task < tasks; ++task) body(task, std::size_t{0});
     } else {
+      queue_.deal(tasks, workers);
       run_parallel(tasks, workers, body);
     }
+  }
+
+  /// The same for tasks that the caller has dealt: worker i starts on those from ends[i - 1] up to
+  /// ends[i].
+  void run_dealt(std::span<const std::size_t> ends, Task body) {
+    if (ends.size() == 1 || ends.back() <= 1) return run(ends.back(), body, 1);
+    queue_.deal(ends);
+    run_parallel(ends.back(), ends.size(), body);
   }
 
   /// Calls `body(range, worker)` for each block of [0, total).
@@ -62,7 +71,6 @@ class Workers {
 
  private:
   void run_parallel(std::size_t tasks, std::size_t workers, Task body) {
-    queue_.deal(tasks, workers);
     std::atomic<std::size_t> first_failed = tasks;
     std::exception_ptr failure;
     std::mutex failure_mutex;

@@ -22,6 +22,8 @@ inline constexpr std::size_t most_bins = 65535;
 struct BinLimits {
   std::size_t max_bins;
   std::size_t min_rows;
+  /// Whether categories that could be learned get bins beyond `max_bins`.
+  bool bins_learnable_categories = false;
 };
 
 /// An edge with low <= edge < high. It is one step above the rounded midpoint, so that a value
@@ -81,6 +83,12 @@ inline std::vector<double> edges_of_many(std::span<const ValueCount> values, Bin
   return edges;
 }
 
+/// A category could be learned if it has the 20 rows of a default leaf, or the 10 that let it join
+/// a set while being no rarer than half the average.
+inline bool is_learnable(std::size_t rows, std::size_t categories, std::size_t total) {
+  return rows >= 20 || (rows >= 10 && 2 * rows * categories >= total);
+}
+
 /// The commonest codes get bins: `max_bins` of them, or as many more as it takes to cover 99% of
 /// the rows. After the first two, a code needs `min_rows`.
 inline std::vector<std::int32_t> common_codes(std::vector<ValueCount> values, BinLimits limits) {
@@ -95,7 +103,10 @@ inline std::vector<std::int32_t> common_codes(std::vector<ValueCount> values, Bi
   std::size_t covered = 0;
   for (const ValueCount& value : values) {
     const std::size_t bins = codes.size() + 1;
-    if (bins == most_bins || (bins >= limits.max_bins && covered * 100 >= total * 99)) break;
+    const bool is_owed =
+        limits.bins_learnable_categories && is_learnable(value.rows, values.size(), total);
+    if (bins == most_bins || (bins >= limits.max_bins && covered * 100 >= total * 99 && !is_owed))
+      break;
     if (codes.size() >= 2 && value.rows < limits.min_rows) break;
     codes.push_back(static_cast<std::int32_t>(value.value));
     covered += value.rows;
@@ -104,15 +115,13 @@ inline std::vector<std::int32_t> common_codes(std::vector<ValueCount> values, Bi
   return codes;
 }
 
-/// A category could be learned if it has the 20 rows of a default leaf, or the 10 that let it join
-/// a set while being no rarer than half the average.
 inline std::uint32_t count_unbinned(std::span<const ValueCount> values, const FeatureBins& bins,
                                     BinLimits limits) {
   std::size_t total = 0;
   for (const ValueCount& value : values) total += value.rows;
   return static_cast<std::uint32_t>(std::ranges::count_if(values, [&](const ValueCount& v) {
-    const bool is_common = v.rows >= 20 || (v.rows >= 10 && 2 * v.rows * values.size() >= total);
-    return is_common && v.rows >= limits.min_rows && bins.bin_of(v.value) == bins.value_bins();
+    return is_learnable(v.rows, values.size(), total) && v.rows >= limits.min_rows &&
+           bins.bin_of(v.value) == bins.value_bins();
   }));
 }
 
@@ -135,6 +144,7 @@ inline FeatureBins choose_bins(const ValueCounts& counts, bool categorical, BinL
   FeatureBins bins{.categorical = categorical, .has_missing = categorical || counts.missing > 0};
   if (categorical) {
     bins.codes = common_codes(counts.values, limits);
+    bins.has_other_rows = counts.missing > 0 || bins.codes.size() < counts.values.size();
     bins.unbinned_categories = count_unbinned(counts.values, bins, limits);
   } else {
     if (bins.has_missing) --limits.max_bins;

@@ -8,15 +8,25 @@
 #include <vector>
 
 #include "spinney/core/bins/sample_bins.hpp"
-#include "spinney/fit/data/binning.hpp"
 
 namespace spinney::detail {
+
+/// `expected` is the number that earlier rows had.
+inline void check_feature_count(std::size_t columns, std::size_t expected) {
+  constexpr auto code = ErrorCode::invalid_data;
+  if (columns != expected) {
+    fail(code, "the dataset has ", expected, " features, but the new rows have ", columns);
+  }
+  if (columns == 0) fail(code, "the data has no features");
+  if (columns > max_features) fail(code, columns, " features are over the limit of ", max_features);
+}
 
 /// The rows that bins are chosen from, gathered from a table that comes in parts or in shards.
 class ColumnSample {
  public:
   /// `rows` rise, and are counted through all the parts. Values equal to `absent` are not stored.
-  ColumnSample(std::vector<Row> rows, double absent) : rows_(std::move(rows)), absent_(absent) {}
+  ColumnSample(std::vector<Row> rows, double absent, Workers& workers)
+      : rows_(std::move(rows)), absent_(absent), workers_(&workers) {}
 
   /// 0 before the first part.
   [[nodiscard]] std::size_t columns() const { return values_.size(); }
@@ -28,6 +38,7 @@ class ColumnSample {
     std::vector<Row> own(std::ranges::lower_bound(rows_, first),
                          std::ranges::lower_bound(rows_, first + X.rows()));
     for (Row& row : own) row -= static_cast<Row>(first);
+    mark_missing(X, absent_, has_missing_, *workers_);
     const bool zero_is_absent = !math::is_nan(absent_);
     const auto keep = [&](std::size_t, std::size_t column, double x) {
       if (math::is_nan(x) ? zero_is_absent : !zero_is_absent || x != 0)
@@ -43,6 +54,9 @@ class ColumnSample {
 
   [[nodiscard]] std::size_t rows() const { return rows_.size(); }
 
+  /// By feature, whether any row so far has a missing value, in the sample or not.
+  [[nodiscard]] const std::vector<std::uint8_t>& has_missing() const { return has_missing_; }
+
   /// By feature. A shard with no rows learns their number only here.
   std::vector<std::vector<double>> take_values(std::size_t features) && {
     values_.resize(features);
@@ -52,13 +66,15 @@ class ColumnSample {
  private:
   std::vector<Row> rows_;
   double absent_;
+  Workers* workers_;
+  std::vector<std::uint8_t> has_missing_;
   std::vector<std::vector<double>> values_;
 };
 
 /// The bins that `sample_bins` gives, from each feature's stored values among `rows` sampled rows.
 /// Only every `step`th feature from `first` gets any.
 inline std::vector<FeatureBins> bins_from_sample(std::vector<std::vector<double>> values,
-                                                 std::size_t rows, const Binning& binning,
+                                                 std::size_t rows, const BinRules& rules,
                                                  Workers& workers, std::size_t first = 0,
                                                  std::size_t step = 1) {
   std::vector<FeatureBins> bins(values.size());
@@ -67,8 +83,8 @@ inline std::vector<FeatureBins> bins_from_sample(std::vector<std::vector<double>
     const std::size_t j = first + turn * step;
     if (j >= values.size()) return;
     const std::vector<double> own = std::move(values[j]);
-    bins[j] = choose_bins(counters[worker].count(std::span(own), rows - own.size(), binning.absent),
-                          binning.schema.features[j].categorical, binning.limits);
+    bins[j] = choose_bins(counters[worker].count(std::span(own), rows - own.size(), rules.absent),
+                          rules.schema.features[j].categorical, rules.limits);
   });
   return bins;
 }

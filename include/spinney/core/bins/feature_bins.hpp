@@ -26,7 +26,7 @@ struct CommonBin {
 /// How one feature's values map to bins.
 ///
 /// Numeric: bin b holds edges[b - 1] < x <= edges[b]. If `has_missing`, one more bin holds NaN;
-/// otherwise NaN counts as 0.
+/// otherwise no row holds NaN.
 /// Categorical: bin b holds codes[b], and one more bin holds NaN and every other code.
 struct FeatureBins {
   bool categorical = false;
@@ -38,6 +38,8 @@ struct FeatureBins {
   bool lacks_rows_for_bins = false;
   /// The categories that `max_bins` has left with no bin, if they have rows enough to be learned.
   std::uint32_t unbinned_categories = 0;
+  /// Categorical: whether any sampled row is in the last bin.
+  bool has_other_rows = false;
 
   bool operator==(const FeatureBins&) const = default;
 

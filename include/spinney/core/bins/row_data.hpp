@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "spinney/core/bins/kept_rows.hpp"
-#include "spinney/fit/data/dataset_options.hpp"
+#include "spinney/table/numbers.hpp"
 #include "spinney/table/row_groups.hpp"
 #include "spinney/table/targets.hpp"
 
@@ -33,24 +33,25 @@ struct RowData {
   RowData() = default;
 
   /// Checks the input, and leaves out the rows of weight 0.
-  RowData(std::size_t rows, Numbers y, RowOptions options, const Shards& all_shards)
+  RowData(std::size_t rows, Numbers y, Numbers row_weights, Numbers row_offsets,
+          const Numbers& group_sizes, const Shards& all_shards)
       : shards(all_shards), kept(rows), place(shards.place(rows)) {
     constexpr auto code = ErrorCode::invalid_data;
     if (place.total > max_rows) fail(code, place.total, " rows are over the limit of ", max_rows);
-    group_starts = detail::group_starts(options.group_sizes, rows);
-    check_targets(
-        {y.span(), as_vector(options.weights, "weights"), {}, columns_for(y, rows), shards}, rows);
-    const std::size_t columns = columns_for(options.offsets, rows);
-    const std::size_t offset_rows = options.offsets.span().size() / columns;
+    group_starts = detail::group_starts(group_sizes, rows);
+    check_targets({y.span(), as_vector(row_weights, "weights"), {}, columns_for(y, rows), shards},
+                  rows);
+    const std::size_t columns = columns_for(row_offsets, rows);
+    const std::size_t offset_rows = row_offsets.span().size() / columns;
     if (offset_rows != 0 && offset_rows != rows) {
       fail(code, "there are ", rows, " rows but ", offset_rows, " offsets");
     }
-    check_finite(options.offsets.span(), rows, "offset");
+    check_finite(row_offsets.span(), rows, "offset");
     label_columns = agree_on(columns_for(y, rows), "labels");
     offset_columns = agree_on(offset_rows == 0 ? 0 : columns, "offsets");
     labels = std::move(y).take();
-    weights = std::move(options.weights).take();
-    offsets = std::move(options.offsets).take();
+    weights = std::move(row_weights).take();
+    offsets = std::move(row_offsets).take();
     if (shards.max(std::find(weights.begin(), weights.end(), 0.0) != weights.end() ? 1 : 0) == 0)
       return;
     std::vector<Row> weighty = rows_in({0, rows});

@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include <cmath>
 #include "spinney/base/math/random.hpp"
 #include "spinney/base/parallel/packed_lists.hpp"
 #include "spinney/core/bins/choose_bins.hpp"
@@ -14,6 +15,46 @@
 #include "spinney/table/matrix_view.hpp"
 
 namespace spinney::detail {
+
+/// All that decides a table's bins, but its values.
+struct BinRules {
+  /// Of the binned columns, derived ones included.
+  Schema schema;
+  BinLimits limits;
+  /// The value of an entry that sparse input leaves out.
+  double absent = 0;
+};
+
+/// Sets has_missing[j] where feature j is missing in any row of `X`. A sample can miss those rows,
+/// and they need a bin all the same.
+inline void mark_missing(const MatrixView& X, double absent, std::vector<std::uint8_t>& has_missing,
+                         Workers& workers) {
+  has_missing.resize(X.columns());
+  if (X.sparse() != nullptr) {
+    std::vector<std::size_t> entries(X.columns());
+    X.sparse()->for_each_entry(rows_in({0, X.rows()}), [&](std::size_t, std::size_t j, double x) {
+      ++entries[j];
+      if (math::is_nan(x)) has_missing[j] = 1;
+    });
+    for (std::size_t j = 0; j < X.columns() && math::is_nan(absent); ++j) {
+      if (entries[j] < X.rows()) has_missing[j] = 1;
+    }
+    return;
+  }
+  std::vector<std::vector<std::uint8_t>> found(workers.count(), has_missing);
+  workers.run_blocks(X.rows(), 256, [&](Range rows, std::size_t worker) {
+    X.with_dense([&](const auto& table) {
+      for (std::size_t row = rows.begin; row < rows.end; ++row) {
+        for (std::size_t j = 0; j < table.columns; ++j) {
+          if (std::isnan(table(row, j))) found[worker][j] = 1;
+        }
+      }
+    });
+  });
+  for (const std::vector<std::uint8_t>& own : found) {
+    for (std::size_t j = 0; j < own.size(); ++j) has_missing[j] |= own[j];
+  }
+}
 
 /// Input rows in rising order: all of them, or one from each of many equal strata. The strata run
 /// through all ranks, and each rank gets its own rows.
@@ -73,14 +114,13 @@ void for_each_sampled_column(const SparseTable& table, std::span<const Row> rows
 }
 
 inline std::vector<FeatureBins> sample_bins(const MatrixView& X, std::span<const Row> rows,
-                                            const Schema& schema, BinLimits limits,
-                                            double absent_value, Workers& workers) {
+                                            const BinRules& rules, Workers& workers) {
   std::vector<FeatureBins> bins(X.columns());
   std::vector<ValueCounter> counters(workers.count());
   const auto choose = [&](std::size_t feature, auto values, std::size_t absent,
                           std::size_t worker) {
-    bins[feature] = choose_bins(counters[worker].count(values, absent, absent_value),
-                                schema.features[feature].categorical, limits);
+    bins[feature] = choose_bins(counters[worker].count(values, absent, rules.absent),
+                                rules.schema.features[feature].categorical, rules.limits);
   };
   if (X.sparse() == nullptr) {
     X.with_dense([&](const auto& table) { for_each_sampled_column(table, rows, workers, choose); });

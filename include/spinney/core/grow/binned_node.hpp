@@ -7,15 +7,14 @@
 #include <span>
 #include <vector>
 
+#include "spinney/core/bins/binned_rows.hpp"
 #include "spinney/core/grow/route.hpp"
-#include "spinney/fit/data/contents.hpp"
-#include "spinney/fit/data/dataset.hpp"
+#include "spinney/core/grow/split_finder.hpp"
 #include "spinney/model/tree.hpp"
 
 namespace spinney::detail {
 
-/// A tree's node, put to the stored bins. It is made from the node as saved, so training and
-/// prediction cannot send a row different ways.
+/// A split's question, put to the stored bins.
 class BinnedNode {
  public:
   /// One worker's scratch space.
@@ -31,20 +30,28 @@ class BinnedNode {
     }
   };
 
-  void ask(const Dataset& data, const Tree& tree, const Node& node) {
-    store_ = &contents_of(data).store;
-    slot_ = &store_->layout().slots[store_->layout().slot_of_feature[node.feature]];
-    panel_ = &store_->layout().panels[slot_->panel];
-    const FeatureBins& bins = data.bins()[node.feature];
-    bin_goes_left_.assign(bins.size(), 0);
+  void ask(const BinnedRows& data, const Tree& tree, const Node& node) {
+    const FeatureBins& bins = data.bins[node.feature];
+    open(data, node.feature);
     if (node.categorical) {
       for (const std::int32_t code : tree.left_categories(node))
         bin_goes_left_[bins.bin_of(code)] = 1;
     } else {
       std::fill_n(bin_goes_left_.begin(), bins.bin_of(node.threshold) + 1, 1);
-      if (bins.has_missing) bin_goes_left_.back() = node.missing_left ? 1 : 0;
+      if (bins.has_missing) bin_goes_left_.back() = tree.goes_left(node, math::nan) ? 1 : 0;
     }
-    if (panel_->storage != Storage::lists) spread_over_codes();
+    spread_over_codes();
+  }
+
+  void ask(const BinnedRows& data, std::size_t feature, const Split& split) {
+    open(data, feature);
+    if (slot_->categorical) {
+      for (const std::size_t bin : split.left_bins) bin_goes_left_[bin] = 1;
+    } else {
+      std::fill_n(bin_goes_left_.begin(), split.last_left_bin + 1, 1);
+      if (slot_->has_missing) bin_goes_left_.back() = split.missing_left ? 1 : 0;
+    }
+    spread_over_codes();
   }
 
   /// Moves the rows that go left to the front, and returns their number. Both sides keep their
@@ -89,8 +96,16 @@ class BinnedNode {
   [[nodiscard]] const CodeSet& left_codes() const { return left_codes_; }
 
  private:
+  void open(const BinnedRows& data, std::size_t feature) {
+    store_ = &data.store;
+    slot_ = &data.layout().slots[data.layout().slot_of_feature[feature]];
+    panel_ = &data.layout().panels[slot_->panel];
+    bin_goes_left_.assign(slot_->bins, 0);
+  }
+
   /// A code's side is that of the feature's bin, code / radix mod bins.
   void spread_over_codes() {
+    if (panel_->storage == Storage::lists) return;
     const std::size_t codes = store_->layout().columns[slot_->column].codes;
     code_goes_left_.resize(std::max<std::size_t>(codes, 256));
     std::uint8_t* sides = code_goes_left_.data();

@@ -10,15 +10,9 @@
 
 #include "spinney/base/math/random.hpp"
 #include "spinney/core/bins/layout.hpp"
-#include "spinney/core/grow/constraints.hpp"
+#include "spinney/core/settings.hpp"
 
 namespace spinney::detail {
-
-struct FeatureSampling {
-  double per_tree = 1;
-  double per_node = 1;
-  std::uint64_t seed = 0;
-};
 
 /// Which features a leaf may be split on: those drawn for its tree, that may interact with the ones
 /// on its path, and that are then drawn for the leaf. Only features that can be split are drawn.
@@ -32,15 +26,13 @@ class FeatureChoice {
     std::vector<std::uint8_t> allowed;
   };
 
-  [[gnu::cold]] FeatureChoice(const Layout& layout, const Constraints& constraints,
-                              const FeatureSampling& sampling)
-      : layout_(&layout), sampling_(sampling) {
-    if (constraints.interactions.empty()) return;
+  [[gnu::cold]] FeatureChoice(const Layout& layout, const Settings& settings)
+      : layout_(&layout), sampling_(settings.sampling) {
+    if (settings.interactions.empty()) return;
     std::vector<bool> listed(layout.slot_of_feature.size());
-    for (const std::vector<int>& columns : constraints.interactions) {
+    for (const std::vector<std::size_t>& columns : settings.interactions) {
       std::vector<std::uint32_t>& group = groups_.emplace_back();
-      for (const int given : columns) {
-        const std::size_t column = checked_column(given, listed.size(), "constraints.interactions");
+      for (const std::size_t column : columns) {
         listed[column] = true;
         const std::uint32_t slot = layout.slot_of_feature[column];
         if (slot != Layout::no_slot) group.push_back(slot);
@@ -101,25 +93,25 @@ class FeatureChoice {
   /// Keeps `share` of the set, rounded and at least one: those with the lowest random numbers.
   void thin(std::vector<std::uint8_t>& set, double share, const RandomStream& random) {
     if (share == 1) return;
-    lots_.clear();
+    keys_.clear();
     for (std::uint32_t slot = 0; slot < set.size(); ++slot) {
-      if (set[slot] != 0) lots_.emplace_back(random[layout_->slots[slot].feature], slot);
+      if (set[slot] != 0) keys_.emplace_back(random[layout_->slots[slot].feature], slot);
     }
-    if (lots_.empty()) return;
-    const double wanted = math::product(share, static_cast<double>(lots_.size())) + 0.5;
+    if (keys_.empty()) return;
+    const double wanted = math::product(share, static_cast<double>(keys_.size())) + 0.5;
     const auto kept = std::max<std::ptrdiff_t>(1, static_cast<std::ptrdiff_t>(wanted));
     // Counting the lower numbers has no branch to mispredict. No two numbers are equal.
-    if (lots_.size() <= 32) {
-      for (const auto& [own, slot] : lots_) {
+    if (keys_.size() <= 32) {
+      for (const auto& [own, slot] : keys_) {
         std::ptrdiff_t lower = 0;
-        for (const auto& other : lots_) lower += other.first < own ? 1 : 0;
+        for (const auto& other : keys_) lower += other.first < own ? 1 : 0;
         set[slot] = lower < kept ? 1 : 0;
       }
       return;
     }
-    const auto dropped = lots_.begin() + kept;
-    std::nth_element(lots_.begin(), dropped, lots_.end());
-    for (auto lot = dropped; lot != lots_.end(); ++lot) set[lot->second] = 0;
+    const auto dropped = keys_.begin() + kept;
+    std::nth_element(keys_.begin(), dropped, keys_.end());
+    for (auto key = dropped; key != keys_.end(); ++key) set[key->second] = 0;
   }
 
   const Layout* layout_;
@@ -127,7 +119,7 @@ class FeatureChoice {
   std::vector<std::vector<std::uint32_t>> groups_;  // of slots, in rising order
   std::uint64_t tree_ = 0;
   std::vector<std::uint8_t> of_tree_;
-  std::vector<std::pair<std::uint64_t, std::uint32_t>> lots_;
+  std::vector<std::pair<std::uint64_t, std::uint32_t>> keys_;
 };
 
 }  // namespace spinney::detail

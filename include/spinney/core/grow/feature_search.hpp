@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <numeric>
@@ -23,7 +24,6 @@ struct SplitRules {
   StepLimits limits = {};
   /// For random thresholds. With the feature, it decides the cut, whoever searches.
   std::uint64_t cut_key = 0;
-  RowWorth row_worth = {};
 };
 
 /// A leaf's best split so far.
@@ -44,20 +44,20 @@ struct Candidate {
 /// on all the bins of each.
 class FeatureSearch {
  public:
-  FeatureSearch(const TreeOptions& options, Isa isa)
-      : options_(options), isa_(isa), finder_(options) {}
+  explicit FeatureSearch(Isa isa) : isa_(isa), finder_({}) {}
 
   /// `needed_next` is as many cells as the slots have, which are fetched into cache meanwhile.
   /// Of the rules, the caller applies `allowed`.
   void improve(Candidate& best, std::span<const Slot> slots, const Cell* histogram,
-               const FixedPoint& scale, const Cell* needed_next, const SplitRules& rules = {}) {
+               const FixedPoint& scale, const Cell* needed_next, const TreeSettings& settings,
+               const SplitRules& rules) {
     const Cell* first = histogram + slots[0].first_cell;
-    Screen screen(options_, scale, std::accumulate(first, first + slots[0].bins, Cell{}));
-    finder_.count_rows_as(rules.row_worth);
+    Screen screen(settings, scale, std::accumulate(first, first + slots[0].bins, Cell{}));
+    finder_.use(settings);
     const auto feature_at = [&](std::size_t s) {
       return Searched{slots[s], histogram + slots[s].first_cell, screen, rules};
     };
-    if (options_.random_thresholds) {
+    if (settings.random_thresholds) {
       for (std::size_t s = 0; s < slots.size(); ++s) try_one_cut(best, feature_at(s));
       return;
     }
@@ -69,7 +69,8 @@ class FeatureSearch {
     const double parent_score = finder_.leaf_score(scale.to_sums(screen.total), rules.limits);
     const auto search = [&](std::size_t s) {
       const double most = math::product(bounds_[s], Screen::slack) - parent_score;
-      if (bounds_[s] == 0 || most < std::max(best.split.gain, options_.min_gain)) return;
+      if (bounds_[s] == 0 || most < std::max(best.split.gain, settings.min_gain)) return;
+      if (slots[s].categorical) return try_sets(best, feature_at(s));
       best.consider(find_exactly(feature_at(s), bounds_[s], parent_score), slots[s].feature);
     };
     // A numeric feature's bound is nearly its score, so the highest usually rules out the others.
@@ -94,13 +95,12 @@ class FeatureSearch {
     [[nodiscard]] std::size_t value_bins() const { return slot.bins - (slot.has_missing ? 1 : 0); }
     [[nodiscard]] Cell missing() const { return slot.has_missing ? bins[value_bins()] : Cell{}; }
     [[nodiscard]] Sums sums(Cell cell) const { return screen.scale.to_sums(cell); }
-    [[nodiscard]] std::uint64_t lot() const { return scramble(rules.cut_key + slot.feature); }
+    [[nodiscard]] std::uint64_t random() const { return scramble(rules.cut_key + slot.feature); }
   };
 
   /// Only the cuts that come near the screen's `bound` are tried at first. If the best of them
   /// comes near it under all the rules too, no other can match it.
   const Split& find_exactly(const Searched& feature, double bound, double parent_score) {
-    if (feature.slot.categorical) return find_set(feature);
     if (feature.slot.bins > 24) {
       const double least = math::product(bound, 1 - 1e-9);
       const Range cuts =
@@ -112,13 +112,14 @@ class FeatureSearch {
   }
 
   void try_one_cut(Candidate& best, const Searched& feature) {
-    if (feature.slot.categorical) return best.consider(find_set(feature), feature.slot.feature);
+    if (feature.slot.categorical) return try_sets(best, feature);
     const std::uint64_t mask = feature.screen.scale.count_mask();
     const auto rows_of = [mask](Cell cell) { return static_cast<std::int64_t>(cell[1] & mask); };
     const std::int64_t missing = rows_of(feature.missing());
     const std::size_t cut = random_cut(
         feature.value_bins(), [&](std::size_t b) { return rows_of(feature.bins[b]); },
-        rows_of(feature.screen.total) - missing, options_.min_rows - missing, feature.lot());
+        rows_of(feature.screen.total) - missing, finder_.settings().min_rows - missing,
+        feature.random());
     // With no value missing, the sides' sums show at once whether the cut can win.
     if (missing == 0) {
       const Cell left = std::accumulate(feature.bins, feature.bins + cut + 1, Cell{});
@@ -148,26 +149,55 @@ class FeatureSearch {
     sums_[cuts.size()] = feature.sums(rest);
     const SplitRules& rules = feature.rules;
     const Trend trend = rules.trends.empty() ? Trend::any : rules.trends[feature.slot.feature];
-    cut_ = finder_.numeric(std::span(sums_).first(cuts.size() + 1), feature.sums(feature.missing()),
-                           rules.limits, trend);
-    cut_.last_left_bin = cut_.last_left_bin < cuts.size() ? cuts.begin + cut_.last_left_bin : last;
-    return cut_;
+    found_ = finder_.numeric(std::span(sums_).first(cuts.size() + 1),
+                             feature.sums(feature.missing()), rules.limits, trend);
+    found_.last_left_bin =
+        found_.last_left_bin < cuts.size() ? cuts.begin + found_.last_left_bin : last;
+    return found_;
   }
 
-  const Split& find_set(const Searched& feature) {
+  /// Categories that are too rare to join a set or to stand alone are pooled with the missing
+  /// values. In a small leaf those are nearly all, so they cost only a comparison each.
+  void try_sets(Candidate& best, const Searched& feature) {
+    const TreeSettings& settings = finder_.settings();
     const std::size_t count = feature.value_bins();
-    if (sums_.size() < count) sums_.resize(count);
-    for (std::size_t b = 0; b < count; ++b) sums_[b] = feature.sums(feature.bins[b]);
-    return finder_.categorical(std::span(sums_).first(count), feature.sums(feature.missing()),
-                               feature.rules.limits, feature.lot());
+    if (sums_.size() <= count) sums_.resize(count + 1);
+    if (frequent_.size() <= count) frequent_.resize(count + 1);
+    const auto least = static_cast<std::uint64_t>(
+        std::clamp<double>(std::ceil(settings.categories.min_rows), 1, settings.min_rows));
+    const std::uint64_t mask = feature.screen.scale.count_mask();
+    std::uint32_t* frequent = frequent_.data();
+    std::size_t kept = 0;
+    for (std::uint32_t b = 0; b < count; ++b) {
+      frequent[kept] = b;
+      kept += (feature.bins[b][1] & mask) >= least ? 1 : 0;
+    }
+    Cell rest = feature.screen.total;
+    for (std::size_t i = 0; i < kept; ++i) {
+      sums_[i] = feature.sums(feature.bins[frequent[i]]);
+      rest -= feature.bins[frequent[i]];
+    }
+    sums_[kept] = feature.sums(rest);
+    const StepLimits& limits = feature.rules.limits;
+    const double most = feature.screen.score_of_separate_bins({sums_.data(), kept + 1});
+    if (most - finder_.leaf_score(feature.sums(feature.screen.total), limits) < best.split.gain)
+      return;
+    // Whether sets are tried depends on the number of categories, so empty ones stand in.
+    const auto few = to_size(settings.categories.max_one_against_rest);
+    while (kept < std::min(count, few)) sums_[kept++] = {};
+    found_ =
+        finder_.categorical({sums_.data(), kept}, feature.sums(rest), limits, feature.random());
+    for (std::size_t& bin : found_.left_bins) bin = frequent[bin];
+    found_.has_missing = (feature.missing()[1] & mask) != 0;
+    best.consider(found_, feature.slot.feature);
   }
 
-  TreeOptions options_;
   Isa isa_;
-  SplitFinder finder_;
+  BasicSplitFinder finder_;
   std::vector<double> bounds_;
   std::vector<Sums> sums_;
-  Split cut_;
+  std::vector<std::uint32_t> frequent_;
+  Split found_;
 };
 
 }  // namespace spinney::detail

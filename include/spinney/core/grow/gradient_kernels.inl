@@ -14,14 +14,14 @@ inline bool narrow_gradients(const double* values, std::size_t rows, RowGradient
   return negative;
 }
 
-/// Adds (v g, v^2 h) to each of `rows` pairs, a multiple of 4.
-inline void add_scaled(const RowGradient* gradients, std::size_t rows, double v, double* pairs) {
-  Doubles scale{};
-  for (std::size_t i = 0; i < lanes; ++i) scale[i] = i % 2 == 0 ? v : v * v;
-  for (std::size_t i = 0; i < 2 * rows; i += lanes) {
-    const Doubles term = rounded(widen(load<HalfFloats>(gradients + i / 2)) * scale);
-    store(pairs + i, load<Doubles>(pairs + i) + term);
-  }
+/// Adds each of `rows` gradients, a multiple of 8, times the factors to `mixed`.
+inline void add_to_mix(const RowGradient* gradients, std::size_t rows, MixFactors factors,
+                       RowGradient* mixed) {
+  Floats scale{};
+  for (std::size_t i = 0; i < 2 * lanes; ++i)
+    scale[i] = i % 2 == 0 ? factors.gradient : factors.hessian;
+  for (std::size_t i = 0; i < rows; i += lanes)
+    store(mixed + i, load<Floats>(mixed + i) + rounded(load<Floats>(gradients + i) * scale));
 }
 
 /// The sums run in 16 fixed lanes, so they are the same for any width of vector.

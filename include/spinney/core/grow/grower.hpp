@@ -1,12 +1,18 @@
 #pragma once
 
+// Growing a tree leaf by leaf: the leaf with the greatest gain is split next, or the shallowest.
+//
+// Splitting a leaf means dividing its rows and searching both sides. That work depends on no other
+// leaf, so one job also does it for the leaves that will probably be split later. Their results
+// wait until their turn comes, if it ever does. So the tree is the same whatever the jobs hold, and
+// threads and ranks meet about once for each level.
+
 #include <algorithm>
-#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <tuple>
-#include <utility>
 #include <vector>
 
 #include "spinney/core/grow/add_split.hpp"
@@ -18,91 +24,98 @@
 
 namespace spinney::detail {
 
-/// Grows trees leaf by leaf, splitting the leaf with the greatest gain, or the shallowest first.
-/// It hands out its searches one at a time, so the same grower serves one process or a cluster.
-/// It keeps its memory between trees, so in steady state it allocates nothing.
+/// It hands out its jobs one at a time, so the same grower serves one process or a cluster. It
+/// keeps its memory between trees.
 class Grower {
  public:
   /// The fewest histograms that it can work with: a parent's and a child's.
   static constexpr std::size_t min_histograms = 2;
 
-  /// It holds at most `histograms`, and `data` and `workers` must outlive it.
-  Grower(const Dataset& data, const TreeOptions& options, std::size_t histograms, Workers& workers,
-         const Constraints& constraints = {}, const FeatureSampling& sampling = {})
+  /// It holds at most `histograms`. The other arguments must outlive it.
+  [[gnu::cold]] Grower(const BinnedRows& data, const Settings& settings, std::size_t histograms,
+                       Workers& workers)
       : data_(&data),
-        options_(options),
-        trends_(trends_of(constraints, contents_of(data).binning->schema)),
-        features_(contents_of(data).store.layout(), constraints, sampling),
+        all_trends_(settings.trends),
+        features_(data.layout(), settings),
         partition_(data.rows(), workers),
-        search_(contents_of(data).store, options, partials(histograms, workers), workers),
-        pool_(contents_of(data).store.layout().cells, histograms - reserved(histograms, workers)) {}
+        search_(data, partials(histograms, workers.count()), workers),
+        // All ranks must hold the same histograms and jobs, whatever their threads.
+        pool_(data.layout().cells,
+              histograms - partials(histograms, is_alone() ? workers.count() : histograms)),
+        job_work_(is_alone() ? (workers.count() - 1) << 18 : data.shards().count() << 21) {}
 
-  /// Reset it before each tree. Afterwards it holds the rows of each leaf.
+  /// Reset it before each tree. Afterwards its parts are the tree's leaves.
   Partition& partition() { return partition_; }
 
-  /// Leaf values are the solver's steps times `learning_rate`. `index` is the tree's place in the
-  /// model, which decides its draw of the `features`. `bound` and `root_rows` are those of all
-  /// ranks.
-  void start(const RowGradient* gradients, const Magnitudes& bound, std::size_t root_rows,
-             double learning_rate, std::uint64_t index = 0, const RowWorth& row_worth = {},
-             std::span<const std::uint8_t> features = {}) {
-    row_worth_ = row_worth;
-    gradients_ = {gradients, FixedPoint(bound, root_rows), features_.start_tree(index, features)};
+  /// `bound` and `root_rows` are those of all ranks. `plan` must outlive the growing.
+  void start(const TreePlan& plan, const RowGradient* gradients, const Magnitudes& bound,
+             std::size_t root_rows) {
+    plan_ = &plan;
+    // The sign of a mix of outputs means nothing, so a shared tree is made monotone afterwards.
+    trends_ = plan.mix.empty() ? all_trends_ : std::span<const Trend>{};
+    gradients_ = {gradients, FixedPoint(bound, root_rows),
+                  features_.start_tree(plan.index, plan.features)};
     gradient_bound_ = bound.gradient;
-    learning_rate_ = learning_rate;
-    start_root();
+    tree_.nodes.clear();
+    tree_.categories.clear();
+    tree_.leaves.clear();
+    saw_missing_.clear();
+    queue_.clear();
+    pool_.give_back_all();
+    search_.forget_findings();
+    leaf_parts_.assign(1, 0);
+    part_count_ = 0;
+    features_.start_path(open_part({.rows = static_cast<std::int64_t>(root_rows)}).path);
   }
 
-  /// The search that the tree needs next; nothing once it is complete. The last must have been run.
-  std::optional<SearchJob> next_search() {
-    while (unsearched_.empty()) {
-      if (newest_.size() == 1) finish_root();
-      for (const std::size_t leaf : newest_) enqueue(leaf);
-      newest_.clear();
-      drop_hopeless_leaves();
-      if (queue_.empty()) return {};
-      const std::size_t leaf = queue_.back();
-      queue_.pop_back();
-      split(leaf);
+  /// The job that the tree needs next; nothing once it is complete. The last must have been run.
+  std::optional<SearchJob> next_job() {
+    if (tasks_.empty() && !tree_.leaves.empty()) return {};
+    tasks_.clear();
+    if (tree_.leaves.empty()) {
+      plan_root();
+    } else {
+      if (part_count_ == 1 && queue_.empty()) finish_root();
+      while (!queue_.empty() && parts_[queue_.back()].is_divided()) split_best_leaf();
+      if (queue_.empty()) {
+        partition_.renumber(leaf_parts_);
+        return {};
+      }
+      plan_divisions();
     }
-    const auto [leaf, sibling] = unsearched_.back();
-    unsearched_.pop_back();
-    // The leaves least likely to be split give up their histograms first.
-    for (std::size_t i = 0; pool_.is_exhausted(); ++i)
-      pool_.give_back(leaves_[queue_[i]].histogram);
-    leaves_[leaf].histogram = pool_.take();
-    return SearchJob{&partition_,
-                     leaf,
-                     gradients_,
-                     {target(leaf), sibling ? target(*sibling) : SearchTarget{}},
-                     tree_.nodes.empty() ? &root_total_ : nullptr};
+    return SearchJob{&partition_, gradients_, &plan_->tree, tasks_};
   }
 
   LeafSearch& search() { return search_; }
 
-  /// Runs the searches, where this process has all the rows.
+  /// Runs the jobs, where this process has all the rows.
   void grow_alone() {
-    while (const std::optional<SearchJob> job = next_search()) search_.run(*job);
+    while (const std::optional<SearchJob> job = next_job()) search_.run(*job);
   }
 
   /// It lasts until the next start.
   Tree& tree() { return tree_; }
+
+  /// By node, 1 where some of its rows had a missing value.
+  [[nodiscard]] std::span<const std::uint8_t> saw_missing() const { return saw_missing_; }
 
   /// Once the tree is complete: solves again the leaves whose sums are coarse, from the rows' own
   /// `gradients`.
   void refine_leaves(const RowGradient* gradients, Workers& workers) {
     std::vector<std::size_t> coarse;
     for (std::size_t i = 0; i < tree_.leaves.size() && !tree_.nodes.empty(); ++i) {
-      if (is_coarse(leaves_[i].sums, gradients_.scale, options_.l2)) coarse.push_back(i);
+      if (is_coarse(parts_[leaf_parts_[i]].sums, gradients_.scale, solver().l2))
+        coarse.push_back(i);
     }
     if (coarse.empty()) return;
     const Gradients own{gradients, gradients_.scale};
-    const std::vector<Sums> sums = sum_leaves(coarse, partition_, {&own, 1}, shards(), workers);
-    const SplitFinder finder(options_);
+    const std::vector<Sums> sums =
+        sum_leaves(coarse, partition_, {&own, 1}, data_->shards(), workers);
+    const BasicSplitFinder finder(plan_->tree);
     for (std::size_t i = 0; i < coarse.size(); ++i) {
-      const Growing& leaf = leaves_[coarse[i]];
-      const StepLimits limits{leaf.limits.low, leaf.limits.high, leaf.parent_step};
-      tree_.leaves[coarse[i]] = make_leaf(sums[i], finder.step(sums[i], leaf.l2, limits));
+      const Part& part = parts_[leaf_parts_[coarse[i]]];
+      const StepLimits limits{part.limits.low, part.limits.high, part.parent_step};
+      tree_.leaves[coarse[i]] = make_leaf(sums[i], finder.step(sums[i], part.l2, limits));
     }
     for (std::size_t n = tree_.nodes.size(); n-- > 0;) {
       Node& node = tree_.nodes[n];
@@ -111,77 +124,88 @@ class Grower {
   }
 
  private:
-  /// A leaf whose histogram is built from its rows, and the sibling that then gets the remainder.
-  struct Unsearched {
-    std::size_t leaf;
-    std::optional<std::size_t> sibling = {};
-  };
-
-  struct Growing {
+  /// The rows of a leaf, or of what would be one if the split above it were made. Its place in
+  /// `parts_` is its number in the partition.
+  struct Part {
     Sums sums;
     int depth = 0;
-    /// The node above, or -1.
-    std::int32_t parent = -1;
+    /// It follows from the path from the root, and keys the part's random draws.
+    std::uint64_t key = 0;
     Cell* histogram = nullptr;
     Candidate best;
+    /// Once its rows are divided, its left side. The right side is the next part.
+    std::size_t left = 0;
     StepLimits limits;
     FeatureChoice::Path path;
     /// What its step was solved under.
     double l2 = 0;
     double parent_step = 0;
+    /// Once it is in the tree: its leaf, and the node above or -1.
+    std::size_t leaf = 0;
+    std::int32_t parent = -1;
+
+    [[nodiscard]] bool is_divided() const { return left != 0; }
   };
 
-  [[nodiscard]] std::size_t partials(std::size_t histograms, const Workers& workers) const {
-    return std::min(
-        (histograms - min_histograms) / 2,
-        LeafSearch::most_parts(contents_of(*data_).store.layout(), workers.count()) - 1);
+  [[nodiscard]] static std::size_t partials(std::size_t histograms, std::size_t threads) {
+    return std::min((histograms - min_histograms) / 2, 4 * (threads - 1));
   }
 
-  /// All ranks must drop the same histograms, whatever their threads.
-  [[nodiscard]] std::size_t reserved(std::size_t histograms, const Workers& workers) const {
-    return shards().are_several() ? (histograms - min_histograms) / 2
-                                  : partials(histograms, workers);
-  }
-
-  [[nodiscard]] Shards shards() const { return shards_of(*data_); }
-  [[nodiscard]] LeafSolver solver() const { return {options_.l2, options_.l1, options_.max_step}; }
+  [[nodiscard]] bool is_alone() const { return !data_->shards().are_several(); }
+  [[nodiscard]] const LeafSolver& solver() const { return plan_->tree.solver; }
 
   [[nodiscard]] std::size_t splits_left() const {
-    return to_size(options_.max_leaves) - tree_.leaves.size();
+    return to_size(plan_->tree.max_leaves) - tree_.leaves.size();
   }
 
-  [[nodiscard]] bool may_split(const Growing& leaf) const {
-    return splits_left() > 0 && (options_.max_depth == 0 || leaf.depth < options_.max_depth) &&
-           leaf.sums.rows >= 2 * std::int64_t{options_.min_rows} &&
-           leaf.sums.hessian >= 2 * options_.min_hessian;
+  /// For a part whose parent is not yet split, which takes one of the splits that are left.
+  [[nodiscard]] bool may_split(const Part& part) const {
+    const TreeSettings& limits = plan_->tree;
+    return splits_left() > 1 && (limits.max_depth == 0 || part.depth < limits.max_depth) &&
+           part.sums.rows >= 2 * std::int64_t{limits.min_rows} &&
+           part.sums.hessian >= 2 * limits.min_hessian;
   }
 
   [[nodiscard]] Leaf make_leaf(const Sums& sums, double step) const {
     // Adding 0 turns -0 into 0.
-    return {math::product(step, learning_rate_) + 0.0, sums.hessian,
+    return {math::product(step, plan_->learning_rate) + 0.0, sums.hessian,
             static_cast<std::uint64_t>(sums.rows)};
   }
 
-  void start_root() {
-    tree_.nodes.clear();
-    tree_.categories.clear();
-    tree_.leaves.assign(1, {});
-    queue_.clear();
-    pool_.give_back_all();
-    Growing& root = open_leaf(0, {}, 0, -1);
-    root.limits = {};
-    features_.start_path(root.path);
-    // Smoothing needs the root's step before the search, and so before there is a histogram.
-    if (options_.path_smoothing > 0) root.limits.parent = solver().value(sum_root_rows());
-    newest_.assign(1, 0);
-    unsearched_.assign(1, {0});
+  Part& open_part(const Sums& sums) {
+    if (parts_.size() == part_count_) parts_.emplace_back();
+    Part& part = parts_[part_count_++];
+    part.sums = sums;
+    part.depth = 0;
+    part.key = part.left = part.leaf = 0;
+    part.histogram = nullptr;
+    part.best.split.gain = 0;
+    part.limits = {};
+    part.parent = -1;
+    return part;
   }
 
+  // The root.
+
+  void plan_root() {
+    tree_.leaves.emplace_back();
+    Part& root = parts_[0];
+    // Smoothing needs the root's step before the search, and so before there is a histogram.
+    if (plan_->tree.path_smoothing > 0) root.limits.parent = solver().value(sum_root_rows());
+    root.histogram = pool_.take();
+    tasks_.push_back({.built_rows = std::max<std::size_t>(1, to_size(root.sums.rows)),
+                      .targets = {target(root)},
+                      .total = &root_total_});
+  }
+
+  /// A tree with no split moves every score alike, unless G is only the rounding of the gradients
+  /// to float, or H is too small to be a leaf.
   void finish_root() {
-    Growing& root = leaves_[0];
-    root.sums = gradients_.scale.to_sums(root_total_);
-    const bool stays = !root.best.split && is_root_step_noise();
-    tree_.leaves[0] = make_leaf(root.sums, stays ? 0 : solver().value(root.sums));
+    const Sums sums = parts_[0].sums = gradients_.scale.to_sums(root_total_);
+    const bool is_noise = std::abs(sums.gradient) <= 0x1p-23 * gradient_bound_ ||
+                          sums.hessian < plan_->tree.min_hessian;
+    tree_.leaves[0] = make_leaf(sums, is_noise && !parts_[0].best.split ? 0 : solver().value(sums));
+    enqueue(0);
   }
 
   [[nodiscard]] Sums sum_root_rows() const {
@@ -192,133 +216,195 @@ class Grower {
       }
     }
     const std::vector<std::uint64_t> lanes =
-        shards().join(std::vector<std::uint64_t>{total[0], total[1]});
+        data_->shards().join(std::vector<std::uint64_t>{total[0], total[1]});
     total = Cell{};
     for (std::size_t i = 0; i < lanes.size(); i += 2) total += Cell{lanes[i], lanes[i + 1]};
     return gradients_.scale.to_sums(total);
   }
 
-  /// A tree with no split moves every score alike, unless G is only the rounding of the gradients
-  /// to float, or H is too small to be a leaf.
-  [[nodiscard]] bool is_root_step_noise() const {
-    const Sums& root = leaves_[0].sums;
-    return std::abs(root.gradient) <= 0x1p-23 * gradient_bound_ ||
-           root.hessian < options_.min_hessian;
-  }
-
-  Growing& open_leaf(std::size_t index, Sums sums, int depth, std::int32_t parent) {
-    if (leaves_.size() == index) leaves_.emplace_back();
-    Growing& leaf = leaves_[index];
-    leaf.sums = sums;
-    leaf.depth = depth;
-    leaf.parent = parent;
-    leaf.histogram = nullptr;
-    leaf.best.split.gain = 0;
-    return leaf;
-  }
+  // The tree, in the order of its splits.
 
   /// The left child keeps the leaf's number, and the right child takes the next.
-  void split(std::size_t left) {
-    const std::size_t right = tree_.leaves.size();
-    const auto node = static_cast<std::int32_t>(tree_.nodes.size());
-    add_node(left, right);
-    binned_node_.ask(*data_, tree_, tree_.nodes.back());
-    partition_.split(left, partition_.rows_in(left), binned_node_);
-
-    Cell* parent_histogram = leaves_[left].histogram;
-    const int depth = leaves_[left].depth + 1;
-    open_leaf(right, leaves_[left].best.split.right, depth, node);
-    open_leaf(left, leaves_[left].best.split.left, depth, node);
-    pass_rules_down(leaves_[left], leaves_[right], tree_.nodes.back());
-    const bool left_is_smaller = leaves_[left].sums.rows <= leaves_[right].sums.rows;
-    plan_searches(left_is_smaller ? left : right, left_is_smaller ? right : left, parent_histogram);
-    newest_ = {left, right};
-  }
-
-  /// `left` still holds its parent's rules and split.
-  void pass_rules_down(Growing& left, Growing& right, const Node& node) {
-    left.l2 = right.l2 = left.best.split.l2;
-    left.parent_step = right.parent_step = left.limits.parent;
-    std::tie(left.limits, right.limits) = left.limits.of_sides(
-        trend_at(node, trends_), left.best.split.left_value, left.best.split.right_value);
-    features_.extend_path(left.path, left.best.feature);
-    right.path.groups = left.path.groups;
-  }
-
-  SearchTarget target(std::size_t index) {
-    Growing& leaf = leaves_[index];
-    const bool is_root = leaf.parent < 0;
-    if (!is_root && !may_split(leaf)) return {leaf.histogram};
-    const bool is_newest = index + 1 == tree_.leaves.size();
-    const std::size_t number = 2 * tree_.nodes.size() + (is_newest ? 1 : 0);
-    return {leaf.histogram,
-            &leaf.best,
-            {features_.allowed(leaf.path, number), trends_, leaf.limits, features_.cut_key(number),
-             row_worth_}};
-  }
-
-  void add_node(std::size_t left, std::size_t right) {
-    const Growing& leaf = leaves_[left];
-    const Split& split = leaf.best.split;
-    add_split(tree_, left, leaf.parent, leaf.best.feature, data_->bins()[leaf.best.feature], split);
-    tree_.leaves[left] = make_leaf(split.left, split.left_value);
-    tree_.leaves[right] = make_leaf(split.right, split.right_value);
-  }
-
-  /// Only the smaller child's rows are read: the larger's histogram is the parent's minus that.
-  void plan_searches(std::size_t smaller, std::size_t larger, Cell* parent_histogram) {
-    Growing& large = leaves_[larger];
-    if (may_split(large) && parent_histogram != nullptr) {
-      large.histogram = parent_histogram;
-      unsearched_.push_back({smaller, larger});
-      return;
+  void split_best_leaf() {
+    const Part& part = parts_[queue_.back()];
+    queue_.pop_back();
+    const auto& [split, feature] = part.best;
+    const std::array leaves{part.leaf, tree_.leaves.size()};
+    add_split(tree_, part.leaf, part.parent, feature, data_->bins[feature], split);
+    saw_missing_.push_back(split.has_missing ? 1 : 0);
+    tree_.leaves[leaves[0]] = make_leaf(split.left, split.left_value);
+    tree_.leaves[leaves[1]] = make_leaf(split.right, split.right_value);
+    leaf_parts_.emplace_back();
+    for (std::size_t side = 0; side < 2; ++side) {
+      leaf_parts_[leaves[side]] = part.left + side;
+      parts_[part.left + side].leaf = leaves[side];
+      parts_[part.left + side].parent = static_cast<std::int32_t>(tree_.nodes.size() - 1);
+      enqueue(part.left + side);
     }
-    pool_.give_back(parent_histogram);
-    if (may_split(large)) unsearched_.push_back({larger});
-    if (may_split(leaves_[smaller])) unsearched_.push_back({smaller});
-  }
-
-  /// Equal gains go to the lowest feature, and then to the lowest leaf.
-  void enqueue(std::size_t index) {
-    if (!leaves_[index].best.split) return pool_.give_back(leaves_[index].histogram);
-    const auto is_worse = [this](std::size_t a, std::size_t b) {
-      if (options_.growth == Growth::depth_wise && leaves_[a].depth != leaves_[b].depth) {
-        return leaves_[a].depth > leaves_[b].depth;
-      }
-      const Candidate& x = leaves_[a].best;
-      const Candidate& y = leaves_[b].best;
-      return std::tie(x.split.gain, y.feature, b) < std::tie(y.split.gain, x.feature, a);
-    };
-    queue_.insert(std::lower_bound(queue_.begin(), queue_.end(), index, is_worse),
-                  static_cast<std::uint32_t>(index));
-  }
-
-  /// A leaf that ranks below as many others as there are splits left will never be split.
-  void drop_hopeless_leaves() {
+    // A leaf that ranks below as many others as there are splits left will never be split.
     while (queue_.size() > splits_left()) {
-      pool_.give_back(leaves_[queue_.front()].histogram);
+      give_back_histograms(queue_.front());
       queue_.erase(queue_.begin());
     }
   }
 
-  const Dataset* data_;
-  TreeOptions options_;
-  std::vector<Trend> trends_;
+  void enqueue(std::size_t part) {
+    parts_[part].best.split ? insert_by_rank(queue_, part) : give_back_histograms(part);
+  }
+
+  /// The best is last. Equal gains go to the lowest feature, and then to the lowest leaf.
+  void insert_by_rank(std::vector<std::size_t>& list, std::size_t part) const {
+    const auto is_worse = [this](std::size_t first, std::size_t second) {
+      const Part& a = parts_[first];
+      const Part& b = parts_[second];
+      if (plan_->tree.depth_wise && a.depth != b.depth) return a.depth > b.depth;
+      return std::tie(a.best.split.gain, b.best.feature, b.leaf) <
+             std::tie(b.best.split.gain, a.best.feature, a.leaf);
+    };
+    list.insert(std::lower_bound(list.begin(), list.end(), part, is_worse), part);
+  }
+
+  /// Those of a part, and of all that were divided from it.
+  void give_back_histograms(std::size_t part) {
+    pool_.give_back(parts_[part].histogram);
+    for (std::size_t side = 0; side < 2 && parts_[part].is_divided(); ++side)
+      give_back_histograms(parts_[part].left + side);
+  }
+
+  // The jobs.
+
+  void plan_divisions() {
+    const std::size_t best = queue_.back();
+    while (pool_.available() == 0) evict_histogram(best);
+    if (parts_[best].histogram == nullptr) {
+      // Its histogram was evicted, so this job only builds that again.
+      parts_[best].histogram = pool_.take();
+      tasks_.push_back({.built_part = best,
+                        .built_rows = to_size(parts_[best].sums.rows),
+                        .targets = {SearchTarget{parts_[best].histogram}}});
+      return;
+    }
+    choose_parts();
+    for (const std::size_t part : chosen_) open_sides(part);
+    partition_.make_room(part_count_);
+    for (const std::size_t part : chosen_) tasks_.push_back(division_of(part));
+  }
+
+  /// The part with the least gain is the least likely to need its histogram.
+  void evict_histogram(std::size_t needed) {
+    Part* least = nullptr;
+    for (Part& part : std::span(parts_).first(part_count_)) {
+      if (part.histogram == nullptr || &part == &parts_[needed]) continue;
+      if (least == nullptr || part.best.split.gain < least->best.split.gain) least = &part;
+    }
+    pool_.give_back(least->histogram);
+  }
+
+  /// The best leaf, and the parts that would follow it if each that is not yet divided were to take
+  /// two splits in all. A job grows only until it is worth a meeting, which bounds the work that
+  /// a wrong guess wastes.
+  void choose_parts() {
+    chosen_.assign(1, queue_.back());
+    std::size_t work = cost_of_dividing(parts_[chosen_[0]]);
+    if (work >= job_work_) return;
+    ahead_.assign(queue_.begin(), queue_.end() - 1);
+    for (std::size_t splits = 2; !ahead_.empty() && splits < splits_left();) {
+      const std::size_t next = ahead_.back();
+      const Part& part = parts_[next];
+      ahead_.pop_back();
+      splits += part.is_divided() ? 1 : 2;
+      for (std::size_t side = 0; side < 2 && part.is_divided(); ++side) {
+        if (parts_[part.left + side].best.split) insert_by_rank(ahead_, part.left + side);
+      }
+      if (part.is_divided() || part.histogram == nullptr) continue;
+      if (chosen_.size() == pool_.available()) return;
+      if (work + cost_of_dividing(part) > job_work_) continue;
+      work += cost_of_dividing(part);
+      chosen_.push_back(next);
+    }
+  }
+
+  [[nodiscard]] std::size_t cost_of_dividing(const Part& part) const {
+    const std::int64_t smaller = std::min(part.best.split.left.rows, part.best.split.right.rows);
+    return TaskCost(data_->layout(), to_size(part.sums.rows), to_size(smaller)).total();
+  }
+
+  void open_sides(std::size_t index) {
+    parts_[index].left = part_count_;
+    open_part(Sums(parts_[index].best.split.left));
+    open_part(Sums(parts_[index].best.split.right));
+    const Part& part = parts_[index];
+    const auto& [split, feature] = part.best;
+    // A split that only parts missing values from the rest has no order to keep.
+    const bool parts_numbers = split.last_left_bin < data_->bins[feature].edges.size();
+    const Trend trend = trends_.empty() || !parts_numbers ? Trend::any : trends_[feature];
+    std::tie(parts_[part.left].limits, parts_[part.left + 1].limits) =
+        part.limits.of_sides(trend, split.left_value, split.right_value);
+    for (std::size_t side = 0; side < 2; ++side) {
+      Part& child = parts_[part.left + side];
+      child.depth = part.depth + 1;
+      child.key = scramble(part.key + side + 1);
+      child.l2 = split.l2;
+      child.parent_step = part.limits.parent;
+      child.path.groups = part.path.groups;
+      features_.extend_path(child.path, feature);
+    }
+  }
+
+  /// Only the smaller side's rows are read: the larger's histogram is the parent's minus that.
+  LeafTask division_of(std::size_t index) {
+    Part& part = parts_[index];
+    const std::size_t right_is_smaller = part.best.split.right.rows < part.best.split.left.rows;
+    Part& smaller = parts_[part.left + right_is_smaller];
+    Part& larger = parts_[part.left + 1 - right_is_smaller];
+    LeafTask task{&part.best,
+                  {index, part.left, part.left + 1},
+                  part.left + right_is_smaller,
+                  to_size(part.sums.rows)};
+    if (may_split(larger)) {
+      std::swap(larger.histogram, part.histogram);
+      task.targets[1] = target(larger);
+    }
+    pool_.give_back(part.histogram);
+    if (may_split(larger) || may_split(smaller)) {
+      smaller.histogram = pool_.take();
+      task.built_rows = to_size(smaller.sums.rows);
+      task.targets[0] = may_split(smaller) ? target(smaller) : SearchTarget{smaller.histogram};
+    }
+    return task;
+  }
+
+  SearchTarget target(Part& part) {
+    return {part.histogram,
+            &part.best,
+            {features_.allowed(part.path, part.key), trends_, part.limits,
+             features_.cut_key(part.key)}};
+  }
+
+  const BinnedRows* data_;
+  std::span<const Trend> all_trends_;
   FeatureChoice features_;
   Partition partition_;
   LeafSearch search_;
   HistogramPool pool_;
-  BinnedNode binned_node_;
+  /// The cost at which a job is worth a meeting of the threads or the ranks.
+  std::size_t job_work_;
+
+  const TreePlan* plan_ = nullptr;
+  std::span<const Trend> trends_;
   Gradients gradients_;
-  RowWorth row_worth_;
-  double learning_rate_ = 0;
   double gradient_bound_ = 0;
   Cell root_total_ = {};
+
   Tree tree_;
-  std::vector<Growing> leaves_;
-  std::vector<std::size_t> newest_;  // the root, or the last split's two sides
-  std::vector<Unsearched> unsearched_;
-  std::vector<std::uint32_t> queue_;  // the leaves with a split, best last
+  std::vector<std::uint8_t> saw_missing_;
+  std::vector<Part> parts_;
+  std::size_t part_count_ = 0;
+  std::vector<std::size_t> leaf_parts_;  // by leaf
+  std::vector<std::size_t> queue_;       // the leaves' parts that have a split, best last
+  std::vector<std::size_t> ahead_;
+  std::vector<std::size_t> chosen_;
+  std::vector<LeafTask> tasks_;
 };
 
 }  // namespace spinney::detail

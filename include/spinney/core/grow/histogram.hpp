@@ -65,8 +65,10 @@ class alignas(64) PanelBuilder {
     choose_columns();
     if (memory_.size() < needed) {
       memory_ = Buffer<Cell>(needed);
-      std::fill_n(memory_.data(), needed, Cell{});
+      is_clean_ = false;
     }
+    // The tallies are also left unclean by a job that threw between `begin` and `finish`.
+    if (!std::exchange(is_clean_, false)) std::fill_n(tally(), memory_.size() - batch_rows, Cell{});
   }
 
   /// `rows` rise.
@@ -118,6 +120,7 @@ class alignas(64) PanelBuilder {
       SPINNEY_KERNEL(isa_, separate_column)
       ({&layout.slots[slots.begin], slots.size()}, tally() + c * tally_stride_, histogram_);
     }
+    is_clean_ |= panel_->storage != Storage::lists;
   }
 
  private:
@@ -149,6 +152,7 @@ class alignas(64) PanelBuilder {
   std::size_t tally_stride_ = 0;
   std::array<std::uint32_t, Layout::max_panel_columns> chosen_ = {};
   std::size_t chosen_count_ = 0;
+  bool is_clean_ = false;
   Buffer<Cell> memory_;  // a batch of rows' cells, then the tallies
 };
 

@@ -14,7 +14,7 @@ class HistogramPool {
  public:
   HistogramPool(std::size_t cells, std::size_t capacity) : cells_(cells), capacity_(capacity) {}
 
-  [[nodiscard]] bool is_exhausted() const { return free_.empty() && all_.size() >= capacity_; }
+  [[nodiscard]] std::size_t available() const { return free_.size() + capacity_ - all_.size(); }
 
   /// Its contents are undefined. The last one given back comes first, as it may still be in cache.
   Cell* take() {

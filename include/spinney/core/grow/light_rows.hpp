@@ -66,17 +66,17 @@ inline LightRows find_light_rows(std::span<const RowGradient> rows, const FixedP
 inline void dither(std::span<const RowGradient> rows, std::size_t first_row,
                    const FixedPoint& scale, const RandomStream& random, RowGradient* out) {
   // Whole units fit a float: one with more than 2^24 of them is whole already.
-  const auto to_whole = [](float x, double unit, std::uint64_t lot) {
-    const double lift = math::product(static_cast<double>(lot & 0xff'ffff), 0x1p-24);
+  const auto to_whole = [](float x, double unit, std::uint64_t bits) {
+    const double lift = math::product(static_cast<double>(bits & 0xff'ffff), 0x1p-24);
     const double units = math::quotient(x, unit);
     return std::abs(units) < 0x1p24 ? static_cast<float>(std::floor(units + lift) * unit) : x;
   };
   const double gradient_unit = scale.gradient_unit();
   const double hessian_unit = scale.hessian_unit();
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    const std::uint64_t lot = random[first_row + i];
-    out[i] = {to_whole(rows[i].gradient, gradient_unit, lot),
-              to_whole(rows[i].hessian, hessian_unit, lot >> 32)};
+    const std::uint64_t bits = random[first_row + i];
+    out[i] = {to_whole(rows[i].gradient, gradient_unit, bits),
+              to_whole(rows[i].hessian, hessian_unit, bits >> 32)};
   }
 }
 

@@ -7,6 +7,7 @@
 //   mark_codes        sets bit i of `marks` to whether codes[i] is in the set, for whole vectors
 //   divide_by_marks   moves the marked rows to the front and the rest to `right`; the first row
 //                     is bit 0, and `marks` and `right` have a vector's room to spare
+//   add_leaf_values   scores[i] += values[leaves[i]]
 //   sweep_rows        writes the leaf of each row of a range, for whole vectors
 
 #include <cstddef>

@@ -13,6 +13,21 @@ inline void sweep_rows(std::span<const Sweep> sweeps, std::uint8_t root, Range r
   }
 }
 
+inline void add_leaf_values(std::span<const double> values, std::span<const std::uint8_t> leaves,
+                            double* scores) {
+  std::size_t i = 0;
+#if SPINNEY_VECTOR_BYTES == 64
+  const auto* table = reinterpret_cast<const std::int64_t*>(values.data());
+  for (; i + lanes <= leaves.size() && values.size() <= 64; i += lanes) {
+    const auto index =
+        bits_as<Int64s>(_mm512_maskz_cvtepu8_epi64(0xff, _mm_loadu_si64(&leaves[i])));
+    store(scores + i,
+          load<Doubles>(scores + i) + bits_as<Doubles>(pick(table, values.size(), index)));
+  }
+#endif
+  for (; i < leaves.size(); ++i) scores[i] += values[leaves[i]];
+}
+
 inline void mark_codes(const CodeSet set, const std::uint8_t* codes, std::size_t count,
                        std::uint32_t* marks) {
   auto* bytes = reinterpret_cast<char*>(marks);

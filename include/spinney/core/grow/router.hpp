@@ -18,7 +18,7 @@ class Router {
   explicit Router(Workers& workers) : workers_(&workers), spaces_(workers.count()) {}
 
   /// scores[row] += the value of the row's leaf; each further output's scores are `stride` on.
-  void add_leaf_values(const Dataset& data, const Tree& tree, double* scores,
+  void add_leaf_values(const BinnedRows& data, const Tree& tree, double* scores,
                        std::size_t stride = 0) {
     if (binned_nodes_.size() < tree.nodes.size()) binned_nodes_.resize(tree.nodes.size());
     for (std::size_t i = 0; i < tree.nodes.size(); ++i)
@@ -29,6 +29,7 @@ class Router {
       for (std::size_t leaf = 0; leaf < tree.leaves.size(); ++leaf)
         values_.push_back(tree.values_at(leaf_child(leaf))[j]);
     }
+    values_.resize(values_.size() + 16);  // `pick` reads past the last table
     workers_->run_blocks(data.rows(), block_rows, [&](Range block, std::size_t worker) {
       if (can_sweep) return route_by_sweeps(tree, block, scores, stride);
       route_by_lists(tree, block, spaces_[worker], scores, stride);
@@ -67,9 +68,9 @@ class Router {
     SPINNEY_KERNEL(workers_->isa(), sweep_rows)
     (sweeps_, label_of(tree, tree.root()), block, leaves.data());
     for (std::size_t j = 0; j < tree.width(); ++j) {
-      const double* values = &values_[j * tree.leaves.size()];
-      double* own = scores + j * stride + block.begin;
-      for (std::size_t i = 0; i < block.size(); ++i) own[i] += values[leaves[i]];
+      const std::span values(&values_[j * tree.leaves.size()], tree.leaves.size());
+      SPINNEY_KERNEL(workers_->isa(), add_leaf_values)
+      (values, {leaves.data(), block.size()}, scores + j * stride + block.begin);
     }
   }
 

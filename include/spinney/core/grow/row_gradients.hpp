@@ -14,6 +14,7 @@
 #include "spinney/base/range.hpp"
 #include "spinney/base/simd/lane_moves.hpp"
 #include "spinney/core/grow/fixed_point.hpp"
+#include "spinney/core/settings.hpp"
 
 namespace spinney::detail {
 
@@ -57,9 +58,9 @@ inline bool narrow_gradients(Isa isa, const double* pairs, std::size_t rows, Row
   return SPINNEY_KERNEL(isa, narrow_gradients)(pairs, rows, out);
 }
 
-inline void add_scaled(Isa isa, const RowGradient* gradients, std::size_t rows, double v,
-                       double* pairs) {
-  SPINNEY_KERNEL(isa, add_scaled)(gradients, rows, v, pairs);
+inline void add_to_mix(Isa isa, const RowGradient* gradients, std::size_t rows, MixFactors factors,
+                       RowGradient* mixed) {
+  SPINNEY_KERNEL(isa, add_to_mix)(gradients, rows, factors, mixed);
 }
 
 inline Magnitudes sum_magnitudes(Isa isa, std::span<const RowGradient> rows) {
@@ -73,9 +74,9 @@ inline void add_magnitudes(const Magnitudes& term, ExactSum* sums) {
 }
 
 /// Writes the kept rows to `out` and returns their number. Unless the odds are even, their
-/// gradients are divided by p, which leaves every sum unbiased.
+/// gradients are divided by p, which leaves every sum unbiased, and 1 / p is written to `factors`.
 inline std::size_t draw_and_reweight(Isa isa, const RowDraw draw, RowGradient* gradients,
-                                     Range rows, Row* out) {
+                                     Range rows, Row* out, float* factors) {
   const std::size_t kept = SPINNEY_KERNEL(isa, draw_rows)(draw, gradients, rows, out);
   if (draw.even_odds > 0) return kept;
   for (const Row row : std::span(out, kept)) {
@@ -83,6 +84,7 @@ inline std::size_t draw_and_reweight(Isa isa, const RowDraw draw, RowGradient* g
     const double weight =
         math::quotient(1, std::sqrt(std::min(1.0, double{draw.squared_odds(own)})));
     own = {static_cast<float>(own.gradient * weight), static_cast<float>(own.hessian * weight)};
+    factors[row] = static_cast<float>(weight);
   }
   return kept;
 }

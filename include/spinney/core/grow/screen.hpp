@@ -9,12 +9,12 @@
 #include "spinney/base/simd/lane_moves.hpp"
 #include "spinney/core/bins/layout.hpp"
 #include "spinney/core/grow/fixed_point.hpp"
-#include "spinney/policy/tree_options.hpp"
+#include "spinney/core/settings.hpp"
 
 namespace spinney::detail {
 
 /// Bounds each feature's best score(left) + score(right) from above, with vector arithmetic, so
-/// that the exact SplitFinder need only look at the features that could win.
+/// that the exact finder need only look at the features that could win.
 ///
 /// The bound ignores l1, the cap and the hessian limit, which only lower a score. Its rounding may
 /// differ between instruction sets; `slack` covers that, so it never changes which split wins.
@@ -29,20 +29,17 @@ struct Screen {
   std::uintptr_t prefetch_offset = 0;
 
   /// Any l2 within these limits keeps the arithmetic finite, and moves no bound below its score.
-  Screen(const TreeOptions& options, const FixedPoint& units, Cell leaf_total)
+  Screen(const TreeSettings& settings, const FixedPoint& units, Cell leaf_total)
       : scale(units),
         total(leaf_total),
-        l2(std::clamp<double>(options.l2, 1e-100, 1e100)),
-        min_rows(options.min_rows) {}
+        l2(std::clamp(settings.solver.l2, 1e-100, 1e100)),
+        min_rows(settings.min_rows) {}
 
   /// No grouping of categories scores more than giving each its own leaf, with l2 shared out.
-  [[nodiscard]] double score_of_separate_bins(std::span<const Cell> bins) const {
+  [[nodiscard]] double score_of_separate_bins(std::span<const Sums> bins) const {
     const double share = l2 / static_cast<double>(bins.size());
     double score = 0;
-    for (const Cell cell : bins) {
-      const Sums sums = scale.to_sums(cell);
-      score += sums.gradient * sums.gradient / (sums.hessian + share);
-    }
+    for (const Sums& sums : bins) score += sums.gradient * sums.gradient / (sums.hessian + share);
     return score * (1 + 1e-10);  // a long sum rounds more than one cut's score
   }
 };

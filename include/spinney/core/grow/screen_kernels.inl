@@ -86,7 +86,7 @@ class CutScorer {
   Cell origin_;  // starts the G lane at its anchor, which saves adding it to each sum
 };
 
-/// Writes a bound for each of `slots`.
+/// Writes a bound for each of `slots`. A categorical feature gets none here.
 inline void screen_slots(const Screen& screen, std::span<const Slot> slots, const Cell* histogram,
                          double* bounds) {
   const CutScorer scorer(screen);
@@ -100,7 +100,7 @@ inline void screen_slots(const Screen& screen, std::span<const Slot> slots, cons
       continue;
     }
     if (slot.categorical) {
-      *bounds++ = screen.score_of_separate_bins({bins, slot.bins});
+      *bounds++ = math::infinity;
       continue;
     }
     const std::size_t cuts = slot.bins - 1;

@@ -13,7 +13,7 @@
 #include "spinney/base/range.hpp"
 #include "spinney/core/grow/leaf_solver.hpp"
 #include "spinney/core/grow/step_limits.hpp"
-#include "spinney/policy/tree_options.hpp"
+#include "spinney/core/settings.hpp"
 
 namespace spinney {
 
@@ -33,91 +33,81 @@ struct Split {
   std::vector<std::size_t> left_bins = {};
   /// The penalty under which the steps were solved.
   double l2 = 0;
+  /// Whether any of the rows has a missing value, or a category with no bin.
+  bool has_missing = false;
 
   explicit operator bool() const { return gain > 0; }
 };
 
 namespace detail {
 
-/// What a row is worth in hessian, for the options that count rows.
-struct RowWorth {
-  /// Scales `CategoricalOptions::smoothing` where that is added to H.
-  double unit = 1;
-  /// Under `min_rows_by_hessian`, no more than this is asked of each row.
-  double most = math::infinity;
-};
-
 /// The last bin on the left of a cut, drawn evenly from those that leave `least` of the `present`
 /// rows on each side; the last bin of all if there is none.
 template <class RowsIn>
 std::size_t random_cut(std::size_t bins, const RowsIn& rows_in, std::int64_t present,
-                       std::int64_t least, std::uint64_t lot) {
+                       std::int64_t least, std::uint64_t random) {
   least = std::max<std::int64_t>(least, 1);
   if (present < 2 * least) return bins - 1;
   Range cuts{0, bins - 1};
   for (std::int64_t rows = rows_in(0); rows < least;) rows += rows_in(++cuts.begin);
   for (std::int64_t rows = rows_in(bins - 1); rows < least;) rows += rows_in(--cuts.end);
-  return cuts.begin < cuts.end ? cuts.begin + lot % cuts.size() : bins - 1;
+  return cuts.begin < cuts.end ? cuts.begin + random % cuts.size() : bins - 1;
 }
 
-}  // namespace detail
-
-/// Finds the split of one feature's histogram with the greatest gain that the options allow.
-/// With `random_thresholds`, the random number `lot` picks the one cut that is tried.
+/// Finds the split of one feature's histogram with the greatest gain that the settings allow.
+/// With `random_thresholds`, the number `random` picks the one cut that is tried.
 /// A result stays valid until the next call.
-class SplitFinder {
+class BasicSplitFinder {
  public:
-  explicit SplitFinder(const TreeOptions& options = {})
-      : options_(options), solver_{options.l2, options.l1, options.max_step} {
-    detail::check(options);
-  }
+  explicit BasicSplitFinder(const TreeSettings& settings) : settings_(settings) {}
 
-  [[nodiscard]] const LeafSolver& solver() const { return solver_; }
-
-  void count_rows_as(const detail::RowWorth& worth) { worth_ = worth; }
+  void use(const TreeSettings& settings) { settings_ = settings; }
+  [[nodiscard]] const TreeSettings& settings() const { return settings_; }
+  [[nodiscard]] const LeafSolver& solver() const { return settings_.solver; }
 
   /// The step of a side with these sums, under the penalty `l2` and its parent's limits.
   [[nodiscard]] double step(const Sums& sums, double l2, const StepLimits& limits) const {
-    return solve({l2, solver_.l1, solver_.max_step}, sums, limits, options_.path_smoothing).value;
+    return solve({l2, solver().l1, solver().max_step}, sums, limits, settings_.path_smoothing)
+        .value;
   }
 
   /// What a leaf scores unsplit. A split's gain is its sides' scores less this.
   [[nodiscard]] double leaf_score(const Sums& total, const StepLimits& limits = {}) const {
-    if (options_.path_smoothing > 0) return solver_.score_at(total, limits.parent);
-    return limits.is_bounded() ? solve(solver_, total, limits, 0).score : solver_.score(total);
+    if (settings_.path_smoothing > 0) return solver().score_at(total, limits.parent);
+    return limits.is_bounded() ? solve(solver(), total, limits, 0).score : solver().score(total);
   }
 
   /// `bins` are in order of value. Missing values are tried on each side, and alone on the right.
   /// Of equal gains, missing values on the left win, and then the highest threshold.
   const Split& numeric(std::span<const Sums> bins, const Sums& missing = {},
                        const StepLimits& limits = {}, Trend trend = Trend::any,
-                       std::uint64_t lot = 0) {
-    Contest contest = start(bins, missing, limits, trend);
-    options_.random_thresholds ? try_one_cut(bins, missing, lot, contest)
-                               : try_every_cut(bins, missing, contest);
+                       std::uint64_t random = 0) {
+    Search search = start(bins, missing, limits, trend);
+    settings_.random_thresholds ? try_one_cut(bins, missing, random, search)
+                                : try_every_cut(bins, missing, search);
 
-    return finish(contest, solver_.l2);
+    return finish(search, solver().l2);
   }
 
   /// `bins` are the categories; `rest` holds missing values and categories with no bin.
   const Split& categorical(std::span<const Sums> bins, const Sums& rest = {},
-                           const StepLimits& limits = {}, std::uint64_t lot = 0) {
-    Contest contest = start(bins, rest, limits, Trend::any);
-    const int few = options_.categorical.max_one_against_rest;
-    CategorySet winner;
+                           const StepLimits& limits = {}, std::uint64_t random = 0) {
+    Search search = start(bins, rest, limits, Trend::any);
+    const int few = settings_.categories.max_one_against_rest;
+    CategorySet best;
     if (static_cast<int>(bins.size()) >= few) {
-      list_runs_of_categories(bins, contest);
-      winner = best_set(contest, lot);
+      list_runs_of_categories(bins, search);
+      best = best_set(search, random);
     }
     // The guards on sets must not rule out what a flag for one category would be allowed.
-    if (contest.winner.rows == 0 && few > 0) {
-      list_single_categories(bins, contest);
-      winner = best_set(contest, lot);
+    if (search.best.rows == 0 && few > 0) {
+      list_single_categories(bins, search);
+      best = best_set(search, random);
     }
-    for (std::size_t i = winner.run.begin; i < winner.run.end; ++i)
+    for (std::size_t i = best.run.begin; i < best.run.end; ++i)
       best_.left_bins.push_back(order_[i].second);
     std::sort(best_.left_bins.begin(), best_.left_bins.end());
-    return finish(contest, winner.l2);
+    return finish(search, best.l2);
   }
 
  private:
@@ -144,12 +134,12 @@ class SplitFinder {
   /// Neighbours in `order_`.
   struct CategorySet {
     Sums sums;
-    detail::Range run;
+    Range run;
     double l2 = 0;
   };
 
-  /// The best left side so far.
-  struct Contest {
+  /// One feature's limits, and its best left side so far.
+  struct Search {
     LeafSolver solver;
     std::int64_t min_rows;
     double min_hessian;
@@ -163,7 +153,7 @@ class SplitFinder {
     Trend trend;
     /// Whether the solver's steps stand as they are.
     bool is_free;
-    Sums winner = {};
+    Sums best = {};
 
     [[nodiscard]] bool can_be_leaf(const Sums& side) const {
       return side.rows >= min_rows && side.hessian >= min_hessian;
@@ -174,14 +164,14 @@ class SplitFinder {
              sums.hessian >= math::product(row_hessian, rows - 0.5);
     }
 
-    [[gnu::always_inline]] bool is_won_by(const Sums& left) {
+    [[gnu::always_inline]] bool is_improved_by(const Sums& left) {
       const Sums right = total - left;
       if (!can_be_leaf(left) || !can_be_leaf(right)) return false;
       double gain = math::sum(solver.score(left), solver.score(right)) - parent_score;
       if (gain <= gain_to_beat) return false;
       if (!is_free && (gain = limited_gain(left, right)) <= gain_to_beat) return false;
       gain_to_beat = gain;
-      winner = left;
+      best = left;
       return true;
     }
 
@@ -194,39 +184,38 @@ class SplitFinder {
     }
   };
 
-  Contest start(std::span<const Sums> bins, const Sums& missing, const StepLimits& limits,
-                Trend trend) {
+  Search start(std::span<const Sums> bins, const Sums& missing, const StepLimits& limits,
+               Trend trend) {
     best_.left_bins.clear();
+    best_.has_missing = missing.rows > 0;
     const Sums total = std::accumulate(bins.begin(), bins.end(), missing);
     const double parent_score = leaf_score(total, limits);
     // A gain this far below the scores that it is the difference of is rounding error.
     const double noise = math::product(std::abs(parent_score), 1e-14);
-    const double smoothing = options_.path_smoothing;
-    const bool by_hessian = options_.min_rows_by_hessian.value_or(false) && total.rows > 0;
+    const double smoothing = settings_.path_smoothing;
     const double row_hessian =
-        by_hessian
-            ? std::min(worth_.most, math::quotient(total.hessian, static_cast<double>(total.rows)))
-            : 0;
-    return {
-        solver_,
-        options_.min_rows,
-        std::max<double>(options_.min_hessian, math::product(row_hessian, options_.min_rows - 0.5)),
-        row_hessian,
-        total,
-        parent_score,
-        std::max(options_.min_gain, noise),
-        limits,
-        smoothing,
-        trend,
-        trend == Trend::any && smoothing == 0 && !limits.is_bounded()};
+        total.rows > 0 ? std::min(settings_.max_row_hessian,
+                                  math::quotient(total.hessian, static_cast<double>(total.rows)))
+                       : 0;
+    return {solver(),
+            settings_.min_rows,
+            std::max(settings_.min_hessian, math::product(row_hessian, settings_.min_rows - 0.5)),
+            row_hessian,
+            total,
+            parent_score,
+            std::max(settings_.min_gain, noise),
+            limits,
+            smoothing,
+            trend,
+            trend == Trend::any && smoothing == 0 && !limits.is_bounded()};
   }
 
-  const Split& finish(const Contest& contest, double l2) {
-    best_.gain = contest.winner.rows > 0 ? contest.gain_to_beat : 0;
-    best_.left = contest.winner;
-    best_.right = contest.total - contest.winner;
-    best_.left_value = step(best_.left, l2, contest.limits);
-    best_.right_value = step(best_.right, l2, contest.limits);
+  const Split& finish(const Search& search, double l2) {
+    best_.gain = search.best.rows > 0 ? search.gain_to_beat : 0;
+    best_.left = search.best;
+    best_.right = search.total - search.best;
+    best_.left_value = step(best_.left, l2, search.limits);
+    best_.right_value = step(best_.right, l2, search.limits);
     best_.l2 = l2;
     return best_;
   }
@@ -236,99 +225,108 @@ class SplitFinder {
     best_.missing_left = missing_left;
   }
 
-  void try_every_cut(std::span<const Sums> bins, const Sums& missing, Contest& contest) {
+  void try_every_cut(std::span<const Sums> bins, const Sums& missing, Search& search) {
     const std::size_t count = bins.size();
     Sums right;
     for (std::size_t first = count; first-- > 1;) {
       if (bins[first].rows == 0) continue;
       right += bins[first];
-      if (contest.is_won_by(contest.total - right)) cut_after(first - 1, true);
+      if (search.is_improved_by(search.total - right)) cut_after(first - 1, true);
     }
     Sums left;
     for (std::size_t last = 0; last < count && missing.rows > 0; ++last) {
       if (bins[last].rows == 0) continue;
       left += bins[last];
       // When only missing values go right, so does no value above those seen here.
-      const bool all_present = left.rows + missing.rows == contest.total.rows;
-      if (all_present) contest.trend = Trend::any;
-      if (contest.is_won_by(left)) cut_after(all_present ? count - 1 : last, false);
+      const bool all_present = left.rows + missing.rows == search.total.rows;
+      if (all_present) search.trend = Trend::any;
+      if (search.is_improved_by(left)) cut_after(all_present ? count - 1 : last, false);
     }
   }
 
   /// The bins on each side of the cut count as one, so missing values still get their best side.
-  void try_one_cut(std::span<const Sums> bins, const Sums& missing, std::uint64_t lot,
-                   Contest& contest) {
-    const Sums present = contest.total - missing;
-    const std::size_t cut = detail::random_cut(
+  void try_one_cut(std::span<const Sums> bins, const Sums& missing, std::uint64_t random,
+                   Search& search) {
+    const Sums present = search.total - missing;
+    const std::size_t cut = random_cut(
         bins.size(), [&](std::size_t bin) { return bins[bin].rows; }, present.rows,
-        contest.min_rows - missing.rows, lot);
+        search.min_rows - missing.rows, random);
     Sums left;
     for (std::size_t bin = 0; bin < bins.size() && bin <= cut; ++bin) left += bins[bin];
-    try_every_cut(std::array{left, present - left}, missing, contest);
+    try_every_cut(std::array{left, present - left}, missing, search);
     best_.last_left_bin = best_.last_left_bin == 0 ? cut : bins.size() - 1;
   }
 
-  CategorySet best_set(Contest& contest, std::uint64_t lot) {
-    if (options_.random_thresholds && !sets_.empty()) sets_ = {sets_[lot % sets_.size()]};
-    CategorySet winner;
+  CategorySet best_set(Search& search, std::uint64_t random) {
+    if (settings_.random_thresholds && !sets_.empty()) sets_ = {sets_[random % sets_.size()]};
+    CategorySet best;
     for (const CategorySet& set : sets_) {
-      contest.solver.l2 = set.l2;  // for the sides, but not for the parent
-      if (contest.is_won_by(set.sums)) winner = set;
+      search.solver.l2 = set.l2;  // for the sides, but not for the parent
+      if (search.is_improved_by(set.sums)) best = set;
     }
-    return winner;
+    return best;
   }
 
-  void offer(const CategorySet& set, const Contest& contest) {
-    if (contest.can_be_leaf(set.sums) && contest.can_be_leaf(contest.total - set.sums))
+  void offer(const CategorySet& set, const Search& search) {
+    if (search.can_be_leaf(set.sums) && search.can_be_leaf(search.total - set.sums))
       sets_.push_back(set);
   }
 
-  void list_single_categories(std::span<const Sums> bins, const Contest& contest) {
+  void list_single_categories(std::span<const Sums> bins, const Search& search) {
     order_.clear();
     sets_.clear();
     for (std::size_t bin = 0; bin < bins.size(); ++bin) {
       order_.emplace_back(0, bin);
-      offer({bins[bin], {bin, bin + 1}, solver_.l2}, contest);
+      offer({bins[bin], {bin, bin + 1}, solver().l2}, search);
     }
   }
 
+  /// Puts the first and the last `length` of `order_` in their places.
+  void sort_ends(std::size_t length) {
+    if (order_.size() <= 3 * length) return std::sort(order_.begin(), order_.end());
+    const auto low = order_.begin() + static_cast<std::ptrdiff_t>(length);
+    const auto high = order_.end() - static_cast<std::ptrdiff_t>(length);
+    std::nth_element(order_.begin(), low, order_.end());
+    std::nth_element(low, high, order_.end());
+    std::sort(order_.begin(), low);
+    std::sort(high, order_.end());
+  }
+
   /// The best subset is a run at one end of the categories ordered by G / H (Fisher 1958).
-  void list_runs_of_categories(std::span<const Sums> bins, const Contest& contest) {
-    const CategoricalOptions& rules = options_.categorical;
+  void list_runs_of_categories(std::span<const Sums> bins, const Search& search) {
+    const CategorySettings& rules = settings_.categories;
     order_.clear();
     sets_.clear();
     for (std::size_t bin = 0; bin < bins.size(); ++bin) {
       const Sums& sums = bins[bin];
-      if (sums.rows == 0 || !contest.has_rows(sums, rules.smoothing)) continue;
-      const double weight = sums.hessian + math::product(rules.smoothing, worth_.unit);
+      if (sums.rows == 0 || !search.has_rows(sums, rules.min_rows)) continue;
+      const double weight = sums.hessian + rules.smoothing;
       order_.emplace_back(weight > 0 ? sums.gradient / weight : 0, bin);
     }
-    std::sort(order_.begin(), order_.end());
 
-    const auto longest = std::min(detail::to_size(rules.max_categories), (order_.size() + 1) / 2);
+    const auto longest = std::min(to_size(rules.max_categories), (order_.size() + 1) / 2);
     const std::size_t count = order_.size();
+    sort_ends(longest);
     for (const bool from_top : {false, true}) {
       Sums left;
       Sums at_last_cut;
       for (std::size_t length = 1; length <= longest; ++length) {
         left += bins[order_[from_top ? count - length : length - 1].second];
-        if (!contest.has_rows(contest.total - left, rules.min_group_rows)) break;
-        if (!contest.can_be_leaf(left) ||
-            !contest.has_rows(left - at_last_cut, rules.min_group_rows))
+        if (!search.has_rows(search.total - left, rules.min_group_rows)) break;
+        if (!search.can_be_leaf(left) || !search.has_rows(left - at_last_cut, rules.min_group_rows))
           continue;
         at_last_cut = left;
-        const auto run = from_top ? detail::Range{count - length, count} : detail::Range{0, length};
-        offer({left, run, solver_.l2 + rules.l2}, contest);
+        const auto run = from_top ? Range{count - length, count} : Range{0, length};
+        offer({left, run, solver().l2 + rules.l2}, search);
       }
     }
   }
 
-  TreeOptions options_;
-  LeafSolver solver_;
-  detail::RowWorth worth_;
+  TreeSettings settings_;
   Split best_;
   std::vector<std::pair<double, std::size_t>> order_;
   std::vector<CategorySet> sets_;
 };
 
+}  // namespace detail
 }  // namespace spinney

@@ -10,22 +10,23 @@
 
 #include "spinney/core/grow/row_gradients.hpp"
 #include "spinney/core/round/leaf_fit.hpp"
-#include "spinney/core/round/objective.hpp"
-#include "spinney/core/round/scores.hpp"
+#include "spinney/core/round/score_table.hpp"
+#include "spinney/core/round/training_loss.hpp"
 
 namespace spinney::detail {
 
 /// One round's weighted g and h, for every row and output.
 class GradientTable {
  public:
-  [[gnu::cold]] GradientTable(std::size_t rows, std::size_t outputs, Workers& workers)
-      : workers_(&workers),
-        rows_(rows),
+  [[gnu::cold]] GradientTable(const BinnedRows& data, std::size_t outputs, Workers& workers)
+      : row_data_(&data.row_data),
+        workers_(&workers),
+        rows_(data.rows()),
         outputs_(outputs),
         chunk_rows_(std::clamp<std::size_t>(1024 / outputs / 16 * 16, 32, 256)),
-        stride_(output_stride(rows)),
+        stride_(output_stride(rows_)),
         values_(outputs * stride_),
-        chunk_totals_(ceil_div(rows, chunk_rows_) * outputs),
+        chunk_totals_(ceil_div(rows_, chunk_rows_) * outputs),
         totals_(outputs),
         spaces_(workers.count()) {}
 
@@ -33,11 +34,26 @@ class GradientTable {
     return {values_.data() + k * stride_, rows_};
   }
 
+  [[nodiscard]] std::span<const RowGradient> of_output(std::size_t k) const {
+    return {values_.data() + k * stride_, rows_};
+  }
+
   /// Over all ranks.
   [[nodiscard]] Magnitudes total(std::size_t k) const { return totals_[k]; }
 
+  /// Bounds the sums of a shared tree's mix.
+  [[nodiscard]] Magnitudes bound_of_mix(const TreePlan& plan) const {
+    Magnitudes bound;
+    for (std::size_t k = plan.outputs.begin; const MixFactors& factors : plan.mix) {
+      bound.gradient += math::product(std::abs(factors.gradient), totals_[k].gradient);
+      bound.hessian += math::product(factors.hessian, totals_[k++].hessian);
+    }
+    return bound;
+  }
+
   /// Each output's G, over all ranks.
-  [[nodiscard]] std::vector<double> gradient_sums(const RowData& row_data) {
+  [[nodiscard]] std::vector<double> gradient_sums() {
+    const RowData& row_data = *row_data_;
     std::vector<double> sums(outputs_);
     workers_->run(outputs_, [&](std::size_t k, std::size_t) {
       const double anchor = FixedPoint(totals_[k], row_data.place.total).gradient_anchor;
@@ -51,19 +67,21 @@ class GradientTable {
     return sums;
   }
 
-  void compute(const Objective& objective, const Scores& scores, std::size_t round) {
-    const Dataset& data = scores.data();
+  /// `round` is for the message of an error.
+  void compute(const TrainingLoss& objective, const ScoreTable& scores, std::size_t round) {
     const Targets targets = objective.targets();
     const ErasedLoss& loss = objective.loss();
     if (!loss.is_by_row()) {
-      of_groups_.resize(rows_);
-      loss.is_for_groups() ? derive_groups(loss, scores)
-                           : objective.derive_all({scores.of_output(0), rows_}, of_groups_);
-      return fill(data, targets.weights, round, [&](Range rows, Workspace& space) {
-        std::copy_n(&of_groups_[rows.begin], rows.size(), space.derivatives.begin());
+      of_groups_.resize(outputs_ * rows_);
+      loss.is_for_groups() ? derive_groups(loss, scores) : derive_all(objective, scores);
+      return fill(targets.weights, round, [&](Range rows, Workspace& space) {
+        for (std::size_t k = 0; k < outputs_; ++k) {
+          std::copy_n(&of_groups_[k * rows_ + rows.begin], rows.size(),
+                      &space.derivatives[k * chunk_rows_]);
+        }
       });
     }
-    fill(data, targets.weights, round, [&](Range rows, Workspace& space) {
+    fill(targets.weights, round, [&](Range rows, Workspace& space) {
       loss.derive({scores.of_output(0) + rows.begin, scores.stride(),
                    targets.labels.subspan(rows.begin, rows.size()), rows_, workers_->isa(),
                    space.scratch.data(), space.derivatives.data(), chunk_rows_});
@@ -75,23 +93,10 @@ class GradientTable {
     });
   }
 
-  /// For a table of one output: the derivatives of `all` along a direction v, which are the sums
-  /// over its outputs of v g and of v^2 h.
-  void project(GradientTable& all, std::span<const double> direction, const Dataset& data,
-               std::size_t round) {
-    fill(data, {}, round, [&](Range rows, Workspace& space) {
-      std::ranges::fill(space.derivatives, Derivatives{});
-      for (std::size_t k = 0; k < direction.size(); ++k) {
-        add_scaled(workers_->isa(), &all.of_output(k)[rows.begin], round_up(rows.size(), 4),
-                   direction[k], &space.derivatives[0].gradient);
-      }
-    });
-  }
-
   /// From the caller's rows x outputs, stored output by output. No weights are applied.
   void assign(std::span<const double> gradients, std::span<const double> hessians,
-              const Dataset& data, std::size_t round) {
-    fill(data, {}, round, [&](Range rows, Workspace& space) {
+              std::size_t round) {
+    fill({}, round, [&](Range rows, Workspace& space) {
       for (std::size_t k = 0; k < outputs_; ++k) {
         for (std::size_t i = 0, at = k * rows_ + rows.begin; i < rows.size(); ++i, ++at) {
           space.derivatives[k * chunk_rows_ + i] = {gradients[at], hessians[at]};
@@ -109,9 +114,8 @@ class GradientTable {
   [[nodiscard]] std::size_t block_rows() const { return 8 * chunk_rows_; }
 
   /// `derive(rows, workspace)` writes one chunk's derivatives, an output every `chunk_rows_`.
-  template <class Derive>
-  void fill(const Dataset& data, std::span<const double> weights, std::size_t round,
-            const Derive& derive) {
+  void fill(std::span<const double> weights, std::size_t round,
+            Callback<void(Range, Workspace&)> derive) {
     workers_->run_blocks(rows_, block_rows(), [&](Range block, std::size_t worker) {
       Workspace& space = spaces_[worker];
       space.scratch.resize(outputs_ * chunk_rows_);
@@ -121,11 +125,11 @@ class GradientTable {
         derive(rows, space);
         for (std::size_t k = 0; k < outputs_; ++k) {
           chunk_totals_[first / chunk_rows_ * outputs_ + k] =
-              keep(&space.derivatives[k * chunk_rows_], k, rows, weights, data, round);
+              keep(&space.derivatives[k * chunk_rows_], k, rows, weights, round);
         }
       }
     });
-    add_up(contents_of(data).row_data);
+    add_up(*row_data_);
   }
 
   /// Each chunk is summed in floating point, in a fixed way, and the chunks are summed exactly.
@@ -147,8 +151,8 @@ class GradientTable {
     workers_->run(outputs_, add_output, workers_->count_for(chunk_totals_.size(), 1024));
   }
 
-  void derive_groups(const ErasedLoss& loss, const Scores& scores) {
-    const Targets targets = scores.data().targets();
+  void derive_groups(const ErasedLoss& loss, const ScoreTable& scores) {
+    const Targets targets = row_data_->targets();
     workers_->run_blocks(targets.groups(), 8, [&](Range groups, std::size_t) {
       for (std::size_t group = groups.begin; group < groups.end; ++group) {
         const Range rows = rows_of_group(targets, group);
@@ -159,13 +163,20 @@ class GradientTable {
     });
   }
 
+  void derive_all(const TrainingLoss& objective, const ScoreTable& scores) {
+    std::vector<double> unpadded(outputs_ * rows_);
+    for (std::size_t k = 0; k < outputs_; ++k)
+      std::copy_n(scores.of_output(k), rows_, unpadded.data() + k * rows_);
+    objective.derive_all(unpadded, of_groups_);
+  }
+
   static bool fits_float(double x) {
     return math::is_finite(x) && std::abs(x) <= std::numeric_limits<float>::max();
   }
 
   /// Weights, checks and stores one output's derivatives.
   Magnitudes keep(Derivatives* derivatives, std::size_t k, Range rows,
-                  std::span<const double> weights, const Dataset& data, std::size_t round) {
+                  std::span<const double> weights, std::size_t round) {
     if (!weights.empty()) {
       for (std::size_t i = 0; i < rows.size(); ++i) {
         const double weight = weights[rows.begin + i];
@@ -182,13 +193,15 @@ class GradientTable {
     for (std::size_t i = 0; i < rows.size(); ++i) {
       const auto [g, h] = derivatives[i];
       if (fits_float(g) && fits_float(h) && h >= 0) continue;
-      fail(ErrorCode::not_finite, "round ", round, ", row ", data.input_row(rows.begin + i),
-           ": the weighted gradient is ", g, " and the hessian ", h,
+      fail(ErrorCode::not_finite, "round ", round, ", row ",
+           row_data_->kept.input_row(rows.begin + i), ": the weighted gradient is ", g,
+           " and the hessian ", h,
            "; both must be finite and below 3.4e38, and the hessian must not be negative");
     }
     return total;
   }
 
+  const RowData* row_data_;
   Workers* workers_;
   std::size_t rows_;
   std::size_t outputs_;

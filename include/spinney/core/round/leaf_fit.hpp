@@ -11,9 +11,9 @@
 #include <vector>
 
 #include "spinney/base/math/quantile.hpp"
-#include "spinney/core/grow/constraints.hpp"
 #include "spinney/core/grow/fixed_point.hpp"
 #include "spinney/core/grow/partition.hpp"
+#include "spinney/core/grow/step_limits.hpp"
 #include "spinney/loss/concepts.hpp"
 #include "spinney/model/tree_values.hpp"
 
@@ -88,8 +88,8 @@ inline bool are_mostly_beyond(double delta, const Magnitudes& total) {
 /// step is at most `delta`. It takes the longer of that and the near end of the range. Unless
 /// `all` are to be tried, a leaf with a short Newton step is taken to be near its labels.
 /// Returns whether any changed.
-inline bool reach_for_medians(Tree& tree, const Residuals& residuals, double delta, bool all,
-                              double learning_rate, double max_step, Workers& workers) {
+inline bool step_towards_medians(Tree& tree, const Residuals& residuals, double delta, bool all,
+                                 double learning_rate, double max_step, Workers& workers) {
   std::vector<std::size_t> leaves;
   for (std::size_t leaf = 0; leaf < tree.leaves.size(); ++leaf) {
     const double move = std::abs(tree.leaves[leaf].value);
@@ -109,6 +109,12 @@ inline bool reach_for_medians(Tree& tree, const Residuals& residuals, double del
   }
   if (changed) average_upwards(tree);
   return changed;
+}
+
+/// A node that only parts missing values from the rest has no order to keep.
+inline Trend trend_at(const Node& node, std::span<const Trend> trends) {
+  const bool parts_numbers = math::is_finite(node.threshold) || node.threshold < 0;
+  return trends.empty() || !parts_numbers ? Trend::any : trends[node.feature];
 }
 
 /// Makes refitted values keep the monotone constraints, by the limits that the grower uses.

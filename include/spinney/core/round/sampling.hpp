@@ -17,7 +17,7 @@
 #include "spinney/base/math/random.hpp"
 #include "spinney/core/bins/row_data.hpp"
 #include "spinney/core/grow/row_gradients.hpp"
-#include "spinney/policy/options.hpp"
+#include "spinney/core/settings.hpp"
 
 namespace spinney::detail {
 
@@ -42,18 +42,20 @@ inline double sampling_threshold(std::span<const double> importances, double wan
 
 class Sampler {
  public:
-  Sampler(const SamplingOptions& options, const RowData& row_data)
-      : options_(options), shards_(row_data.shards), place_(row_data.place) {}
+  Sampler(std::uint64_t seed, const RowData& row_data)
+      : seed_(seed), shards_(row_data.shards), place_(row_data.place) {}
 
-  /// How to draw `share` of the rows of tree number `tree`; nothing if all of them should be used.
-  std::optional<RowDraw> plan(std::span<const RowGradient> rows, const Magnitudes& total,
-                              double share, std::uint64_t tree) {
+  /// How to draw the rows that a plan asks for; nothing if all of them should be used.
+  std::optional<RowDraw> draw_for(std::span<const RowGradient> rows, const Magnitudes& total,
+                                  const TreePlan& plan) {
+    const double share = plan.row_share;
+    const std::uint64_t tree = plan.index;
     if (share == 1) return {};
-    const std::uint64_t key = RandomStream(options_.seed, Purpose::row_sample, tree)[0];
+    const std::uint64_t key = RandomStream(seed_, Purpose::row_sample, tree)[0];
     // A draw adds the low key to the row's number, which so counts through all ranks.
     RowDraw draw{0, 0, static_cast<std::uint32_t>(key + place_.first),
                  static_cast<std::uint32_t>(key >> 32)};
-    if (options_.method == RowSampling::uniform) {
+    if (plan.draws_evenly) {
       draw.even_odds = static_cast<float>(std::max(share, 0x1p-30));
       return draw;
     }
@@ -61,7 +63,7 @@ class Sampler {
     const double c = total.hessian > 0 ? math::product(0.3, total.gradient / total.hessian) : 0;
     // A few thousand rows fix the threshold well enough, at a cost that does not grow.
     const std::size_t strata = std::min<std::size_t>(place_.total, 2048);
-    const RandomStream probes(options_.seed, Purpose::threshold_sample, tree);
+    const RandomStream probes(seed_, Purpose::threshold_sample, tree);
     const Range own =
         probes.strata_within({place_.first, place_.first + rows.size()}, strata, place_.total);
     importances_.clear();
@@ -92,7 +94,7 @@ class Sampler {
   }
 
  private:
-  SamplingOptions options_;
+  std::uint64_t seed_;
   Shards shards_;
   Shards::Place place_;
   std::vector<double> importances_;

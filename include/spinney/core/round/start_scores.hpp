@@ -11,7 +11,8 @@
 
 namespace spinney::detail {
 
-inline std::vector<double> loss_start_scores(const Objective& objective, const Targets& targets) {
+inline std::vector<double> loss_start_scores(const TrainingLoss& objective,
+                                             const Targets& targets) {
   std::vector<double> starts = objective.loss().start_scores(targets);
   targets.shards.require_same(Digest().add(starts).value,
                               "the loss's start scores, which must use the targets' summaries");
@@ -23,7 +24,7 @@ inline std::vector<double> loss_start_scores(const Objective& objective, const T
 }
 
 /// For a loss of label - score: its start scores on the labels less the offsets.
-inline std::vector<double> residual_start_scores(const Objective& objective) {
+inline std::vector<double> residual_start_scores(const TrainingLoss& objective) {
   Targets targets = objective.targets();
   std::vector<double> starts(objective.outputs());
   // Outputs that share one label may differ in their offsets, so each is then asked for in turn.
@@ -40,7 +41,7 @@ inline std::vector<double> residual_start_scores(const Objective& objective) {
 }
 
 /// The loss's own start scores, moved by the offsets.
-[[gnu::cold]] inline std::vector<double> guess_start_scores(const Objective& objective) {
+[[gnu::cold]] inline std::vector<double> guess_start_scores(const TrainingLoss& objective) {
   const ErasedLoss& loss = objective.loss();
   const bool moves = objective.has_offsets() && loss.has_start;
   const bool of_residuals = loss.refits_leaves() || loss.linear_beyond;
@@ -58,11 +59,11 @@ inline std::vector<double> residual_start_scores(const Objective& objective) {
 }
 
 /// Whether that guess is already the best constant, or all that the loss asks for.
-inline bool is_guess_final(const Objective& objective) {
+inline bool is_guess_final(const TrainingLoss& objective) {
   const ErasedLoss& loss = objective.loss();
   if (!loss.has_start || loss.refits_leaves()) return true;
   if (loss.linear_beyond || loss.takes_span()) return false;
-  const std::size_t columns = contents_of(objective.data()).row_data.offset_columns;
+  const std::size_t columns = objective.rows().row_data.offset_columns;
   for (std::size_t k = 0; k < columns; ++k) {
     const Targets offsets = objective.offsets(k);
     if (mean_deviation(offsets) > 1e-12 * std::abs(offsets.mean_label())) return false;
@@ -70,14 +71,15 @@ inline bool is_guess_final(const Objective& objective) {
   return true;
 }
 
-/// Moves the start scores of a forest with no trees until every output's G is 0.
+/// Moves the start scores until every output's G is 0.
 ///
 /// Each step goes along d = -G / H. As h may be only a bound on the curvature, the step's length is
 /// searched for, by doubling and halving, until the slope d . G has lost three quarters.
 class StartSearch {
  public:
-  StartSearch(const Objective& objective, Forest& forest, Scores& scores, GradientTable& gradients)
-      : objective_(objective), forest_(forest), scores_(scores), gradients_(gradients) {}
+  StartSearch(const TrainingLoss& objective, std::vector<double>& starts, ScoreTable& scores,
+              GradientTable& gradients)
+      : objective_(objective), starts_(starts), scores_(scores), gradients_(gradients) {}
 
   void run() {
     measure();
@@ -86,10 +88,9 @@ class StartSearch {
 
  private:
   void measure() {
-    scores_.mark_stale();
-    scores_.catch_up(forest_);
+    scores_.reset(starts_);
     gradients_.compute(objective_, scores_, 0);
-    sums_ = gradients_.gradient_sums(contents_of(objective_.data()).row_data);
+    sums_ = gradients_.gradient_sums();
   }
 
   [[nodiscard]] double slope() const {
@@ -112,19 +113,19 @@ class StartSearch {
   }
 
   void move() {
-    const std::vector<double> from = forest_.start_scores;
+    const std::vector<double> from = starts_;
     const double enough = -slope() / 4;
     // Under a link, a long step could overflow.
     double longest = math::infinity;
     for (const double d : direction_) {
-      if (forest_.link != Link::identity) longest = std::min(longest, 4 / std::abs(d));
+      if (objective_.loss().link != Link::identity) longest = std::min(longest, 4 / std::abs(d));
     }
     double low = 0;
     double high = math::infinity;
     for (int attempt = 0; attempt < 64; ++attempt) {
       length_ = std::min(length_, longest);
       for (std::size_t k = 0; k < from.size(); ++k) {
-        forest_.start_scores[k] = from[k] + math::product(length_, direction_[k]);
+        starts_[k] = from[k] + math::product(length_, direction_[k]);
       }
       measure();
       const double now = slope();
@@ -134,9 +135,9 @@ class StartSearch {
     }
   }
 
-  const Objective& objective_;
-  Forest& forest_;
-  Scores& scores_;
+  const TrainingLoss& objective_;
+  std::vector<double>& starts_;
+  ScoreTable& scores_;
   GradientTable& gradients_;
   std::vector<double> sums_;
   std::vector<double> direction_;

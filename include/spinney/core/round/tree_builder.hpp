@@ -1,7 +1,7 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
-#include <cstdint>
 #include <memory>
 #include <optional>
 #include <span>
@@ -10,185 +10,202 @@
 
 #include "spinney/core/grow/grower.hpp"
 #include "spinney/core/grow/router.hpp"
+#include "spinney/core/round/gradient_table.hpp"
 #include "spinney/core/round/leaf_fit.hpp"
+#include "spinney/core/round/missing_sides.hpp"
 #include "spinney/core/round/sampling.hpp"
-#include "spinney/core/round/scores.hpp"
 #include "spinney/core/round/vector_leaves.hpp"
-#include "spinney/policy/row_worth.hpp"
-#include "spinney/policy/shortcuts.hpp"
 
 namespace spinney::detail {
 
-/// What one tree is grown from.
-struct TreeTask {
-  /// Its place in the model.
-  std::uint64_t index;
-  double learning_rate;
+/// What the trees of a round read and write. Each touches only the columns of its own outputs.
+struct RoundTables {
+  const BinnedRows& data;
+  const TrainingLoss& objective;
+  const Settings& settings;
   /// Sampling overwrites them.
-  std::span<RowGradient> gradients;
-  Magnitudes total;
-  double* scores;
-  Targets targets;
-  /// What its leaves are fitted to; null if the caller gave the gradients.
-  const ErasedLoss* loss;
-  RowWorth row_worth;
-  /// A hessian too small for the tree to tell from 0.
-  double negligible;
-  /// Gets those that the tree has.
-  LightRows* light_rows;
-  /// For vector leaves: those of the outputs, whose gradients this one's are a mix of.
-  std::span<const TreeTask> outputs = {};
-  /// Of the rows, for the split search.
-  double row_share = 1;
-  /// The output whose scores these are.
-  std::size_t output = 0;
-  /// By feature, 1 for those that it may use; empty for all.
-  std::span<const std::uint8_t> features = {};
+  GradientTable& gradients;
+  ScoreTable& scores;
+};
+
+/// The trees of a round, and for each the rows that its histograms could hardly see.
+struct GrownTrees {
+  explicit GrownTrees(std::size_t count = 0) : trees(count), light_rows(count) {}
+
+  std::vector<Tree> trees;
+  std::vector<LightRows> light_rows;
 };
 
 /// Threads that grow one tree at a time together. The trees of a round are independent, so several
 /// builders can grow them side by side, with no waiting for one another.
 class TreeBuilder {
  public:
-  /// A sole builder uses the booster's workers, and any other has its own.
-  [[gnu::cold]] TreeBuilder(const Dataset& data, const TrainOptions& options,
-                            std::size_t histograms, Workers& all, std::size_t threads)
-      : data_(&data),
-        options_(options.tree),
-        is_fast_(options.fast),
-        trends_(trends_of(options.constraints, contents_of(data).binning->schema)),
+  /// A sole builder uses `all` the workers, and any other has its own.
+  [[gnu::cold]] TreeBuilder(const RoundTables& tables, std::size_t histograms, Workers& all,
+                            std::size_t threads)
+      : tables_(tables),
+        data_(tables.data),
         own_(threads == all.count() ? nullptr
                                     : std::make_unique<Workers>(Execution{
                                           .threads = static_cast<int>(threads), .isa = all.isa()})),
-        workers_(own_ ? own_.get() : &all),
-        sampler_(options.sampling, contents_of(data).row_data),
-        grower_(data, options.tree, histograms, *workers_, constraints_on_splits(options),
-                {options.sampling.features_per_tree, options.sampling.features_per_node,
-                 options.sampling.seed}),
-        router_(*workers_) {}
+        workers_(own_ ? *own_ : all),
+        sampler_(tables.settings.sampling.seed, data_.row_data),
+        grower_(data_, tables.settings, histograms, workers_),
+        router_(workers_) {}
 
-  /// Draws the tree's rows, and returns the grower, whose searches the caller runs.
-  Grower& start(const TreeTask& task) {
-    const RowData& row_data = contents_of(*data_).row_data;
+  /// Draws the tree's rows, and returns the grower, whose jobs the caller runs.
+  Grower& start(const TreePlan& plan) {
+    Magnitudes bound = choose_gradients(plan);
     Partition& partition = grower_.partition();
-    RowGradient* gradients = task.gradients.data();
-    const std::optional<RowDraw> draw =
-        sampler_.plan(task.gradients, task.total, task.row_share, task.index);
+    std::size_t rows = data_.total_rows();
+    const std::optional<RowDraw> draw = sampler_.draw_for(searched_, bound, plan);
     is_sampled_ = draw.has_value();
-    const RowWorth worth = within_dispersion(task.row_worth, task.gradients, row_data, *workers_);
-    std::size_t rows = row_data.place.total;
-    Magnitudes bound = task.total;
+    is_reweighted_ = draw && !plan.draws_evenly;
     if (draw) {
-      rows = row_data.shards.sum(partition.reset([&](Range block, Row* out) {
-        return draw_and_reweight(workers_->isa(), *draw, gradients, block, out);
+      if (factors_.size() == 0) factors_ = Buffer<float>(data_.rows());
+      rows = data_.shards().sum(partition.reset([&](Range block, Row* out) {
+        return draw_and_reweight(workers_.isa(), *draw, searched_.data(), block, out,
+                                 factors_.data());
       }));
-      bound = Sampler::bound_after(*draw, task.total, rows);
+      bound = Sampler::bound_after(*draw, bound, rows);
     } else {
       partition.reset_to_all_rows();
     }
-    grower_.start(for_histograms(task, FixedPoint(bound, rows)), bound, rows, task.learning_rate,
-                  task.index, worth, task.features);
+    grower_.start(plan, for_histograms(plan, FixedPoint(bound, rows)), bound, rows);
     return grower_;
   }
 
-  /// Settles the grown tree's values, and adds them to the task's scores.
-  Tree finish(const TreeTask& task) {
-    Tree& tree = grower_.tree();
-    if (!task.outputs.empty()) return finish_vector_leaves(tree, task.outputs);
-    grower_.refine_leaves(task.gradients.data(), *workers_);
-    fit_leaves(tree, task);
-    if (is_sampled_) {
-      router_.add_leaf_values(*data_, tree, task.scores);
+  /// Settles the grown tree's values, adds them to the scores, and makes it number `place`.
+  void finish(const TreePlan& plan, GrownTrees& grown, std::size_t place) {
+    Tree& shape = grower_.tree();
+    Tree& tree = grown.trees[place];
+    grown.light_rows[place] = light_rows_;
+    if (plan.mix.empty()) grower_.refine_leaves(searched_.data(), workers_);
+    weigh(shape);
+    send_missing_to_heavier_sides(shape, data_.bins, grower_.saw_missing(), leaf_weights_);
+    if (plan.mix.empty()) fit_leaves(shape, plan, plan.outputs.begin);
+    tree = plan.mix.empty() ? shape : with_vector_leaves(shape, plan);
+    double* scores = tables_.scores.of_output(plan.outputs.begin);
+    if (is_sampled_ || !plan.mix.empty()) {
+      router_.add_leaf_values(data_, tree, scores, tables_.scores.stride());
     } else {
-      grower_.partition().add_leaf_values(tree, task.scores);
+      grower_.partition().add_leaf_values(tree, scores);
     }
-    return tree;
   }
 
  private:
-  /// The sign of a mix of outputs means nothing, so vector leaves are made monotone afterwards.
-  static Constraints constraints_on_splits(const TrainOptions& options) {
-    if (!options.tree.vector_leaves) return options.constraints;
-    return {.interactions = options.constraints.interactions};
+  /// Points `searched_` at one output's gradients, or at the mix of several. Returns their bound.
+  Magnitudes choose_gradients(const TreePlan& plan) {
+    GradientTable& all = tables_.gradients;
+    if (plan.mix.empty()) {
+      searched_ = all.of_output(plan.outputs.begin);
+      return all.total(plan.outputs.begin);
+    }
+    if (mixed_.size() == 0) mixed_ = Buffer<RowGradient>(output_stride(data_.rows()));
+    searched_ = mixed_.span().first(data_.rows());
+    workers_.run_blocks(data_.rows(), 2048, [&](Range block, std::size_t) {
+      const std::size_t rows = round_up(block.size(), 8);
+      std::fill_n(&mixed_[block.begin], rows, RowGradient{});
+      for (std::size_t k = plan.outputs.begin; const MixFactors& factors : plan.mix)
+        add_to_mix(workers_.isa(), &all.of_output(k++)[block.begin], rows, factors,
+                   &mixed_[block.begin]);
+    });
+    return all.bound_of_mix(plan);
   }
 
-  const RowGradient* for_histograms(const TreeTask& task, const FixedPoint& scale) {
-    const RowData& row_data = contents_of(*data_).row_data;
-    const std::span<const RowGradient> rows = task.gradients;
-    *task.light_rows = find_light_rows(rows, scale, task.negligible, row_data,
-                                       {0, Purpose::threshold_sample, task.index}, *workers_);
-    if (task.light_rows->count == 0) return rows.data();
-    if (dithered_.size() == 0) dithered_ = Buffer<RowGradient>(output_stride(rows.size()));
-    workers_->run_blocks(rows.size(), 1 << 14, [&](Range block, std::size_t) {
-      dither(rows.subspan(block.begin, block.size()), row_data.place.first + block.begin, scale,
-             {0, Purpose::dither, task.index}, dithered_.data() + block.begin);
+  const RowGradient* for_histograms(const TreePlan& plan, const FixedPoint& scale) {
+    const RowData& row_data = data_.row_data;
+    light_rows_ = find_light_rows(searched_, scale, plan.negligible_hessian, row_data,
+                                  {0, Purpose::threshold_sample, plan.index}, workers_);
+    if (light_rows_.count == 0) return searched_.data();
+    if (dithered_.size() == 0) dithered_ = Buffer<RowGradient>(output_stride(data_.rows()));
+    workers_.run_blocks(data_.rows(), 1 << 14, [&](Range block, std::size_t) {
+      dither(searched_.subspan(block.begin, block.size()), row_data.place.first + block.begin,
+             scale, {0, Purpose::dither, plan.index}, dithered_.data() + block.begin);
     });
     return dithered_.data();
   }
 
+  void weigh(const Tree& tree) {
+    const TrainingLoss& objective = tables_.objective;
+    if (objective.has_weights() || is_reweighted_) {
+      leaf_weights_ = weigh_leaves(tree.leaves.size(), grower_.partition(), objective.targets(),
+                                   is_reweighted_ ? factors_.data() : nullptr,
+                                   objective.total_weight(), workers_);
+      return;
+    }
+    leaf_weights_.resize(tree.leaves.size());
+    for (std::size_t i = 0; i < tree.leaves.size(); ++i) leaf_weights_[i] = tree.leaves[i].rows;
+  }
+
   const Partition& with_all_rows(const Tree& tree) {
-    if (std::exchange(is_sampled_, false)) grower_.partition().follow(*data_, tree);
+    if (std::exchange(is_sampled_, false)) grower_.partition().follow(data_, tree);
     return grower_.partition();
   }
 
-  /// What the loss asks of one output's values.
-  void fit_leaves(Tree& tree, const TreeTask& task) {
-    if (task.loss == nullptr) return;
-    const ErasedLoss& loss = *task.loss;
+  /// Gives one output's leaves what the loss asks beyond a Newton step.
+  void fit_leaves(Tree& tree, const TreePlan& plan, std::size_t output) {
+    if (!plan.follows_loss) return;
+    const ErasedLoss& loss = tables_.objective.loss();
     const auto residuals = [&] {
-      return Residuals{with_all_rows(tree), task.targets, task.scores};
+      return Residuals{with_all_rows(tree), loss.targets_of(output, tables_.objective.targets()),
+                       tables_.scores.of_output(output)};
     };
     if (loss.refits_leaves()) {
-      const double level = loss.leaf_quantiles[task.output];
-      refit_to_quantile(tree, residuals(), level, task.learning_rate, *workers_);
-      restore_trends(tree, trends_);
+      const double level = loss.leaf_quantiles[output];
+      refit_to_quantile(tree, residuals(), level, plan.learning_rate, workers_);
+      restore_trends(tree, tables_.settings.trends);
     } else if (const std::optional<double> delta = loss.linear_beyond) {
-      if (reach_for_medians(tree, residuals(), *delta, are_mostly_beyond(*delta, task.total),
-                            task.learning_rate, options_.max_step, *workers_)) {
-        restore_trends(tree, trends_);
+      const bool all = are_mostly_beyond(*delta, tables_.gradients.total(output));
+      if (step_towards_medians(tree, residuals(), *delta, all, plan.learning_rate,
+                               plan.tree.solver.max_step, workers_)) {
+        restore_trends(tree, tables_.settings.trends);
       }
     }
     if (loss.max_move) cap_values(tree, *loss.max_move);
   }
 
   /// `shape` is overwritten with each output's tree in turn.
-  Tree finish_vector_leaves(Tree& shape, std::span<const TreeTask> outputs) {
-    const RowData& row_data = contents_of(*data_).row_data;
-    const Partition& partition = with_all_rows(shape);
+  Tree with_vector_leaves(Tree& shape, const TreePlan& plan) {
     const std::vector<std::size_t> leaves = all_leaves(shape);
-    std::vector<Gradients> gradients;
-    for (const TreeTask& output : outputs) {
-      gradients.push_back({output.gradients.data(), {output.total, row_data.place.total}});
+    std::vector<Gradients> gradients(plan.outputs.size());
+    for (std::size_t k = plan.outputs.begin; Gradients & own : gradients) {
+      own = {tables_.gradients.of_output(k).data(),
+             {tables_.gradients.total(k), data_.total_rows()}};
+      ++k;
     }
     const std::vector<Sums> sums =
-        sum_leaves(leaves, partition, gradients, row_data.shards, *workers_);
-    const SplitFinder finder(options_);
-    Tree tree = empty_vector_tree(shape, outputs.size());
-    for (std::size_t k = 0; k < outputs.size(); ++k) {
-      solve_for_output(shape, std::span(sums).subspan(k * leaves.size(), leaves.size()), options_,
-                       finder, outputs[k].learning_rate);
-      if (is_fast_) shrink_weak_leaves(shape, outputs[0].index, outputs[k].learning_rate);
-      restore_trends(shape, trends_);
-      fit_leaves(shape, outputs[k]);
-      add_output(tree, shape, k);
+        sum_leaves(leaves, with_all_rows(shape), gradients, data_.shards(), workers_);
+    Tree tree = empty_vector_tree(shape, gradients.size());
+    for (std::size_t i = 0; i < gradients.size(); ++i) {
+      solve_for_output(shape, std::span(sums).subspan(i * leaves.size(), leaves.size()), plan.tree,
+                       plan.learning_rate);
+      if (plan.shrinks_weak_leaves) shrink_weak_leaves(shape);
+      restore_trends(shape, tables_.settings.trends);
+      fit_leaves(shape, plan, plan.outputs.begin + i);
+      add_output(tree, shape, i);
     }
     // The penalty can outweigh what a split along one direction gains in all.
     for (Node& node : tree.nodes) node.gain = std::max(node.gain, 0.0);
-    partition.add_leaf_values(tree, outputs[0].scores, output_stride(data_->rows()));
     return tree;
   }
 
-  const Dataset* data_;
-  TreeOptions options_;
-  bool is_fast_;
-  std::vector<Trend> trends_;
+  RoundTables tables_;
+  const BinnedRows& data_;
   std::unique_ptr<Workers> own_;
-  Workers* workers_;
+  Workers& workers_;
   Sampler sampler_;
   Grower grower_;
   Router router_;
+
+  std::span<RowGradient> searched_;
+  Buffer<RowGradient> mixed_;
   Buffer<RowGradient> dithered_;
+  Buffer<float> factors_;  // by row, for those that were drawn by gradient
+  std::vector<std::uint64_t> leaf_weights_;
+  LightRows light_rows_;
   bool is_sampled_ = false;
+  bool is_reweighted_ = false;
 };
 
 }  // namespace spinney::detail

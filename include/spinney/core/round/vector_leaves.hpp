@@ -1,11 +1,7 @@
 #pragma once
 
-// One tree for all K outputs.
-//
-// A split's gain is a sum over the outputs, which would cost K histograms. For a random direction v
-// with uncorrelated parts, the mean of (v . G)^2 is proportional to the sum of G_k^2. So the splits
-// are searched on one column, the loss's derivatives along v (Iosipoi and Vakhrushev 2022), and
-// each round draws a new v. Each leaf is then solved on every output, from all its rows.
+// One tree for several outputs. Its splits are searched on one mix of their gradients, and each
+// leaf is then solved for every output, from all its rows.
 
 #include <algorithm>
 #include <cmath>
@@ -14,34 +10,21 @@
 #include <span>
 #include <vector>
 
-#include "spinney/base/math/random.hpp"
 #include "spinney/core/grow/split_finder.hpp"
 #include "spinney/model/tree_values.hpp"
 
 namespace spinney::detail {
 
-/// Of length 1, so that a row's h along it is about that of one output, as the options suppose.
-inline std::vector<double> random_direction(std::size_t outputs, const RandomStream& random) {
-  std::vector<double> direction(outputs);
-  double squares = 0;
-  for (std::size_t k = 0; k < outputs; ++k) {
-    direction[k] = static_cast<double>(random[k] >> 40) + 0.5 - 0x1p23;
-    squares += math::product(direction[k], direction[k]);
-  }
-  for (double& part : direction) part = math::quotient(part, std::sqrt(squares));
-  return direction;
-}
-
 /// Gives a tree's nodes and leaves one output's values, hessians and gains, from its leaves' sums.
 inline void solve_for_output(Tree& tree, std::span<const Sums> of_leaves,
-                             const TreeOptions& options, const SplitFinder& finder,
-                             double learning_rate) {
+                             const TreeSettings& settings, double learning_rate) {
+  const BasicSplitFinder finder(settings);
   std::vector<Sums> sums(tree.nodes.size());
   sums.insert(sums.end(), of_leaves.begin(), of_leaves.end());
   const auto at = [&](std::int32_t child) { return sums[slot_of(tree, child)]; };
   // No split has seen to it that this output has the least hessian.
   const auto floored = [&](Sums own) {
-    own.hessian = std::max<double>(own.hessian, options.min_hessian);
+    own.hessian = std::max(own.hessian, settings.min_hessian);
     return own;
   };
   for (std::size_t n = tree.nodes.size(); n-- > 0;) {
@@ -52,7 +35,7 @@ inline void solve_for_output(Tree& tree, std::span<const Sums> of_leaves,
   std::vector<double> steps(sums.size());
   const auto solve = [&](std::int32_t child, double parent_step) {
     const Sums own = at(child);
-    const double step = finder.step(floored(own), options.l2, {.parent = parent_step});
+    const double step = finder.step(floored(own), settings.solver.l2, {.parent = parent_step});
     steps[slot_of(tree, child)] = step;
     Leaf& leaf =
         is_leaf(child) ? tree.leaves[leaf_index(child)] : tree.nodes[to_size(child)].unsplit;
@@ -63,6 +46,23 @@ inline void solve_for_output(Tree& tree, std::span<const Sums> of_leaves,
   for (std::size_t n = 0; n < tree.nodes.size(); ++n) {
     solve(tree.nodes[n].left, steps[n]);
     solve(tree.nodes[n].right, steps[n]);
+  }
+}
+
+/// A shared tree's splits serve a few outputs, yet every leaf moves them all, mostly by noise late
+/// in a run. So each of one output's leaves keeps z / (z + mean z / 2) of its value, where z is the
+/// fall in loss that it promises.
+inline void shrink_weak_leaves(Tree& tree) {
+  const auto promise = [](const Leaf& leaf) {
+    return math::product(math::product(leaf.value, leaf.value), leaf.hessian);
+  };
+  double total = 0;
+  for (const Leaf& leaf : tree.leaves) total = math::sum(total, promise(leaf));
+  const double half_mean = math::quotient(total, static_cast<double>(2 * tree.leaves.size()));
+  if (!(half_mean > 0)) return;
+  for (Leaf& leaf : tree.leaves) {
+    const double z = promise(leaf);
+    leaf.value = math::product(leaf.value, math::quotient(z, z + half_mean)) + 0.0;
   }
 }
 

@@ -12,6 +12,8 @@
 #include "spinney/core/grow/histogram.hpp"
 #include "spinney/core/grow/partition.hpp"
 #include "spinney/explain/impurity/cut_finder.hpp"
+#include "spinney/fit/data/contents.hpp"
+#include "spinney/fit/data/dataset.hpp"
 #include "spinney/loss/softmax.hpp"
 
 namespace spinney::detail {
@@ -71,7 +73,7 @@ class ClassSearch {
 
   /// The sums that `split` would give its two sides.
   std::array<ClassSums, 2> sides_of(std::size_t leaf, const Tree& tree, const Node& node) {
-    binned_node_.ask(*data_, tree, node);
+    binned_node_.ask(contents_of(*data_), tree, node);
     const ClassSums nothing{0, std::vector<double>(classes_)};
     std::array sides{nothing, nothing};
     for (std::size_t block = 0; block < partition_.blocks(); ++block) {
@@ -85,10 +87,14 @@ class ClassSearch {
     return sides;
   }
 
-  /// Divides a leaf's rows by a node, as `Partition::split` does.
+  /// The left side stays `leaf`, and the right side becomes the next new leaf.
   void split(std::size_t leaf, const Tree& tree, const Node& node) {
-    binned_node_.ask(*data_, tree, node);
-    partition_.split(leaf, node.unsplit.rows, binned_node_);
+    binned_node_.ask(contents_of(*data_), tree, node);
+    const Partition::Division division{leaf, leaf, leaves_++};
+    partition_.make_room(leaves_);
+    workers_.run(partition_.blocks(), [&](std::size_t block, std::size_t worker) {
+      partition_.divide(division, block, binned_node_, worker);
+    });
   }
 
   /// Each feature's best split of the leaf; its gain is 0 where there is none.
@@ -156,6 +162,7 @@ class ClassSearch {
   std::size_t classes_;
   Workers workers_;
   Partition partition_;
+  std::size_t leaves_ = 1;
   BinnedNode binned_node_;
   BinnedNode::Scratch scratch_;
   Buffer<Row> copied_;

@@ -60,7 +60,7 @@ class CutFinder {
         best_.missing_left = missing_left;
       }
     }
-    return std::move(best_);
+    return std::move(*this).take();
   }
 
   /// Every subset of a few categories. Of more, the runs at either end when they are ordered by
@@ -73,10 +73,15 @@ class CutFinder {
       for (std::size_t k = 0; k < total_.weights.size(); ++k) try_runs(k);
     }
     std::ranges::sort(best_.left_bins);
-    return std::move(best_);
+    return std::move(*this).take();
   }
 
  private:
+  Split take() && {
+    best_.has_missing = bins_.back().rows > 0;
+    return std::move(best_);
+  }
+
   bool is_won_by(const ClassSums& left) {
     right_ = total_;
     right_.add(left, -1);

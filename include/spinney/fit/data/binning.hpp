@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "spinney/core/bins/choose_bins.hpp"
+#include "spinney/core/bins/column_sample.hpp"
 #include "spinney/fit/data/dataset_schema.hpp"
 #include "spinney/model/lower.hpp"
 
@@ -18,15 +18,9 @@ struct DerivedInputs {
 };
 
 /// How a table is read: what a training set shares with its validation sets and subsets.
-struct Binning {
-  /// Of the binned columns, derived ones included.
-  Schema schema;
-  BinLimits limits;
-  /// The value of an entry that sparse input leaves out.
-  double absent = 0;
+struct Binning : BinRules {
   std::optional<Model> start;
   std::shared_ptr<Cluster> cluster;
-  std::vector<FeatureBins> bins = {};
   std::optional<DerivedInputs> derived = {};
 
   [[nodiscard]] const Schema& inputs() const { return derived ? derived->inputs : schema; }
@@ -39,16 +33,6 @@ struct Binning {
   if (binning.derived) forest.derived = binning.derived->columns;
 }
 
-/// `expected` is the number that earlier rows had.
-inline void check_feature_count(std::size_t columns, std::size_t expected) {
-  constexpr auto code = ErrorCode::invalid_data;
-  if (columns != expected) {
-    fail(code, "the dataset has ", expected, " features, but the new rows have ", columns);
-  }
-  if (columns == 0) fail(code, "the data has no features");
-  if (columns > max_features) fail(code, columns, " features are over the limit of ", max_features);
-}
-
 inline double absent_value(const DatasetOptions& options) {
   if (options.start_from) return options.start_from->forest().absent_value();
   return options.absent_is_missing ? math::nan : 0;
@@ -58,18 +42,16 @@ inline BinLimits bin_limits(const DatasetOptions& options) {
   check_option(options.max_bins >= 2 && options.max_bins <= int{most_bins}, "max_bins",
                "from 2 to 65535", options.max_bins.value());
   check_option(options.min_rows_per_bin >= 1, "min_rows_per_bin", "at least 1",
-               options.min_rows_per_bin);
+               options.min_rows_per_bin.value());
   return {static_cast<std::size_t>(options.max_bins),
-          static_cast<std::size_t>(options.min_rows_per_bin)};
+          static_cast<std::size_t>(options.min_rows_per_bin), !options.max_bins.is_given()};
 }
 
 /// All but the bins, which need the values.
 [[gnu::cold]] inline Binning plan_binning(const DatasetOptions& options, std::size_t columns,
                                           std::shared_ptr<Cluster> cluster) {
   check_feature_count(columns, columns);
-  Binning binning{schema_from(options, columns),
-                  bin_limits(options),
-                  absent_value(options),
+  Binning binning{{schema_from(options, columns), bin_limits(options), absent_value(options)},
                   {},
                   std::move(cluster)};
   if (!options.start_from) return binning;

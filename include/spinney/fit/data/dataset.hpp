@@ -64,7 +64,7 @@ class Dataset {
   Dataset(const Table& X, Numbers y, DatasetOptions options = {}, const Execution& execution = {}) {
     Shards(execution.cluster.get()).together([&] {
       const Schema schema = detail::adopt_columns(X, options, execution);
-      *this = Dataset(X.matrix(schema), std::move(y), options, execution);
+      *this = Dataset(X.matrix(schema, execution), std::move(y), options, execution);
     });
   }
 
@@ -89,7 +89,7 @@ class Dataset {
   [[nodiscard]] Dataset with_rows(const Table& X, Numbers y, RowOptions options = {},
                                   const Execution& execution = {}) const {
     Eigen::MatrixXd matrix;
-    targets().shards.together([&] { matrix = X.matrix(schema()); });
+    targets().shards.together([&] { matrix = X.matrix(schema(), execution); });
     return with_rows(matrix, std::move(y), std::move(options), execution);
   }
 

@@ -44,7 +44,7 @@ Dataset Dataset::on_these_bins(const Source& X, Numbers y, RowOptions options,
   Dataset other;
   shards.together([&] {
     detail::DatasetBuilder builder(count, std::move(y), std::move(options), shards, execution);
-    builder.use_bins(contents_->binning);
+    builder.use_bins_of(*contents_);
     other.hold(std::move(builder).read(X));
   });
   return other;
@@ -62,8 +62,9 @@ SPINNEY_INLINE Dataset Dataset::subset(std::span<const std::size_t> input_rows,
   row_data.shards.together([&] {
     const std::vector<detail::Row> chosen = row_data.kept.find(input_rows);
     detail::Workers workers(execution);
-    part.hold({contents_->binning, row_data.subset(chosen),
-               detail::copy_rows(contents_->store, chosen, workers)});
+    part.hold({{contents_->bins, row_data.subset(chosen),
+                detail::copy_rows(contents_->store, chosen, workers)},
+               contents_->binning});
   });
   return part;
 }
@@ -75,14 +76,12 @@ SPINNEY_INLINE std::size_t Dataset::input_row(std::size_t row) const {
 }
 
 SPINNEY_INLINE const Schema& Dataset::schema() const { return contents_->binning->inputs(); }
-SPINNEY_INLINE std::span<const FeatureBins> Dataset::bins() const {
-  return contents_->binning->bins;
-}
+SPINNEY_INLINE std::span<const FeatureBins> Dataset::bins() const { return contents_->bins; }
 SPINNEY_INLINE Targets Dataset::targets() const { return contents_->row_data.targets(); }
 
 SPINNEY_INLINE Schema detail::adopt_columns(const Columns& X, DatasetOptions& options,
                                             const Execution& execution) {
-  Schema found = detail::schema_of_columns(X, options, Shards(execution.cluster.get()));
+  Schema found = detail::schema_of_columns(X, options, execution);
   describe_features(found, options);
   return found;
 }
@@ -109,5 +108,14 @@ SPINNEY_INLINE Dataset detail::dataset_of(const MatrixView& X, Numbers y,
 SPINNEY_INLINE void Dataset::hold(detail::DatasetContents&& contents) {
   contents_ = std::make_shared<const detail::DatasetContents>(std::move(contents));
 }
+
+#ifdef SPINNEY_OUT_OF_LINE
+template void Dataset::bin(const MatrixView&, Numbers, const DatasetOptions&, const Execution&);
+template void Dataset::bin(const Batches&, Numbers, const DatasetOptions&, const Execution&);
+template Dataset Dataset::on_these_bins(const MatrixView&, Numbers, RowOptions,
+                                        const Execution&) const;
+template Dataset Dataset::on_these_bins(const Batches&, Numbers, RowOptions,
+                                        const Execution&) const;
+#endif
 
 }  // namespace spinney

@@ -6,10 +6,13 @@
 #include <memory>
 #include <utility>
 
+#include <functional>
+#include "spinney/base/math/digest.hpp"
 #include "spinney/core/bins/column_sample.hpp"
 #include "spinney/fit/data/batches.hpp"
 #include "spinney/fit/data/contents.hpp"
 #include "spinney/fit/data/table_reader.hpp"
+#include "spinney/io/native.hpp"
 
 namespace spinney::detail {
 
@@ -20,7 +23,11 @@ class DatasetBuilder {
                                const Shards& shards, const Execution& execution)
       : execution_(execution),
         workers_(execution),
-        contents_{{}, {rows, std::move(y), std::move(options), shards}, {}} {}
+        contents_{{{},
+                   {rows, std::move(y), std::move(options.weights), std::move(options.offsets),
+                    options.group_sizes, shards},
+                   {}},
+                  {}} {}
 
   [[gnu::cold]] void choose_bins(const MatrixView& X, const DatasetOptions& options) {
     if (row_data().shards.are_several()) {
@@ -28,10 +35,12 @@ class DatasetBuilder {
       if (X.rows() > 0) sample.add(X, 0);
       return choose_from(std::move(sample), options);
     }
-    Binning binning = plan_binning(options, X.columns(), execution_.cluster);
-    binning.bins = sample_bins(X, bin_sample(row_data(), binning.limits, workers_), binning.schema,
-                               binning.limits, binning.absent, workers_);
-    use_bins(std::make_shared<const Binning>(std::move(binning)));
+    const Binning& binning = plan(options, X.columns());
+    const std::vector<Row> rows = bin_sample(row_data(), binning.limits, workers_);
+    contents_.bins = sample_bins(X, rows, binning, workers_);
+    std::vector<std::uint8_t> has_missing;
+    if (rows.size() < contents_.rows()) mark_missing(X, binning.absent, has_missing, workers_);
+    add_missing_bins(has_missing);
   }
 
   [[gnu::cold]] void choose_bins(const Batches& X, const DatasetOptions& options) {
@@ -40,18 +49,22 @@ class DatasetBuilder {
     choose_from(std::move(sample), options);
   }
 
-  void use_bins(std::shared_ptr<const Binning> binning) { contents_.binning = std::move(binning); }
+  /// These rows may have missing values where those of `other` had none.
+  void use_bins_of(const DatasetContents& other) {
+    contents_.binning = other.binning;
+    contents_.bins = other.bins;
+    for (FeatureBins& bins : contents_.bins) bins.has_missing |= bins.size() > 1;
+  }
 
   DatasetContents read(const MatrixView& X) && {
-    TableReader reader(*contents_.binning, contents_.row_data, X.sparse() != nullptr, execution_,
-                       workers_);
+    TableReader reader(contents_, X.sparse() != nullptr, execution_, workers_);
     if (X.rows() > 0) reader.add(X, 0);
     contents_.store = std::move(reader).finish();
     return std::move(contents_);
   }
 
   DatasetContents read(const Batches& X) && {
-    TableReader reader(*contents_.binning, contents_.row_data, true, execution_, workers_);
+    TableReader reader(contents_, true, execution_, workers_);
     drain(X, nullptr, &reader);
     contents_.store = std::move(reader).finish();
     return std::move(contents_);
@@ -70,21 +83,40 @@ class DatasetBuilder {
   }
 
   ColumnSample start_sample(const DatasetOptions& options) {
-    return {bin_sample(row_data(), bin_limits(options), workers_), absent_value(options)};
+    return {bin_sample(row_data(), bin_limits(options), workers_), absent_value(options), workers_};
   }
 
   [[gnu::cold]] void choose_from(ColumnSample sample, const DatasetOptions& options) {
     const Shards& shards = row_data().shards;
     const std::size_t columns = row_data().agree_on(sample.columns(), "features");
+    const Binning& binning = plan(options, columns);
+    std::vector<std::uint8_t> has_missing = sample.has_missing();
+    has_missing.resize(columns);
+    const std::size_t rows = sample.rows();
+    const bool is_whole = shards.sum(rows) == contents_.total_rows();
+    contents_.bins =
+        shards.are_several()
+            ? shards.peers().choose_bins(std::move(sample), binning, workers_)
+            : bins_from_sample(std::move(sample).take_values(columns), rows, binning, workers_);
+    if (!is_whole) add_missing_bins(shards.best_of_each(std::move(has_missing), std::greater<>{}));
+  }
+
+  [[gnu::cold]] const Binning& plan(const DatasetOptions& options, std::size_t columns) {
     Binning binning = plan_binning(options, columns, execution_.cluster);
-    if (shards.are_several()) {
-      binning.bins = shards.peers().choose_bins(std::move(sample), binning, workers_);
-    } else {
-      const std::size_t rows = sample.rows();
-      binning.bins =
-          bins_from_sample(std::move(sample).take_values(columns), rows, binning, workers_);
+    const Shards& shards = row_data().shards;
+    if (binning.start && shards.are_several()) {
+      shards.require_same(Digest().add(native::write(binning.start->forest())).value,
+                          "the model in start_from");
     }
-    use_bins(std::make_shared<const Binning>(std::move(binning)));
+    contents_.binning = std::make_shared<const Binning>(std::move(binning));
+    return *contents_.binning;
+  }
+
+  void add_missing_bins(std::span<const std::uint8_t> has_missing) {
+    for (std::size_t j = 0; j < has_missing.size(); ++j) {
+      FeatureBins& bins = contents_.bins[j];
+      bins.has_missing |= has_missing[j] != 0 && bins.size() > 1;
+    }
   }
 
   const Execution& execution_;

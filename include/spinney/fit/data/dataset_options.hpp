@@ -22,9 +22,10 @@ struct DatasetOptions {
   Numbers offsets = {};
   /// For ranking: the number of rows in each group, in order.
   Numbers group_sizes = {};
-  /// For each feature, the bin for missing values included. From 2 to 65535.
+  /// For each feature, the bin for missing values included. From 2 to 65535. Unless it is given,
+  /// every category with rows enough to be learned gets a bin, however many there are.
   Defaulted<int> max_bins = Defaulted<int>::standard(255);
-  int min_rows_per_bin = 3;
+  Defaulted<int> min_rows_per_bin = Defaulted<int>::standard(3);
   std::vector<std::string> feature_names = {};
   /// The label of each code, by column. These columns are categorical too.
   std::map<int, std::vector<std::string>> categories = {};

@@ -7,8 +7,7 @@
 
 #include "spinney/core/bins/encode.hpp"
 #include "spinney/core/bins/plan_layout.hpp"
-#include "spinney/core/bins/row_data.hpp"
-#include "spinney/fit/data/binning.hpp"
+#include "spinney/fit/data/contents.hpp"
 
 namespace spinney::detail {
 
@@ -17,15 +16,16 @@ namespace spinney::detail {
 class TableReader {
  public:
   /// All the arguments must outlive it.
-  [[gnu::cold]] TableReader(const Binning& binning, RowData& row_data, bool may_be_sparse,
+  [[gnu::cold]] TableReader(DatasetContents& contents, bool may_be_sparse,
                             const Execution& execution, Workers& workers)
-      : binning_(binning),
-        row_data_(row_data),
+      : binning_(*contents.binning),
+        bins_(contents.bins),
+        row_data_(contents.row_data),
         execution_(execution),
-        encoder_(binning.schema, binning.bins, row_data.kept, binning.absent,
+        encoder_(binning_.schema, bins_, row_data_.kept, binning_.absent,
                  plan_layout(may_be_sparse), workers) {
-    if (binning.start && binning.start->rounds() > 0) {
-      row_data.earlier_scores.resize(row_data.kept.size() * binning.start->forest().outputs());
+    if (binning_.start && binning_.start->rounds() > 0) {
+      row_data_.earlier_scores.resize(row_data_.kept.size() * binning_.start->forest().outputs());
     }
   }
 
@@ -54,7 +54,7 @@ class TableReader {
   void add_with_derived(const MatrixView& X, std::size_t first,
                         std::span<const DerivedColumn> derived) {
     constexpr std::size_t block_rows = 8192;
-    const std::size_t columns = binning_.bins.size();
+    const std::size_t columns = bins_.size();
     std::vector<double> table(columns * std::min(block_rows, X.rows()));
     for (std::size_t block = 0; block < ceil_div(X.rows(), block_rows); ++block) {
       const Range rows = nth_block(block, block_rows, X.rows());
@@ -69,11 +69,11 @@ class TableReader {
   [[nodiscard]] Layout plan_layout(bool may_be_sparse) const {
     std::optional<double> absent;
     if (may_be_sparse || row_data_.shards.are_several()) absent = binning_.absent;
-    return LayoutPlanner(binning_.bins, row_data_.place.total / row_data_.shards.count(), absent)
-        .take();
+    return LayoutPlanner(bins_, row_data_.place.total / row_data_.shards.count(), absent).take();
   }
 
   const Binning& binning_;
+  std::span<const FeatureBins> bins_;
   RowData& row_data_;
   const Execution& execution_;
   Encoder encoder_;

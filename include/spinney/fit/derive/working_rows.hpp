@@ -9,9 +9,9 @@
 #include <vector>
 
 #include "spinney/base/math/linear_algebra.hpp"
-#include "spinney/core/round/objective.hpp"
-#include "spinney/core/round/scores.hpp"
 #include "spinney/fit/derive/levels.hpp"
+#include "spinney/fit/objective.hpp"
+#include "spinney/fit/scores.hpp"
 #include "spinney/loss/squared_error.hpp"
 
 namespace spinney::detail {

@@ -1,9 +1,9 @@
 #pragma once
 
-// What a row is worth in hessian, for the options that are stated in rows or in hessians.
+// How much hessian a row stands for, for the options that are stated in rows or in hessians.
 //
 // The default penalties suppose that a row weighs about 1, and that a count is at least 1. Where a
-// typical row is worth far less, they are scaled to it, so that units do not decide what is
+// typical row has far less, they are scaled to it, so that units do not decide what is
 // learned.
 //
 // Under a log link, leaves of rows whose mean is near 0 overfit, so a limit of n rows also asks for
@@ -19,8 +19,8 @@
 #include <vector>
 
 #include "spinney/core/grow/fixed_point.hpp"
-#include "spinney/core/grow/split_finder.hpp"
-#include "spinney/core/round/objective.hpp"
+#include "spinney/core/round/training_loss.hpp"
+#include "spinney/policy/tree_options.hpp"
 
 namespace spinney::detail {
 
@@ -38,12 +38,20 @@ inline double fitted_hessian(const ErasedLoss& loss, std::span<const double> lab
   return least;
 }
 
-inline RowWorth row_worth_of(const Objective& objective, const TreeOptions& options) {
+struct RowHessian {
+  /// That of a typical row, to which the default penalties are scaled.
+  double unit = 1;
+  /// Where rows count by their hessians, no more than this is asked of each.
+  double most = math::infinity;
+};
+
+[[gnu::cold]] inline RowHessian row_hessian_of(const TrainingLoss& objective,
+                                               const TreeOptions& options) {
   const ErasedLoss& loss = objective.loss();
   const Targets targets = objective.targets();
-  const auto rows = static_cast<double>(contents_of(objective.data()).row_data.place.total);
-  const double weight = math::quotient(targets.total_weight(), rows);
-  RowWorth worth{weight};
+  const auto rows = static_cast<double>(objective.rows().total_rows());
+  const double weight = math::quotient(objective.total_weight(), rows);
+  RowHessian row{weight};
   if (loss.link == Link::exp && loss.min_rows_by_hessian && loss.targets == loss.outputs &&
       !loss.takes_span()) {
     std::vector<double> typical(targets.columns, 1);
@@ -60,35 +68,22 @@ inline RowWorth row_worth_of(const Objective& objective, const TreeOptions& opti
       const double label = own.quantile(zeros + math::product(std::min(0.1, zeros), positive));
       if (label > 0) low[k] = label;
     }
-    worth.unit = math::product(weight, fitted_hessian(loss, typical));
+    row.unit = math::product(weight, fitted_hessian(loss, typical));
     if (!options.min_rows_by_hessian) {
-      worth.most = has_zeros ? math::product(weight, fitted_hessian(loss, low)) : 0;
+      row.most = has_zeros ? math::product(weight, fitted_hessian(loss, low)) : 0;
     }
   }
-  if (!(worth.unit < 0.25)) worth.unit = 1;
-  return worth;
+  if (!(row.unit < 0.25)) row.unit = 1;
+  return row;
 }
 
-/// Settles the options that the caller has left at their defaults.
-inline TreeOptions fit_defaults(TreeOptions options, const ErasedLoss& loss, double row_unit) {
-  const auto scale = [](Defaulted<double>& option, double factor) {
-    option = option.given_or(math::product(option, factor));
-  };
-  // Leaves that are refitted need no penalty, and it would hide splits of small gain.
-  scale(options.l2, loss.refits_leaves() ? 0 : row_unit);
-  scale(options.min_hessian, row_unit);
-  scale(options.categorical.l2, row_unit);
-  options.min_rows_by_hessian = options.min_rows_by_hessian.value_or(loss.min_rows_by_hessian);
-  return options;
-}
-
-/// For one tree: holds `most` to the dispersion of its rows.
-inline RowWorth within_dispersion(RowWorth worth, std::span<const RowGradient> rows,
-                                  const RowData& row_data, Workers& workers) {
-  if (worth.most == 0 || !math::is_finite(worth.most)) return worth;
+/// The lesser of `most` and the dispersion of the rows.
+inline double within_dispersion(double most, std::span<const RowGradient> rows,
+                                const RowData& row_data, Workers& workers) {
+  if (most == 0 || !math::is_finite(most)) return most;
   // The terms are whole units, so any sum that is below `enough` is exact.
   const auto count = static_cast<double>(row_data.place.total);
-  const double enough = math::product(worth.most, count);
+  const double enough = math::product(most, count);
   const double anchor = FixedPoint({enough, 0}, 1).gradient_anchor;
   constexpr std::size_t block_rows = 1 << 13;
   std::vector<double> sums(ceil_div(rows.size(), block_rows));
@@ -102,8 +97,7 @@ inline RowWorth within_dispersion(RowWorth worth, std::span<const RowGradient> r
   });
   double total = 0;
   for (const double sum : row_data.shards.join(std::move(sums))) total += sum;
-  if (total < enough) worth.most = math::quotient(total, count);
-  return worth;
+  return total < enough ? math::quotient(total, count) : most;
 }
 
 }  // namespace spinney::detail

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "spinney/core/grow/step_limits.hpp"
-#include "spinney/model/tree.hpp"
 #include "spinney/table/schema.hpp"
 
 namespace spinney {
@@ -45,10 +44,15 @@ namespace detail {
   return trends;
 }
 
-/// A node that only parts missing values from the rest has no order to keep.
-inline Trend trend_at(const Node& node, std::span<const Trend> trends) {
-  const bool parts_numbers = math::is_finite(node.threshold) || node.threshold < 0;
-  return trends.empty() || !parts_numbers ? Trend::any : trends[node.feature];
+[[gnu::cold]] inline std::vector<std::vector<std::size_t>> interactions_of(
+    const Constraints& constraints, std::size_t features) {
+  std::vector<std::vector<std::size_t>> sets;
+  for (const std::vector<int>& columns : constraints.interactions) {
+    std::vector<std::size_t>& set = sets.emplace_back();
+    for (const int given : columns)
+      set.push_back(checked_column(given, features, "constraints.interactions"));
+  }
+  return sets;
 }
 
 }  // namespace detail

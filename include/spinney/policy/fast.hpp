@@ -1,0 +1,149 @@
+#pragma once
+
+// What `TrainOptions::fast` does. Each shortcut follows from the table's shape, the gradients and
+// the trees so far, which are the same on any threads, CPU and ranks, and after a checkpoint.
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "spinney/core/grow/fixed_point.hpp"
+#include "spinney/core/round/training_loss.hpp"
+#include "spinney/model/forest.hpp"
+#include "spinney/policy/options.hpp"
+
+namespace spinney::detail {
+
+/// A forest's trees, and after them those of the round that is under way.
+struct TreesSoFar {
+  const Forest& forest;
+  std::span<const Tree> pending;
+
+  [[nodiscard]] std::size_t size() const { return forest.trees.size() + pending.size(); }
+
+  /// The last is 1.
+  [[nodiscard]] const Tree& from_end(std::size_t back) const {
+    return back <= pending.size() ? pending[pending.size() - back] : forest.trees[size() - back];
+  }
+};
+
+/// Up to 13 classes share each tree, unless its splits would have to keep them monotone. Other
+/// outputs, such as several targets, may have nothing in common, so each keeps its own tree.
+inline std::size_t fast_trees_per_step(const TrainOptions& options, const TrainingLoss& objective) {
+  const Constraints& constraints = options.constraints;
+  const bool is_free = constraints.increasing.empty() && constraints.decreasing.empty();
+  const bool has_classes = classes_of(objective.loss().link, objective.outputs()) > 2;
+  return is_free && has_classes ? ceil_div(objective.outputs(), 13) : objective.outputs();
+}
+
+/// A tree that s classes share teaches each of them less than its own tree would, so a round takes
+/// about s^0.45 steps, each from fresh gradients.
+inline std::size_t fast_steps_in(std::size_t round, std::size_t outputs, std::size_t trees) {
+  const double sharers = math::quotient(static_cast<double>(outputs), static_cast<double>(trees));
+  const double steps = math::exp(math::product(0.45, math::log(sharers)));
+  const auto before = [steps](std::size_t rounds) {
+    return static_cast<std::size_t>(std::ceil(math::product(steps, static_cast<double>(rounds))));
+  };
+  return before(round + 1) - before(round);
+}
+
+/// Once the rates have summed to about 6 the broad shape is fitted, and the noise in a shared
+/// tree's weak leaves would add up over a long run.
+inline bool is_late(std::size_t round, double learning_rate) {
+  return static_cast<double>(round) * learning_rate >= 6;
+}
+
+/// Gives each tree as many rows as it needs to tell its splits from the noise of sampling.
+///
+/// When m rows are drawn by gradient, an estimate of G has a variance of about (sum |g|)^2 / m,
+/// which adds (sum |g|)^2 / (m H) to a split's gain. So m is chosen to make that a small part of
+/// the median gain in the last tree. As gains fade m grows, and the last trees of a long run see
+/// every row. The leaves' values need enough rows too.
+class RowBudget {
+ public:
+  RowBudget(const BinnedRows& data, const TrainOptions& options, bool shares_trees)
+      : rows_(static_cast<double>(data.total_rows())),
+        least_(std::max(10'000.0, 100.0 * options.tree.max_leaves)),
+        given_share_(options.sampling.rows) {
+    // A leaf that is solved on the sample keeps its noise, which later trees never quite undo.
+    // Vector leaves are solved on all rows, and on a shorter table `least_` is a fair share.
+    if (!shares_trees && rows_ > 10 * least_)
+      for_values_ = std::min(2500.0 * options.tree.max_leaves, math::quotient(rows_, 5));
+    double entries = 0;
+    for (const FeatureBins& bins : data.bins) {
+      entries += bins.common.rest;
+      const auto categories = static_cast<double>(std::min<std::size_t>(bins.codes.size(), 200));
+      chance_gain_ = std::max(chance_gain_, math::product(0.64, categories));
+    }
+    // On a smaller table, drawing the rows costs what it saves.
+    chooses_ = options.fast && given_share_ == 1 && entries * rows_ >= 2e6;
+  }
+
+  /// For a tree whose gradients have these sums. `last` is its outputs' last tree, or null.
+  [[nodiscard]] double share(const Tree* last, const Magnitudes& total) const {
+    if (!chooses_) return given_share_;
+    double wanted = 2 * least_;
+    if (last != nullptr) {
+      const double signal = math::product(median_gain(*last), total.hessian);
+      if (!(signal > 0)) return 1;
+      wanted = math::quotient(3 * chance_gain_ * total.gradient * total.gradient, signal);
+    }
+    const double share = math::quotient(std::max({wanted, least_, for_values_}), rows_);
+    return share < 0.5 ? share : 1;
+  }
+
+ private:
+  /// For one output.
+  static double median_gain(const Tree& tree) {
+    if (tree.nodes.empty()) return 0;
+    std::vector<double> gains(tree.nodes.size());
+    std::ranges::transform(tree.nodes, gains.begin(), &Node::gain);
+    const auto middle = gains.begin() + std::ssize(gains) / 2;
+    std::nth_element(gains.begin(), middle, gains.end());
+    return math::quotient(*middle, static_cast<double>(tree.width()));
+  }
+
+  double rows_;
+  double least_;
+  double for_values_ = 0;
+  double given_share_;
+  /// What the best split of pure noise gains, over the noise: about 10 for the many cuts of a
+  /// number, and 2 / pi for each category that can be ordered by it.
+  double chance_gain_ = 10;
+  bool chooses_ = false;
+};
+
+/// On a wide table, most features have stopped winning splits. Each step then tries those that won
+/// in the last four steps, and a quarter of the others in turn.
+class FeatureTurns {
+ public:
+  FeatureTurns(const BinnedRows& data, const TrainOptions& options) {
+    if (!options.fast || options.sampling.features_per_tree < 1) return;
+    for (std::uint32_t j = 0; j < data.bins.size(); ++j) {
+      if (data.bins[j].size() > 1) splittable_.push_back(j);
+    }
+    if (splittable_.size() > 64) tried_.resize(data.bins.size());
+  }
+
+  /// A 1 or 0 by feature, or empty for all. Each step has `count` trees.
+  std::span<const std::uint8_t> for_next_step(const TreesSoFar& trees, std::size_t count) {
+    if (tried_.empty()) return {};
+    // Neighbours take their turn together, since they are stored and searched together.
+    for (std::size_t i = 0; i < splittable_.size(); ++i)
+      tried_[splittable_[i]] = (i / 8 + trees.size() / count) % turns == 0 ? 1 : 0;
+    for (std::size_t back = 1; back <= std::min(turns * count, trees.size()); ++back) {
+      for (const Node& node : trees.from_end(back).nodes) tried_[node.feature] = 1;
+    }
+    return tried_;
+  }
+
+ private:
+  static constexpr std::size_t turns = 4;
+
+  std::vector<std::uint32_t> splittable_;
+  std::vector<std::uint8_t> tried_;
+};
+
+}  // namespace spinney::detail
