@@ -32,13 +32,13 @@ class ByteWriter {
   }
 
   template <class List, class Each>
-  void list(const List& items, const Each& each) {
+  [[gnu::cold]] void list(const List& items, const Each& each) {
     length(items.size());
     for (const auto& item : items) each(item);
   }
 
   /// A list of bytes.
-  void text(std::string_view items) {
+  [[gnu::noinline]] void text(std::string_view items) {
     length(items.size());
     bytes += items;
   }
@@ -79,18 +79,18 @@ class ByteReader {
     (field(values), ...);
   }
 
-  /// Grows item by item, so that a false length cannot claim memory that the bytes do not back.
+  /// No item takes over 16 times as much room in memory as in bytes, so a false length cannot
+  /// claim much more memory than the bytes would back.
   template <class List, class Each>
-  void list(List& items, const Each& each) {
+  [[gnu::cold]] void list(List& items, const Each& each) {
     std::uint32_t size = 0;
     field(size);
-    for (std::uint32_t i = 0; i < size; ++i) {
-      items.push_back({});
-      each(items.back());
-    }
+    require(size * sizeof(typename List::value_type) / 16);
+    List(size).swap(items);
+    for (auto& item : items) each(item);
   }
 
-  void text(std::string& items) {
+  [[gnu::noinline]] void text(std::string& items) {
     std::uint32_t size = 0;
     field(size);
     items = take(size);
@@ -110,8 +110,12 @@ class ByteReader {
   [[nodiscard]] bool at_end() const { return rest_.empty(); }
 
  private:
-  std::string_view take(std::size_t size) {
+  [[gnu::noinline]] void require(std::size_t size) const {
     if (rest_.size() < size) fail(ErrorCode::invalid_model, "the model ends too early");
+  }
+
+  std::string_view take(std::size_t size) {
+    require(size);
     return std::exchange(rest_, rest_.substr(size)).substr(0, size);
   }
 

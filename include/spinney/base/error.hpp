@@ -33,11 +33,20 @@ class Error : public std::runtime_error {
 
 namespace detail {
 
+template <class Number>
+[[gnu::noinline]] void append_number(std::string& text, Number number) {
+  std::array<char, 32> digits{};
+  const char* const end = std::to_chars(digits.data(), digits.data() + 32, number).ptr;
+  text.append(digits.data(), static_cast<std::size_t>(end - digits.data()));
+}
+
 template <class Part>
 void append_text(std::string& text, const Part& part) {
-  if constexpr (std::is_arithmetic_v<Part>) {
-    std::array<char, 32> digits{};
-    text.append(digits.data(), std::to_chars(digits.data(), digits.data() + 32, part).ptr);
+  if constexpr (std::is_integral_v<Part> && !std::is_same_v<Part, bool>) {
+    using Wide = std::conditional_t<std::is_signed_v<Part>, long long, unsigned long long>;
+    append_number(text, Wide{part});
+  } else if constexpr (std::is_arithmetic_v<Part>) {
+    append_number(text, part);
   } else if constexpr (requires { part.is_given(); }) {
     append_text(text, part.value());
   } else {

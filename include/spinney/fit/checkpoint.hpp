@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "spinney/fit/saved_run.hpp"
+#include "spinney/io/replace_file.hpp"
 #include "spinney/io/source.hpp"
 #include "spinney/model/check.hpp"
 

@@ -19,8 +19,9 @@ inline void add_leaf_values(std::span<const double> values, std::span<const std:
 #if SPINNEY_VECTOR_BYTES == 64
   const auto* table = reinterpret_cast<const std::int64_t*>(values.data());
   for (; i + lanes <= leaves.size() && values.size() <= 64; i += lanes) {
-    const auto index =
-        bits_as<Int64s>(_mm512_maskz_cvtepu8_epi64(0xff, _mm_loadu_si64(&leaves[i])));
+    // Each lane takes its own byte of the eight.
+    const Uint64s eight = Uint64s{} + load<std::uint64_t>(&leaves[i]);
+    const auto index = bits_as<Int64s>(eight >> 8 * lane_numbers<Uint64s>() & 0xff);
     store(scores + i,
           load<Doubles>(scores + i) + bits_as<Doubles>(pick(table, values.size(), index)));
   }

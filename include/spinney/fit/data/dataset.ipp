@@ -4,6 +4,7 @@
 
 #include "spinney/fit/data/dataset.hpp"
 #include "spinney/fit/data/dataset_builder.hpp"
+#include "spinney/table/total_row.hpp"
 
 namespace spinney {
 namespace detail {
@@ -33,6 +34,7 @@ void Dataset::bin(const Source& X, Numbers y, const DatasetOptions& options,
                                    execution);
     builder.choose_bins(X, options);
     hold(std::move(builder).read(X));
+    detail::refuse_total_row(targets());
   });
 }
 
