@@ -122,7 +122,7 @@ std::vector<std::string> cells_of(const std::string& line) {
   return cells;
 }
 
-/// A request for each line. It omits the fields whose cells are empty.
+/// A request for each line. An empty cell sets its field to missing.
 std::vector<Request> read_requests(const std::string& path) {
   std::ifstream file(path);
   std::string line;
@@ -136,9 +136,7 @@ std::vector<Request> read_requests(const std::string& path) {
                                " does not match the header; the file must be plain CSV");
     }
     Request& request = requests.emplace_back();
-    for (std::size_t c = 0; c < cells.size(); ++c) {
-      if (!cells[c].empty()) request.emplace_back(names[c], cells[c]);
-    }
+    for (std::size_t c = 0; c < cells.size(); ++c) request.emplace_back(names[c], cells[c]);
   }
   if (requests.empty()) throw std::runtime_error(path + " has no rows");
   return requests;

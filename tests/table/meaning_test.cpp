@@ -61,7 +61,10 @@ TEST_CASE("dates in another form than ISO 8601 are refused, and codes are not", 
                                         {"01JAN2020", "02JAN2020"},
                                         {"1/31/2020 9:45", "2/1/2020 13:00"},
                                         {"1 day, 2:00:00", "2 days, 0:00:00"},
-                                        {"2020-1-5", "2020-1-6"}}) {
+                                        {"2020-1-5", "2020-1-6"},
+                                        {"1. März 2020", "2. März 2020"},
+                                        {"2020年1月5日", "2020年1月6日"},
+                                        {"1/5/20", "1/6/20"}}) {
     CAPTURE(dates[0]);
     check_error(ErrorCode::invalid_data, {"ISO 8601", "`categorical`"},
                 [&] { return feature_of_texts(dates); });
@@ -177,6 +180,7 @@ TEST_CASE("a row that totals the others is refused, and a great label is not", "
   CHECK(read(with(40, {sum + 1})).size() == 41);
   CHECK(read({0, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0, 1}).size() == 12);
   CHECK(read({1, -1, 1, -1, 1, 1, -1, 1, -1, 1, -1, 1}).size() == 12);
+  CHECK(read({1, 1, 2, 4, 8, 16, 32, 64, 128, 256, 512}).size() == 11);
   CHECK(read({0, 1, 2, 3}).size() == 4);
 }
 

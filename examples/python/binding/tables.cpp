@@ -234,17 +234,6 @@ void bind_task(nb::module_& module) {
 
 }  // namespace
 
-std::vector<std::size_t> columns_in(const std::vector<std::string>& header,
-                                    const spinney::Schema& schema, bool imported) {
-  const spinney::FeatureNames names(schema.features, imported);
-  const bool by_order = names.go_by_order(header);
-  std::vector<std::size_t> places;
-  for (std::size_t place = 0; place < header.size(); ++place) {
-    if (by_order || names.find(header[place])) places.push_back(place);
-  }
-  return places;
-}
-
 void bind_tables(nb::module_& module) {
   nb::class_<MatrixView> matrix(module, "Matrix");
   matrix.def_prop_ro("rows", &MatrixView::rows);

@@ -32,7 +32,8 @@ class ColumnReader {
         feature_(&feature),
         rules_(rules),
         reader_(feature, rules) {
-    if (!column.is_text() && !column_.labels().empty()) check_takes_numbers();
+    if (!column.is_text() && !column_.labels().empty() && !takes_numbers(feature))
+      fail(ErrorCode::invalid_data, "column \"", column.name(), "\" must hold text, not numbers");
     if (column_.is_from_file() || !column_.is_text()) return;
     readings_.emplace_back();
     for (const std::string& label : column_.labels()) {
@@ -77,12 +78,6 @@ class ColumnReader {
     } else if (counts.unknown++ == 0) {
       counts.first_unknown_row = row;
     }
-  }
-
-  /// Where no label is a number or a date, numbers are most likely codes, given by mistake.
-  void check_takes_numbers() const {
-    if (std::ranges::any_of(feature_->categories, spelling::has_value)) return;
-    fail(ErrorCode::invalid_data, "column \"", column_.name(), "\" must hold text, not numbers");
   }
 
   NamedColumn column_;

@@ -5,10 +5,12 @@
 // them.
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <set>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "spinney/base/parallel/shards.hpp"
@@ -29,8 +31,7 @@ inline void add_text(TextSet& texts, std::string_view text) {
 /// The evidence on whether a column is one of numbers.
 class NumberEvidence {
  public:
-  void add(const NamedColumn& column, const TextRules& rules,
-           std::span<const double> weights = {}) {
+  void add(const NamedColumn& column, const TextRules& rules) {
     if (!column.is_text()) return;
     const auto add_cells = [&](std::string_view text, std::size_t count, std::size_t row) {
       if (spelling::is_listed_mark(text, rules)) return;
@@ -50,13 +51,17 @@ class NumberEvidence {
         if (some_words_.size() <= 3) add_text(some_words_, spelling::trimmed(text));
       }
     };
-    column.for_each_text(add_cells, weights);
+    column.for_each_text(add_cells);
   }
 
   /// Numbers with a few stray words are refused, not guessed. `remedy` ends that message.
   bool holds_numbers(const Shards& shards, std::string_view remedy) && {
-    for (std::size_t* count : {&numbers_, &truths_, &codes_, &marks_, &words_, &formatted_})
-      *count = shards.sum(*count);
+    const std::array counts{&numbers_, &truths_, &codes_, &marks_, &words_, &formatted_};
+    std::vector<std::size_t> own;
+    own.reserve(counts.size());
+    for (std::size_t* count : counts) own.push_back(std::exchange(*count, 0));
+    for (std::size_t i = 0; const std::size_t count : shards.join(std::move(own)))
+      *counts[i++ % counts.size()] += count;
     if (codes_ > 0) return false;
     if (words_ == 0) return numbers_ + truths_ > 0 || marks_ == 0;
     shards.unite(some_words_);
@@ -102,9 +107,10 @@ class ColumnSurvey {
     return survey;
   }
 
+  /// Rows of weight 0 count here, since they too must be read.
   void count_kinds(const NamedColumn& column, const TextRules& rules,
-                   std::span<const double> weights) {
-    if (kind_ == Kind::undecided) evidence_.add(column, rules, weights);
+                   std::span<const double> /*weights*/) {
+    if (kind_ == Kind::undecided) evidence_.add(column, rules);
   }
 
   void decide_kind(const Shards& shards) {
@@ -121,6 +127,8 @@ class ColumnSurvey {
   void gather_texts(const NamedColumn& column, const TextRules& rules,
                     std::span<const double> weights) {
     if (!needs_texts()) return;
+    // Numbers beside a model's words are no new labels. Reading refuses them.
+    if (kind_ == Kind::continued && !column.is_text() && !takes_numbers(feature_)) return;
     rules_ = {{}, rules.decimal_comma, rules.pads_numbers};
     const LabelIndex order(std::span(feature_.categories)
                                .first(kind_ == Kind::ordered ? feature_.categories.size() : 0),

@@ -83,12 +83,6 @@ class Columns {
   /// What `infer_schema` makes of this table with no options.
   [[nodiscard]] Schema schema() const;
 
-  [[nodiscard]] std::vector<std::size_t> complete_features(const Schema& schema) const {
-    InputTally tally;
-    (void)matrix(schema, false, tally, {.threads = 1});
-    return tally.complete_features(schema.features.size());
-  }
-
   /// Rows x features. Columns are found by name, and others are ignored. A category that the
   /// schema lacks becomes NaN.
   [[nodiscard]] Eigen::MatrixXd matrix(const Schema& schema,
@@ -121,7 +115,7 @@ class Columns {
 using TableParts = detail::Callback<void(detail::Callback<void(const Columns&)>)>;
 
 struct SchemaOptions {
-  /// One for each row, or none. A row of weight 0 has no say.
+  /// One for each row, or none. A row of weight 0 gives no category.
   std::span<const double> weights = {};
   std::vector<std::string> missing_marks = {};
   /// The schema of a model that is to be continued. Its features are kept, and get the table's new

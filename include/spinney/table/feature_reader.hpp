@@ -72,6 +72,14 @@ class FeatureReader {
 
 namespace detail {
 
+/// Where no label is a number or a date, numbers are most likely codes, given by mistake.
+inline bool takes_numbers(const Feature& feature) {
+  for (const std::string& label : feature.categories) {
+    if (spelling::has_value(label)) return true;
+  }
+  return feature.categories.empty();
+}
+
 [[gnu::cold]] inline std::string why_no_number(std::string_view text, bool is_from_file) {
   const bool may_have_comma =
       is_from_file && !spelling::number(text) && spelling::number(text, true);

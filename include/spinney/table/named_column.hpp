@@ -6,6 +6,7 @@
 #include <array>
 #include <cmath>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <span>
 #include <string>
@@ -18,6 +19,7 @@
 #include "spinney/base/callback.hpp"
 #include "spinney/base/range.hpp"
 #include "spinney/table/dates.hpp"
+#include "spinney/table/labels.hpp"
 #include "spinney/table/numbers.hpp"
 #include "spinney/table/schema.hpp"
 #include "spinney/table/spelling.hpp"
@@ -155,22 +157,41 @@ class NamedColumn {
   void for_each_text(detail::Callback<void(std::string_view, std::size_t, std::size_t)> use,
                      std::span<const double> weights = {}) const {
     const auto counts = [&](std::size_t row) { return row >= weights.size() || weights[row] != 0; };
+    std::vector<TextCount> found;  // in order of first appearance
+    std::size_t row = 0;
     if (is_from_file()) {
-      for (std::size_t row = 0; row < rows_; ++row) {
-        if (counts(row)) use(cell(row), 1, row);
+      // Most columns repeat a few texts. Past this many, each cell is handed over by itself.
+      const std::size_t most = std::min<std::size_t>(rows_, 2048);
+      detail::HashIndex index(most);
+      for (; row < rows_ && found.size() < most; ++row) {
+        if (!counts(row)) continue;
+        const std::string_view text = cell(row);
+        const std::uint64_t hash = detail::hash_of({.text = text});
+        const std::size_t known =
+            index.find(hash, [&](std::size_t i) { return found[i].text == text; });
+        if (known != detail::HashIndex::none) {
+          ++found[known].rows;
+        } else {
+          index.add(hash, found.size());
+          found.push_back({text, 1, row});
+        }
       }
-      return;
+    } else {
+      std::vector<std::size_t> place_of(labels().size(), detail::HashIndex::none);
+      for_each_number([&](double code, std::size_t own_row) {
+        if (!(code >= 0) || !counts(own_row)) return;
+        const auto label = static_cast<std::size_t>(code);
+        if (place_of[label] == detail::HashIndex::none) {
+          place_of[label] = found.size();
+          found.push_back({labels()[label], 0, own_row});
+        }
+        ++found[place_of[label]].rows;
+      });
     }
-    std::vector<std::size_t> count(labels().size());
-    std::vector<std::size_t> first_rows;
-    std::vector<std::size_t> places;
-    for_each_number([&](double code, std::size_t row) {
-      if (!(code >= 0) || !counts(row) || count[static_cast<std::size_t>(code)]++ > 0) return;
-      first_rows.push_back(row);
-      places.push_back(static_cast<std::size_t>(code));
-    });
-    for (std::size_t i = 0; i < places.size(); ++i)
-      use(labels()[places[i]], count[places[i]], first_rows[i]);
+    for (const TextCount& each : found) use(each.text, each.rows, each.first_row);
+    for (; is_from_file() && row < rows_; ++row) {
+      if (counts(row)) use(cell(row), 1, row);
+    }
   }
 
   /// Such as "in row 5" or "on line 7".
@@ -192,6 +213,12 @@ class NamedColumn {
   }
 
  private:
+  struct TextCount {
+    std::string_view text;
+    std::size_t rows;
+    std::size_t first_row;
+  };
+
   /// Gives texts their codes in order of first appearance.
   struct Coder {
     std::vector<double> codes = {};

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "spinney/base/math/math.hpp"
-#include "spinney/base/parallel/shards.hpp"
+#include "spinney/table/targets.hpp"
 
 namespace spinney::detail {
 
@@ -39,26 +39,31 @@ struct LabelRun {
     rows += next.rows;
   }
 
-  /// A total is the greatest label, and is the sum of the others. At either end of the table the
-  /// match may be off by a spreadsheet's rounding. Elsewhere, as in a sorted table or above a row
-  /// of means, there are many more places for a coincidence, so the match must be exact.
+  /// A total is the sum of the other labels, and stands out from them, unlike the last of 1, 1,
+  /// 2, 4. At either end of the table the match may be off by a spreadsheet's rounding. Elsewhere,
+  /// as in a sorted table or above a row of means, there are many more places for a coincidence, so
+  /// the match must be exact.
   [[nodiscard]] bool top_is_total() const {
     if (rows < 10 || std::abs(top) <= runner_up) return false;
     const auto equals = [&](double sum, double slack) {
       return std::abs(top - sum) <= math::product(slack, std::abs(top));
     };
     const bool is_last = top_row + 1 == rows;
-    if ((is_last || top_row == 0) && equals(before + after, 1e-3)) return true;
+    const bool stands_out = std::abs(top) > (rows < 100 ? 4 : 2) * runner_up;
+    if ((is_last || top_row == 0) && stands_out && equals(before + after, 1e-3)) return true;
     // Subtotals count each label a second time.
-    if (is_last && top_row >= 20 && std::abs(top) > 4 && equals(before / 2, 1e-9)) return true;
+    if (is_last && std::abs(top) > 10 && equals(before / 2, 1e-9)) return true;
     return std::abs(top) > 8 * runner_up && (equals(before, 1e-9) || equals(before + after, 1e-9));
   }
 };
 
-/// The row whose label is the total of the others', if this rank holds one.
-inline std::optional<std::size_t> total_row(std::span<const double> labels, const Shards& shards) {
+/// The row whose label is the total of the others', if this rank holds one. Rows of weight 0 have
+/// no part in it.
+inline std::optional<std::size_t> total_row(std::span<const double> labels, const Shards& shards,
+                                            std::span<const double> weights = {}) {
   LabelRun own;
-  for (const double label : labels) own.append({.rows = 1, .top = label});
+  for (std::size_t row = 0; row < labels.size(); ++row)
+    own.append({.rows = 1, .top = weights.empty() || weights[row] != 0 ? labels[row] : 0});
   LabelRun all;
   std::size_t first_row = 0;
   for (std::size_t rank = 0; const LabelRun& run : shards.join(std::vector{own})) {
@@ -71,5 +76,11 @@ inline std::optional<std::size_t> total_row(std::span<const double> labels, cons
 
 inline constexpr const char* total_row_problem =
     "its label is the sum of the others, so this row is a total; remove it";
+
+/// For the rows that a caller gives, and not for parts of them, in which a match is a coincidence.
+inline void refuse_total_row(const Targets& targets) {
+  const auto row = total_row(targets.column(0).labels, targets.shards, targets.weights);
+  if (row) fail(ErrorCode::invalid_data, "row ", *row, ": ", total_row_problem);
+}
 
 }  // namespace spinney::detail

@@ -1,6 +1,6 @@
 """Arrays, sparse matrices and frames, in the forms that the library reads."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple, TypeAlias
 
@@ -67,7 +67,7 @@ def features_of(
         if X.shape[1] != len(header):
             raise ValueError(f"X has {X.shape[1]} features, but the model has {len(header)}")
         if np.ma.isMaskedArray(X):
-            X = np.where(X.mask, None, X.data)
+            X = np.where(X.mask, np.array(None), X.data)
     else:
         return matrix_of(X, min_rows=0)
     columns = _unpack(X, header, _core.wanted_columns(source, header), threads)
@@ -160,12 +160,3 @@ def _sparse_view(X: Any) -> _core.Matrix:
         X.shape[1],
         by_rows,
     )
-
-
-def columns_of(
-    frame: Table,
-    places: Iterable[int],
-    categorical: Collection[int] = (),
-    options: _core.DatasetOptions | None = None,
-) -> _core.Columns:
-    return _unpack(frame, header_of(frame), [(each, each in categorical) for each in places], 1)
