@@ -16,8 +16,7 @@
 
 namespace spinney {
 
-/// `X`, `y` and `data` are as for a `Dataset`, but the members choose their own bins
-/// unless `data` gives them. It serves regression,
+/// `X`, `y` and `data` are as for a `Dataset`, whose bins the members choose. It serves regression,
 /// count and class losses, on one machine.
 AutoFit auto_train(const MatrixView& X, Numbers y, const AnyLoss& loss,
                    const DatasetOptions& data = {}, const AutoOptions& options = {},

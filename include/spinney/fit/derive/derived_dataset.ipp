@@ -21,16 +21,11 @@ SPINNEY_INLINE Dataset with_derived_columns(const MatrixView& X, Numbers y, cons
   if (const std::string why = Deriver::why_not_for(raw); !why.empty())
     fail(ErrorCode::invalid_option, "columns cannot be derived, since ", why);
   const Objective objective(loss, raw, {});
-  const Parts parts = stratified_parts(
-      raw.targets(), copies_by_value(raw, X, y, options, execution), 5, derived.seed);
-  const Deriver deriver = [&] {
-    try {
-      Workers workers(execution);
-      return Deriver(X, objective, derived, parts, std::array{parts.all()}, workers);
-    } catch (const Cancelled&) {
-      fail(ErrorCode::invalid_option, "option keep_going cancelled the deriving of columns");
-    }
-  }();
+  const auto count = static_cast<int>(std::min<std::size_t>(raw.rows(), 5));
+  const Parts parts =
+      count < 2 ? Parts{1, {0}} : parts_from(raw, stratified_folds(raw, count, derived.seed));
+  Workers workers(execution);
+  const Deriver deriver(X, objective, derived, parts, std::array{parts.all()}, workers);
 
   std::vector<double> wide = deriver.matrix(0, rows_in({0, deriver.columns()}));
   for (std::size_t j = 0; j < X.columns(); ++j) {
