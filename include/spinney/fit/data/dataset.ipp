@@ -34,7 +34,11 @@ void Dataset::bin(const Source& X, Numbers y, const DatasetOptions& options,
                                    execution);
     builder.choose_bins(X, options);
     hold(std::move(builder).read(X));
-    detail::refuse_total_row(targets());
+    for (std::size_t k = 0; k < targets().columns; ++k) {
+      if (const auto row = detail::total_row(targets().column(k).labels, shards))
+        detail::fail(ErrorCode::invalid_data, "row ", input_row(*row), ": ",
+                     detail::total_row_problem);
+    }
   });
 }
 
