@@ -89,11 +89,10 @@ class Export:
         np.testing.assert_allclose(theirs, ours(), max(1e-14, rounding), err_msg=str(self.path))
         np.testing.assert_allclose(self.score(x[:1]), raw[:1], 0, rounding)
         few = x[:: len(x) // 8 + 1]  # the reference evaluator is slow
-        if not in_groups:
-            with np.errstate(all="ignore"):
-                plain = self.reference.run(["predictions"], {"features": few})[0]
-            expected = self.score(few, "predictions")
-            np.testing.assert_allclose(plain, expected, 1e-12, 1e-12, err_msg=str(self.path))
+        with np.errstate(all="ignore"):
+            plain = self.reference.run(["predictions"], {"features": few})[0]
+        expected = self.score(few, "predictions")
+        np.testing.assert_allclose(plain, expected, 1e-12, 1e-12, err_msg=str(self.path))
         assert self.score(x[:0], "predictions").shape == (0, theirs.shape[1])
         return len(x)
 

@@ -18,9 +18,9 @@ namespace spinney::detail::onnx {
 class TreeInputs {
  public:
   /// What a prepared column holds for a value that is no category.
-  static constexpr double no_code = -1;
-  /// This is added to every code, since ONNX's reference evaluator ends a set at a member of 0.
-  static constexpr double code_shift = 1;
+  static constexpr double no_code = -2;
+  /// This stands for the code 0, since ONNX's reference evaluator ends a set at a member of 0.
+  static constexpr double first_code = -1;
 
   explicit TreeInputs(const Forest& forest) {
     for (const Tree& tree : forest.trees) {
@@ -82,7 +82,9 @@ class TreeInputs {
         graph.apply("Or", {graph.apply("Less", {x, graph.number(lowest)}),
                            graph.apply("GreaterOrEqual", {x, graph.number(0x1p31)})});
     const Value whole = graph.apply("Floor", {graph.apply("Abs", {x})});
-    return graph.apply("Where", {is_none, graph.number(no_code), graph.plus(whole, {code_shift})});
+    const Value is_first = graph.apply("Less", {whole, graph.number(1)});
+    const Value code = graph.apply("Where", {is_first, graph.number(first_code), whole});
+    return graph.apply("Where", {is_none, graph.number(no_code), code});
   }
 
   std::array<std::vector<std::int64_t>, prepared.size()> sources_;

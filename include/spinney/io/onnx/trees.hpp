@@ -97,7 +97,7 @@ class Ensemble {
     thresholds_.push_back(node.categorical ? TreeInputs::no_code - 1 : node.threshold);
     if (!is_set) return;
     for (const std::int32_t code : tree.left_categories(node))
-      members_.push_back(code + TreeInputs::code_shift);
+      members_.push_back(code == 0 ? TreeInputs::first_code : code);
     members_.push_back(math::nan);
   }
 
