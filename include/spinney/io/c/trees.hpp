@@ -62,9 +62,9 @@ static void $_sum_trees(const double* columns, double* sums) {
     group = left < 64 ? left : 64;
     for (i = 0; i < group; nodes += trees[i++].splits) {
       roots[i] = nodes;
-      at[i] = trees[i].splits == 0 ? -1 : 0;
+      ((volatile int32_t*)at)[i] = trees[i].splits == 0 ? -1 : 0; /* never a call of memset */
       walking[count] = i;
-      count += at[i] >= 0;
+      count += trees[i].splits != 0;
     }
     while (count != 0) {
       uint32_t kept = 0;
