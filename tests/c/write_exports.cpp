@@ -101,7 +101,14 @@ std::vector<Model> made_up_models() {
   forests[4].trees.clear();
   forests[4].places.clear();
   forests.push_back(random_forest(1, 1, 3, 300, 2, 400));
-  forests.push_back(random_forest(2, 1, 70, 30, 1, 3000));
+  forests.push_back(random_forest(2, 1, 20, 30, 1, 2000));
+  forests.push_back(random_forest(3, 1, 4, 40, 80));
+  for (Tree& tree : forests.emplace_back(forests.back()).trees) {
+    for (Node& node : tree.nodes) {
+      node = {node.feature, node.left, node.right, false, Missing::nan, node.missing_left};
+      node.threshold = node.left;
+    }
+  }
 
   forests[2].schema = {
       {{"\"*/ \\ ?\?/\n#error $ \xff", true, {"b", std::string("a\0b", 3), "", "a"}},

@@ -20,3 +20,14 @@ endif()
 add_executable(consumer trains.cpp serves.cpp)
 target_compile_options(consumer PRIVATE -Wall -Wextra -Wpedantic -Wconversion -Werror)
 target_link_libraries(consumer PRIVATE ${LIBRARY})
+
+if(LIBRARY STREQUAL spinney::compiled)
+  file(WRITE ${PROJECT_BINARY_DIR}/server.cpp [[
+#include <array>
+#include <span>
+double score(const char* path, std::span<const float> row);
+int main(int, char** argv) { return score(argv[1], std::array{3.0F, 0.0F}) > 2.9 ? 0 : 1; }
+]])
+  add_executable(server ${PROJECT_BINARY_DIR}/server.cpp serves.cpp)
+  target_link_libraries(server PRIVATE spinney::serving)
+endif()

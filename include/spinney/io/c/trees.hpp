@@ -2,14 +2,20 @@
 
 // A forest as C tables, and the loop that walks them.
 //
-// The file first turns each column that the trees use into a bin: the number of that column's
-// edges that lie below the value. Thresholds are edges, and so are the two ends of the values that
-// give each category code. So the walk sees only small whole numbers, a node takes 4 to 8 bytes,
-// and the rules of `Tree::goes_left` are applied here, once, and not again in C.
+// The file first turns each column that the trees use into a bin: the number of that column's edges
+// that lie below the value. Thresholds are edges, and so are the two ends of the values that give
+// each category code. The bin of a categorical column then picks a row of bits, one for each set of
+// categories. So every node asks whether (slot & mask) > cut and takes 4 to 8 bytes, and the rules
+// of `Tree::goes_left` are applied here, once, and not again in C.
+//
+// Two cases would make that slow or large, and their nodes ask their own question instead: a model
+// with more columns than a row's walk looks at, and a column with thousands of categories.
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <tuple>
 #include <utility>
@@ -32,23 +38,30 @@ static uint32_t $_count_below(const int64_t* keys, uint32_t size, int64_t key) {
 )";
 
 inline constexpr std::string_view sum_trees_code = R"(
-/* An axis has two slots. A missing value is the lowest bin in the first, and the highest in the second. */
-static void $_find_bins(const double* columns, $_bin* bins) {
+/* An axis fills a slot with its bin, in which a missing value is the lowest, and then one in which it
+   is the highest. After these come the bits of its sets, which are 1 for those that send it right. */
+static void $_fill_slots(const double* columns, volatile $_bin* slots) {
   const int64_t* edges = $_edges;
+  const uint8_t* sets = $_sets;
   const struct $_axis* axis;
-  for (axis = $_axes; axis != $_axes + $_AXES; edges += axis++->edges) {
+  for (axis = $_axes; axis != $_axes + $_AXES; ++axis) {
     const uint64_t bits = $_bits_of(columns[axis->column]);
     const int64_t size = (int64_t)(bits << 1 >> 1), sign = -(int64_t)(bits >> 63);
-    const uint32_t bin = $_count_below(edges, axis->edges, (size ^ sign) - sign);
     const uint32_t is_missing = (size > $_INFINITY_BITS) | (axis->zero_is_missing & (size <= $_ZERO_BITS));
-    *bins++ = ($_bin)(bin & (is_missing - 1));
-    *bins++ = ($_bin)(is_missing ? axis->edges + 1u : bin);
+    const uint32_t missing_bin = axis->edges + (uint32_t)1, bytes = axis->set_bytes;
+    uint32_t bin = $_count_below(edges, axis->edges, (size ^ sign) - sign) & (is_missing - 1), k;
+    *slots++ = ($_bin)bin;
+    bin |= missing_bin & (0 - is_missing);
+    *slots++ = ($_bin)bin;
+    for (k = 0; k < bytes; ++k) *slots++ = sets[bin * bytes + k];
+    sets += (missing_bin + 1) * bytes;
+    edges += axis->edges;
   }
 }
 
 /* The trees go down a level at a time, in groups, so that no step waits for another or branches. */
 static void $_sum_trees(const double* columns, double* sums) {
-  $_bin bins[2 * $_AXES + 1];
+  $_bin slots[$_SLOTS + 1];
   const struct $_node* roots[64];
   int32_t at[64];
   uint32_t walking[64];
@@ -56,7 +69,7 @@ static void $_sum_trees(const double* columns, double* sums) {
   const double* values = $_values;
   const struct $_tree* trees = $_trees;
   uint32_t left, group, i, k;
-  $_find_bins(columns, bins);
+  $_fill_slots(columns, slots);
   for (left = $_TREES; left != 0; left -= group, trees += group) {
     uint32_t count = 0;
     group = left < 64 ? left : 64;
@@ -71,7 +84,7 @@ static void $_sum_trees(const double* columns, double* sums) {
       for (i = 0; i < count; ++i) {
         const uint32_t tree = walking[i];
         const struct $_node* node = roots[tree] + at[tree];
-        const int32_t next = node->children[$_goes_right(node, bins[node->slot])];
+        const int32_t next = node->children[$_goes_right(node, slots, columns)];
         at[tree] = next;
         walking[kept] = tree;
         kept += next >= 0;
@@ -88,34 +101,44 @@ static void $_sum_trees(const double* columns, double* sums) {
 }
 )";
 
-inline constexpr std::string_view list_test_code = R"(  if (node->cut >= $_FIRST_LIST) {
-    const $_bin* list = $_lists + (node->cut - $_FIRST_LIST);
+inline constexpr std::string_view list_test_code = R"(  if (node->slot >= $_FIRST_LIST) {
+    const $_listed* list = $_lists + (node->slot - $_FIRST_LIST);
+    const uint32_t bin = slots[*list++];
     uint32_t size = *list++;
     for (; size > 1; size -= size / 2) list += list[size / 2] <= bin ? size / 2 : 0;
     return size == 0 || *list != bin;
   }
 )";
 
+inline constexpr std::string_view direct_test_code = R"({
+    const uint32_t test = (uint32_t)node->slot - $_SLOTS;
+    const double x = columns[$_test_columns[test]];
+    return (uint32_t)((x > $_thresholds[test]) | ((x != x) & node->cut));
+  }
+)";
+
 class TreeTables {
  public:
   explicit TreeTables(const Forest& forest) : forest_(forest) {
-    for (const Tree& tree : forest.trees) {
-      for (const Node& node : tree.nodes) add_edges(tree, node, axes_[kind_of(node)].edges);
+    find_edges();
+    // Binning a column takes about the time that bins save in walking a tree.
+    if (axes_.size() > forest.trees.size()) {
+      is_wide_ = true;
+      find_edges();
     }
-    for (std::size_t index = 0; auto& [kind, axis] : axes_) {
-      std::ranges::sort(axis.edges);
-      axis.edges.erase(std::unique(axis.edges.begin(), axis.edges.end()), axis.edges.end());
-      axis.index = index++;
+    for_each_node([&](const Tree& tree, const Node& node) { add_test(tree, node); });
+    for (auto& [kind, axis] : axes_) {
+      axis.first_slot = slots_;
+      slots_ += 2 + axis.set_bytes();
       most_bins_ = std::max(most_bins_, axis.missing_bin());
     }
-    for (const Tree& tree : forest.trees) {
-      for (const Node& node : tree.nodes) nodes_.push_back(packed(tree, node));
-    }
+    for (auto& [kind, axis] : axes_) axis.has_lists() ? add_lists(axis) : add_sets(axis);
   }
 
   void write(Source& out) const {
     write_axes(out);
     write_nodes(out);
+    write_question(out);
     write_leaves(out);
     out.code(sum_trees_code);
   }
@@ -123,130 +146,175 @@ class TreeTables {
  private:
   /// The column, whether its nodes are categorical, and whether they take zero for missing.
   using Kind = std::tuple<std::uint32_t, bool, bool>;
+  using Bins = std::vector<std::size_t>;
 
   struct Axis {
     std::vector<std::int64_t> edges = {};
-    std::size_t index = 0;
+    /// For each distinct set of bins that go left, its bit or else its place in `lists_`.
+    std::map<Bins, std::size_t> sets = {};
+    std::size_t first_slot = 0;
 
     /// The bin that ends at this edge.
     [[nodiscard]] std::size_t bin_of(double edge) const {
       return count_below<std::int64_t>(edges, key_of(edge));
     }
     [[nodiscard]] std::size_t missing_bin() const { return edges.size() + 1; }
+    /// With so many bins, a list of those that go left is as a rule smaller than a bit for each.
+    [[nodiscard]] bool has_lists() const { return edges.size() > 1000; }
+    [[nodiscard]] std::size_t set_bytes() const {
+      return has_lists() ? 0 : ceil_div(sets.size(), 8);
+    }
   };
 
-  enum class Test { threshold, set, list };
-
-  struct PackedNode {
-    Test test;
-    std::size_t slot;
-    /// The last bin that goes left, or the place in `sets_` or `lists_`.
-    std::size_t cut;
-    std::int32_t left;
-    std::int32_t right;
-  };
-
-  /// With more bins, a list of those that go left is as a rule smaller than a bit for each.
-  static constexpr std::size_t most_bins_in_set = 1024;
+  template <class Visit>
+  void for_each_node(const Visit& visit) const {
+    for (const Tree& tree : forest_.trees) {
+      for (const Node& node : tree.nodes) visit(tree, node);
+    }
+  }
 
   static Kind kind_of(const Node& node) {
     return {node.feature, node.categorical, !node.categorical && node.missing == Missing::zero};
   }
 
-  static void add_edges(const Tree& tree, const Node& node, std::vector<std::int64_t>& edges) {
-    if (!node.categorical) return edges.push_back(key_of(node.threshold));
-    for (const double code : tree.left_categories(node)) {
-      edges.push_back(key_of(greatest_below_code(node, code)));
-      edges.push_back(key_of(greatest_below_code(node, code + 1)));
+  /// Whether the node compares the column's value itself, and not its bin.
+  [[nodiscard]] bool is_direct(const Node& node) const {
+    return is_wide_ && !node.categorical && node.missing != Missing::zero &&
+           math::is_finite(node.threshold);
+  }
+
+  void find_edges() {
+    axes_.clear();
+    for_each_node([&](const Tree& tree, const Node& node) {
+      if (is_direct(node)) return;
+      std::vector<std::int64_t>& edges = axes_[kind_of(node)].edges;
+      if (!node.categorical) return edges.push_back(key_of(node.threshold));
+      for (const double code : tree.left_categories(node)) {
+        edges.push_back(key_of(greatest_below_code(node, code)));
+        edges.push_back(key_of(greatest_below_code(node, code + 1)));
+      }
+    });
+    for (auto& [kind, axis] : axes_) {
+      std::ranges::sort(axis.edges);
+      axis.edges.erase(std::unique(axis.edges.begin(), axis.edges.end()), axis.edges.end());
     }
   }
 
-  PackedNode packed(const Tree& tree, const Node& node) {
-    const Axis& axis = axes_.at(kind_of(node));
-    const bool missing_left = tree.goes_left(node, math::nan);
-    if (!node.categorical) {
-      return {Test::threshold, 2 * axis.index + (missing_left ? 0 : 1), axis.bin_of(node.threshold),
-              node.left, node.right};
-    }
-    std::vector<std::size_t> left;
+  static Bins left_bins(const Tree& tree, const Node& node, const Axis& axis) {
+    Bins left;
     for (const double code : tree.left_categories(node)) {
       const std::size_t last = axis.bin_of(greatest_below_code(node, code + 1));
       for (std::size_t bin = axis.bin_of(greatest_below_code(node, code)); bin < last;)
         left.push_back(++bin);
     }
-    if (missing_left) left.push_back(axis.missing_bin());
+    if (node.missing_left) left.push_back(axis.missing_bin());
+    return left;
+  }
 
-    const bool is_set = axis.missing_bin() < most_bins_in_set;
-    const auto [place, is_new] =
-        places_.try_emplace({axis.missing_bin(), left}, is_set ? sets_.size() : lists_.size());
-    if (is_new && is_set) {
-      sets_.resize(sets_.size() + axis.missing_bin() / 8 + 1, 0xff);
-      for (const std::size_t bin : left) sets_[place->second + bin / 8] ^= 1U << bin % 8;
-    } else if (is_new) {
-      lists_.push_back(left.size());
+  void add_test(const Tree& tree, const Node& node) {
+    if (is_direct(node)) {
+      if (direct_places_.try_emplace({node.feature, node.threshold}, thresholds_.size()).second) {
+        thresholds_.push_back(node.threshold);
+        test_columns_.push_back(node.feature);
+      }
+    } else if (node.categorical) {
+      Axis& axis = axes_.at(kind_of(node));
+      axis.sets.try_emplace(left_bins(tree, node, axis), axis.sets.size());
+    }
+  }
+
+  void add_sets(const Axis& axis) {
+    const std::size_t first = sets_.size();
+    sets_.resize(first + (axis.missing_bin() + 1) * axis.set_bytes(), 0xff);
+    for (const auto& [left, bit] : axis.sets) {
+      for (const std::size_t bin : left)
+        sets_[first + bin * axis.set_bytes() + bit / 8] ^= 1U << bit % 8;
+    }
+  }
+
+  void add_lists(Axis& axis) {
+    for (auto& [left, place] : axis.sets) {
+      place = lists_.size();
+      lists_.insert(lists_.end(), {axis.first_slot + 1, left.size()});
       lists_.insert(lists_.end(), left.begin(), left.end());
     }
-    return {is_set ? Test::set : Test::list, 2 * axis.index + 1, place->second, node.left,
-            node.right};
+  }
+
+  /// The numbers after those of the slots stand for the direct tests, and then for the lists.
+  [[nodiscard]] std::size_t first_list() const { return slots_ + thresholds_.size(); }
+
+  [[nodiscard]] std::string packed(const Tree& tree, const Node& node) const {
+    const auto with = [&](std::size_t slot, std::size_t cut, std::size_t mask = 0) {
+      const std::string children = record(node.left, node.right);
+      return sets_.empty() ? record(slot, cut, children) : record(slot, cut, children, mask);
+    };
+    const std::size_t missing_right = tree.goes_left(node, math::nan) ? 0 : 1;
+    if (is_direct(node))
+      return with(slots_ + direct_places_.at({node.feature, node.threshold}), missing_right);
+    const Axis& axis = axes_.at(kind_of(node));
+    if (!node.categorical) {
+      return with(axis.first_slot + missing_right, axis.bin_of(node.threshold),
+                  std::bit_ceil(most_bins_ + 1) - 1);
+    }
+    const std::size_t place = axis.sets.at(left_bins(tree, node, axis));
+    if (axis.has_lists()) return with(first_list() + place, 0);
+    return with(axis.first_slot + 2 + place / 8, 0, std::size_t{1} << place % 8);
   }
 
   void write_axes(Source& out) const {
     out.code(
         "\n/* An axis is a column with its edges. They are keys: the bits of a double's size, ",
-        "with its sign. */\n#define $_AXES ", axes_.size(), "\n#define $_ZERO_BITS ",
-        key_of(double{zero_limit}), "\ntypedef ", unsigned_type(most_bins_),
-        " $_bin;\nstruct $_axis { ", unsigned_type(forest_.columns()),
-        " column; $_bin edges; uint8_t zero_is_missing; };\n");
+        "with its sign. */\n#define $_AXES ", axes_.size(), "\n#define $_SLOTS ", slots_,
+        "u\n#define $_ZERO_BITS ", key_of(double{zero_limit}), "\ntypedef ",
+        unsigned_type(most_bins_), " $_bin;\nstruct $_axis { ", unsigned_type(forest_.columns()),
+        " column; ", unsigned_type(slots_),
+        " set_bytes; $_bin edges; uint8_t zero_is_missing; };\n");
     std::vector<std::int64_t> edges;
     out.table(
         "static const struct $_axis $_axes", axes_,
         [&](const auto& entry) {
           const auto& [kind, axis] = entry;
           edges.insert(edges.end(), axis.edges.begin(), axis.edges.end());
-          return record(std::get<0>(kind), axis.edges.size(), std::get<2>(kind) ? 1 : 0);
+          return record(std::get<0>(kind), axis.set_bytes(), axis.edges.size(),
+                        std::get<2>(kind) ? 1 : 0);
         },
-        "{0,0,0}");
+        "{0,0,0,0}");
     out.table("static const int64_t $_edges", edges);
+    out.table("static const uint8_t $_sets", sets_);
   }
 
-  /// The cuts of sets come after all bins, and those of lists after all sets.
   void write_nodes(Source& out) const {
-    const std::size_t first_set = most_bins_;
-    const std::size_t first_list = first_set + sets_.size();
-    const bool has_categories = !places_.empty();
-    const std::size_t most_cut = has_categories ? first_list + lists_.size() : most_bins_;
-    const std::size_t splits = most_splits();
     out.code("\n/* A child c >= 0 is node c of its tree, and a child c < 0 is leaf -1 - c. */\n",
-             "struct $_node { ", unsigned_type(most_cut), " cut; ", unsigned_type(2 * axes_.size()),
-             " slot; ", unsigned_type(2 * splits + 1).substr(1), " children[2]; };\n");
-    out.table(
-        "static const struct $_node $_nodes", nodes_,
-        [&](const PackedNode& node) {
-          const std::size_t first = node.test == Test::threshold ? 0
-                                    : node.test == Test::set     ? first_set
-                                                                 : first_list;
-          return record(first + node.cut, node.slot, record(node.left, node.right));
-        },
-        "{0,0,{0,0}}");
-    if (has_categories) {
-      out.code("\n/* A set has a bit for each bin that goes right. */\n#define $_FIRST_SET ",
-               first_set, "u\n");
-      out.table("static const uint8_t $_sets", sets_);
+             "struct $_node { ", unsigned_type(first_list() + lists_.size()), " slot; $_bin cut; ",
+             unsigned_type(2 * most_splits() + 1).substr(1), " children[2]; ",
+             sets_.empty() ? "" : "$_bin mask; ", "};\n");
+    std::vector<std::string> nodes;
+    for_each_node([&](const Tree& tree, const Node& node) { nodes.push_back(packed(tree, node)); });
+    out.table("static const struct $_node $_nodes", nodes, std::identity{}, "{0,0,{0,0}}");
+  }
+
+  /// Only the kinds of question that the model has are written.
+  void write_question(Source& out) const {
+    if (!thresholds_.empty()) {
+      out.code(
+          "\n/* These nodes test a column itself. Their cut is 1 if a missing value goes right. "
+          "*/\n");
+      out.table("static const double $_thresholds", thresholds_, number_literal);
+      out.table(concat("static const ", unsigned_type(forest_.columns()), " $_test_columns"),
+                test_columns_);
     }
     if (!lists_.empty()) {
-      out.code("\n/* A list is its length, and then the bins that go left. */\n",
-               "#define $_FIRST_LIST ", first_list, "u\n");
-      out.table("static const $_bin $_lists", lists_);
+      out.code(
+          "\n/* A list is a slot, a length, and the bins that go left. */\n#define $_FIRST_LIST ",
+          first_list(), "u\ntypedef ", unsigned_type(std::ranges::max(lists_)), " $_listed;\n");
+      out.table("static const $_listed $_lists", lists_);
     }
-    out.code("\nstatic uint32_t $_goes_right(const struct $_node* node, uint32_t bin) {\n",
-             has_categories ? "  const uint32_t is_set = node->cut >= $_FIRST_SET;\n"
-                              "  const uint32_t byte = (node->cut - $_FIRST_SET + bin / 8) & (0u - "
-                              "is_set);\n"
-                            : "",
-             lists_.empty() ? "" : list_test_code, "  return ",
-             has_categories ? "(bin > node->cut) | (($_sets[byte] >> bin % 8) & is_set)"
-                            : "bin > node->cut",
-             ";\n}\n");
+    out.code("\nstatic uint32_t $_goes_right(const struct $_node* node, const $_bin* slots, ",
+             "const double* columns) {\n  (void)columns;\n", lists_.empty() ? "" : list_test_code);
+    if (!thresholds_.empty())
+      out.code(slots_ == 0 ? "  " : "  if (node->slot >= $_SLOTS) ", direct_test_code);
+    out.code("  return (slots[node->slot]", sets_.empty() ? "" : " & node->mask",
+             ") > node->cut;\n}\n");
   }
 
   void write_leaves(Source& out) const {
@@ -278,13 +346,16 @@ class TreeTables {
   }
 
   const Forest& forest_;
+  bool is_wide_ = false;
   std::map<Kind, Axis> axes_;
+  std::size_t slots_ = 0;
   std::size_t most_bins_ = 0;
-  std::vector<PackedNode> nodes_;
   std::vector<unsigned> sets_;
   std::vector<std::size_t> lists_;
-  /// Where each distinct set or list is, by its axis's last bin and the bins that go left.
-  std::map<std::pair<std::size_t, std::vector<std::size_t>>, std::size_t> places_;
+  /// The distinct direct tests, and the place of each among them.
+  std::vector<double> thresholds_;
+  std::vector<std::uint32_t> test_columns_;
+  std::map<std::pair<std::uint32_t, double>, std::size_t> direct_places_;
 };
 
 }  // namespace spinney::detail::c

@@ -98,6 +98,12 @@ inline void write_predict(const Forest& forest, Source& out) {
             number_literal);
   out.code("\n/* A volatile store keeps a loop from becoming a call of memcpy or memset. */\n",
            "void $_predict_raw(const double* row, double* scores) {\n  uint32_t k;\n");
+  if (const std::size_t lines = forest.schema.features.size() / 8;
+      lines > 8 && lines <= 4 * forest.trees.size()) {
+    out.code(
+        "  /* A wide row comes from memory sooner in its own order than in that of the trees. */\n",
+        "  for (k = 0; k < $_FEATURES; k += 8) (void)((const volatile double*)row)[k];\n");
+  }
   if (!forest.derived.empty()) {
     out.code("  double columns[$_FEATURES + $_DERIVED];\n",
              "  for (k = 0; k != $_FEATURES; ++k) ((volatile double*)columns)[k] = row[k];\n",
