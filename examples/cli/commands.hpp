@@ -48,7 +48,7 @@ struct LearnArguments {
   std::vector<std::string> interactions;
   std::vector<std::string> class_weights;
   spinney::Defaulted<int> max_bins = spinney::DatasetOptions{}.max_bins;
-  int min_rows_per_bin = 3;
+  spinney::Defaulted<int> min_rows_per_bin = spinney::DatasetOptions{}.min_rows_per_bin;
   bool absent_is_missing = false;
   std::string start_from;
   ModelOptions model_options;

@@ -150,4 +150,6 @@ inline Schema Columns::schema() const { return infer_schema(*this, {}, {.threads
 
 }  // namespace spinney
 
+#ifndef SPINNEY_COMPILED
 #include "spinney/table/columns.ipp"
+#endif

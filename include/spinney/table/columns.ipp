@@ -39,8 +39,9 @@ inline constexpr std::size_t cells_for_a_worker = std::size_t{1} << 16;
 
 }  // namespace detail
 
-inline Eigen::MatrixXd Columns::matrix(const Schema& schema, bool imported, InputTally& tally,
-                                       const Execution& execution) const {
+SPINNEY_INLINE Eigen::MatrixXd Columns::matrix(const Schema& schema, bool imported,
+                                               InputTally& tally,
+                                               const Execution& execution) const {
   const std::vector<const NamedColumn*> columns =
       detail::columns_of_features(*this, schema, imported);
   const std::size_t width = columns.size();
@@ -88,8 +89,8 @@ inline Eigen::MatrixXd Columns::matrix(const Schema& schema, bool imported, Inpu
   return X;
 }
 
-inline InferredSchema infer_schema(TableParts parts, const SchemaOptions& options,
-                                   const Execution& execution) {
+SPINNEY_INLINE InferredSchema infer_schema(TableParts parts, const SchemaOptions& options,
+                                           const Execution& execution) {
   const Shards shards(execution.cluster.get());
   const Schema* const earlier = options.earlier;
   InferredSchema found;

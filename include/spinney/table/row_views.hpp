@@ -19,16 +19,6 @@ struct SparseRow {
 
 namespace detail {
 
-template <class Real>
-struct StridedRow {
-  const Real* first;
-  std::ptrdiff_t stride;
-
-  Real operator[](std::size_t feature) const {
-    return first[static_cast<std::ptrdiff_t>(feature) * stride];
-  }
-};
-
 /// A sparse row that can be read at any feature.
 template <class Real>
 struct FilledRow {

@@ -6,7 +6,6 @@
 #include <string>
 #include <string_view>
 
-#include "spinney/base/parallel/shards.hpp"
 #include "spinney/fit/data/dataset_options.hpp"
 #include "spinney/table/columns.hpp"
 
@@ -126,13 +125,6 @@ inline SchemaOptions schema_options(const DatasetOptions& options) {
 inline Schema schema_of_columns(const Columns& table, const DatasetOptions& options,
                                 const Execution& execution) {
   return infer_schema(declared_columns(table, options), schema_options(options), execution).schema;
-}
-
-inline Schema schema_of_columns(const Columns& table, const DatasetOptions& options,
-                                const Shards& shards) {
-  Execution execution{.threads = 1};
-  if (shards.are_several()) execution.cluster = {std::shared_ptr<Cluster>(), &shards.peers()};
-  return schema_of_columns(table, options, execution);
 }
 
 }  // namespace detail
