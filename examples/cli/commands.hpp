@@ -13,7 +13,7 @@
 namespace cli {
 
 struct LossArguments {
-  /// Empty to choose from the labels.
+  /// If it is empty, the labels choose the loss.
   std::string name;
   spinney::LossParameters parameters;
   std::vector<std::string> metrics;
@@ -30,7 +30,7 @@ struct RowArguments {
   std::string group;
 };
 
-/// For the commands that train. Columns and classes are given by name.
+/// The arguments of the commands that train. Columns and classes are given by name.
 struct LearnArguments {
   std::string file;
   ReadingOptions reading;
@@ -56,7 +56,7 @@ struct LearnArguments {
   bool json = false;
 };
 
-/// For `train --auto`.
+/// The arguments of `train --auto`.
 struct AutoArguments {
   bool wanted = false;
   int effort = 2;
@@ -88,7 +88,7 @@ struct CvArguments : LearnArguments {
   std::string out_of_fold;
 };
 
-/// For the commands that apply a model to a file.
+/// The arguments of the commands that apply a model to a file.
 struct ScoreArguments {
   std::string model;
   ModelOptions model_options;
@@ -126,11 +126,11 @@ struct ConvertArguments {
   std::string prefix;
 };
 
-/// For a command's other file: the main file's options, as changed by these reading flags.
+/// Returns the main file's options as these reading flags change them, for a command's other file.
 ReadingOptions other_reading(ReadingOptions main, const Opening& opening, const std::string& flags);
 
 void train(const TrainArguments& arguments);
-/// For `train`, once it has checked the flags.
+/// `train` calls this once it has checked the flags.
 void train_automatically(const TrainArguments& arguments);
 void cross_validate(const CvArguments& arguments);
 void predict(const PredictArguments& arguments);

@@ -19,7 +19,7 @@ namespace cli {
 struct Opening {
   /// The first of the lines that were skipped.
   std::vector<std::string> titles = {};
-  /// Empty if it has none.
+  /// It is empty if the file has no header.
   std::vector<std::string> header = {};
   std::size_t columns = 0;
   /// Whether the first row has a space after each delimiter.
@@ -32,17 +32,18 @@ struct CsvOptions {
   /// Lines before the header.
   std::size_t skip_lines = 0;
   bool decimal_comma = false;
-  /// Without one, the columns are named 0, 1, 2 and so on.
+  /// Without a header, the columns are named 0, 1, 2 and so on.
   bool has_header = true;
   /// Only the rows that start on these are kept.
   Lines lines = {};
   /// Whether any run of spaces and tabs sets cells apart.
   bool aligned = false;
-  /// As in `spinney::TextRules`.
+  /// `spinney::TextRules` explains these.
   std::vector<std::string> missing_marks = {};
-  /// Its maker may have read 007 as 7, and kept the spaces before a name.
+  /// Another library may have read 007 as 7, and kept the spaces before a name.
   bool for_imported_model = false;
-  /// That of a command's main file, if this is another. It names the columns if there is no header.
+  /// How the command's main file starts, if this is another. It names the columns if there is no
+  /// header.
   std::optional<Opening> main_opening = {};
   /// Whether `skip_lines` was given for the main file. Skipping then stops where the table starts.
   bool borrows_skip_lines = false;
@@ -62,7 +63,7 @@ class CsvFile final : public spinney::TextFile {
 
   /// Reads all of a file, plain or gzipped.
   explicit CsvFile(const std::string& path, const CsvOptions& options = {});
-  /// With no rows yet.
+  /// Makes a table that has no rows yet.
   CsvFile(std::string path, std::vector<std::string> header, CsvOptions options);
 
   [[nodiscard]] const std::string& path() const override { return path_; }

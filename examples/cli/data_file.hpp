@@ -44,16 +44,16 @@ class DataFile {
     return {.threads = options_.threads, .cluster = options_.cluster};
   }
 
-  /// From a flag's lists of columns. A name that the header has may hold commas.
+  /// Splits a flag's lists of columns. A name that the header has may hold commas.
   [[nodiscard]] std::vector<std::string> names_in(std::span<const std::string> lists) const;
 
   /// See `file_beside`.
   [[nodiscard]] std::optional<std::string> beside(const std::string& ending) const;
 
-  /// Of a LibSVM row that starts with what may be label:weight.
+  /// Finds a LibSVM row that starts with what may be label:weight.
   [[nodiscard]] std::optional<std::size_t> first_line_with_no_label() const;
 
-  /// For all rows, at least the noted columns that the file has.
+  /// The cells of all the rows, in at least those of the `noted` columns that the file has.
   [[nodiscard]] const CsvFile& notes() const { return libsvm_ ? libsvm_->notes : *table_; }
 
   /// See `spinney::infer_schema`. A LibSVM file's features have no names, unless it is so wide that
@@ -72,7 +72,7 @@ class DataFile {
   /// The feature that a flag names: by its name, or else by its index.
   [[nodiscard]] int find_feature(const spinney::Schema& schema, const std::string& name) const;
 
-  /// From `column`, or else from qids or a file of sizes, if there are any. A share of the rows
+  /// Takes the groups from `column`, or else from any qids or file of sizes. A share of the rows
   /// then moves to hold whole groups.
   void find_groups(const std::string& column);
   [[nodiscard]] bool has_groups() const { return has_groups_; }

@@ -43,7 +43,7 @@ void add_loss_flags(const FlagGroup& group, LearnArguments& a) {
               "Between 1 and 2; 1.5 by default");
   group.value("--rank-top", loss.parameters.rank_top, "N", "The ranks that matter; 30 by default");
   group.flag("--linear-relevance", loss.parameters.linear_relevance,
-             "A label y is worth y, not 2^y - 1");
+             "The gain of a label y is y, not 2^y - 1");
   group.value("--aft-distribution", loss.parameters.aft_distribution, "NAME",
               "Of the time's logarithm: normal, the default, logistic or extreme");
   group.value("--aft-scale", loss.parameters.aft_scale, "X",

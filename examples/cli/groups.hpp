@@ -17,10 +17,10 @@ struct Groups {
   Lines lines = {};
 };
 
-/// From each row's ID in `column`. `parts` shows the whole file.
+/// Finds the groups from each row's ID in `column`. `parts` shows the whole file.
 Groups groups_by_id(const CsvParts& parts, const std::string& column, Lines lines);
 
-/// From a file with the number of rows in each group, one on a line.
+/// Finds them from a file with the number of rows in each group, one on a line.
 Groups groups_by_size(const CsvParts& parts, const std::string& size_file, Lines lines);
 
 }  // namespace cli

@@ -22,7 +22,7 @@ struct Lines {
 /// Such as ".svm", in lower case.
 std::string ending_of(const std::filesystem::path& path);
 
-/// Without any .gz at its end.
+/// The path without any .gz at its end.
 inline std::filesystem::path unzipped(std::filesystem::path path) {
   return ending_of(path) == ".gz" ? path.replace_extension() : path;
 }

@@ -12,7 +12,7 @@
 
 namespace cli {
 
-/// From each COLUMN=LOWEST,...,HIGHEST of --order.
+/// A feature for each COLUMN=LOWEST,...,HIGHEST of --order.
 std::vector<spinney::Feature> ordered_features(std::span<const std::string> orders);
 
 /// The arguments' options, with their constraints, class weights and decay.

@@ -19,7 +19,7 @@ std::string output_label(const spinney::Model& model, int output);
 
 std::vector<std::string> prediction_header(const spinney::Model& model, bool raw);
 
-/// As the CSV that `predict` prints.
+/// Saves them as the CSV that `predict` prints.
 void save_predictions(const std::string& path, const spinney::Model& model,
                       const Eigen::MatrixXd& predictions);
 
@@ -47,7 +47,7 @@ class RowPrinter {
   RowPrinter(const std::vector<std::string>& names, const CsvFile& input,
              const std::vector<std::string>& kept, bool as_json);
 
-  /// For the input's next rows.
+  /// Prints the values of the input's next rows.
   void print(const Eigen::MatrixXd& values);
   void finish();
 

@@ -30,11 +30,11 @@ class RowSources {
   /// Settles on what the training file has.
   void adopt(const DataFile& file);
 
-  /// From a column, or a .weight file. Empty if there are none.
+  /// The weights in a column or a .weight file, if there are any.
   [[nodiscard]] std::vector<double> weights_in(const DataFile& file) const;
-  /// From columns, or an .init file: rows x 1 or rows x outputs. No columns if there are none.
+  /// The offsets in columns or an .init file: rows x 1, rows x outputs, or rows x 0 for none.
   [[nodiscard]] Eigen::MatrixXd offsets_in(const DataFile& file) const;
-  /// Empty if there is none.
+  /// The name of the column of groups, which is empty if there is none.
   [[nodiscard]] std::string group_in(const DataFile& file) const;
 
   [[nodiscard]] bool has_exposure() const { return !used_.exposure_column.empty(); }

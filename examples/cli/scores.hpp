@@ -33,7 +33,7 @@ struct Scores {
   Tally tally;
 };
 
-/// With `offsets` added, if there are any.
+/// The scores have the `offsets` added, if there are any.
 Scores score_file(const spinney::Model& model, const DataFile& file,
                   const std::vector<std::string>& ignored, const Eigen::MatrixXd& offsets,
                   int threads);

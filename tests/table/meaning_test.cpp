@@ -181,6 +181,7 @@ TEST_CASE("a row that totals the others is refused, and a great label is not", "
   CHECK(read({0, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0, 1}).size() == 12);
   CHECK(read({1, -1, 1, -1, 1, 1, -1, 1, -1, 1, -1, 1}).size() == 12);
   CHECK(read({1, 1, 2, 4, 8, 16, 32, 64, 128, 256, 512}).size() == 11);
+  CHECK_FALSE(detail::total_row(with(40, {math::infinity}), {}).has_value());  // a censored time
   CHECK(read({0, 1, 2, 3}).size() == 4);
 }
 

@@ -81,7 +81,8 @@ class DateReader {
 
 namespace spelling {
 
-/// Since 1970 for a date, and since midnight for a time. Text with no zone is taken as UTC.
+/// The seconds since 1970 for a date, and since midnight for a time. Text with no zone is taken as
+/// UTC.
 inline std::optional<double> seconds(std::string_view text, Notation notation) {
   detail::DateReader reader(trimmed(text));
   return notation == Notation::date ? reader.date() : reader.time();

@@ -24,7 +24,7 @@ class FeatureNames {
  public:
   struct Match {
     std::size_t feature = 0;
-    /// 0 for the feature's very name. Of several names for one feature, the nearest counts.
+    /// How far the name is respelt: 0 if not at all. Of several names, the nearest counts.
     std::uint8_t distance = 0;
   };
 

@@ -44,7 +44,7 @@ class MatrixView {
     }
   }
 
-  /// NamedColumn j starts at `values[j * stride]`.
+  /// Column j starts at `values[j * stride]`.
   static MatrixView of_columns(const double* values, std::size_t rows, std::size_t columns,
                                std::size_t stride) {
     using Map = Eigen::Map<const Eigen::MatrixXd, 0, Eigen::OuterStride<>>;
@@ -72,7 +72,7 @@ class MatrixView {
 
   // For the library's fast paths, which read the matrix in its own form.
 
-  /// Null if it is dense.
+  /// Returns null if the matrix is dense.
   [[nodiscard]] const detail::SparseTable* sparse() const { return sparse_ ? &*sparse_ : nullptr; }
 
   /// Calls `use` with a `DenseTable` of floats or of doubles.

@@ -24,7 +24,7 @@ struct InputTally {
     std::string example = {};
   };
 
-  /// By feature, up to the last that has any.
+  /// The counts of each feature, up to the last that has any.
   std::vector<Counts> features = {};
 
   Counts& operator[](std::size_t feature) {
@@ -55,7 +55,7 @@ inline std::string column_text(const Schema& schema, std::size_t feature) {
 
 }  // namespace detail
 
-/// One for each feature that met categories that the schema lacks.
+/// A warning for each feature that met categories that the schema lacks.
 inline std::vector<Warning> unknown_category_warnings(const InputTally& tally,
                                                       const Schema& schema) {
   std::vector<Warning> warnings;
@@ -71,20 +71,20 @@ inline std::vector<Warning> unknown_category_warnings(const InputTally& tally,
   return warnings;
 }
 
-/// From `Model::inputs`, for `NamedRow` and `Columns::read`. It keeps the schema alive.
+/// `Model::inputs` makes this for `NamedRow` and `Columns::read`. It keeps the schema alive.
 struct ModelInputs {
   std::shared_ptr<const Schema> schema = {};
   /// Another library made the model, and may have respelt its names and labels.
   bool imported = false;
-  /// Those that are known, from the model's notes or its splits, to have had no missing value in
-  /// training. In rising order.
+  /// The features that the model's notes or its splits show to have had no missing value in
+  /// training, in rising order.
   std::vector<std::size_t> complete_features = {};
   /// `Model::warnings`.
   std::vector<Warning> doubts = {};
 
   [[nodiscard]] TextRules rules() const { return {schema->missing_marks, false, imported}; }
 
-  /// The first of that code, if there is one.
+  /// The first of the doubts that has this code, or null.
   [[nodiscard]] const Warning* doubt(WarningCode code) const {
     for (const Warning& warning : doubts) {
       if (warning.code == code) return &warning;
@@ -106,8 +106,8 @@ struct ModelInputs {
                  "were pandas categories in `category_columns`");
   }
 
-  /// Of unknown categories, which `check_may_be_unknown` must allow, and of missing values in the
-  /// complete features.
+  /// Warns of unknown categories, which `check_may_be_unknown` must allow, and of missing values in
+  /// the complete features.
   [[nodiscard]] std::vector<Warning> warnings(const InputTally& tally) const {
     std::vector<Warning> found = unknown_category_warnings(tally, *schema);
     for (std::size_t j = 0; j < tally.features.size(); ++j) {

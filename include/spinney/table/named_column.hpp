@@ -105,6 +105,8 @@ class NamedColumn {
   [[nodiscard]] NamedColumn as_text(std::size_t most = ~std::size_t{0}) const {
     if (is_text()) return *this;
     Coder coder{std::vector<double>(rows_, math::nan)};
+    // The code of each value so far, or NaN. Classes are mostly small whole numbers.
+    std::vector<double> by_small_value(256, math::nan);
     std::unordered_map<double, double> by_value;
     for_each_number([&](double value, std::size_t row) {
       if (math::is_nan(value) || coder.places.size() >= most) return;
@@ -112,9 +114,11 @@ class NamedColumn {
         coder.codes[row] = coder.code_of(exact_text_(row));
         return;
       }
-      const auto [known, is_new] = by_value.try_emplace(value);
-      if (is_new) known->second = coder.code_of(label_of(value));
-      coder.codes[row] = known->second;
+      const bool is_small = value >= 0 && value < 256 && value == static_cast<int>(value);
+      double& code = is_small ? by_small_value[static_cast<unsigned>(value)]
+                              : by_value.try_emplace(value, math::nan).first->second;
+      if (math::is_nan(code)) code = coder.code_of(label_of(value));
+      coder.codes[row] = code;
     });
     return coded_by(std::move(coder));
   }

@@ -114,7 +114,7 @@ class NamedRow {
     return *this;
   }
 
-  /// One for each feature. It throws if a name was unknown and a feature is not set, unless the
+  /// A value for each feature. It throws if a name was unknown and a feature is not set, unless the
   /// options allow that.
   [[nodiscard]] std::span<const double> values() const {
     if (unknown_names_ > 0 && options_.names == OnUnknown::refuse_if_incomplete)
@@ -125,7 +125,7 @@ class NamedRow {
   [[nodiscard]] std::size_t unknown_names() const { return unknown_names_; }
   [[nodiscard]] std::size_t unknown_categories() const { return unknown_categories_; }
 
-  /// Of what is unknown, and of missing values in features that had none in training.
+  /// Warns of what is unknown, and of missing values in features that had none in training.
   [[nodiscard]] std::vector<Warning> warnings() const {
     InputTally tally;
     for (std::size_t j = 0; j < fields_.size(); ++j) {

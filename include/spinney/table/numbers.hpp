@@ -43,12 +43,12 @@ class Numbers {
 
 namespace detail {
 
-/// How many each of `rows` has. A row vector is one for each, unless there is only one row.
+/// The numbers that each of `rows` has. A row vector gives each one, unless there is only one row.
 inline std::size_t columns_for(const Numbers& numbers, std::size_t rows) {
   return numbers.span().size() == numbers.columns() && rows != 1 ? 1 : numbers.columns();
 }
 
-/// A vector stands upright.
+/// A row vector counts as a column.
 inline std::size_t count_rows(const Numbers& numbers) {
   return numbers.span().size() / columns_for(numbers, 0);
 }

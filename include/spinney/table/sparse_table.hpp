@@ -72,7 +72,7 @@ class SparseTable {
   };
   using Sink = Callback<void(std::span<const Entry>)>;
 
-  /// Of a row, or of a column if it is stored by columns.
+  /// A line is a row, or a column if the table is stored by columns.
   template <class Index>
   [[nodiscard]] Range entries_of(std::size_t line) const {
     const auto* outer = static_cast<const Index*>(outer_);

@@ -32,7 +32,7 @@ struct Targets {
     return group_starts.empty() ? 0 : group_starts.size() - 1;
   }
 
-  /// With one of the columns of labels.
+  /// The same rows, with only one of the columns of labels.
   [[nodiscard]] Targets column(std::size_t index) const {
     return {labels.subspan(index * rows(), rows()), weights, group_starts, 1, shards};
   }

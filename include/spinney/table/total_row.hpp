@@ -44,7 +44,7 @@ struct LabelRun {
   /// as in a sorted table or above a row of means, there are many more places for a coincidence, so
   /// the match must be exact.
   [[nodiscard]] bool top_is_total() const {
-    if (rows < 10 || std::abs(top) <= runner_up) return false;
+    if (rows < 10 || std::abs(top) <= runner_up || !math::is_finite(top)) return false;
     const auto equals = [&](double sum, double slack) {
       return std::abs(top - sum) <= math::product(slack, std::abs(top));
     };

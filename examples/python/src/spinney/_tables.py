@@ -67,7 +67,9 @@ def features_of(
         if X.shape[1] != len(header):
             raise ValueError(f"X has {X.shape[1]} features, but the model has {len(header)}")
         if np.ma.isMaskedArray(X):
-            X = np.where(X.mask, np.array(None), X.data)
+            X = np.where(
+                X.mask, np.array(None, X.dtype if X.dtype.kind in "Mm" else object), X.data
+            )
     else:
         return matrix_of(X, min_rows=0)
     columns = _unpack(X, header, _core.wanted_columns(source, header), threads)
