@@ -163,9 +163,11 @@ class CsvParser {
 
   void finish_row() {
     in_row_ = false;
-    const std::size_t given = cells_.size();
     const std::size_t columns = file_ ? file_->header().size() : 0;
-    while (cells_.size() > columns && cells_.back().empty() && (file_ || options_.has_header)) {
+    const auto ends_blank = [this] { return spinney::spelling::trimmed(cells_.back()).empty(); };
+    if (options_.keeps_spaces && columns != 1 && cells_.size() == 1 && ends_blank()) cells_.clear();
+    const std::size_t given = cells_.size();
+    while (cells_.size() > columns && ends_blank() && (file_ || options_.has_header)) {
       cells_.pop_back();
     }
     if (!file_) {

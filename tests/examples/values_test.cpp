@@ -52,7 +52,7 @@ TEST_CASE("a label that the model holds is matched exactly, blanks and all", "[e
   forest.schema.features[0].categories = {"", " ", "a", " a"};
   Model(forest).save(desk / "m");
   check_no_warning(desk.predicts("x, c\n0,\n0, \n0,a\n0, a\n0, \"a\" \n", {0, 1, 2, 3, 2}));
-  check_no_warning(desk.predicts("c,x\n a,\"1, 2\"\n ,0\n", {3, 1}, "--missing ''"));
+  check_no_warning(desk.predicts("c,x\n a,\"1, 2\"\n  \n ,0, \n", {3, 1}, "--missing ''"));
   desk.write("new.csv", "c\na \n");
   check_contains(desk.said("predict m new.csv", false),
                  {"line 2", "several of the model's labels"});

@@ -31,7 +31,7 @@ class Numbers {
         values.derived().matrix().template cast<double>();
   }
 
-  /// NamedColumn by column.
+  /// The values lie column by column.
   [[nodiscard]] std::span<const double> span() const { return values_; }
   [[nodiscard]] std::size_t columns() const { return columns_; }
   [[nodiscard]] std::vector<double> take() && { return std::move(values_); }

@@ -49,6 +49,14 @@ def series_at(frame: Any, place: int) -> Any:
     )
 
 
+def has_durations(table: Any) -> bool:
+    """A model holds them as plain seconds, so only the frame can tell."""
+    if not is_frame(table):
+        return False
+    types = table.schema.types if _is_arrow_table(table) else set(table.dtypes)
+    return any(str(each).lower().startswith(("timedelta", "duration")) for each in types)
+
+
 def is_series(values: object) -> bool:
     return (
         _is_from("pandas", values, "Series", "Index", "Categorical")

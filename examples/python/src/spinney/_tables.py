@@ -52,17 +52,18 @@ def features_of(
     source: _core.Model | _core.Dataset,
     threads: int = 0,
     fitted_on_frame: bool = False,
+    has_durations: bool = False,
 ) -> _core.Matrix:
     """The source's features, by name from a frame and by place from an array.
 
     An array holds codes and seconds, unless the source was `fitted_on_frame`. It is then read as
-    that frame's values, with labels and dates.
+    that frame's values, with labels, dates and any durations that it had.
     """
     if isinstance(X, _core.Matrix):
         return X
     if is_frame(X):
         header = header_of(X)
-    elif fitted_on_frame and _holds_frame_values(X, source):
+    elif fitted_on_frame and _holds_frame_values(X, source, has_durations):
         X, header = np.asanyarray(X), _core.feature_names(source)
         if X.shape[1] != len(header):
             raise ValueError(f"X has {X.shape[1]} features, but the model has {len(header)}")
@@ -78,7 +79,7 @@ def features_of(
     return _core.Matrix.dense(values)
 
 
-def _holds_frame_values(X: Table, source: _core.Model | _core.Dataset) -> bool:
+def _holds_frame_values(X: Table, source: _core.Model | _core.Dataset, has_durations: bool) -> bool:
     is_sparse = type(X) is not np.ndarray and sparse.issparse(X)
     if not is_sparse:
         array = np.asanyarray(X)
@@ -89,9 +90,10 @@ def _holds_frame_values(X: Table, source: _core.Model | _core.Dataset) -> bool:
     has_words, has_dates, has_number_labels = _core.kinds_of_features(source)
     if has_words:  # numbers cannot be that frame's values, so they are codes
         return False
-    if has_dates or (has_number_labels and is_sparse):
+    if has_dates or has_durations or (has_number_labels and is_sparse):
+        kind = "dates" if has_dates else "durations" if has_durations else "categories"
         raise ValueError(
-            f"the estimator was fitted on a frame with {'dates' if has_dates else 'categories'}, "
+            f"the estimator was fitted on a frame with {kind}, "
             "which these numbers may hold in another form; give X as a frame"
         )
     return has_number_labels
