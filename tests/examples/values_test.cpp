@@ -133,7 +133,7 @@ TEST_CASE("the user says what is missing, and is told what was", "[examples]") {
 
   desk.train(
       rows_of("x,c,y", 200, [](int i) { return concat(20 + i % 50, ",a,", i % 50 < 5 ? 10 : 0); }));
-  check_contains(desk.predicts("x,c\n,a\nNA,\n", {10, 10}),
+  check_contains(desk.predicts("x,c\n,a\nNA,\n", {0, 0}),
                  {"\"x\" has 2 missing values, and had none", "\"c\" has 1 missing value,"});
 }
 

@@ -68,12 +68,12 @@ void check_predictions(const Model& model, const test::RowsOf<double>& X) {
       held.predict_row(std::span(&X(i, 0), model.features()), room, {.raw = true});
       require(out == raw.row(i), "one row has the batch's scores");
     }
-    held.predict_row(SparseRow<double>{}, room);
+    held.predict_row(SparseRow<double>{}, room, {.offsets = 0.0});
   }
-  (void)model.predict(X.cast<float>(), {}, {.threads = 1});
+  (void)model.predict(X.cast<float>(), {.offsets = 0.0}, {.threads = 1});
   (void)model.predict_leaves(X, {}, {.threads = 1});
   if (model.classes() == 0) return;
-  require(model.predict_class(X, {}, {.threads = 1}).maxCoeff() < model.classes(),
+  require(model.predict_class(X, {.offsets = 0.0}, {.threads = 1}).maxCoeff() < model.classes(),
           "a class exists");
 }
 
@@ -118,7 +118,7 @@ void check_model(std::string_view bytes, Library maker) {
   // A few bytes may rightly claim a million features, whose rows would not fit the memory cap.
   if (std::int64_t{model->features()} * model->outputs() > 20'000) {
     std::vector<double> out(model->outputs());
-    return model->predict_row(SparseRow<float>{}, out);
+    return model->predict_row(SparseRow<float>{}, out, {.offsets = 0.0});
   }
   (void)model->warnings();
   is_accepted([&] { return model->with_category_labels({{model->schema().features[0].name}}); });
