@@ -2,6 +2,7 @@
 
 #include <numeric>
 #include <spinney/any_model.hpp>
+#include <spinney/c_source.hpp>
 #include <spinney/explain/report.hpp>
 #include <spinney/explain/shap.hpp>
 #include <spinney/loss/catalogue.hpp>
@@ -27,13 +28,18 @@ nb::bytes to_bytes(const Model& model) {
 }
 
 /// Returns the warnings of what the format cannot hold.
-nb::list save(const Model& model, const std::filesystem::path& path, const std::string& format) {
+nb::list save(const Model& model, const std::filesystem::path& path, const std::string& format,
+              const std::string& prefix) {
   if (format == "onnx") {
     spinney::save_onnx(model, path);
     return messages_of(spinney::onnx_warnings(model));
   }
+  if (format == "c") {
+    spinney::save_c(model, path, prefix);
+    return messages_of(spinney::c_warnings(model));
+  }
   if (format != "spinney" && format != "lightgbm") {
-    throw nb::value_error(("format must be spinney, lightgbm or onnx, not " + format).c_str());
+    throw nb::value_error(("format must be spinney, lightgbm, onnx or c, not " + format).c_str());
   }
   const auto own = format == "spinney" ? spinney::Format::spinney : spinney::Format::lightgbm;
   model.save(path, own);
@@ -48,11 +54,7 @@ Eigen::MatrixXd predict(const Model& model, const MatrixView& X, bool raw,
 }
 
 Eigen::MatrixXi predict_leaves(const Model& model, const MatrixView& X, int threads) {
-  Eigen::MatrixXd dense(X.rows(), X.columns());
-  std::vector<std::uint32_t> rows(X.rows());
-  std::iota(rows.begin(), rows.end(), 0U);
-  X.read(rows, {0, X.columns()}, model.forest().absent_value(), dense.data(), rows.size());
-  return model.predict_leaves(dense, {}, {.threads = threads});
+  return model.predict_leaves(X, {}, {.threads = threads});
 }
 
 /// Rows x features, whatever the form of the matrix.

@@ -50,11 +50,19 @@ void bind_dataset_options(nb::module_& module) {
       .def_prop_rw(
           "max_bins", [](const Options& self) { return self.max_bins.value(); },
           [](Options& self, int bins) { self.max_bins = bins; })
-      .def_rw("min_rows_per_bin", &Options::min_rows_per_bin)
+      .def_prop_rw(
+          "min_rows_per_bin", [](const Options& self) { return self.min_rows_per_bin.value(); },
+          [](Options& self, int rows) { self.min_rows_per_bin = rows; })
       .def_rw("feature_names", &Options::feature_names)
       .def_rw("class_labels", &Options::class_labels)
       .def_rw("absent_is_missing", &Options::absent_is_missing)
-      .def_rw("start_from", &Options::start_from)
+      .def_prop_rw(
+          "start_from",
+          [](const Options& self) { return std::optional<spinney::Model>(self.start_from); },
+          [](Options& self, std::optional<spinney::Model> model) {
+            self.start_from = std::move(model);
+          },
+          nb::arg().none())
       .def_rw("ordered", &Options::ordered)
       .def_rw("notations", &Options::notations)
       .def_rw("missing_marks", &Options::missing_marks);

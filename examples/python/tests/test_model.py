@@ -62,6 +62,16 @@ def test_lightgbm_loads_a_saved_model(arrays, tmp_path):
     np.testing.assert_allclose(peer.predict(arrays[0]), model.predict(arrays[0]), atol=1e-12)
 
 
+def test_a_model_is_written_as_the_programs_c_file(arrays, run, tmp_path):
+    model = Regressor(rounds=2).fit(*arrays).model_
+    model.save(tmp_path / "model")
+    model.save(tmp_path / "ours.c", format="c", prefix="fares")
+    flags = ["--to", "c", "--prefix", "fares", "--out", tmp_path / "its.c"]
+    run("spinney", "convert", tmp_path / "model", *flags)
+    assert "void fares_predict(" in (tmp_path / "ours.c").read_text()
+    assert (tmp_path / "ours.c").read_bytes() == (tmp_path / "its.c").read_bytes()
+
+
 def test_what_a_conversion_loses_is_told(frame, features, tmp_path):
     model = Regressor(rounds=5).fit(features, frame.amount).model_
     with pytest.warns(SpinneyWarning, match="moment"):

@@ -47,7 +47,16 @@ def bytes_of(estimator, X, y, **arguments):
             {"objective": "reg:quantileerror", "quantile_alpha": [0.2, 0.7]},
             {"quantile": [0.2, 0.7]},
         ),
-        ({"boosting_type": "gbdt", "tree_method": "hist", "device": "cpu", "verbose": -1}, {}),
+        (
+            {
+                "boosting_type": "gbdt",
+                "tree_method": "hist",
+                "device": "cpu",
+                "missing": np.nan,
+                "verbose": -1,
+            },
+            {},
+        ),
     ],
 )
 def test_a_usual_name_gives_the_same_model(usual, own, arrays):
@@ -91,7 +100,9 @@ def test_the_names_mean_what_they_do_in_xgboost(arrays):
         (Regressor(callbacks=[lightgbm.log_evaluation()]), "spinney.log_evaluation"),
         (Classifier(num_class=3), "num_class is 3, but y has 2"),
         (Classifier(scale_pos_weight=2, class_weight="balanced"), "not both"),
-        (Ranker(objective="rank:pairwise"), "the nearest is lambdamart"),
+        (Ranker(objective="rank:pairwise"), 'the nearest is "lambdamart"'),
+        (Ranker(objective="regression"), "a Ranker takes lambdamart"),
+        (Regressor(missing=-999), "missing_marks"),
     ],
 )
 def test_what_has_no_meaning_is_refused(estimator, message, arrays):

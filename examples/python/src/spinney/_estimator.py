@@ -18,7 +18,7 @@ from ._auto import Blend, auto_options
 from ._frames import is_frame
 from ._job import Job, as_spelt, errors_as_spelt
 from ._model import Model
-from ._parameters import Parameters, listed, threads_of
+from ._parameters import Parameters, listed
 from ._rows import Rows
 from ._tables import Table, features_of
 from ._usual_calls import (
@@ -31,7 +31,7 @@ from ._usual_calls import (
     first_rounds,
     renamed,
 )
-from ._usual_names import UsualNames, in_own_names, why_unknown
+from ._usual_names import UsualNames, in_own_names, metrics_in, why_unknown
 from ._validation import validation_sets
 from ._warnings import warn
 from ._watching import KeepGoing, Listener, Round, early_stopping
@@ -64,6 +64,8 @@ class Estimator(UsualNames, UsualCalls, BaseEstimator):
     blend_: Blend | None
     # Whether it was fitted on a frame, so that an array may hold labels in the place of codes.
     _has_frame = True
+    # A model holds durations as plain seconds, which the frame's array may not.
+    _has_durations = False
 
     def fit(
         self,
@@ -216,7 +218,7 @@ class Estimator(UsualNames, UsualCalls, BaseEstimator):
         more = {name: usual[name] for name in FIT_PARAMETERS if usual.get(name) is not None}
         settings, spellings = in_own_names(self, more)
         settings.verbose = usual.get("verbose", settings.verbose)
-        if added := listed(usual.get("eval_metric")):  # LightGBM puts them before its `metric`
+        if added := metrics_in(usual.get("eval_metric")):  # LightGBM puts them first
             settings.metrics = added + [own for own in listed(settings.metrics) if own not in added]
         listeners = []
         for callback in (*listed(self.callbacks), *listed(callbacks)):
@@ -262,7 +264,7 @@ class Estimator(UsualNames, UsualCalls, BaseEstimator):
             self.feature_names_in_ = np.array(model.feature_names, dtype=object)
 
     def _threads(self) -> int:
-        return threads_of(self.n_jobs if self.threads is None else self.threads)
+        return self.threads or self.n_jobs or 0
 
     def _input(self, X: Table) -> Table:
         """A frame as it is, or else the matrix of the model's features."""
@@ -272,10 +274,13 @@ class Estimator(UsualNames, UsualCalls, BaseEstimator):
         is_plain = type(X) is np.ndarray and X.shape[1:] == (self.n_features_in_,) and len(X) > 0
         if not is_plain and is_frame(X):
             return X
-        matrix = features_of(X, self.model_._core, fitted_on_frame=self._has_frame)
+        matrix = self._features_of(X, self.model_._core)
         if not is_plain or "feature_names_in_" in vars(self):
             validate_data(self, X, reset=False, skip_check_array=True)
         return matrix
+
+    def _features_of(self, array: Table, source: _core.Model | _core.Dataset) -> _core.Matrix:
+        return features_of(array, source, 0, self._has_frame, self._has_durations)
 
     def _predict(
         self, X: Table, offsets: ArrayLike | None, raw: bool = False
@@ -302,7 +307,7 @@ class Estimator(UsualNames, UsualCalls, BaseEstimator):
         return own(early, X, asked["offsets"])
 
 
-_PRIVATELY_FITTED = ("_evaluation", "_has_frame", "_outputs")
+_PRIVATELY_FITTED = ("_evaluation", "_has_frame", "_has_durations", "_outputs")
 _OTHER_FIT_ARGUMENTS = ("eval_metric", "feature_name", "verbose")
 
 _DEFAULTS_OF_1_1 = {

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.utils.validation import validate_data
 
 from . import _core
-from ._frames import header_of, is_frame, name_of
+from ._frames import has_durations, header_of, is_frame, name_of
 from ._functions import Metric, by_name, loss_of
 from ._model import Model
 from ._parameters import (
@@ -144,7 +144,7 @@ class Job:
         data.group_sizes = numbers_of(group_sizes, "group_sizes")
         if weights is not None and not np.asarray(weights).any():
             raise ValueError("sample_weight is zero in every row")
-        estimator._has_frame = is_frame(X)
+        estimator._has_frame, estimator._has_durations = is_frame(X), has_durations(X)
         if not is_frame(X):
             validate_data(estimator, X, skip_check_array=True)
         if self.start is not None:
@@ -178,6 +178,8 @@ class Job:
 
     def _hold_out(self, listener: Listener) -> tuple[_core.Dataset, _core.Dataset]:
         share = _HELD_OUT if self.estimator.held_out is None else self.estimator.held_out
+        if not isinstance(share, int | float | np.number) or not 0 < share < 1:
+            raise ValueError(f"option held_out must be above 0 and below 1, not {share!r}")
         every = self._plain_dataset()
         fold = _core.holdout(every, self.loss, share, self.options)
         kept, held_out = fold.training, fold.held_out
@@ -201,7 +203,7 @@ class Job:
         if self._has_queries or qid is not None:
             rows, _ = in_queries(rows, qid)
         if not is_frame(rows.X):
-            X = features_of(rows.X, dataset, fitted_on_frame=is_frame(self.rows.X))
+            X = self.estimator._features_of(rows.X, dataset)
             validate_data(self.estimator, rows.X, reset=False, skip_check_array=True)
         else:
             X = features_of(rows.X, dataset, self.execution.threads)

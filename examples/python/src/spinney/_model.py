@@ -65,10 +65,18 @@ class Model:
     def save(
         self,
         path: str | os.PathLike[str],
-        format: Literal["spinney", "lightgbm", "onnx"] = "spinney",
+        format: Literal["spinney", "lightgbm", "onnx", "c"] = "spinney",
+        *,
+        prefix: str = "spinney",
     ) -> None:
-        """Writes the model. If that fails, a file that was there stays whole."""
-        warn(self._core.save(path, format))
+        """Writes the model. If that fails, a file that was there stays whole.
+
+        Parameters
+        ----------
+        prefix
+            For "c": what the names in the file begin with, as in `spinney_predict`.
+        """
+        warn(self._core.save(path, format, prefix))
 
     @property
     def features(self) -> int:
@@ -118,7 +126,7 @@ class Model:
             for all. A model that was trained with offsets needs them, unless the scores are `raw`.
         """
         threads = threads_of(threads)
-        matrix = self._matrix(X, threads)
+        matrix = features_of(X, self._core, threads)
         scores = self._core.predict(matrix, raw, _offsets_of(offsets), threads)
         return scores[:, 0] if scores.shape[1] == 1 else scores
 

@@ -26,8 +26,8 @@ def in_queries(rows: Rows, ids: ArrayLike | None) -> tuple[Rows, NDArray[np.intp
         return rows, None
     if ids is None:
         raise ValueError(
-            "ranking needs each row's query: pass qid or group_sizes. In a search, give X a "
-            f'column "{COLUMN}", or turn on metadata routing'
+            "ranking needs each row's query: pass qid or group_sizes, and for validation sets "
+            f'eval_qid. In a search, give X a column "{COLUMN}", or turn on metadata routing'
         )
     # The queries keep the order in which they first appear, so adjacent ones need not move.
     _, firsts, codes = np.unique(group_numbers(ids, "qid"), return_index=True, return_inverse=True)

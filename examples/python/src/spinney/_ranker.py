@@ -92,7 +92,7 @@ class Ranker(Estimator):
 
     def _describe_task(self, options: _core.TaskOptions, y: Any) -> None:
         if isinstance(self.loss, str) and _core.short_loss_name(self.loss) != "lambdamart":
-            raise ValueError(f"option loss cannot be {self.loss!r}; the nearest is lambdamart")
+            raise ValueError(f"option loss cannot be {self.loss!r}; a Ranker takes lambdamart")
         options.loss, options.labels = "lambdamart", _core.LabelKind.amounts
         assign(options.parameters, "rank_top", self.rank_top)
         assign(options.parameters, "linear_relevance", self.linear_relevance)

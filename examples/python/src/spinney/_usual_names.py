@@ -7,6 +7,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any, TypeAlias, TypeVar
 
+import numpy as np
+
+from . import _core
 from ._parameters import Features, Named, Parameters, listed
 
 P = TypeVar("P", bound="UsualNames")
@@ -30,11 +33,21 @@ _OBJECTIVES = {
     "mean_absolute_error": "l1",
     "multiclass_ova": "one-against-all",
 }
+_NEAREST_LOSSES = {
+    **dict.fromkeys(["fair", "reg:pseudohubererror"], '"huber"'),
+    **dict.fromkeys(["rank:pairwise", "rank:map", "rank_xendcg"], '"lambdamart"'),
+    **dict.fromkeys(["binary:logitraw", "binary:hinge"], '"binary", and decision_function'),
+    "mape": '"l1", with sample_weight=1 / abs(y)',
+    "reg:squaredlogerror": '"l2", on log1p(y)',
+}
 
 
 def _objective(objective: Any, estimator: Any) -> dict[str, Any]:
     if not isinstance(objective, str):
         return {"loss": objective}
+    if objective not in _OBJECTIVES and _core.short_loss_name(objective) == "other":
+        nearest = _NEAREST_LOSSES.get(objective, "a function of your own")
+        raise ValueError(f"spinney has no objective {objective!r}; the nearest is {nearest}")
     meaning: dict[str, Any] = {"loss": _OBJECTIVES.get(objective, objective)}
     parameter = {"quantile": "quantile", "huber": "huber_delta"}.get(objective)
     spellings = (parameter, "alpha", "quantile_alpha", "interval")
@@ -71,10 +84,14 @@ def _monotone(given: Any, _: Any) -> dict[str, Any]:
     }
 
 
-def _metrics(given: Any, _: Any) -> dict[str, Any]:
+def metrics_in(given: Any) -> list[Any]:
     """LightGBM's "None" and "custom" ask for no built-in metric."""
     names = given.split(",") if isinstance(given, str) else listed(given)
-    return {"metrics": [name for name in names if name not in ("None", "custom", "")]}
+    return [name for name in names if name not in ("None", "custom", "")]
+
+
+def _metrics(given: Any, _: Any) -> dict[str, Any]:
+    return {"metrics": metrics_in(given)}
 
 
 _EVERY_ROUND = "rows are drawn anew for each round, so give 1"
@@ -105,8 +122,8 @@ class UsualNames(Parameters):
         set that is not the training set.
     importance_type
         "split", "gain" or another kind of `Model.importances`, for `feature_importances_`.
-    boosting_type, booster, tree_method, device, enable_categorical
-        Accepted where they ask for what spinney does: "gbdt", "gbtree", "hist", "cpu" and True.
+    boosting_type, booster, tree_method, device, enable_categorical, missing
+        Accepted where they ask for what spinney does, such as "gbdt", "hist", "cpu" and NaN.
     """
 
     n_estimators: int | None = means("rounds")
@@ -173,6 +190,7 @@ class UsualNames(Parameters):
         "cpu", instead="spinney runs on the CPU, and fast=True is its fastest"
     )
     enable_categorical: bool | None = only(True, False)
+    missing: float | None = only(np.nan, instead="the nearest is missing_marks")
 
 
 def in_own_names(estimator: P, more: Mapping[str, Any]) -> tuple[P, dict[str, str]]:
@@ -199,7 +217,12 @@ def in_own_names(estimator: P, more: Mapping[str, Any]) -> tuple[P, dict[str, st
         name, value, rule = each.name, getattr(settings, each.name), each.metadata
         if value is None:
             continue
-        if "only" in rule and value not in rule["only"]:
+        # NaN equals nothing, so it is compared as text.
+        if (
+            "only" in rule
+            and value not in rule["only"]
+            and str(value) not in map(str, rule["only"])
+        ):
             raise ValueError(f"spinney has no equal of {name}={value!r}; {rule['instead']}")
         if meaning := rule.get("means"):
             owns = {meaning: value} if isinstance(meaning, str) else meaning(value, settings)
@@ -225,7 +248,6 @@ _NEAREST = {
     "label_gain": "linear_relevance",
     "lambdarank_unbiased": "sample_weight, in fit",
     "linear_tree": "derived_columns",
-    "missing": "missing_marks",
     "multi_strategy": "vector_leaves",
     "nthread": "n_jobs",
     "num_boost_round": "n_estimators",
