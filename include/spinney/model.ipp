@@ -243,6 +243,8 @@ SPINNEY_CALLS_COLD SPINNEY_INLINE std::vector<std::string> Model::output_names()
 SPINNEY_INLINE Model Model::first_rounds(int count) const {
   Forest first = engine_.predictor->forest();
   detail::keep_first_rounds(first, detail::checked_rounds(*this, count));
+  // Whoever asks for more than the rounds at which the model stopped needs no warning of that.
+  if (count > rounds_) first.attributes.erase("best_iteration");
   Model model(std::move(first));
   model.engine_.isa = engine_.isa;
   return model;

@@ -92,6 +92,7 @@ TEST_CASE("a file from XGBoost's scikit-learn classes stops at its best round", 
   CHECK((Model::from_bytes(best.to_bytes()).predict(X) == best.predict(X)));
   CHECK((best.predict(X, {.rounds = all.rounds()}) == all.predict(X)));
   CHECK((best.first_rounds(all.rounds()).predict(X) == all.predict(X)));
+  CHECK(best.first_rounds(all.rounds()).warnings().empty());
 }
 
 TEST_CASE("memory follows the columns in use, and rows keep the table's width", "[io]") {

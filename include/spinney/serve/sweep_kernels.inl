@@ -5,22 +5,13 @@ template <bool is_symmetric, std::size_t abreast>
 inline void label_vectors(const Sweeps& sweeps, const std::uint8_t* block, std::uint8_t* out) {
   std::array<Bytes, abreast> labels{};
   const CodeSet* sets = sweeps.sets;
-  for (const Move* move = sweeps.moves; move != sweeps.moves + sweeps.count; ++move) {
-    const std::uint8_t* column = block + move->column * rows_in_block;
-    const Bytes from = Bytes{} + move->from;
-    const Bytes to = Bytes{} + move->to;
-    if (move->by_set) {
-      const CodeSet& set = *sets++;
-#pragma GCC unroll 8
-      for (std::size_t v = 0; v < abreast; ++v) {
-        const Bytes member = is_in(set, load<Bytes>(column + v * sizeof(Bytes)));
-        if constexpr (is_symmetric) {
-          labels[v] = member != 0 ? labels[v] + to : labels[v];
-        } else {
-          labels[v] = ((member != 0) & (labels[v] == from)) ? to : labels[v];
-        }
-      }
-    } else {
+  const Move* const end = sweeps.moves + sweeps.count;
+  // With one loop and a branch in it, g++ would start both kinds of test and run out of registers.
+  for (const Move* move = sweeps.moves; move != end;) {
+    for (; move != end && !move->by_set; ++move) {
+      const std::uint8_t* column = block + move->column * rows_in_block;
+      const Bytes from = Bytes{} + move->from;
+      const Bytes to = Bytes{} + move->to;
       const auto cut = bits_as<SignedBytes>(Bytes{} + move->cut);
 #pragma GCC unroll 8
       for (std::size_t v = 0; v < abreast; ++v) {
@@ -29,6 +20,20 @@ inline void label_vectors(const Sweeps& sweeps, const std::uint8_t* block, std::
           labels[v] = bands > cut ? labels[v] + to : labels[v];
         } else {
           labels[v] = ((bands > cut) & (labels[v] == from)) ? to : labels[v];
+        }
+      }
+    }
+    for (; move != end && move->by_set; ++move, ++sets) {
+      const std::uint8_t* column = block + move->column * rows_in_block;
+      const Bytes from = Bytes{} + move->from;
+      const Bytes to = Bytes{} + move->to;
+#pragma GCC unroll 8
+      for (std::size_t v = 0; v < abreast; ++v) {
+        const Bytes member = is_in(*sets, load<Bytes>(column + v * sizeof(Bytes)));
+        if constexpr (is_symmetric) {
+          labels[v] = member != 0 ? labels[v] + to : labels[v];
+        } else {
+          labels[v] = ((member != 0) & (labels[v] == from)) ? to : labels[v];
         }
       }
     }

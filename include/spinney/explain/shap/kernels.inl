@@ -34,6 +34,11 @@ template <bool one_row>
   return one_row ? Int64s{} + pass.sides[n] : load<Int64s>(pass.sides + n * pass.rows + i);
 }
 
+/// For a row that takes a side, on which the feature's share of the cover becomes z.
+[[gnu::always_inline]] inline Doubles change_in_r(double z, Doubles t, Doubles u, Doubles r) {
+  return (1 - z) / (rounded(z * u) + t) - r;
+}
+
 /// Gives each slot its product of q, times its value if it is a leaf. It also keeps each node's
 /// changes in r: for taking the left side, for taking the right, and for parting from either.
 template <bool one_row>
@@ -63,7 +68,12 @@ inline void pass_down(const ShapPass pass, const QuadratureRule& rule, std::size
       taken[side] = (parted_q + t) * scale;
       parted[side] = parted_q * scale;
       failed[side] = rounded(node.shares[side] * node.values[side]) - Doubles{};
-      store(changes + side * lanes, (1 - z) / (parted_q + t) - r);
+      if (!one_row) store(changes + side * lanes, change_in_r(z, t, u, r));
+    }
+    if (one_row) {  // only the side that it takes needs the division
+      const double z = rounded(node.cover * node.shares[to_size(pass.sides[n] & 1)]);
+      for (std::size_t side = 0; side < 2; ++side)
+        store(changes + side * lanes, change_in_r(z, t, u, r));
     }
     store(changes + 2 * lanes, parted_r - r);
     double* const left = pass.slots + node.slots[0] * rows;
