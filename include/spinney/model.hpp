@@ -38,7 +38,7 @@ enum class Format { spinney, lightgbm };
 /// What the user knows of an imported model's categories, where its file does not say.
 struct CategoryLabelOptions {
   /// The features that were categories in the data frame that LightGBM trained on, ordered or not.
-  /// In any order; by name, or by number if the features have no names.
+  /// They come in any order, by name, or by number if the features have no names.
   std::vector<std::string> category_columns = {};
   /// The input holds codes in the place of all labels, so the schema is to have none.
   bool codes = false;

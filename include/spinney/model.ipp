@@ -85,8 +85,8 @@ void score_sparse_row(const Model& model, const SparseRow<Real>& row, std::span<
 /// Checks the batch's shape, and settles where it runs.
 inline Execution plan_batch(const Model& model, const MatrixView& X, Execution execution) {
   if (!is_wide(model.schema(), X.columns())) check_columns(model.schema(), X.columns());
-  constexpr std::size_t walks_worth_a_thread = 400'000;
-  if (execution.threads == 0 && X.rows() * model.trees().size() < walks_worth_a_thread)
+  constexpr std::size_t least_walks_for_threads = 400'000;
+  if (execution.threads == 0 && X.rows() * model.trees().size() < least_walks_for_threads)
     execution.threads = 1;
   if (execution.isa == Isa::best) execution.isa = engine_of(model).isa;
   return execution;
@@ -192,14 +192,9 @@ SPINNEY_CALLS_COLD SPINNEY_INLINE Model Model::from_bytes(std::span<const std::b
   const std::string_view text = detail::as_text(bytes);
   const Library maker = detail::maker_of(text);
   if (maker == Library::spinney) return Model(detail::native::read(text));
-  if (maker == Library::xgboost) {
-    detail::fail(ErrorCode::invalid_model,
-                 "this looks like an XGBoost model; use load_any_model from <spinney/xgboost.hpp>");
-  }
-  if (maker == Library::catboost) {
-    detail::fail(
-        ErrorCode::invalid_model,
-        "this looks like a CatBoost model; use load_any_model from <spinney/any_model.hpp>");
+  if (maker != Library::lightgbm) {
+    detail::fail(ErrorCode::invalid_model, "this looks like a model of ", name(maker),
+                 "; use load_any_model from <spinney/any_model.hpp>");
   }
   detail::check_imported_size(text.size());
   return Model(detail::lightgbm::read(text));

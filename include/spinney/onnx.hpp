@@ -11,6 +11,7 @@
 #include <string>
 #include <vector>
 
+#include "spinney/io/caveats.hpp"
 #include "spinney/io/onnx/write.hpp"
 #include "spinney/model.hpp"
 
@@ -30,7 +31,7 @@ inline void save_onnx(const Model& model, const std::filesystem::path& path) {
 
 /// What spinney does around the model that the graph's caller must do instead.
 inline std::vector<Warning> onnx_warnings(const Model& model) {
-  return detail::onnx::caveats(model.forest());
+  return detail::dense_input_caveats(model.forest(), "ONNX");
 }
 
 }  // namespace spinney

@@ -159,7 +159,7 @@ TEST_CASE("files that only look like models are told apart", "[io]") {
   }
   check_model_refused("\xff\xfet", {"UTF-16"});
   check_model_refused("{}", {"learner is missing"});
-  check_error(ErrorCode::invalid_model, {"spinney/xgboost.hpp"},
+  check_error(ErrorCode::invalid_model, {"XGBoost", "spinney/any_model.hpp"},
               [] { return Model::load(peer_models + "dart-xgboost-3.4.2.ubj"); });
 }
 

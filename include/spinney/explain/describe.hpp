@@ -18,7 +18,7 @@
 
 namespace spinney::detail {
 
-/// On one line, in valid UTF-8, and cut to `most` characters.
+/// The text is put on one line, in valid UTF-8, and cut to `most` characters.
 inline std::string printable(std::string_view text, std::size_t most = 80) {
   std::string shown;
   for (std::size_t count = 0; !text.empty(); ++count) {
@@ -43,14 +43,14 @@ inline std::string significant_text(double x, int digits) {
                            .ptr};
 }
 
-/// To `digits` significant digits, but with all of those before the point, up to 15.
+/// The number has `digits` significant digits, but keeps all of those before the point, up to 15.
 inline std::string number_text(double x, int digits = 4) {
   int whole = 0;
   for (double rest = std::abs(x) + 0.5; rest >= 1 && whole < 16; rest /= 10) ++whole;
   return significant_text(x, whole < 16 ? std::max(digits, whole) : digits);
 }
 
-/// For a gain or a loss. In squared units those grow too long to compare by eye.
+/// The text of a gain or a loss. In squared units those grow too long to compare by eye.
 inline std::string amount_text(double x, int digits = 4) {
   return std::abs(x) < 1e7 ? number_text(x, digits) : significant_text(x, digits);
 }
@@ -60,7 +60,7 @@ inline std::string value_text(double x, Notation notation, int digits = 4) {
   return spelling::iso_text(x, notation).value_or(number_text(x, digits));
 }
 
-/// Of an input or a derived column.
+/// The name of an input or of a derived column.
 inline std::string feature_text(const Forest& forest, std::size_t column) {
   const std::vector<Feature>& inputs = forest.schema.features;
   const std::string& name =
@@ -77,8 +77,8 @@ inline std::string class_text(const Schema& schema, std::size_t k) {
   return k < schema.class_labels.size() ? printable(schema.class_labels[k]) : concat("class ", k);
 }
 
-/// Of a raw score. A binary model's one output scores its second class, and an interval's median
-/// comes first.
+/// The name of a raw score. A binary model's one output scores its second class, and an interval's
+/// median comes first.
 inline std::string output_text(const Forest& forest, std::size_t output) {
   if (forest.classes() > 0) return class_text(forest.schema, forest.outputs() == 1 ? 1 : output);
   const NamedLoss loss = origin_of(forest).loss();
@@ -136,7 +136,7 @@ inline std::string node_text(const Forest& forest, const Tree& tree, const Node&
   return concat(feature_text(forest, node.feature), " ", condition_text(forest.schema, tree, node));
 }
 
-/// Its rows, or its H in a model that has no counts.
+/// The text gives its rows, or its H in a model that has no counts.
 inline std::string cover_text(const Leaf& leaf) {
   if (leaf.rows == 0) return concat("H ", number_text(leaf.hessian));
   return concat(leaf.rows, leaf.rows == 1 ? " row" : " rows");

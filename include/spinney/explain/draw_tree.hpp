@@ -19,7 +19,7 @@ std::string question_text(const Model& model, int tree_number, int node);
 /// A line for each node and leaf, indented by depth.
 std::string tree_text(const Model& model, int tree_number, const DrawOptions& options = {});
 
-/// For `dot -Tsvg`.
+/// The result is input for `dot -Tsvg`.
 std::string tree_dot(const Model& model, int tree_number, const DrawOptions& options = {});
 
 }  // namespace spinney

@@ -15,7 +15,7 @@ namespace spinney::detail {
 struct Drawn {
   std::int32_t at;
   int depth;
-  /// In the drawing's list.
+  /// This is a place in the drawing's list.
   std::size_t parent;
   bool is_yes;
   bool is_open;

@@ -22,7 +22,7 @@ struct Importance {
   /// By output, which is by class if there are more than two, and then by feature. A split with
   /// vector leaves is shared equally among its outputs.
   std::vector<std::vector<double>> by_output = {};
-  /// Of a realised importance: the fall from trees with no split.
+  /// A realised importance has here the fall from trees with no split.
   double no_feature = 0;
 };
 
@@ -38,7 +38,7 @@ inline void credit(Importance& importance, std::size_t feature, std::size_t outp
   importance.by_output[output][feature] += amount;
 }
 
-/// From an importance by column.
+/// Turns an importance by column into one by feature.
 inline Importance of_inputs(Importance importance, std::span<const DerivedColumn> derived) {
   const FixedShares shares(derived, importance.overall.size() - derived.size());
   shares.pass_to_inputs(importance.overall);

@@ -26,7 +26,7 @@ inline NamedLoss named_or_usual_loss(const Forest& forest) {
   return loss;
 }
 
-/// Nothing unless it is built in, takes one label, and the model notes any parameter that it needs.
+/// Returns nothing unless the loss is built in, takes one label, and has its parameters noted.
 inline std::optional<AnyLoss> own_loss(const Forest& forest) {
   const NamedLoss named = named_or_usual_loss(forest);
   LossParameters parameters;
@@ -62,8 +62,8 @@ inline bool labels_are_classes(const Model& model, const Targets& targets) {
   return std::ranges::all_of(targets.labels, [=](double y) { return is_class(y, classes); });
 }
 
-/// That of the model's own loss. Where that is not known, the usual one for such labels stands in,
-/// with a warning.
+/// The metric of the model's own loss. Where that is not known, the usual one for such labels
+/// stands in, with a warning.
 inline Metric own_metric(const Model& model, const Targets& targets,
                          std::vector<Warning>& warnings) {
   const Forest& forest = model.forest();

@@ -17,7 +17,7 @@ struct DependenceOptions {
 };
 
 struct PartialDependence {
-  /// Rising. Empty if the rows have no finite value.
+  /// They rise, and there are none if the rows have no finite value.
   std::vector<double> values = {};
   /// By output, and then by value.
   std::vector<std::vector<double>> means = {};

@@ -15,7 +15,7 @@
 namespace spinney {
 
 struct PermutationOptions {
-  /// By default that of the loss that the model was trained on.
+  /// The default is that of the loss that the model was trained on.
   std::optional<Metric> metric = {};
   int repeats = 5;
   std::uint64_t seed = 0;
@@ -30,7 +30,7 @@ struct Worsening {
 
 struct PermutationImportance {
   std::string metric = {};
-  /// With nothing shuffled.
+  /// The metric's value with nothing shuffled.
   double baseline = 0;
   /// By feature.
   std::vector<Worsening> overall = {};
@@ -42,8 +42,8 @@ struct PermutationImportance {
 
 namespace detail {
 
-/// For a sample whose rows each stand for so many of the table's, which their weights include. A
-/// shuffled row then also counts by how many the row that gave it its value stands for.
+/// It takes a sample whose rows each stand for so many of the table's, which their weights include.
+/// A shuffled row then also counts by how many the row that gave it its value stands for.
 PermutationImportance permutation_importance_of_sample(const Model& model, const LabelledRows& rows,
                                                        std::span<const double> represented,
                                                        const PermutationOptions& options,

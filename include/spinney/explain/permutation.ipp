@@ -34,9 +34,9 @@ inline std::vector<ClassRows> rows_by_class(const Targets& targets, std::size_t 
 }
 
 /// Rows of no weight neither give a value nor take one.
-inline std::vector<double> shuffled_among_weighty(std::vector<double> column,
-                                                  const Targets& targets,
-                                                  const RandomStream& random) {
+inline std::vector<double> shuffled_among_weighted(std::vector<double> column,
+                                                   const Targets& targets,
+                                                   const RandomStream& random) {
   std::vector<double> values;
   values.reserve(column.size());
   for (std::size_t row = 0; row < column.size(); ++row) {
@@ -54,7 +54,7 @@ inline std::vector<double> weights_of_pairs(const Targets& targets,
                                             std::span<const double> represented,
                                             const RandomStream& random) {
   std::vector<double> weights =
-      shuffled_among_weighty({represented.begin(), represented.end()}, targets, random);
+      shuffled_among_weighted({represented.begin(), represented.end()}, targets, random);
   for (std::size_t row = 0; row < weights.size(); ++row) weights[row] *= targets.weight(row);
   return weights;
 }
@@ -116,7 +116,7 @@ SPINNEY_INLINE PermutationImportance permutation_importance_of_sample(
       const std::vector<double> before =
           represented.empty() ? baselines : measure(unshuffled, weights);
       const std::vector<double> after =
-          measure(predict(j, shuffled_among_weighty(column, targets, random)), weights);
+          measure(predict(j, shuffled_among_weighted(column, targets, random)), weights);
       for (std::size_t g = 0; g < after.size(); ++g)
         changes[g].push_back(metric.higher_is_better() ? before[g] - after[g]
                                                        : after[g] - before[g]);

@@ -17,7 +17,7 @@
 
 namespace spinney::detail {
 
-/// For rows that should each have `columns` labels.
+/// Each row must have `columns` labels.
 inline Targets targets_of(const LabelledRows& rows, std::size_t columns = 1) {
   if (columns == 1) return {as_vector(rows.labels, "labels"), as_vector(rows.weights, "weights")};
   if (rows.labels.columns() != columns) {
@@ -45,32 +45,17 @@ class RowOffsets {
   std::size_t rows_ = 0;
 };
 
-inline void check_offsets(const Model& model, const LabelledRows& rows) {
-  const std::span<const double> offsets = rows.offsets.span();
-  if (offsets.empty()) return;
-  const std::size_t columns = columns_for(rows.offsets, rows.X.rows());
-  if (offsets.size() != rows.X.rows() * columns) {
-    fail(ErrorCode::invalid_data, "there are ", rows.X.rows(), " rows but ",
-         offsets.size() / columns, " offsets");
-  }
-  if (columns > 1 && columns != model.forest().outputs()) {
-    fail(ErrorCode::invalid_data, "the rows have ", columns, " offsets each, but the model has ",
-         model.outputs(), " outputs");
-  }
-  check_finite(offsets, rows.X.rows(), "offset");
-}
-
 inline void check_rows(const Model& model, const LabelledRows& rows, std::size_t labels = 1) {
   check_columns(model.schema(), rows.X.columns());
   check_targets(targets_of(rows, labels), rows.X.rows());
-  check_offsets(model, rows);
+  Offsets(rows.offsets).check(rows.X.rows(), model.forest().outputs());
 }
 
 inline bool lack_offsets(const Model& model, const LabelledRows& rows) {
   return model.origin().has_offsets && RowOffsets(rows).empty();
 }
 
-/// Of what the model was trained with and the rows lack. `which` names them.
+/// Warns of what the model was trained with and the rows lack. `which` names the rows.
 inline void warn_of_lacks(const Model& model, const LabelledRows& rows, std::string_view which,
                           std::vector<Warning>& warnings) {
   if (lack_offsets(model, rows)) {
@@ -104,7 +89,7 @@ class alignas(64) RowBlock {
  public:
   RowBlock() = default;
 
-  /// For one row at a time, with no padding. Reading it does not allocate.
+  /// The block holds one row at a time, with no padding. Reading it does not allocate.
   static RowBlock for_one_row(const Forest& forest) {
     RowBlock block;
     block.padded_ = false;
@@ -127,7 +112,7 @@ class alignas(64) RowBlock {
     X.read(rows, {0, columns_}, forest.absent_value(), values_.data(), stride_);
   }
 
-  /// With the columns that the trees may ask about beyond the inputs.
+  /// Also derives the columns that the trees may ask about beyond the inputs.
   void read_and_derive(const MatrixView& X, std::span<const Row> rows, const Forest& forest) {
     read(X, rows, forest);
     derive_columns(forest.derived, columns_, values_.data(), stride_, rows_);
@@ -137,7 +122,7 @@ class alignas(64) RowBlock {
   [[nodiscard]] double* column(std::size_t j) { return &values_[j * stride_]; }
   [[nodiscard]] const double* column(std::size_t j) const { return &values_[j * stride_]; }
 
-  /// Of the inputs.
+  /// A view of the inputs, without the derived columns.
   [[nodiscard]] auto matrix() const {
     using Index = Eigen::Index;
     return Eigen::Map<const Eigen::MatrixXd, 0, Eigen::OuterStride<>>(
@@ -182,27 +167,21 @@ class WhatIf {
       model_->predict_into(
           block.matrix(),
           out.middleRows(static_cast<Index>(rows.begin), static_cast<Index>(rows.size())),
-          {options.rounds, options.raw || !offsets_.empty(), 0},
-          {.threads = 1, .isa = workers_.isa()});
-      if (!offsets_.empty()) finish_with_offsets(out, rows, options);
+          {options.rounds, options.raw, offsets_of(rows)}, {.threads = 1, .isa = workers_.isa()});
     });
     return out;
   }
 
  private:
-  /// From raw scores, since offsets go before the link.
-  void finish_with_offsets(Eigen::MatrixXd& out, Range rows, const PredictOptions& options) const {
-    const std::size_t rounds = to_size(options.rounds.value_or(model_->rounds()));
-    std::vector<double> scores(to_size(out.cols()));
-    for (std::size_t row = rows.begin; row < rows.end; ++row) {
-      auto own = out.row(static_cast<Eigen::Index>(row));
-      std::copy(own.begin(), own.end(), scores.begin());
-      for (std::size_t k = 0; k < scores.size(); ++k) {
-        scores[k] = offsets_.added_to(scores[k], row, k);
-      }
-      if (!options.raw) finish_scores(model_->forest(), rounds, scores);
-      std::copy(scores.begin(), scores.end(), own.begin());
+  [[nodiscard]] Offsets offsets_of(Range rows) const {
+    if (offsets_.empty()) return 0;
+    Eigen::MatrixXd own(static_cast<Eigen::Index>(rows.size()), model_->outputs());
+    double* next = own.data();
+    for (std::size_t k = 0; k < model_->forest().outputs(); ++k) {
+      for (std::size_t row = rows.begin; row < rows.end; ++row)
+        *next++ = offsets_.added_to(0, row, k);
     }
+    return own;
   }
 
   const Model* model_;

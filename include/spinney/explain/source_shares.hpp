@@ -33,7 +33,7 @@ class FixedShares {
     for (const DerivedColumn& column : derived) variances_.push_back(variance_of(column));
   }
 
-  /// From an amount for each column to one for each input.
+  /// Turns an amount for each column into one for each input.
   void pass_to_inputs(std::vector<double>& amounts) const {
     for (std::size_t d = derived_.size(); d-- > 0;) {
       const DerivedColumn& column = derived_[d];

@@ -52,4 +52,17 @@ inline std::vector<Warning> input_caveats(const Forest& forest, std::string_view
   return warnings;
 }
 
+/// These apply to an export that takes one dense value for each feature.
+inline std::vector<Warning> dense_input_caveats(const Forest& forest, std::string_view library) {
+  constexpr auto code = WarningCode::lost_in_conversion;
+  std::vector<Warning> warnings = input_caveats(forest, library);
+  if (forest.absent_is_missing)
+    warn(warnings, code, library, " takes dense rows, so give it NaN for an absent sparse entry");
+  if (const std::size_t kept = forest.schema.sparse_indices.size(); kept > 0) {
+    warn(warnings, code, library, " takes only the ", kept,
+         " columns that are features, which its sparse_indices list");
+  }
+  return warnings;
+}
+
 }  // namespace spinney::detail

@@ -115,7 +115,7 @@ inline const std::string& text_of(const Json& value, std::string_view name) {
   return value.get_ref<const std::string&>();
 }
 
-/// Empty if the field is absent or null.
+/// The list is empty if the field is absent or null.
 inline const Json::array_t& items(const Json& object, const char* key) {
   static const Json::array_t none;
   const Json* value = find(object, key);

@@ -34,7 +34,7 @@ struct LabelNote {
     list += concat(list.empty() ? "" : " ", feature);
   }
 
-  /// In rising order.
+  /// They come in rising order.
   [[nodiscard]] std::vector<std::size_t> features(const Forest& forest) const {
     std::vector<std::uint8_t> is_listed(forest.schema.features.size());
     for (const std::string_view word : words_of(note_in(forest.attributes, key()))) {

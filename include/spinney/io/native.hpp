@@ -120,7 +120,8 @@ template <class ForestType, class Visit>
   }
 }
 
-/// As version 1 unless it needs a section, so that servers of release 1.0 load ordinary models.
+/// A model is written as version 1 unless it needs a section, so that servers of release 1.0 load
+/// ordinary models.
 [[gnu::cold]] inline std::string write(const Forest& forest) {
   ByteWriter body;
   transfer(body, forest);
@@ -148,7 +149,7 @@ template <class ForestType, class Visit>
 
 struct Header {
   std::uint32_t version = 0;
-  /// Of the whole file.
+  /// The bytes of the whole file.
   std::uint64_t size = 0;
 };
 

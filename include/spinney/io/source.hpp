@@ -32,7 +32,7 @@ inline bool is_old_xgboost_binary(std::string_view bytes) {
   return bytes.size() >= 20 && has_likely_count() && is_zero(13, 3) && is_zero(17, 3);
 }
 
-/// By the first key of a JSON object.
+/// The first key of the JSON object tells.
 inline bool is_catboost_json(std::string_view text) {
   take_until(text, '"');
   const std::string_view key = take_until(text, '"');
@@ -40,7 +40,7 @@ inline bool is_catboost_json(std::string_view text) {
          key == "oblivious_trees" || key == "scale_and_bias" || key == "trees";
 }
 
-/// From the first bytes. A few of them may not tell CatBoost's JSON from XGBoost's.
+/// The first bytes tell. A few of them may not tell CatBoost's JSON from XGBoost's.
 [[gnu::cold]] inline Library maker_of(std::string_view bytes) {
   constexpr auto code = ErrorCode::invalid_model;
   if (bytes.empty()) fail(code, "the model is empty");

@@ -77,7 +77,7 @@ bool are_rising(const Number* numbers, std::size_t count) {
   if (!holds) fail(ErrorCode::invalid_model, "the model has ", fault);
 }
 
-/// For trees that have been checked.
+/// The trees must have been checked.
 [[gnu::cold]] inline void check_rounds(const Forest& forest) {
   const auto require = require_of_model;
   const Rounds rounds = forest.arrangement();

@@ -26,7 +26,7 @@ enum class Derivation : std::uint8_t {
 
 /// A model's columns are its inputs and then its derived columns. A derived one is numeric.
 struct DerivedColumn {
-  /// For people, as in "mean(city)".
+  /// It is only shown to people, as in "mean(city)".
   std::string name = {};
   Derivation kind = Derivation::linear;
   /// Earlier columns.

@@ -25,7 +25,7 @@ struct Forest {
   Link link = Link::identity;
   /// One for each output: the scores after no rounds. Each output's first tree includes its own.
   std::vector<double> start_scores = {};
-  /// Round by round. Unless there are `places`, a round goes output by output.
+  /// They go round by round. Unless there are `places`, a round goes output by output.
   std::vector<Tree> trees = {};
 
   /// The trees that each output gains in a round.
@@ -41,7 +41,7 @@ struct Forest {
   /// One for each tree, where rounds differ or trees have vector leaves; otherwise empty. The first
   /// round must feed every output.
   std::vector<TreePlace> places = {};
-  /// Applied after the link, which must be `sorted`, to three outputs.
+  /// It is applied after the link, which must be `sorted`, to three outputs.
   std::optional<Interval> interval = {};
   /// A node's feature counts the schema's features, and then these.
   std::vector<DerivedColumn> derived = {};
@@ -58,10 +58,10 @@ struct Forest {
   [[nodiscard]] detail::Rounds arrangement() const {
     return {trees, places, outputs(), parallel_trees};
   }
-  /// Where rounds differ, the trees of the first.
+  /// Where rounds differ, it counts the trees of the first.
   [[nodiscard]] std::size_t trees_per_round() const { return arrangement().trees_before(1); }
   [[nodiscard]] std::size_t rounds() const { return arrangement().count(); }
-  /// For vector leaves, the first of the tree's outputs.
+  /// For vector leaves, it is the first of the tree's outputs.
   [[nodiscard]] std::size_t output_of(std::size_t tree) const {
     return arrangement().outputs_of(tree).begin;
   }
@@ -84,7 +84,7 @@ namespace detail {
 
 inline constexpr std::size_t max_outputs = std::size_t{1} << 17;
 inline constexpr std::size_t max_model_leaves = (std::size_t{1} << 31) - 1;
-/// For the formats that do not state their own size.
+/// This limits the formats that do not state their own size.
 inline constexpr std::uint64_t max_imported_bytes = std::uint64_t{2} << 30;
 
 /// Drops places that say nothing new, so that equal models have equal bytes.

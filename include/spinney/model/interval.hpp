@@ -19,7 +19,7 @@ struct Interval {
 
 namespace detail {
 
-/// From three quantiles in rising order. A negative margin takes no bound past the prediction.
+/// It takes three quantiles in rising order. A negative margin takes no bound past the prediction.
 inline void apply_interval(const Interval& interval, double& first, double& second, double& third) {
   const double lowest = first;
   first = second;

@@ -33,7 +33,7 @@ namespace detail {
 
 inline constexpr double least_rise = 1e-6;
 
-/// By insertion, since a row's quantiles are nearly in order already.
+/// It sorts by insertion, since a row's quantiles are nearly in order already.
 inline void sort_scores(std::span<double> scores) {
   for (std::size_t k = 1; k < scores.size(); ++k) {
     for (std::size_t i = k; i > 0 && scores[i] < scores[i - 1]; --i)

@@ -98,7 +98,7 @@ inline constexpr auto loss_names = std::to_array<LossNames>({
   fail(ErrorCode::invalid_model, "the objective ", excerpt(objective), " is not supported");
 }
 
-/// Of any kind but `other`.
+/// The kind must not be `other`.
 inline const LossNames& names_of(LossKind kind) {
   const LossNames* names = loss_names.data();
   while (names->kind != kind) ++names;
@@ -107,7 +107,7 @@ inline const LossNames& names_of(LossKind kind) {
 
 }  // namespace detail
 
-/// By spinney's, LightGBM's, XGBoost's or CatBoost's name for it.
+/// The name may be spinney's, LightGBM's, XGBoost's or CatBoost's.
 [[gnu::cold]] inline LossKind loss_kind(std::string_view name) {
   for (const detail::LossNames& names : detail::loss_names) {
     for (const Library library :
@@ -118,7 +118,7 @@ inline const LossNames& names_of(LossKind kind) {
   return LossKind::other;
 }
 
-/// As its makers write it.
+/// The name is spelt as the library's makers spell it.
 constexpr std::string_view name(Library library) {
   constexpr std::array names{"spinney", "LightGBM", "XGBoost", "CatBoost"};
   return names.at(static_cast<std::size_t>(library));

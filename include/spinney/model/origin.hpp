@@ -24,10 +24,10 @@ enum class TrainingMethod {
 
 /// A loss, as a model names it.
 struct NamedLoss {
-  /// As the model's file spells it; empty if it does not say.
+  /// The name as the model's file spells it. It is empty if the file does not say.
   std::string name = {};
   LossKind kind = LossKind::other;
-  /// Such as a quantile's level, where the name includes it.
+  /// A number such as a quantile's level, where the name includes it.
   std::optional<double> parameter = {};
   /// All the words after the name, such as "0.1 0.5 0.9" or "normal 1.5".
   std::string settings = {};
@@ -44,7 +44,7 @@ struct NamedLoss {
 
 /// What a model is, and how it was trained. It is stored in `Forest::attributes`.
 struct Origin {
-  /// Of its first trees.
+  /// The library that grew the first trees.
   Library library = Library::spinney;
   /// Another library's objective, with its options.
   std::string objective = {};
@@ -52,7 +52,7 @@ struct Origin {
   /// `AnyLoss::name` in the rounds that spinney added last; empty if it added none.
   std::string own_loss = {};
   std::optional<double> l2 = {};
-  /// If all the rounds share one.
+  /// It is noted only if all the rounds share one.
   std::optional<double> learning_rate = {};
   /// Whether the raw scores lack the offsets that they were trained with.
   bool has_offsets = false;
@@ -67,12 +67,12 @@ struct Origin {
   bool has_weights = false;
   /// The features in which the program met no missing value, in rising order.
   std::vector<std::size_t> complete_features = {};
-  /// Those whose labels stood after a space in the file, which the program trimmed.
+  /// The features whose labels stood after a space in the file, which the program trimmed.
   std::vector<std::size_t> spaced_features = {};
   /// For survival, the column that told whether each event was seen.
   std::string event_column = {};
 
-  /// That of the last rounds.
+  /// The loss of the last rounds.
   [[nodiscard]] NamedLoss loss() const {
     std::string_view words = own_loss.empty() ? objective : own_loss;
     const std::string_view name = detail::take_until(words, ' ');
@@ -87,13 +87,13 @@ namespace detail {
 
 using Notes = std::map<std::string, std::string>;
 
-/// Null if there is no such note.
+/// Returns null if there is no such note.
 [[gnu::noinline]] inline const std::string* find_note(const Notes& notes, std::string_view key) {
   const auto found = notes.find(std::string(key));
   return found == notes.end() ? nullptr : &found->second;
 }
 
-/// Empty if there is no such note.
+/// Returns no text if there is no such note.
 [[gnu::noinline]] inline std::string_view note_in(const Notes& notes, std::string_view key) {
   const std::string* note = find_note(notes, key);
   return note == nullptr ? std::string_view() : *note;
@@ -103,7 +103,7 @@ using Notes = std::map<std::string, std::string>;
   notes[std::string(key)] = text;
 }
 
-/// For any library but spinney.
+/// The library must not be spinney.
 constexpr std::string_view objective_key(Library library) {
   if (library == Library::lightgbm) return "lightgbm_objective";
   return library == Library::xgboost ? "xgboost_objective" : "catboost_objective";

@@ -55,7 +55,7 @@ struct Rounds {
     return {output, output + 1};
   }
 
-  /// If the places are regular after all, that arrangement's `parallel`.
+  /// If the places are regular after all, it returns that arrangement's `parallel`.
   [[nodiscard]] std::optional<std::size_t> regular_parallel() const {
     const Rounds regular{trees, {}, outputs, trees_before(1) / outputs};
     if (regular.parallel == 0 || regular.trees_before(count()) != trees.size()) return {};

@@ -89,7 +89,7 @@ struct Tree {
 
   [[nodiscard]] std::int32_t root() const { return nodes.empty() ? ~0 : 0; }
 
-  /// For a child that is no leaf.
+  /// The child must not be a leaf.
   [[nodiscard]] const Node& node_at(std::int32_t child) const {
     return nodes[detail::to_size(child)];
   }
@@ -112,7 +112,7 @@ struct Tree {
     return std::span(values).subspan(slot * width(), width());
   }
 
-  /// In rising order.
+  /// The codes are in rising order.
   [[nodiscard]] std::span<const std::int32_t> left_categories(const Node& node) const {
     return std::span(categories).subspan(node.first_category, node.category_count);
   }

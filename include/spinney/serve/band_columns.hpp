@@ -78,7 +78,7 @@ class BandColumns {
 
   [[nodiscard]] std::size_t count() const { return strips_.size() + first_twin_.back(); }
   [[nodiscard]] std::size_t first_column(std::size_t axis) const { return first_column_[axis]; }
-  /// For an axis on which missing values go both ways.
+  /// Only an axis on which missing values go both ways has twins.
   [[nodiscard]] std::size_t first_twin(std::size_t axis) const {
     return strips_.size() + first_twin_[axis];
   }

@@ -99,12 +99,13 @@ class BandedForest {
   [[nodiscard]] const BandedNode* nodes_of(std::size_t tree) const {
     return nodes_.data() + first_node_[tree];
   }
-  /// Rising.
+  /// The edges rise.
   [[nodiscard]] std::span<const std::uint32_t> edges_of(const BandedNode& node) const {
     return {edges_.data() + node.first_edge, node.edge_count};
   }
 
-  /// In order of feature. Feature j has those from `first_axis[j]` up to `first_axis[j + 1]`.
+  /// They are in order of feature. Feature j has those from `first_axis[j]` up to `first_axis[j +
+  /// 1]`.
   std::vector<Axis> axes;
   std::vector<std::uint32_t> first_axis;
 

@@ -80,9 +80,9 @@ class MaskTables {
   std::vector<Tile> masks;
   /// By axis: the band of an absent value, at which nothing is struck.
   std::vector<std::uint32_t> usual_band;
-  /// By tree, within its slab.
+  /// Where each tree starts within its slab.
   std::vector<std::uint32_t> first_byte;
-  /// By the leaf's bit.
+  /// Each leaf's word is at the number of its bit.
   std::vector<LeafWord> words;
 
  private:

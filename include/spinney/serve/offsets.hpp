@@ -37,11 +37,12 @@ class Offsets {
     if (!math::is_finite(constant_)) detail::fail(code, "the offset is not finite");
     for (std::size_t i = 0; i < count; ++i) {
       if (!math::is_finite(values()[i]))
-        detail::fail(code, "the offset of row ", i % rows, " is not finite");
+        detail::fail(code, "row ", i % rows, " has the offset ", values()[i],
+                     ", which is not finite");
     }
   }
 
-  /// For offsets that `check` has passed for so many `rows`.
+  /// `check` must have passed for so many `rows`.
   [[nodiscard]] double at(std::size_t row, std::size_t output, std::size_t rows) const {
     if (is_constant_) return constant_;
     return values()[values().size() == rows ? row : output * rows + row];

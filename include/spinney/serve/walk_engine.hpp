@@ -92,12 +92,12 @@ class WalkEngine {
   static constexpr std::size_t step_words = cut_word + sizeof(Real) / sizeof(std::uint32_t);
   /// A place's top bit marks a leaf.
   static constexpr std::size_t most_nodes = (std::size_t{1} << 31) / step_words<double>;
-  /// In place of a slot. The cut is then a place in `irregulars_`.
+  /// An irregular step has this for its slot. The cut is then a place in `irregulars_`.
   static constexpr std::uint32_t irregular = ~std::uint32_t{0};
 
   struct End {
     LeafWord word;
-    /// Of its tree, among those that are walked abreast.
+    /// The place of its tree among those that are walked abreast.
     std::size_t position;
   };
 

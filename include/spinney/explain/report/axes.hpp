@@ -23,7 +23,8 @@ inline double width_of(std::string_view text) {
   return 6.5 * halves;
 }
 
-/// In lines of at most `width` pixels, broken after a space or a dash where there is one.
+/// The text is cut into lines of at most `width` pixels, broken after a space or a dash where there
+/// is one.
 inline std::vector<std::string> wrapped(std::string_view text, double width) {
   std::vector<std::string> lines;
   while (width_of(text) > width + 1) {
@@ -56,7 +57,7 @@ struct TickStyle {
   bool upright = false;
 };
 
-/// From values to pixels, along one axis.
+/// Maps values to pixels, along one axis.
 class Scale {
  public:
   /// Covers the finite `values`.

@@ -28,7 +28,7 @@ struct Cut {
 struct Forecasts {
   Eigen::VectorXd probabilities;
   std::vector<double> outcomes;
-  /// From the highest score down.
+  /// They run from the highest score down.
   std::vector<Cut> cuts = {};
   ClassWeights all = {};
 
@@ -75,7 +75,7 @@ struct Forecasts {
   }
 };
 
-/// Without the points that lie within about a pixel of the last one kept.
+/// Drops the points that lie within about a pixel of the last one kept.
 inline Series thinned(const Series& curve) {
   Series kept;
   for (std::size_t i = 0; i < curve.x.size(); ++i) {
@@ -92,7 +92,7 @@ inline Html ranking_curves(const Subject& s, const Forecasts& f) {
   Series precision;
   for (const Cut& cut : f.cuts) {
     roc.add(f.false_alarms(cut), f.recall(cut));
-    // In steps, whose area is the average precision.
+    // The curve goes in steps, whose area is the average precision.
     precision.add(precision.x.empty() ? 0 : precision.x.back(), Forecasts::precision(cut));
     precision.add(f.recall(cut), Forecasts::precision(cut));
   }

@@ -93,7 +93,7 @@ inline Html shap_summary(const Subject& s) {
       "<span><i class=v4></i>high</span><span><i class=v5></i>missing, or a category</span></div>");
 }
 
-/// Of a prediction, which for an interval is not the raw score in its place.
+/// The name of a prediction, which for an interval is not the raw score in its place.
 inline std::string prediction_text(const Subject& s, std::size_t output) {
   return s.forest().interval ? s.model.output_names()[output] : output_text(s.forest(), output);
 }

@@ -16,7 +16,7 @@
 
 namespace spinney::detail::report {
 
-/// From the summed gain down to the true fall, one cause at a time.
+/// The chart goes from the summed gain down to the true fall, one cause at a time.
 inline Html waterfall(const GainAudit& audit) {
   struct Line {
     const char* name;

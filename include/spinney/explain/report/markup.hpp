@@ -82,7 +82,7 @@ inline Html warning_list(const std::vector<Warning>& warnings) {
   return list;
 }
 
-/// To a tenth of a percent, or closer if the share would pass for none or for all.
+/// It is rounded to a tenth of a percent, or closer if the share would pass for none or for all.
 inline std::string percent_text(double share) {
   const long tenths = std::lround(1000 * share);
   constexpr double rounding = 1e-12;

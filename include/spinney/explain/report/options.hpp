@@ -18,9 +18,9 @@ struct ReportOptions {
   /// The training rows, for a second learning curve.
   std::optional<LabelledRows> training = {};
   AuditOptions audit = {};
-  /// For the samples and the shuffles.
+  /// It seeds the samples and the shuffles.
   std::uint64_t seed = 0;
-  /// For the headline, the curves and the shuffles. By default that of the model's own loss.
+  /// The headline, the curves and the shuffles use it. The default is that of the model's loss.
   std::optional<Metric> metric = {};
   /// A model keeps few of its options and none of its warnings, such as `Fit::warnings`. Give them
   /// here, and the page shows them.

@@ -80,7 +80,7 @@ inline Html trace(const Series& series, const Html& colour, const Scale& x, cons
   return html(path("line", line), has_dots ? path("dots", dots) : Html{});
 }
 
-/// For at most six series.
+/// It takes at most six series.
 inline Html draw(const Plot& plot, double width = 500) {
   constexpr double top = 6;
   const double bottom = plot.y_name.empty() ? 200 : 240;

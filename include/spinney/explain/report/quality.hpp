@@ -37,7 +37,7 @@ inline void add_figure(Subject& s, const Metric& metric, const Eigen::MatrixXd& 
   }
 }
 
-/// Of a binary model, or the mean over the classes.
+/// Adds the areas under a binary model's curves, or their mean over the classes.
 inline void add_areas(Subject& s) {
   s.areas = areas_by_class(s);
   if (s.areas.empty()) return;

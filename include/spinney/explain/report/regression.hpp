@@ -158,7 +158,7 @@ inline Html residual_histogram(const Estimates& estimates) {
       350);
 }
 
-/// For a model that claims no coverage.
+/// This is shown for a model that claims no coverage.
 inline Html error_bounds(const Estimates& estimates) {
   Html header = headings({"of these rows"});
   Html sizes = html("<tr><th>are within</th>");
@@ -220,7 +220,7 @@ inline Html coverage(const Subject& s, const Estimates& estimates) {
              (!claim.lower || own.actual >= s.predictions(own.row, *claim.lower));
     };
   };
-  // Unequal weights are worth (sum of w)^2 / (sum of w^2) rows (Kish).
+  // Unequal weights count as (sum of w)^2 / (sum of w^2) rows (Kish).
   double whole = 0;
   for (const Estimate& own : estimates.all()) whole += own.weight;
   const double rows = whole / mean_of(estimates.all(), &Estimate::weight);

@@ -147,7 +147,7 @@ inline Particulars shown_particulars(const Subject& s) {
           {"derived columns", derived_text(s.forest())}};
 }
 
-/// Those that differ from the defaults.
+/// Lists the options that differ from the defaults.
 inline Particulars option_particulars(const TrainOptions& given) {
   const auto list = [](const TrainOptions& options) {
     Particulars all;

@@ -18,7 +18,7 @@ namespace spinney::detail::report {
 inline constexpr double box_width = 134;
 inline constexpr double box_height = 54;
 
-/// Of a node's values, the one that lies furthest from the root's.
+/// Returns the node's value that lies furthest from the root's.
 struct Change {
   std::size_t column = 0;
   double size = 0;

@@ -34,7 +34,7 @@ template <bool one_row>
   return one_row ? Int64s{} + pass.sides[n] : load<Int64s>(pass.sides + n * pass.rows + i);
 }
 
-/// For a row that takes a side, on which the feature's share of the cover becomes z.
+/// How r changes if a row takes a side on which the feature's share of the cover becomes z.
 [[gnu::always_inline]] inline Doubles change_in_r(double z, Doubles t, Doubles u, Doubles r) {
   return (1 - z) / (rounded(z * u) + t) - r;
 }

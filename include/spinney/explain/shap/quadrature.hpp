@@ -20,7 +20,7 @@ struct QuadratureRule {
   std::vector<double> weights;
 };
 
-/// By their number of points. Those that no tree needs are empty.
+/// They are indexed by their number of points. Those that no tree needs are empty.
 using QuadratureRules = std::vector<QuadratureRule>;
 
 /// P_n(x) and its derivative, by (k + 1) P_(k+1) = (2k + 1) x P_k - k P_(k-1).
@@ -37,7 +37,7 @@ inline std::pair<double, double> legendre(double n, double x) {
   return {value, quotient(product(n, sum(before, -product(x, value))), one_minus_square)};
 }
 
-/// By its series, since libm's differs between machines. For angles up to pi.
+/// Sums the series, for angles up to pi, since libm's cosine differs between machines.
 inline double cosine(double angle) {
   double value = 1;
   for (int k = 30; k > 0; k -= 2) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// From input rows to their SHAP values.
+// Takes input rows to their SHAP values.
 
 #include <algorithm>
 #include <cstddef>

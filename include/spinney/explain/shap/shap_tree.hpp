@@ -55,7 +55,8 @@ struct ShapNode {
   std::array<double, 2> values = {};
 };
 
-/// In place of a row's side at a node: it failed an earlier question on the node's feature.
+/// This stands for a row's side at a node if the row failed an earlier question on the node's
+/// feature.
 inline constexpr std::int64_t failed_earlier = 2;
 
 /// A tree's part in one output.
@@ -71,8 +72,8 @@ struct ShapTree {
   [[nodiscard]] std::size_t points() const { return ceil_div(path_features, 2); }
 };
 
-/// By slot: the training rows, as for LightGBM, or where a tree has no counts the hessians, as for
-/// XGBoost.
+/// A slot's cover is its training rows, as for LightGBM, or where a tree has no counts the
+/// hessians, as for XGBoost.
 inline std::vector<double> covers_of(const Tree& tree, std::size_t index) {
   const bool counted = std::ranges::any_of(tree.leaves, [](const Leaf& l) { return l.rows > 0; });
   std::vector<double> covers(tree.nodes.size());
@@ -91,7 +92,7 @@ inline std::vector<double> covers_of(const Tree& tree, std::size_t index) {
   return covers;
 }
 
-/// For the `column`th of the tree's outputs. The sides of a node with no cover count equally.
+/// Prepares the `column`th of the tree's outputs. The sides of a node with no cover count equally.
 inline ShapTree shap_tree_of(const Tree& tree, std::size_t index, std::size_t column) {
   const std::vector<double> covers = covers_of(tree, index);
   ShapTree shap{&tree, std::vector<ShapNode>(tree.nodes.size())};

@@ -42,7 +42,7 @@ inline CountTable read_count_table(const Json& entry) {
   return table;
 }
 
-/// By identifier, those that the statistics name.
+/// Reads the tables that the statistics name, by identifier.
 inline CountTables read_count_tables(const Json& document) {
   CountTables tables;
   for (const Json& statistic : items(member(document, "features_info"), "ctrs")) {
@@ -80,7 +80,7 @@ class Formula {
       refuse("target_border_idx is out of range");
   }
 
-  /// In floats, as CatBoost computes it.
+  /// It is computed in floats, as CatBoost does.
   [[nodiscard]] double operator()(std::span<const double> counts) const {
     const auto rounded = [](double x) { return double{static_cast<float>(x)}; };
     const auto sum = [&](Range range, double total) {

@@ -60,7 +60,7 @@ class Features {
     if (!categorical.empty()) give_labels(info, tables, schema);
   }
 
-  /// For a split, or a part of a combination, that has float_feature_index and border.
+  /// It takes a split, or a part of a combination, that has float_feature_index and border.
   [[nodiscard]] Node numeric_test(const Json& test) const {
     const Numeric& feature = entry(numeric_, test, "float_feature_index");
     Node node = above(feature.column, float_field(test, "border"));
@@ -68,7 +68,7 @@ class Features {
     return node;
   }
 
-  /// For one that has cat_feature_index and value.
+  /// It takes a split or a part that has cat_feature_index and value.
   [[nodiscard]] OneHot one_hot_test(const Json& test) const {
     const Categorical& feature = entry(categorical_, test, "cat_feature_index");
     const std::size_t label = label_with(key_of_one(hash_of(member(test, "value"))));
@@ -78,7 +78,7 @@ class Features {
     return {feature.column, static_cast<std::int32_t>(code)};
   }
 
-  /// For a part of a combination that has cat_feature_index.
+  /// It takes a part of a combination that has cat_feature_index.
   [[nodiscard]] Factor factor(const Json& part) const {
     const Categorical& feature = entry(categorical_, part, "cat_feature_index");
     return {feature.column, feature.hashes};
@@ -126,7 +126,7 @@ class Features {
     return found->second;
   }
 
-  /// By feature_index, for each feature that has a statistic of its own: all its labels.
+  /// Returns all the labels of each feature that has a statistic of its own, by feature_index.
   [[nodiscard]] std::map<std::size_t, std::set<std::size_t>> own_labels(
       const Json& info, const CountTables& tables) const {
     std::map<std::size_t, std::set<std::size_t>> own;

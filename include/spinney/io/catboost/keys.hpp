@@ -53,12 +53,12 @@ class KeySearch {
 
   [[nodiscard]] bool fits_memory() const { return count(tried_) <= most_sums; }
 
-  /// At most.
+  /// This is an upper bound.
   [[nodiscard]] double steps() const {
     return math::product(steps_to_store, count(stored_)) + math::product(keys_, count(tried_));
   }
 
-  /// For each key in turn, its code in each factor. Nothing if some key has none.
+  /// Returns each key's code in each factor, or nothing if some key has none.
   [[nodiscard]] std::optional<std::vector<std::uint32_t>> codes_of(
       std::span<const std::uint64_t> keys) const {
     std::vector<std::uint32_t> codes(keys.size() * factors_.size());
@@ -89,7 +89,7 @@ class KeySearch {
     return combinations;
   }
 
-  /// Of every combination of the group's codes. Its first factor changes fastest.
+  /// The sum for every combination of the group's codes. The first factor changes fastest.
   [[nodiscard]] std::vector<std::uint64_t> sums(const Group& group) const {
     std::vector<std::uint64_t> all{0};
     for (const std::size_t factor : group) {

@@ -55,7 +55,7 @@ class Questions {
  private:
   const Features& features_;
   std::size_t first_statistic_ = 0;
-  /// For each border of each statistic.
+  /// The column that each border of each statistic tests.
   std::vector<std::uint32_t> columns_;
 };
 
@@ -166,7 +166,7 @@ class TreeReader {
 
   const Questions& questions_;
   std::size_t outputs_;
-  /// Leaf by leaf.
+  /// These two go leaf by leaf.
   std::vector<double> values_;
   std::vector<double> weights_;
   Tree tree_;

@@ -52,7 +52,7 @@ class StatisticsReader {
     std::uint32_t column = 0;
     std::map<std::uint64_t, std::uint64_t> number_by_key = {};
 
-    /// At most, since its tables usually share them.
+    /// This is an upper bound, since its tables usually share their keys.
     [[nodiscard]] std::size_t keys() const {
       std::size_t most = 0;
       for (const CountTable* table : tables) most += table->counts_by_key.size();
@@ -228,7 +228,7 @@ class StatisticsReader {
   const Features& features_;
   const CountTables& tables_;
   Forest& forest_;
-  /// By their factors' columns.
+  /// The key is the columns of a combination's factors.
   std::map<std::vector<std::uint32_t>, Combination> combinations_;
 };
 

@@ -27,7 +27,7 @@ namespace spinney::detail::lightgbm {
   return true;
 }
 
-/// Nothing for a padded code, whose zeros are a part of its meaning.
+/// Returns nothing for a padded code, whose zeros are a part of its meaning.
 inline std::optional<std::string> json_number(const std::string& label) {
   const double number = spelling::quantity(label).value_or(math::nan);
   if (math::is_nan(number) || spelling::is_padded(label)) return {};

@@ -21,7 +21,7 @@ namespace spinney::detail::lightgbm {
 /// How long each feature's list must be, if it has one.
 class LabelsNeeded {
  public:
-  /// From the splits.
+  /// Starts from what the splits need.
   explicit LabelsNeeded(const Forest& forest) : counts_(forest.schema.features.size()) {
     for (const Tree& tree : forest.trees) {
       for (const Node& node : tree.nodes) {

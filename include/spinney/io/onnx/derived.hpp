@@ -78,7 +78,7 @@ class DerivedWriter {
     return known;
   }
 
-  /// As `category_key`.
+  /// Computes what `category_key` does.
   Value code(std::uint32_t j) {
     Value& known = codes_[j];
     if (!known.empty()) return known;

@@ -74,7 +74,7 @@ class TreeInputs {
     return graph.apply("Where", {is_zero, graph.number(math::nan), x});
   }
 
-  /// As `Tree::goes_left` reads them. NaN stays NaN.
+  /// Reads codes as `Tree::goes_left` does. NaN stays NaN.
   static Value codes_of(Graph& graph, Value x, Form form) {
     if (form == float_codes) x = graph.cast(graph.cast(x, Type::float32), Type::float64);
     const double lowest = form == float_codes ? 0 : -just_below(1);

@@ -11,7 +11,6 @@
 #include <utility>
 #include <vector>
 
-#include "spinney/io/caveats.hpp"
 #include "spinney/io/json_text.hpp"
 #include "spinney/io/onnx/derived.hpp"
 #include "spinney/io/onnx/link.hpp"
@@ -61,18 +60,6 @@ inline std::string write(const Forest& forest, std::span<const std::string> outp
   graph.output("predictions", predictions(graph, forest, raw), forest.outputs());
   graph.output("raw_scores", raw, forest.outputs());
   return std::move(graph).model(metadata(forest, output_names));
-}
-
-inline std::vector<Warning> caveats(const Forest& forest) {
-  constexpr auto code = WarningCode::lost_in_conversion;
-  std::vector<Warning> warnings = input_caveats(forest, "ONNX");
-  if (forest.absent_is_missing)
-    warn(warnings, code, "ONNX takes a dense matrix, so give it NaN for an absent sparse entry");
-  if (const std::size_t kept = forest.schema.sparse_indices.size(); kept > 0) {
-    warn(warnings, code, "ONNX takes only the ", kept,
-         " columns that are features, which the metadata lists as sparse_indices");
-  }
-  return warnings;
 }
 
 }  // namespace spinney::detail::onnx

@@ -30,7 +30,7 @@ inline std::vector<std::string> whole_labels(const Json& encoding) {
   return labels;
 }
 
-/// From their bytes, end to end, and their offsets.
+/// The file has their bytes end to end, and their offsets.
 inline std::vector<std::string> text_labels_of(const Json& encoding) {
   const std::vector<std::int64_t> bytes = integers(encoding, "values");
   const std::vector<std::int64_t> offsets = integers(encoding, "offsets");
@@ -62,7 +62,7 @@ inline void read_labels(const Json& encoding, const Version& version, std::size_
   if (is_text && !labels.empty()) text_labels.add(forest, feature);
 }
 
-/// For a file that describes none of them. Every feature takes memory, so if very many columns have
+/// Some files describe no features. Every feature takes memory, so if very many columns have
 /// no split, only the others become features, and the last, which keeps the table's width.
 inline void make_plain_features(std::size_t stated, Forest& forest) {
   constexpr std::size_t most_unused = std::size_t{1} << 20;
@@ -83,7 +83,7 @@ inline void make_plain_features(std::size_t stated, Forest& forest) {
   }
 }
 
-/// For a forest that has its trees.
+/// The forest must have its trees already.
 inline void read_schema(const Json& learner, const Json& model, const Version& version,
                         Forest& forest) {
   const std::size_t stated = parameter(member(learner, "learner_model_param"), "num_feature", 0);

@@ -57,7 +57,7 @@ class TreeReader {
   Tree read(double weight, std::span<double> starts) && {
     require(width_ <= starts.size(), "more values in a leaf than there are outputs");
     reached_.resize(lefts_.size());
-    reach(0);
+    visit(0);
     while (tree_.nodes.size() < ids_.size()) {
       const std::size_t id = ids_[tree_.nodes.size()];
       Node node = types_[id] == 0 ? numeric_node(id) : categorical_node(id);
@@ -66,8 +66,8 @@ class TreeReader {
       node.missing = Missing::nan;
       node.gain = gains_[id];
       node.unsplit.hessian = hessians_[id];
-      node.left = reach(lefts_[id]);
-      node.right = reach(rights_[id]);
+      node.left = visit(lefts_[id]);
+      node.right = visit(rights_[id]);
       if (node.categorical) std::swap(node.left, node.right);  // XGBoost's listed codes go right
       tree_.nodes.push_back(node);
     }
@@ -118,7 +118,7 @@ class TreeReader {
     std::ranges::fill(starts, 0);
   }
 
-  std::int32_t reach(std::int64_t given) {
+  std::int32_t visit(std::int64_t given) {
     const auto id = static_cast<std::size_t>(given);
     require(id < lefts_.size() && !reached_[id], "a child that is out of range or shared");
     reached_[id] = true;
