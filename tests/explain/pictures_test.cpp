@@ -35,7 +35,7 @@ TEST_CASE("a tree as text and as DOT", "[explain]") {
   const Model model = Iris().fit().model;
   CHECK(tree_text(model, 4) ==
         "tree 4: versicolor\n"
-        "petal_length <= 5.15  (gain 8.247, 90 rows)\n"
+        "petal_length <= 5.15 or missing  (gain 8.247, 90 rows)\n"
         "  yes: value 0.506141  (68 rows)\n"
         "  no:  value -0.916849  (22 rows)\n");
   check_contains(tree_dot(model, 0),

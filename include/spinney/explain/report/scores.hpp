@@ -126,7 +126,7 @@ inline Html confusion_table(const Subject& s, const std::vector<int>& predicted,
   return html(
       note(concat(
           rule, " Accuracy ", number_text(confusion.accuracy()), ", against ",
-          number_text(s.commonest_share()), " for always answering the commonest class. Macro F1 ",
+          number_text(s.commonest_share()), " for always answering the commonest class; macro F1 ",
           number_text(confusion.macro_f1()), ", weighted F1 ", number_text(confusion.weighted_f1()),
           ". Shading is the share of the true class.",
           shown.size() < mistakes.size() ? " These are the classes with the most mistakes." : "")),
