@@ -283,6 +283,9 @@ def test_numbers_in_the_place_of_dates_are_refused():
         fitted.predict(X.values.astype(np.int64))
     with pytest.raises(ValueError, match="as a frame, or as seconds"):
         fitted.model_.predict(X.values)
+    spans = pl.from_pandas(X.assign(c=X.c - X.c[0], x=0.5))
+    with pytest.raises(ValueError, match="a frame with durations"):
+        Regressor().fit(spans, y).predict(spans.to_numpy())
 
 
 @pytest.mark.parametrize("form", FRAMES)
