@@ -58,8 +58,17 @@ std::optional<Workload> load_workload(const std::string& name) {
     workload.rounds = 1000;
     return workload;
   }
-  if (std::ranges::count(workload_names(), name) == 0)
+  const char* data = std::getenv("SPINNEY_DATA");
+  if (std::ranges::count(workload_names(), name) == 0) {
+    for (const char* collection : {"large", "suite"}) {
+      if (data == nullptr || !std::filesystem::exists(std::filesystem::path(data) / collection))
+        continue;
+      for (const SmallSet& set : small_sets(collection)) {
+        if (set.name == name) return set.load();
+      }
+    }
     throw std::runtime_error("no workload is called " + name);
+  }
   if (name == "fashion") {
     const std::string folder = "/usr/share/datasets/fashion-mnist";
     if (!std::filesystem::exists(folder))
@@ -67,11 +76,10 @@ std::optional<Workload> load_workload(const std::string& name) {
     return Workload{
         load_images(folder + "/train", 60'000), load_images(folder + "/t10k", 10'000), 10, {}, 10};
   }
-  const char* folder = std::getenv("SPINNEY_DATA");
-  if (folder == nullptr) return skip(name, "SPINNEY_DATA is not set");
+  if (data == nullptr) return skip(name, "SPINNEY_DATA is not set");
   const std::map<std::string, std::string> labels{
       {"adult", "income"}, {"diamonds", "price"}, {"flights", "late"}};
-  return load_table(std::string(folder) + "/" + name, labels.at(name), name != "diamonds");
+  return load_table(std::string(data) + "/" + name, labels.at(name), name != "diamonds");
 }
 
 }  // namespace bench

@@ -61,17 +61,24 @@ Workload load_small_set(const std::string& stem, bool has_classes) {
   return {part(0, cut), part(cut, all.rows()), whole.classes, whole.categorical};
 }
 
-std::vector<SmallSet> small_sets() {
+std::vector<SmallSet> small_sets(const std::string& collection) {
   const char* data = std::getenv("SPINNEY_DATA");
-  const std::string folder = std::string(data == nullptr ? "" : data) + "/suite/";
+  const std::string folder = std::string(data == nullptr ? "" : data) + "/" + collection + "/";
   std::ifstream index(folder + "index.csv");
   std::string rest;
-  if (!std::getline(index, rest)) throw std::runtime_error("SPINNEY_DATA has no suite/index.csv");
+  if (!std::getline(index, rest))
+    throw std::runtime_error("SPINNEY_DATA has no " + collection + "/index.csv");
   std::vector<SmallSet> sets;
   for (std::string name, loss; std::getline(index, name, ',') && std::getline(index, loss, ',') &&
                                std::getline(index, rest);)
     sets.push_back({name, loss, folder + name});
   return sets;
+}
+
+std::vector<std::string> large_table_names() {
+  std::vector<std::string> names;
+  for (const SmallSet& set : small_sets("large")) names.push_back(set.name);
+  return names;
 }
 
 Workload load_headerless(const std::string& stem) {

@@ -17,7 +17,7 @@ Workload load_table(const std::string& stem, const std::string& label, bool has_
 /// From the one file STEM.csv.gz, whose label is y and whose first 70% of the rows train.
 Workload load_small_set(const std::string& stem, bool has_classes);
 
-/// One line of suite/index.csv, in the folder SPINNEY_DATA.
+/// One line of suite/index.csv or large/index.csv, in the folder SPINNEY_DATA.
 struct SmallSet {
   std::string name;
   /// l2, binary or softmax.
@@ -27,7 +27,9 @@ struct SmallSet {
   [[nodiscard]] Workload load() const { return load_small_set(stem, loss != "l2"); }
 };
 
-std::vector<SmallSet> small_sets();
+std::vector<SmallSet> small_sets(const std::string& collection = "suite");
+
+std::vector<std::string> large_table_names();
 
 /// From .tsv.gz files with no header and a label of 0 or 1 first.
 Workload load_headerless(const std::string& stem);
