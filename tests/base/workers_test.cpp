@@ -3,6 +3,7 @@
 #include <chrono>
 #include <ctime>
 #include <spinney/base/parallel/packed_lists.hpp>
+#include <spinney/base/parallel/thread_tuner.hpp>
 #include <spinney/base/parallel/workers.hpp>
 #include <stdexcept>
 #include <thread>
@@ -85,6 +86,21 @@ TEST_CASE("grouping by key keeps each key's values in order", "[base]") {
       });
   for (std::size_t key = 0; key < keys; ++key)
     CHECK(std::ranges::equal(groups[key], expected[key]));
+}
+
+TEST_CASE("the tuner settles on the quickest number of threads, and seldom leaves it", "[base]") {
+  const std::size_t best = GENERATE(1, 2, 4, 16);
+  detail::ThreadTuner tuner(16);
+  int at_best = 0;
+  for (int job = 0; job < 200; ++job) {
+    const double ratio = static_cast<double>(tuner.threads()) / static_cast<double>(best);
+    at_best += ratio == 1 ? 1 : 0;
+    tuner.record(1e-4 * (ratio + 1 / ratio));
+  }
+  CHECK(at_best > 175);
+
+  detail::ThreadTuner of_long_jobs(16);
+  for (int job = 0; job < 20; ++job, of_long_jobs.record(1)) REQUIRE(of_long_jobs.threads() == 16);
 }
 
 }  // namespace test

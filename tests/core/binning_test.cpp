@@ -1,3 +1,4 @@
+#include <Eigen/SparseCore>
 #include <cmath>
 #include <limits>
 #include <map>
@@ -153,6 +154,17 @@ TEST_CASE("the fast lookup finds the plain search's bin", "[core]") {
       CHECK((found == expected));
     }
   }
+}
+
+TEST_CASE("a long column's bins are even, and the same from dense and sparse input", "[core]") {
+  Random random(5);
+  Eigen::MatrixXd X(90'000, 1);
+  for (double& x : X.reshaped()) x = random.chance(0.2) ? 0 : random.unit();
+  const Eigen::VectorXd y = Eigen::VectorXd::Zero(X.rows());
+  const FeatureBins bins = Dataset(X, y).bins()[0];
+  CHECK((Dataset(Eigen::SparseMatrix<double>(X.sparseView()), y).bins()[0] == bins));
+  REQUIRE(bins.edges.size() == 254);
+  for (int b = 1; b < 254; ++b) CHECK(bins.edges[b] == Approx(b / 254.0).margin(0.015));
 }
 
 }  // namespace test

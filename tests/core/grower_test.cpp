@@ -72,7 +72,7 @@ TEST_CASE("the grower grows the plain grower's tree, on any threads, kernels and
                                     {1, 1, 0},
                                     detail::trends_of(constraints, data.schema()),
                                     detail::interactions_of(constraints, data.bins().size()),
-                                    1};
+                                    {}};
     const detail::TreePlan plan = plan_of_one_tree(settings);
     detail::Grower grower(detail::contents_of(data), settings, random.one_of({2, 5, 1000}),
                           workers);
@@ -106,7 +106,7 @@ TEST_CASE("several threads meet far less often than once a split", "[core]") {
   Random random(1);
   detail::Magnitudes bound;
   const auto gradients = random_gradients(random, data.rows(), bound);
-  const detail::Settings settings{detail::settings_of({.max_leaves = 127}), {1, 1, 0}, {}, {}, 1};
+  const detail::Settings settings{detail::settings_of({.max_leaves = 127}), {1, 1, 0}, {}, {}, {}};
   const detail::TreePlan plan = plan_of_one_tree(settings);
   detail::Workers workers({.threads = 4});
   detail::Grower grower(detail::contents_of(data), settings, 1000, workers);

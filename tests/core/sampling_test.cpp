@@ -71,7 +71,7 @@ TEST_CASE("a tree on a sample of the features is the tree of a table with only t
   for (std::uint64_t seed = 0; seed < 12; ++seed) {
     const double share = seed % 2 == 0 ? 0.3 : 0.8;
     detail::FeatureChoice choice(detail::contents_of(data).layout(),
-                                 {{}, {share, 1, seed}, {}, {}, 1});
+                                 {{}, {share, 1, seed}, {}, {}, {}});
     const auto drawn = choice.start_tree(0);
     const auto& slots = detail::contents_of(data).store.layout().slots;
     CHECK(std::ranges::count(drawn, 1) == std::lround(share * static_cast<double>(slots.size())));

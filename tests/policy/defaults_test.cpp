@@ -63,7 +63,7 @@ TEST_CASE("shared trees find a rare class", "[policy]") {
     return i % 3 == 0 ? i * i % 1009 % 10 : 10 * static_cast<std::int64_t>(X(i, 0)) / 101;
   });
   const Dataset data(X.topRows(10'000), y.head(10'000));
-  const Model model = train(data, Softmax{11}, {.rounds = 40, .fast = true}).model;
+  const Model model = train(data, Softmax{11}, {.rounds = 60, .fast = true}).model;
   const Eigen::ArrayXi found = model.predict_class(X.bottomRows(30'000));
   const auto is_rare = y.tail(30'000).array() == 10;
   CHECK((is_rare && found == 10).count() >= is_rare.count() * 9 / 10);

@@ -29,7 +29,7 @@ class InStep final : public RoundBuilder {
     const Layout& layout = tables.data.layout();
     const std::size_t cap = std::ranges::min(shards.join(std::vector{execution.histogram_bytes}));
     const HistogramBudget budget(layout, tables.settings.tree, cap);
-    const std::size_t count = count_batched(tables.settings.trees_per_step, layout.cells,
+    const std::size_t count = count_batched(tables.settings.tree_outputs.size(), layout.cells,
                                             shards.count(), budget.most_builders / 2);
     while (builders_.size() < count) {
       builders_.push_back(std::make_unique<TreeBuilder>(tables, budget.histograms / count, workers,
@@ -37,8 +37,8 @@ class InStep final : public RoundBuilder {
     }
   }
 
-  GrownTrees grow(std::span<const TreePlan> plans) override {
-    GrownTrees grown(plans.size());
+  std::vector<GrownTree> grow(std::span<const TreePlan> plans) override {
+    std::vector<GrownTree> grown(plans.size());
     for (std::size_t first = 0; first < plans.size(); first += builders_.size()) {
       std::vector<Grower*> growers(std::min(builders_.size(), plans.size() - first));
       for (std::size_t i = 0; i < growers.size(); ++i) {
@@ -46,7 +46,7 @@ class InStep final : public RoundBuilder {
       }
       search_.grow(growers);
       for (std::size_t i = 0; i < growers.size(); ++i) {
-        builders_[i]->finish(plans[first + i], grown, first + i);
+        grown[first + i] = builders_[i]->finish(plans[first + i]);
       }
     }
     return grown;

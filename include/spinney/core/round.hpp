@@ -20,14 +20,14 @@ class Round {
       : tables_(tables), builder_(make_round_builder(tables, execution, workers)) {}
 
   /// One round. Its trees all start from the same scores, so none depends on another.
-  GrownTrees run(std::size_t number, PlanTrees plan_trees) {
+  std::vector<GrownTree> run(std::size_t number, PlanTrees plan_trees) {
     // 1. For every row and output, g and h: the loss's first two derivatives at the score.
     tables_.gradients.compute(tables_.objective, tables_.scores, number);
     return run_on_gradients(plan_trees);
   }
 
   /// The rest of a round, once the table holds its g and h.
-  GrownTrees run_on_gradients(PlanTrees plan_trees) {
+  std::vector<GrownTree> run_on_gradients(PlanTrees plan_trees) {
     // 2. A plan for each output's tree. In the textbook, each sees all the rows and features.
     const std::span<const TreePlan> plans = plan_trees(tables_.gradients);
     // 3. Each tree makes the splits with the greatest gain,

@@ -60,8 +60,8 @@ struct Settings {
   std::vector<Trend> trends;
   /// The sets of features that may share a branch; empty if all may.
   std::vector<std::vector<std::size_t>> interactions;
-  /// The outputs are dealt evenly to so many trees.
-  std::size_t trees_per_step;
+  /// The outputs that each tree of a round feeds.
+  std::vector<Range> tree_outputs;
 };
 
 /// The factors on one output's g and h in the mix on which a shared tree's splits are searched.

@@ -11,6 +11,7 @@
 #include "spinney/core/round.hpp"
 #include "spinney/fit/first_forest.hpp"
 #include "spinney/fit/fitted_scale.hpp"
+#include "spinney/fit/growing_forest.hpp"
 #include "spinney/fit/validation.hpp"
 #include "spinney/policy/diagnosis.hpp"
 #include "spinney/policy/round_planner.hpp"
@@ -53,14 +54,14 @@ class BoosterState {
   }
 
   void step() {
-    add_round([&](PlanTrees plan) { return round_.run(forest_.rounds(), plan); }, true);
+    add_round([&](std::size_t number, PlanTrees plan) { return round_.run(number, plan); }, true);
   }
 
   void step(const Numbers& gradients, const Numbers& hessians) {
-    const auto grow = [&](PlanTrees plan) {
+    const auto grow = [&](std::size_t number, PlanTrees plan) {
       check_shape(gradients);
       check_shape(hessians);
-      gradients_.assign(gradients.span(), hessians.span(), forest_.rounds());
+      gradients_.assign(gradients.span(), hessians.span(), number);
       return round_.run_on_gradients(plan);
     };
     add_round(grow, false);
@@ -92,10 +93,13 @@ class BoosterState {
     return values;
   }
 
-  /// Takes a round that was grown earlier, on the same bins and from the same forest.
-  void replay(std::span<Tree> round) {
-    make_room_for_round(forest_, round);
-    append_round(forest_, round);
+  /// Takes the next round from a forest that was grown earlier, on the same bins.
+  void replay(const Forest& earlier) {
+    NewRound round(forest_);
+    const Range trees = earlier.arrangement().trees_of(round.number());
+    for (std::size_t t = trees.begin; t < trees.end; ++t)
+      round.add(Tree(earlier.trees[t]), earlier.output_of(t));
+    round.keep();
   }
 
   /// A hash of the scores, which stand for the features, and of the next g and h, which stand for
@@ -151,54 +155,46 @@ class BoosterState {
   }
 
   /// If it throws, the booster is as it was.
-  void add_round(Callback<GrownTrees(PlanTrees)> grow, bool follows_loss) {
+  void add_round(Callback<std::vector<GrownTree>(std::size_t, PlanTrees)> grow, bool follows_loss) {
     const bool is_first = forest_.trees.empty();
-    GrownTrees grown;
-    pending_.clear();
+    NewRound round(forest_);
+    std::vector<GrownTree> trees;
     double score_bound = score_bound_;
     shards().together([&] {
-      const double rate = learning_rate_in(options_, static_cast<int>(forest_.rounds()));
-      shards().require_same(Digest().add(rate, forest_.rounds()).value, "the learning rate");
+      const std::size_t number = round.number();
+      const double rate = learning_rate_in(options_, static_cast<int>(number));
+      shards().require_same(Digest().add(rate, number).value, "the learning rate");
       scores_.catch_up(forest_);
       scores_.mark_stale();
-      for (std::size_t steps = follows_loss ? planner_.steps_in(forest_.rounds()) : 1;
-           steps-- > 0;) {
-        grown = grow([&](const GradientTable& gradients) {
-          return planner_.plan({forest_, pending_}, gradients, rate, follows_loss);
+      for (std::size_t step = 0; step < (follows_loss ? planner_.steps_in(number) : 1); ++step) {
+        trees = grow(number, [&](const GradientTable& gradients) {
+          return planner_.plan(forest_, number, step, gradients, rate, follows_loss);
         });
-        if (is_first && pending_.empty()) add_start_scores(grown.trees);
-        score_bound += largest_leaf(grown.trees);
-        for (Tree& tree : grown.trees) pending_.push_back(std::move(tree));
+        for (auto& [tree, output, light_rows] : trees) {
+          if (is_first && step == 0)
+            add_to_values(tree, std::span(forest_.start_scores).subspan(output, tree.width()));
+          score_bound += largest_leaf(tree);
+          round.add(std::move(tree), output);
+        }
       }
       if (!math::is_finite(score_bound)) {
-        fail(ErrorCode::not_finite, "round ", forest_.rounds(),
+        fail(ErrorCode::not_finite, "round ", number,
              ": the scores are no longer finite; lower learning_rate or raise tree.l2");
       }
-      make_room_for_round(forest_, pending_);
     });
-    append_round(forest_, pending_);
+    round.keep();
     score_bound_ = score_bound;
-    diagnosis_.observe(gradients_, grown.light_rows, is_first, follows_loss);
+    diagnosis_.observe(gradients_, trees, is_first, follows_loss);
     // An offset was added to the start score, and must now be added to the leaf that holds it.
     if (!is_first || !objective_.has_offsets()) scores_.mark_current(forest_);
   }
 
-  [[gnu::cold]] void add_start_scores(std::span<Tree> trees) const {
-    std::span<const double> starts = forest_.start_scores;
-    for (Tree& tree : trees) {
-      add_to_values(tree, starts.first(tree.width()));
-      starts = starts.subspan(tree.width());
-    }
-  }
-
-  static double largest_leaf(std::span<const Tree> trees) {
+  static double largest_leaf(const Tree& tree) {
     double largest = 0;
-    for (const Tree& tree : trees) {
-      for (std::size_t leaf = 0; leaf < tree.leaves.size(); ++leaf) {
-        for (const double value : tree.values_at(leaf_child(leaf))) {
-          if (!math::is_finite(value)) return value;
-          largest = std::max(largest, std::abs(value));
-        }
+    for (std::size_t leaf = 0; leaf < tree.leaves.size(); ++leaf) {
+      for (const double value : tree.values_at(leaf_child(leaf))) {
+        if (!math::is_finite(value)) return value;
+        largest = std::max(largest, std::abs(value));
       }
     }
     return largest;
@@ -215,7 +211,6 @@ class BoosterState {
   RoundPlanner planner_;
   Diagnosis diagnosis_;
   std::vector<Validation> watched_;
-  std::vector<Tree> pending_;  // the trees of the round that is under way
   /// A bound on how far its rounds have moved any score.
   double score_bound_ = 0;
 };

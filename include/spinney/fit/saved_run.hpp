@@ -62,8 +62,7 @@ class SavedRun {
         same_options ? "was made with other data" : "was made with other data or other options";
     if (!fits(booster)) refuse(other_data);
     for (std::size_t round = run.first_round(); round < saved_.rounds(); ++round) {
-      const Range trees = saved_.arrangement().trees_of(round);
-      booster.replay(std::span(saved_.trees).subspan(trees.begin, trees.size()));
+      booster.replay(saved_);
       run.record();
     }
     if (saved_.attributes["checkpoint_state"] != concat(booster.digest())) refuse(other_data);
@@ -101,15 +100,10 @@ class SavedRun {
   [[nodiscard, gnu::cold]] bool fits(const BoosterState& booster) const {
     const Forest& first = booster.forest();
     if (saved_.schema != first.schema || saved_.start_scores != first.start_scores ||
-        saved_.parallel_trees != 1) {
+        saved_.parallel_trees != 1 || (!saved_.places.empty() && !saved_.has_vector_leaves())) {
       return false;
     }
-    for (std::size_t t = first.trees.size(), output = 0; t < saved_.trees.size(); ++t) {
-      if (saved_.output_of(t) != output) return false;
-      output = (output + saved_.trees[t].width()) % saved_.outputs();
-      const bool ends_round =
-          t + 1 == saved_.arrangement().trees_of(saved_.arrangement().round_of(t)).end;
-      if (ends_round && output != 0) return false;
+    for (std::size_t t = first.trees.size(); t < saved_.trees.size(); ++t) {
       for (const Node& node : saved_.trees[t].nodes) {
         const FeatureBins& bins = booster.data().bins()[node.feature];
         if (bins.size() < 2 || bins.categorical != node.categorical) return false;

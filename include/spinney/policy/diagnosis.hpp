@@ -32,7 +32,7 @@ class Diagnosis {
         tree_(settings.tree) {}
 
   /// Takes note of a round that has been grown; `is_first` if the model had no trees.
-  void observe(const GradientTable& gradients, std::span<const LightRows> light_rows, bool is_first,
+  void observe(const GradientTable& gradients, std::span<const GrownTree> trees, bool is_first,
                bool follows_loss) noexcept {
     ++rounds_;
     is_beyond_delta_ = false;
@@ -46,7 +46,8 @@ class Diagnosis {
         is_beyond_delta_ |= are_mostly_beyond(*loss_.linear_beyond, total);
     }
     // Dithering leaves a sum of 1,000 units in doubt by 3%.
-    for (const auto [count, units] : light_rows) {
+    for (const GrownTree& grown : trees) {
+      const auto [count, units] = grown.light_rows;
       if (count >= tree_.min_rows && units < 1000) lost_rows_ = std::max(lost_rows_, count);
     }
     rounds_beyond_delta_ += is_beyond_delta_ ? 1 : 0;

@@ -16,33 +16,46 @@
 
 namespace spinney::detail {
 
-/// A forest's trees, and after them those of the round that is under way.
-struct TreesSoFar {
-  const Forest& forest;
-  std::span<const Tree> pending;
-
-  [[nodiscard]] std::size_t size() const { return forest.trees.size() + pending.size(); }
-
-  /// The last is 1.
-  [[nodiscard]] const Tree& from_end(std::size_t back) const {
-    return back <= pending.size() ? pending[pending.size() - back] : forest.trees[size() - back];
-  }
-};
-
-/// Up to 13 classes share each tree, unless its splits would have to keep them monotone. Other
-/// outputs, such as several targets, may have nothing in common, so each keeps its own tree.
-inline std::size_t fast_trees_per_step(const TrainOptions& options, const TrainingLoss& objective) {
+/// By output, whether it may share a tree. Only classes do, since other outputs may have nothing in
+/// common; and no rare class does, since the few leaves that part it from the rest must be exact.
+/// A shared tree's splits cannot keep its outputs monotone.
+[[gnu::cold]] inline std::vector<std::uint8_t> may_share(const TrainOptions& options,
+                                                         const TrainingLoss& objective) {
+  const std::size_t classes = classes_of(objective.loss().link, objective.outputs());
+  std::vector<std::uint8_t> shares(objective.outputs());
   const Constraints& constraints = options.constraints;
-  const bool is_free = constraints.increasing.empty() && constraints.decreasing.empty();
-  const bool has_classes = classes_of(objective.loss().link, objective.outputs()) > 2;
-  return is_free && has_classes ? ceil_div(objective.outputs(), 13) : objective.outputs();
+  if (!options.fast || classes < 3 || !constraints.increasing.empty() ||
+      !constraints.decreasing.empty() || objective.loss().targets > 1)
+    return shares;
+  Targets rows = objective.targets();
+  rows.weights = {};
+  const std::vector<double> of_rows = rows.class_shares(static_cast<int>(classes));
+  for (std::size_t k = 0; k < classes; ++k)
+    shares[k] = of_rows[k] * static_cast<double>(5 * classes) >= 1 ? 1 : 0;
+  return shares;
 }
 
-/// A tree that s classes share teaches each of them less than its own tree would, so a round takes
-/// about s^0.45 steps, each from fresh gradients.
-inline std::size_t fast_steps_in(std::size_t round, std::size_t outputs, std::size_t trees) {
-  const double sharers = math::quotient(static_cast<double>(outputs), static_cast<double>(trees));
-  const double steps = math::exp(math::product(0.45, math::log(sharers)));
+/// Each run of neighbours that may share is dealt evenly to trees of up to 13.
+[[gnu::cold]] inline std::vector<Range> outputs_by_tree(const TrainOptions& options,
+                                                        const TrainingLoss& objective) {
+  if (options.tree.vector_leaves) return {{0, objective.outputs()}};
+  const std::vector<std::uint8_t> shares = may_share(options, objective);
+  std::vector<Range> trees;
+  for (Range run{0, 1}; run.begin < shares.size(); run = {run.end, run.end + 1}) {
+    while (run.end < shares.size() && shares[run.begin] != 0 && shares[run.end] != 0) ++run.end;
+    const std::size_t count = ceil_div(run.size(), 13);
+    for (std::size_t t = 0; t < count; ++t) {
+      const Range own = nth_share(t, count, run.size());
+      trees.push_back({run.begin + own.begin, run.begin + own.end});
+    }
+  }
+  return trees;
+}
+
+/// A tree that s classes share teaches each of them less than its own tree would, so they take
+/// s^0.45 steps a round on average, each from fresh gradients.
+inline std::size_t steps_of_shared_tree(std::size_t round, std::size_t sharers) {
+  const double steps = math::exp(math::product(0.45, math::log(static_cast<double>(sharers))));
   const auto before = [steps](std::size_t rounds) {
     return static_cast<std::size_t>(std::ceil(math::product(steps, static_cast<double>(rounds))));
   };
@@ -81,12 +94,15 @@ class RowBudget {
     chooses_ = options.fast && given_share_ == 1 && entries * rows_ >= 2e6;
   }
 
-  /// For a tree whose gradients have these sums. `last` is its outputs' last tree, or null.
-  [[nodiscard]] double share(const Tree* last, const Magnitudes& total) const {
+  /// For the next tree of an output, whose gradients have these sums.
+  [[nodiscard]] double share(const Forest& forest, std::size_t output,
+                             const Magnitudes& total) const {
     if (!chooses_) return given_share_;
     double wanted = 2 * least_;
-    if (last != nullptr) {
-      const double signal = math::product(median_gain(*last), total.hessian);
+    std::size_t last = forest.trees.size();
+    while (last > 0 && forest.output_of(last - 1) != output) --last;
+    if (last > 0) {
+      const double signal = math::product(median_gain(forest.trees[last - 1]), total.hessian);
       if (!(signal > 0)) return 1;
       wanted = math::quotient(3 * chance_gain_ * total.gradient * total.gradient, signal);
     }
@@ -127,14 +143,15 @@ class FeatureTurns {
     if (splittable_.size() > 64) tried_.resize(data.bins.size());
   }
 
-  /// A 1 or 0 by feature, or empty for all. Each step has `count` trees.
-  std::span<const std::uint8_t> for_next_step(const TreesSoFar& trees, std::size_t count) {
+  /// A 1 or 0 by feature, or empty for all. Each step has about `count` trees.
+  std::span<const std::uint8_t> for_next_step(const Forest& forest, std::size_t count) {
     if (tried_.empty()) return {};
+    const std::span<const Tree> trees = forest.trees;
     // Neighbours take their turn together, since they are stored and searched together.
     for (std::size_t i = 0; i < splittable_.size(); ++i)
       tried_[splittable_[i]] = (i / 8 + trees.size() / count) % turns == 0 ? 1 : 0;
     for (std::size_t back = 1; back <= std::min(turns * count, trees.size()); ++back) {
-      for (const Node& node : trees.from_end(back).nodes) tried_[node.feature] = 1;
+      for (const Node& node : trees[trees.size() - back].nodes) tried_[node.feature] = 1;
     }
     return tried_;
   }

@@ -45,9 +45,7 @@ inline int rows_for_quantile(double level, std::size_t table_rows) {
           .sampling = {sampling.features_per_tree, sampling.features_per_node, sampling.seed},
           .trends = trends_of(options.constraints, schema),
           .interactions = interactions_of(options.constraints, schema.features.size()),
-          .trees_per_step = options.tree.vector_leaves ? 1
-                            : options.fast             ? fast_trees_per_step(options, objective)
-                                                       : objective.outputs()};
+          .tree_outputs = outputs_by_tree(options, objective)};
 }
 
 }  // namespace spinney::detail

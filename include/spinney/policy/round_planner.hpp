@@ -19,40 +19,44 @@ class RoundPlanner {
         settings_(settings),
         objective_(objective),
         workers_(workers),
-        row_budget_(objective.rows(), options, settings.trees_per_step < objective.outputs()),
+        row_budget_(objective.rows(), options, settings.tree_outputs.size() < objective.outputs()),
         feature_turns_(objective.rows(), options) {}
 
-  /// How often a round takes fresh gradients and gives every output a tree. The textbook does once.
+  /// How often a round takes fresh gradients and grows trees on them. The textbook does once.
   [[nodiscard]] std::size_t steps_in(std::size_t round) const {
-    if (options_.tree.vector_leaves) return 1;
-    return fast_steps_in(round, objective_.outputs(), settings_.trees_per_step);
+    std::size_t most = 1;
+    for (const Range outputs : settings_.tree_outputs)
+      most = std::max(most, steps_of(outputs, round));
+    return most;
   }
 
-  /// For the next step. `follows_loss` is false for the caller's own gradients. The plans last
-  /// until the next call.
-  std::span<const TreePlan> plan(const TreesSoFar& trees, const GradientTable& gradients,
-                                 double learning_rate, bool follows_loss) {
-    const Forest& forest = trees.forest;
-    const std::size_t count = settings_.trees_per_step;
-    const std::span<const std::uint8_t> features = feature_turns_.for_next_step(trees, count);
+  /// For a step of a round, whose earlier steps are in the forest. `follows_loss` is false for the
+  /// caller's own gradients. The plans last until the next call.
+  std::span<const TreePlan> plan(const Forest& forest, std::size_t round, std::size_t step,
+                                 const GradientTable& gradients, double learning_rate,
+                                 bool follows_loss) {
+    const std::span<const std::uint8_t> features =
+        feature_turns_.for_next_step(forest, settings_.tree_outputs.size());
     // With weights, the first round looks at every row, so that none is lost without a warning.
     const bool is_strict = forest.trees.empty() && objective_.has_weights();
     const TreeSettings& tree = settings_.tree;
-    plans_.resize(count);
-    for (std::size_t t = 0; t < count; ++t) {
-      TreePlan& plan = plans_[t];
-      plan = {.index = trees.size() + t,
-              .outputs = nth_share(t, count, forest.outputs()),
-              .mix = {},
-              .tree = tree,
-              .learning_rate = learning_rate,
-              .row_share = 1,
-              .draws_evenly =
-                  options_.sampling.rows < 1 && options_.sampling.method == RowSampling::uniform,
-              .features = features,
-              .negligible_hessian = is_strict ? 0 : std::max(tree.solver.l2, tree.min_hessian),
-              .follows_loss = follows_loss,
-              .shrinks_weak_leaves = options_.fast && is_late(forest.rounds(), learning_rate)};
+    plans_.clear();
+    for (const Range outputs : settings_.tree_outputs) {
+      if (step >= steps_of(outputs, round)) continue;
+      plans_.push_back(
+          {.index = forest.trees.size() + plans_.size(),
+           .outputs = outputs,
+           .mix = {},
+           .tree = tree,
+           .learning_rate = learning_rate,
+           .row_share = 1,
+           .draws_evenly =
+               options_.sampling.rows < 1 && options_.sampling.method == RowSampling::uniform,
+           .features = features,
+           .negligible_hessian = is_strict ? 0 : std::max(tree.solver.l2, tree.min_hessian),
+           .follows_loss = follows_loss,
+           .shrinks_weak_leaves = options_.fast && is_late(round, learning_rate)});
+      TreePlan& plan = plans_.back();
       fit_limits(plan, gradients);
       Magnitudes total = gradients.total(plan.outputs.begin);
       if (plan.outputs.size() > 1) {
@@ -61,13 +65,17 @@ class RoundPlanner {
         total = gradients.bound_of_mix(plan);
         total.gradient = math::product(total.gradient, 0.6);  // the outputs' g partly cancel
       }
-      const bool has_last = trees.size() >= count;
-      plan.row_share = row_budget_.share(has_last ? &trees.from_end(count - t) : nullptr, total);
+      plan.row_share = row_budget_.share(forest, outputs.begin, total);
     }
     return plans_;
   }
 
  private:
+  [[nodiscard]] std::size_t steps_of(Range outputs, std::size_t round) const {
+    if (outputs.size() == 1 || options_.tree.vector_leaves) return 1;
+    return steps_of_shared_tree(round, outputs.size());
+  }
+
   /// A shared tree gets the most rows and the least hessian that any of its outputs asks for.
   void fit_limits(TreePlan& plan, const GradientTable& gradients) const {
     const BinnedRows& data = objective_.rows();

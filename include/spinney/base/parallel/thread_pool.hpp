@@ -49,7 +49,7 @@ class ThreadPool {
     }
 
     void offer(const Job& job) {
-      job_ = &job;
+      job_ = job;
       state_.store(State::offered, std::memory_order_release);
     }
 
@@ -75,7 +75,7 @@ class ThreadPool {
       while (state_ != State::stopping) {
         wait(helper_asleep_, [this] { return state_ != State::idle; });
         if (!leave_offered(State::running)) continue;
-        (*job_)(index);
+        job_(index);
         announce(State::idle);
       }
     }
@@ -109,7 +109,7 @@ class ThreadPool {
     std::atomic<State> state_ = State::idle;
     std::atomic<bool> helper_asleep_ = false;
     std::atomic<bool> caller_asleep_ = false;
-    const Job* job_ = nullptr;
+    Job job_;
     std::mutex mutex_;
     std::condition_variable changed_;
     std::thread thread_;  // last, since it starts at once

@@ -30,26 +30,29 @@ class Workers {
     check_option(execution.threads >= 0 && execution.threads <= max_threads, "threads",
                  "from 0 to 4096", execution.threads);
     check_option(is_supported(isa_), "isa", "one that this CPU has", name(isa_));
-    count_ = to_size(execution.threads > 0 ? execution.threads : available_threads());
+    active_ = count_ = to_size(execution.threads > 0 ? execution.threads : available_threads());
   }
 
   [[nodiscard]] std::size_t count() const { return count_; }
+  /// Loops use only so many of the workers.
+  [[nodiscard]] std::size_t active() const { return active_; }
+  void set_active(std::size_t active) { active_ = active; }
   [[nodiscard]] Isa isa() const { return isa_; }
 
   /// How many workers are worth waking for `work`, if each should get at least `grain`.
   [[nodiscard]] std::size_t count_for(std::size_t work, std::size_t grain) const {
-    return std::clamp<std::size_t>(work / grain, 1, count_);
+    return std::clamp<std::size_t>(work / grain, 1, active_);
   }
 
   /// Calls `body(task, worker)` for each task in [0, tasks), on at most `limit` workers. No two
   /// calls overlap on one `worker`. If tasks throw, the lowest one's exception is thrown here.
   void run(std::size_t tasks, Task body, std::size_t limit = max_threads) {
-    const std::size_t workers = std::min({tasks, count_, limit});
+    const std::size_t workers = std::min({tasks, active_, limit});
     if (workers <= 1) {
       for (std::size_t task = 0; task < tasks; ++task) body(task, std::size_t{0});
     } else {
-      queue_.deal(tasks, workers);
-      run_parallel(tasks, workers, body);
+      if (tasks > workers) queue_.deal(tasks, workers);
+      run_parallel(tasks, workers, body, tasks > workers);
     }
   }
 
@@ -58,7 +61,7 @@ class Workers {
   void run_dealt(std::span<const std::size_t> ends, Task body) {
     if (ends.size() == 1 || ends.back() <= 1) return run(ends.back(), body, 1);
     queue_.deal(ends);
-    run_parallel(ends.back(), ends.size(), body);
+    run_parallel(ends.back(), ends.size(), body, true);
   }
 
   /// Calls `body(range, worker)` for each block of [0, total).
@@ -70,12 +73,13 @@ class Workers {
   }
 
  private:
-  void run_parallel(std::size_t tasks, std::size_t workers, Task body) {
+  /// Unless the tasks are queued, each worker has the one of its own number.
+  void run_parallel(std::size_t tasks, std::size_t workers, Task body, bool are_queued) {
     std::atomic<std::size_t> first_failed = tasks;
     std::exception_ptr failure;
     std::mutex failure_mutex;
-    const auto job = [&](int worker) {
-      queue_.drain(to_size(worker), [&](std::size_t task) {
+    const auto job = [&, body, are_queued](int worker) {
+      const auto attempt = [&](std::size_t task) {
         try {
           if (task < first_failed.load(std::memory_order_relaxed)) body(task, to_size(worker));
         } catch (...) {
@@ -84,7 +88,8 @@ class Workers {
           first_failed = task;
           failure = std::current_exception();
         }
-      });
+      };
+      are_queued ? queue_.drain(to_size(worker), attempt) : attempt(to_size(worker));
     };
     if (executor_) {
       executor_(static_cast<int>(workers), std::cref(job));
@@ -97,6 +102,7 @@ class Workers {
   Isa isa_;
   Executor executor_;
   std::size_t count_ = 1;
+  std::size_t active_ = 1;
   TaskQueue queue_;
   ThreadPool pool_;
 };

@@ -140,6 +140,12 @@ inline void find_common_bin(const ValueCounts& counts, FeatureBins& bins) {
   bins.common.rest = static_cast<double>(total - *fullest) / static_cast<double>(total);
 }
 
+/// With 64 values for each bin, quantiles fill the bins evenly to within an eighth. Categories are
+/// all counted.
+inline std::size_t values_needed(bool categorical, BinLimits limits) {
+  return categorical ? std::size_t{1} << 40 : std::max<std::size_t>(64 * limits.max_bins, 1 << 14);
+}
+
 inline FeatureBins choose_bins(const ValueCounts& counts, bool categorical, BinLimits limits) {
   FeatureBins bins{.categorical = categorical, .has_missing = categorical || counts.missing > 0};
   if (categorical) {

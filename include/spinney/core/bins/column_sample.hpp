@@ -83,8 +83,7 @@ inline std::vector<FeatureBins> bins_from_sample(std::vector<std::vector<double>
     const std::size_t j = first + turn * step;
     if (j >= values.size()) return;
     const std::vector<double> own = std::move(values[j]);
-    bins[j] = choose_bins(counters[worker].count(std::span(own), rows - own.size(), rules.absent),
-                          rules.schema.features[j].categorical, rules.limits);
+    bins[j] = bins_of_values(std::span(own), rows - own.size(), rules, j, counters[worker]);
   });
   return bins;
 }

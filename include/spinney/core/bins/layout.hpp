@@ -54,6 +54,8 @@ struct Panel {
   std::size_t codes = 0;
   /// Histogram updates for an average row.
   double updates = 0;
+  /// The columns in which most rows have one code.
+  std::size_t skewed_columns = 0;
 };
 
 struct Layout {

@@ -118,13 +118,16 @@ class LayoutPlanner {
       const Range share = nth_share(p, panels, columns.size());
       for (std::size_t c = share.begin; c < share.end; ++c) {
         Column column{.slots = {layout_.slots.size(), layout_.slots.size() + columns[c].size()}};
+        double commonest = 1;
         for (const std::uint32_t feature : columns[c]) {
+          commonest *= 1 - bins_[feature].common.rest;
           add_slot(feature, column.codes);
           column.codes *= bins_[feature].size();
         }
         layout_.columns.push_back(column);
         panel.columns.end = layout_.columns.size();
         panel.codes = std::max<std::size_t>(panel.codes, column.codes);
+        panel.skewed_columns += commonest > 0.5 ? 1 : 0;
         add_updates(1);
       }
     }

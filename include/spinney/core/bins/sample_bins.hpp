@@ -25,6 +25,16 @@ struct BinRules {
   double absent = 0;
 };
 
+/// From a feature's sampled values, and `absent` more rows that sparse input left out.
+template <class Scalar>
+FeatureBins bins_of_values(std::span<const Scalar> values, std::size_t absent,
+                           const BinRules& rules, std::size_t feature, ValueCounter& counter) {
+  const bool categorical = rules.schema.features[feature].categorical;
+  const std::size_t needed = values_needed(categorical, rules.limits);
+  return choose_bins(counter.count(values, absent, rules.absent, needed), categorical,
+                     rules.limits);
+}
+
 /// Sets has_missing[j] where feature j is missing in any row of `X`. A sample can miss those rows,
 /// and they need a bin all the same.
 inline void mark_missing(const MatrixView& X, double absent, std::vector<std::uint8_t>& has_missing,
@@ -44,10 +54,15 @@ inline void mark_missing(const MatrixView& X, double absent, std::vector<std::ui
   std::vector<std::vector<std::uint8_t>> found(workers.count(), has_missing);
   workers.run_blocks(X.rows(), 256, [&](Range rows, std::size_t worker) {
     X.with_dense([&](const auto& table) {
-      for (std::size_t row = rows.begin; row < rows.end; ++row) {
-        for (std::size_t j = 0; j < table.columns; ++j) {
-          if (std::isnan(table(row, j))) found[worker][j] = 1;
+      for (std::size_t j = 0; j < table.columns; ++j) {
+        // A sum shows whether any of its terms is NaN, with no branch. Four run side by side.
+        std::array<decltype(table(0, 0)), 4> sums{};
+        for (std::size_t row = rows.begin; row < rows.end; row += 4) {
+#pragma GCC unroll 4
+          for (std::size_t i = 0; i < 4; ++i)
+            sums[i] += std::abs(table(std::min(row + i, rows.end - 1), j));
         }
+        if (std::isnan(sums[0] + sums[1] + sums[2] + sums[3])) found[worker][j] = 1;
       }
     });
   });
@@ -119,8 +134,7 @@ inline std::vector<FeatureBins> sample_bins(const MatrixView& X, std::span<const
   std::vector<ValueCounter> counters(workers.count());
   const auto choose = [&](std::size_t feature, auto values, std::size_t absent,
                           std::size_t worker) {
-    bins[feature] = choose_bins(counters[worker].count(values, absent, rules.absent),
-                                rules.schema.features[feature].categorical, rules.limits);
+    bins[feature] = bins_of_values(values, absent, rules, feature, counters[worker]);
   };
   if (X.sparse() == nullptr) {
     X.with_dense([&](const auto& table) { for_each_sampled_column(table, rows, workers, choose); });

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "spinney/base/math/random.hpp"
 #include "spinney/core/bins/feature_bins.hpp"
 
 namespace spinney::detail {
@@ -30,14 +31,28 @@ struct ValueCounts {
 /// sort. Reusable across columns.
 class alignas(64) ValueCounter {
  public:
-  /// `absent` counts further rows that hold `absent_value`, which is 0 or NaN.
+  /// `absent` counts further rows that hold `absent_value`, which is 0 or NaN. If the
+  /// values are many and there are over twice `enough`, only about so many are sorted, and each
+  /// stands for its neighbours in the column.
   template <class Scalar>
   const ValueCounts& count(std::span<const Scalar> column, std::size_t absent,
-                           double absent_value = 0) {
+                           double absent_value = 0, std::size_t enough = std::size_t{1} << 40) {
     counts_.values.clear();
     counts_.missing = 0;
+    std::size_t zeros = 0;
     if (column.size() < few_values || !(count_small_numbers(column) || count_by_hashing(column))) {
-      count_by_sorting(column);
+      // Zeros and missing values are counted apart, since sparse input leaves them out.
+      keys_.resize(column.size());
+      std::size_t others = 0;
+      std::size_t missing = 0;
+      for (const double x : column) {
+        keys_[others] = key_of(x);
+        others += x < 0 || x > 0 ? 1 : 0;
+        missing += math::is_nan(x) ? 1 : 0;
+      }
+      counts_.missing = missing;
+      zeros = column.size() - others - missing;
+      count_by_sorting(others, std::max<std::size_t>(others / enough, 1));
     }
 
     auto& values = counts_.values;
@@ -45,13 +60,12 @@ class alignas(64) ValueCounter {
       counts_.missing = values.back().rows;
       values.pop_back();
     }
-    if (math::is_nan(absent_value)) {
-      counts_.missing += absent;
-    } else if (absent > 0) {
+    (math::is_nan(absent_value) ? counts_.missing : zeros) += absent;
+    if (zeros > 0) {
       auto zero = std::partition_point(values.begin(), values.end(),
                                        [](const ValueCount& v) { return v.value < 0; });
       if (zero == values.end() || zero->value != 0) zero = values.insert(zero, ValueCount{});
-      zero->rows += absent;
+      zero->rows += zeros;
     }
     return counts_;
   }
@@ -108,6 +122,8 @@ class alignas(64) ValueCounter {
     constexpr int table_bits = 13;
     table_.resize(std::size_t{1} << table_bits);
     used_.clear();
+    // Zero and NaN take no room, so that dense and sparse input fill the table alike.
+    std::size_t room = table_.size() / 4;
     for (const double x : column) {
       const std::uint64_t key = key_of(x);  // never 0, which marks a free place
       std::size_t place = (key ^ (key >> 32)) * 0x9e3779b97f4a7c15 >> (64 - table_bits);
@@ -117,15 +133,14 @@ class alignas(64) ValueCounter {
       if (table_[place].second++ == 0) {
         table_[place].first = key;
         used_.push_back(place);
-        if (used_.size() == table_.size() / 4) break;
+        if (key != sign && key != nan_key && --room == 0) break;
       }
     }
-    return empty_table();
+    return empty_table(room > 0);
   }
 
   /// Keeps the counts unless hashing gave up.
-  [[gnu::noinline]] bool empty_table() {
-    const bool complete = used_.size() < table_.size() / 4;
+  [[gnu::noinline]] bool empty_table(bool complete) {
     if (complete) {
       std::sort(used_.begin(), used_.end(),
                 [this](std::size_t a, std::size_t b) { return table_[a].first < table_[b].first; });
@@ -137,10 +152,12 @@ class alignas(64) ValueCounter {
     return complete;
   }
 
-  template <class Scalar>
-  void count_by_sorting(std::span<const Scalar> column) {
-    keys_.resize(column.size());
-    std::transform(column.begin(), column.end(), keys_.begin(), [](double x) { return key_of(x); });
+  /// Of the first `count` keys, one is drawn from each `step`.
+  void count_by_sorting(std::size_t count, std::size_t step) {
+    const std::size_t drawn = ceil_div(count, step);
+    for (std::size_t i = 0; i < drawn && step > 1; ++i)
+      keys_[i] = keys_[std::min(count - 1, i * step + ((scramble(i) >> 32) * step >> 32))];
+    keys_.resize(drawn);
     if (keys_.size() < few_values) {
       std::sort(keys_.begin(), keys_.end());
     } else {
@@ -149,8 +166,9 @@ class alignas(64) ValueCounter {
     for (std::size_t i = 0; i < keys_.size(); ++i) {
       if (i == 0 || keys_[i] != keys_[i - 1])
         counts_.values.emplace_back().value = value_of(keys_[i]);
-      ++counts_.values.back().rows;
+      counts_.values.back().rows += step;
     }
+    if (drawn > 0) counts_.values.back().rows -= drawn * step - count;
   }
 
   /// Skips the low bits that no key uses, so floats take three passes.

@@ -42,7 +42,7 @@ class Grower {
         // All ranks must hold the same histograms and jobs, whatever their threads.
         pool_(data.layout().cells,
               histograms - partials(histograms, is_alone() ? workers.count() : histograms)),
-        job_work_(is_alone() ? (workers.count() - 1) << 18 : data.shards().count() << 21) {}
+        workers_(&workers) {}
 
   /// Reset it before each tree. Afterwards its parts are the tree's leaves.
   Partition& partition() { return partition_; }
@@ -101,7 +101,7 @@ class Grower {
 
   /// Once the tree is complete: solves again the leaves whose sums are coarse, from the rows' own
   /// `gradients`.
-  void refine_leaves(const RowGradient* gradients, Workers& workers) {
+  void refine_leaves(const RowGradient* gradients) {
     std::vector<std::size_t> coarse;
     for (std::size_t i = 0; i < tree_.leaves.size() && !tree_.nodes.empty(); ++i) {
       if (is_coarse(parts_[leaf_parts_[i]].sums, gradients_.scale, solver().l2))
@@ -110,7 +110,7 @@ class Grower {
     if (coarse.empty()) return;
     const Gradients own{gradients, gradients_.scale};
     const std::vector<Sums> sums =
-        sum_leaves(coarse, partition_, {&own, 1}, data_->shards(), workers);
+        sum_leaves(coarse, partition_, {&own, 1}, data_->shards(), *workers_);
     const BasicSplitFinder finder(plan_->tree);
     for (std::size_t i = 0; i < coarse.size(); ++i) {
       const Part& part = parts_[leaf_parts_[coarse[i]]];
@@ -301,24 +301,26 @@ class Grower {
   }
 
   /// The best leaf, and the parts that would follow it if each that is not yet divided were to take
-  /// two splits in all. A job grows only until it is worth a meeting, which bounds the work that
+  /// three splits in all. A job grows only until it is worth a meeting, which bounds the work that
   /// a wrong guess wastes.
   void choose_parts() {
     chosen_.assign(1, queue_.back());
     std::size_t work = cost_of_dividing(parts_[chosen_[0]]);
-    if (work >= job_work_) return;
+    const std::size_t enough =
+        is_alone() ? (workers_->active() - 1) << 18 : data_->shards().count() << 21;
+    if (work >= enough) return;
     ahead_.assign(queue_.begin(), queue_.end() - 1);
-    for (std::size_t splits = 2; !ahead_.empty() && splits < splits_left();) {
+    for (std::size_t splits = 3; !ahead_.empty() && splits < splits_left();) {
       const std::size_t next = ahead_.back();
       const Part& part = parts_[next];
       ahead_.pop_back();
-      splits += part.is_divided() ? 1 : 2;
+      splits += part.is_divided() ? 1 : 3;
       for (std::size_t side = 0; side < 2 && part.is_divided(); ++side) {
         if (parts_[part.left + side].best.split) insert_by_rank(ahead_, part.left + side);
       }
       if (part.is_divided() || part.histogram == nullptr) continue;
       if (chosen_.size() == pool_.available()) return;
-      if (work + cost_of_dividing(part) > job_work_) continue;
+      if (work + cost_of_dividing(part) > enough) continue;
       work += cost_of_dividing(part);
       chosen_.push_back(next);
     }
@@ -387,8 +389,7 @@ class Grower {
   Partition partition_;
   LeafSearch search_;
   HistogramPool pool_;
-  /// The cost at which a job is worth a meeting of the threads or the ranks.
-  std::size_t job_work_;
+  Workers* workers_;
 
   const TreePlan* plan_ = nullptr;
   std::span<const Trend> trends_;

@@ -88,7 +88,7 @@ class alignas(64) PanelBuilder {
     store_->with_codes(panel_index_, [&]<class Code>(const Codes<Code>& all) {
       if (chosen.empty()) return;
       const Codes<Code> codes = all.part(columns_.begin - panel_->columns.begin, columns_.size());
-      if (span.size() == rows.size()) {
+      if (span.size() == rows.size() && goes_by_columns()) {
         SPINNEY_KERNEL(isa_, add_consecutive_rows<Code>)
         (codes, chosen, gradients_, span, memory_.data(), tally(), tally_stride_);
       } else if (skips_columns()) {
@@ -125,6 +125,13 @@ class alignas(64) PanelBuilder {
 
  private:
   Cell* tally() { return memory_.data() + batch_rows; }
+
+  /// Whether consecutive rows are added a few columns at a time. An update waits some 10 cycles for
+  /// the last one to the same cell, so where many columns are skewed it is quicker to take whole
+  /// rows.
+  [[nodiscard]] bool goes_by_columns() const {
+    return skips_columns() || 6 * panel_->skewed_columns < panel_->columns.size();
+  }
 
   /// Whether it pays to leave out the columns that were not chosen.
   [[nodiscard]] bool skips_columns() const { return 4 * chosen_count_ <= 3 * columns_.size(); }

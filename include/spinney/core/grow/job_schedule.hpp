@@ -78,7 +78,6 @@ class JobSchedule {
   [[gnu::cold]] JobSchedule(const Layout& layout, std::size_t workers, std::size_t ranks,
                             std::size_t max_partials)
       : layout_(&layout),
-        workers_(workers),
         ranks_(ranks),
         max_partials_(max_partials),
         strips_(cut_into_strips(layout, ceil_div(workers, layout.panels.size()))) {}
@@ -87,10 +86,10 @@ class JobSchedule {
   [[nodiscard]] const std::array<Pass, 2>& passes() const { return passes_; }
   [[nodiscard]] std::size_t partials() const { return partials_; }
 
-  void plan(const SearchJob& job) {
+  void plan(const SearchJob& job, std::size_t most_workers) {
     std::size_t total = 0;
     for (const LeafTask& task : job.tasks) total += cost_of(task).total();
-    const std::size_t workers = std::clamp<std::size_t>(total / least_work, 1, workers_);
+    const std::size_t workers = std::clamp<std::size_t>(total / least_work, 1, most_workers);
     for (Deal& deal : deals_) deal.clear(workers);
     partials_ = 0;
     wholes_.clear();
@@ -108,7 +107,7 @@ class JobSchedule {
 
  private:
   /// Less work than this does not repay waking a worker.
-  static constexpr std::size_t least_work = 6144;
+  static constexpr std::size_t least_work = 8192;
 
   /// A pass, as it is being dealt.
   class Deal {
@@ -170,12 +169,13 @@ class JobSchedule {
       return std::max<std::size_t>(1, std::min(wanted, most));
     };
     // So many pieces keep the job even. A partial histogram must also repay being merged.
-    const std::size_t needed = at_most(workers, ceil_div(cost.total() * workers * 3, total * 2));
+    const std::size_t needed =
+        at_most(workers, (3 * cost.total() * workers + 2 * total) / (3 * total));
     const std::size_t row_work = cost.dividing + cost.adding;
     const std::size_t merging = cost.searching == 0 ? least_work : 2 * layout_->cells + least_work;
     const std::size_t parts =
         at_most(std::min(most_parts, max_partials_ - partials_ + 1),
-                std::max(std::min(needed, row_work / merging), row_work / (4 * merging)));
+                std::max(std::min(needed, row_work / merging), row_work / (32 * merging)));
     if (needed == 1 && parts == 1) return false;
     const std::size_t dividers = at_most(most_parts, cost.dividing / least_work);
     if (cost.searching == 0) {
@@ -192,14 +192,14 @@ class JobSchedule {
     const Range partials{partials_, partials_ + parts - 1};
     partials_ = partials.end;
     const std::size_t merged = cost.searching + 2 * parts * layout_->cells;
-    const std::size_t slices = at_most(std::min(workers, layout_->slots.size()), merged / 3072);
+    const std::size_t slices =
+        at_most(std::min(workers, layout_->slots.size()), merged / least_work);
     deals_[0].spread({divide_and_add, task, 0, parts, partials}, row_work);
     deals_[1].spread({merge_and_search, task, 0, slices, partials}, merged);
     return true;
   }
 
   const Layout* layout_;
-  std::size_t workers_;
   std::size_t ranks_;
   std::size_t max_partials_;
   std::vector<Strip> strips_;

@@ -30,7 +30,7 @@ class LeafSearch {
   }
 
   void run(const SearchJob& job) {
-    schedule_.plan(job);
+    schedule_.plan(job, workers_->active());
     while (partials_.size() < schedule_.partials()) partials_.emplace_back(layout_->cells);
     if (blocks_.size() < job.tasks.size()) blocks_.resize(job.tasks.size());
     for (const JobPiece& piece : schedule_.passes()[0].pieces) {
@@ -190,14 +190,17 @@ class LeafSearch {
     };
     const Cell* own = targets[0].histogram;
     Cell* parent = targets[1].histogram;
-    improve(0, parent == nullptr ? own + cells.end : parent + cells.begin);
+    // The cells after these are fetched early only if this worker is likely to need them next.
+    const bool has_next = panels_.size() >= 2 * workers_->active();
+    const Cell* next = own + (has_next ? cells.end : cells.begin);
+    improve(0, parent == nullptr ? next : parent + cells.begin);
     if (parent == nullptr) return;
     for_each_run_of(job.gradients.wanted, slot_range, [&](Range run) {
       const Range wanted = cells_of(*layout_, run);
       SPINNEY_KERNEL(workers_->isa(), combine_cells<true>)
       (own + wanted.begin, wanted.size(), parent + wanted.begin);
     });
-    improve(1, own + cells.end);
+    improve(1, next);
   }
 
   static Finding& finding_for(std::size_t task, Tools& tools) {

@@ -22,22 +22,6 @@ struct FineSums {
   Pair rest = {};
   std::int64_t rows = 0;
 
-  static FineSums of(std::span<const Row> rows, const Gradients& gradients) {
-    using Floats [[gnu::vector_size(8)]] = float;
-    const FixedPoint& scale = gradients.scale;
-    const Pair anchor{scale.gradient_anchor, scale.hessian_anchor};
-    const Pair fine_anchor =
-        portable::rounded(anchor * power_of_two(static_cast<int>(scale.count_bits) - 51));
-    FineSums sums{.rows = std::ssize(rows)};
-    for (const Row row : rows) {
-      const Pair own = portable::widen(portable::load<Floats>(gradients.rows + row));
-      const Pair units = (own + anchor) - anchor;
-      sums.whole += units;
-      sums.rest += (own - units + fine_anchor) - fine_anchor;
-    }
-    return sums;
-  }
-
   /// Lists of `count` that lie end to end, added place by place.
   static std::vector<FineSums> fold(std::vector<FineSums> lists, std::size_t count) {
     for (std::size_t i = count; i < lists.size(); ++i) {
@@ -49,16 +33,27 @@ struct FineSums {
   }
 };
 
+}  // namespace spinney::detail
+
+#define SPINNEY_KERNELS "spinney/core/grow/leaf_sums_kernels.inl"
+#include "spinney/base/simd/for_each_isa.inl"
+
+namespace spinney::detail {
+
 /// Over all ranks: for each of `outputs` in turn, the sums of each of `leaves`.
 inline std::vector<Sums> sum_leaves(std::span<const std::size_t> leaves, const Partition& partition,
                                     std::span<const Gradients> outputs, const Shards& shards,
                                     Workers& workers) {
   const std::size_t count = outputs.size() * leaves.size();
   std::vector<FineSums> parts(partition.blocks() * count);
-  workers.run(partition.blocks() * outputs.size(), [&](std::size_t task, std::size_t) {
+  const std::size_t groups = ceil_div(outputs.size(), 4);
+  workers.run(partition.blocks() * groups, [&](std::size_t task, std::size_t) {
+    const std::size_t block = task / groups;
+    const Range own = nth_block(task % groups, 4, outputs.size());
     for (std::size_t i = 0; i < leaves.size(); ++i) {
-      parts[task * leaves.size() + i] = FineSums::of(
-          partition.rows(leaves[i], task / outputs.size()), outputs[task % outputs.size()]);
+      SPINNEY_KERNEL(workers.isa(), sum_finely)
+      (partition.rows(leaves[i], block), outputs.subspan(own.begin, own.size()),
+       &parts[block * count + own.begin * leaves.size() + i], leaves.size());
     }
   });
   parts = FineSums::fold(shards.join(FineSums::fold(std::move(parts), count)), count);

@@ -11,6 +11,8 @@
 #include <span>
 #include <vector>
 
+#include <chrono>
+#include "spinney/base/parallel/thread_tuner.hpp"
 #include "spinney/core/round/tree_builder.hpp"
 
 namespace spinney::detail {
@@ -53,41 +55,53 @@ struct HistogramBudget {
 class RoundBuilder {
  public:
   virtual ~RoundBuilder() = default;
-  virtual GrownTrees grow(std::span<const TreePlan> plans) = 0;
+  virtual std::vector<GrownTree> grow(std::span<const TreePlan> plans) = 0;
 };
 
 /// In one process, each builder takes the next tree that has not been started.
 class SideBySide final : public RoundBuilder {
  public:
   [[gnu::cold]] SideBySide(const RoundTables& tables, const Execution& execution, Workers& workers)
-      : workers_(&workers) {
+      : workers_(&workers), tuner_(workers.count()) {
     const Layout& layout = tables.data.layout();
     const HistogramBudget budget(layout, tables.settings.tree, execution.histogram_bytes);
     const auto on_executor = static_cast<bool>(execution.executor);
     const double updates = layout.updates * static_cast<double>(tables.data.rows());
-    const std::size_t count = count_builders(tables.settings.trees_per_step, workers.count(),
+    const std::size_t count = count_builders(tables.settings.tree_outputs.size(), workers.count(),
                                              updates, budget.most_builders, on_executor);
     const std::size_t threads = threads_for_each(count, workers.count(), on_executor);
+    is_tuned_ = count == 1 && threads > 1 && !on_executor;
     while (builders_.size() < count) {
       builders_.push_back(
           std::make_unique<TreeBuilder>(tables, budget.histograms / count, workers, threads));
     }
   }
 
-  GrownTrees grow(std::span<const TreePlan> plans) override {
-    GrownTrees grown(plans.size());
+  std::vector<GrownTree> grow(std::span<const TreePlan> plans) override {
+    std::vector<GrownTree> grown(plans.size());
     std::atomic<std::size_t> next = 0;
     workers_->run(builders_.size(), [&](std::size_t builder, std::size_t) {
       for (std::size_t t = next++; t < plans.size(); t = next++) {
         builders_[builder]->start(plans[t]).grow_alone();
-        builders_[builder]->finish(plans[t], grown, t);
+        grown[t] = builders_[builder]->finish(plans[t]);
       }
     });
+    if (is_tuned_) tune();
     return grown;
   }
 
  private:
+  /// A whole round is timed, from the end of one to the end of the next.
+  void tune() {
+    const auto now = std::chrono::steady_clock::now();
+    tuner_.record(std::chrono::duration<double>(now - std::exchange(last_end_, now)).count());
+    workers_->set_active(tuner_.threads());
+  }
+
   Workers* workers_;
+  ThreadTuner tuner_;
+  bool is_tuned_ = false;
+  std::chrono::steady_clock::time_point last_end_;
   std::vector<std::unique_ptr<TreeBuilder>> builders_;
 };
 

@@ -28,12 +28,12 @@ struct RoundTables {
   ScoreTable& scores;
 };
 
-/// The trees of a round, and for each the rows that its histograms could hardly see.
-struct GrownTrees {
-  explicit GrownTrees(std::size_t count = 0) : trees(count), light_rows(count) {}
-
-  std::vector<Tree> trees;
-  std::vector<LightRows> light_rows;
+struct GrownTree {
+  Tree tree;
+  /// The first that it feeds.
+  std::size_t output = 0;
+  /// The rows that its histograms could hardly see.
+  LightRows light_rows;
 };
 
 /// Threads that grow one tree at a time together. The trees of a round are independent, so several
@@ -75,22 +75,21 @@ class TreeBuilder {
     return grower_;
   }
 
-  /// Settles the grown tree's values, adds them to the scores, and makes it number `place`.
-  void finish(const TreePlan& plan, GrownTrees& grown, std::size_t place) {
+  /// Settles the grown tree's values, and adds them to the scores.
+  GrownTree finish(const TreePlan& plan) {
     Tree& shape = grower_.tree();
-    Tree& tree = grown.trees[place];
-    grown.light_rows[place] = light_rows_;
-    if (plan.mix.empty()) grower_.refine_leaves(searched_.data(), workers_);
+    if (plan.mix.empty()) grower_.refine_leaves(searched_.data());
     weigh(shape);
     send_missing_to_heavier_sides(shape, data_.bins, grower_.saw_missing(), leaf_weights_);
     if (plan.mix.empty()) fit_leaves(shape, plan, plan.outputs.begin);
-    tree = plan.mix.empty() ? shape : with_vector_leaves(shape, plan);
+    Tree tree = plan.mix.empty() ? shape : with_vector_leaves(shape, plan);
     double* scores = tables_.scores.of_output(plan.outputs.begin);
     if (is_sampled_ || !plan.mix.empty()) {
       router_.add_leaf_values(data_, tree, scores, tables_.scores.stride());
     } else {
       grower_.partition().add_leaf_values(tree, scores);
     }
+    return {std::move(tree), plan.outputs.begin, light_rows_};
   }
 
  private:
