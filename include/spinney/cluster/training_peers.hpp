@@ -18,6 +18,8 @@ class TrainingPeers : public Transport {
   void spread_by_score(std::vector<Threshold>& thresholds) final;
   std::vector<FeatureBins> choose_bins(ColumnSample&& sample, const BinRules& rules,
                                        Workers& workers) final;
+  std::vector<FeatureBins> sample_bins(const MatrixView& X, std::span<const Row> rows,
+                                       const BinRules& rules, Workers& workers) final;
   std::vector<Magnitudes> magnitudes(std::span<const std::span<const RowGradient>> outputs,
                                      std::size_t first_row, std::size_t chunk_rows,
                                      Workers& workers) final;

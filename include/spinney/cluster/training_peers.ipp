@@ -24,6 +24,15 @@ SPINNEY_INLINE std::vector<FeatureBins> TrainingPeers::choose_bins(ColumnSample&
   return bins_over_shards(std::move(sample), rules, *this, workers);
 }
 
+SPINNEY_INLINE std::vector<FeatureBins> TrainingPeers::sample_bins(const MatrixView& X,
+                                                                   std::span<const Row> rows,
+                                                                   const BinRules& rules,
+                                                                   Workers& workers) {
+  ColumnSample sample({rows.begin(), rows.end()}, rules.absent, workers);
+  if (X.rows() > 0) sample.add(X, 0);
+  return choose_bins(std::move(sample), rules, workers);
+}
+
 SPINNEY_INLINE std::vector<Magnitudes> TrainingPeers::magnitudes(
     std::span<const std::span<const RowGradient>> outputs, std::size_t first_row,
     std::size_t chunk_rows, Workers& workers) {

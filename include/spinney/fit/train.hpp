@@ -11,10 +11,9 @@ namespace spinney {
 Fit train(const Dataset& data, const AnyLoss& loss, const TrainOptions& options, Monitor monitor,
           const Execution& execution = {});
 
-inline Fit train(const Dataset& data, const AnyLoss& loss, const TrainOptions& options = {},
-                 const Execution& execution = {}) {
-  return train(data, loss, options, Monitor{}, execution);
-}
+/// Boosts for `options.rounds`.
+Fit train(const Dataset& data, const AnyLoss& loss, const TrainOptions& options = {},
+          const Execution& execution = {});
 
 }  // namespace spinney
 

@@ -13,6 +13,23 @@ namespace spinney {
 
 namespace detail {
 
+/// `monitor` may be null.
+[[gnu::cold]] inline void check_monitor(const Dataset& data, const TrainOptions& options,
+                                        const Monitor* monitor) {
+  Digest watched;
+  if (monitor != nullptr) {
+    watched.add(monitor->validation.size(), monitor->checkpoint.path.empty(),
+                monitor->checkpoint.every);
+  }
+  require_same_stopping(shards_of(data), options, watched);
+  if (monitor != nullptr && !monitor->validation.empty()) return;
+  const bool stops_early = options.early_stopping.patience > 0;
+  if (stops_early || (monitor != nullptr && !monitor->metrics.empty())) {
+    fail(ErrorCode::invalid_option, stops_early ? "option early_stopping" : "option metrics",
+         " needs a validation set");
+  }
+}
+
 inline Fit run_under(const Monitor& monitor, Run& run, const TrainOptions& options,
                      const Shards& shards) {
   Checkpoints checkpoints(monitor.checkpoint, run);
@@ -42,20 +59,24 @@ inline Fit run_under(const Monitor& monitor, Run& run, const TrainOptions& optio
 }  // namespace detail
 
 SPINNEY_INLINE Fit train(const Dataset& data, const AnyLoss& loss, const TrainOptions& options,
+                         const Execution& execution) {
+  std::optional<Fit> fit;
+  detail::shards_of(data).together([&] {
+    detail::check_monitor(data, options, nullptr);
+    detail::BoosterState booster(data, loss, options, execution);
+    for (int round = 0; round < options.rounds; ++round) booster.step();
+    std::vector<Warning> warnings = booster.warnings();
+    fit.emplace(Fit{Model(std::move(booster).take_forest())}).warnings = std::move(warnings);
+  });
+  return std::move(*fit);
+}
+
+SPINNEY_INLINE Fit train(const Dataset& data, const AnyLoss& loss, const TrainOptions& options,
                          Monitor monitor, const Execution& execution) {
   const Shards shards = detail::shards_of(data);
   std::optional<Fit> fit;
   shards.together([&] {
-    detail::require_same_stopping(
-        shards, options,
-        detail::Digest().add(monitor.validation.size(), monitor.checkpoint.path.empty(),
-                             monitor.checkpoint.every));
-    const bool stops_early = options.early_stopping.patience > 0;
-    if (monitor.validation.empty() && (stops_early || !monitor.metrics.empty())) {
-      detail::fail(ErrorCode::invalid_option,
-                   stops_early ? "option early_stopping" : "option metrics",
-                   " needs a validation set");
-    }
+    detail::check_monitor(data, options, &monitor);
     if (monitor.metrics.empty()) monitor.metrics.push_back(loss.metric());
     detail::Run run(data, monitor.validation, loss, options, monitor.metrics, execution);
     fit = detail::run_under(monitor, run, options, shards);

@@ -76,7 +76,7 @@ inline bool is_late(std::size_t round, double learning_rate) {
 /// every row. The leaves' values need enough rows too.
 class RowBudget {
  public:
-  RowBudget(const BinnedRows& data, const TrainOptions& options, bool shares_trees)
+  [[gnu::cold]] RowBudget(const BinnedRows& data, const TrainOptions& options, bool shares_trees)
       : rows_(static_cast<double>(data.total_rows())),
         least_(std::max(10'000.0, 100.0 * options.tree.max_leaves)),
         given_share_(options.sampling.rows) {
@@ -135,7 +135,7 @@ class RowBudget {
 /// in the last four steps, and a quarter of the others in turn.
 class FeatureTurns {
  public:
-  FeatureTurns(const BinnedRows& data, const TrainOptions& options) {
+  [[gnu::cold]] FeatureTurns(const BinnedRows& data, const TrainOptions& options) {
     if (!options.fast || options.sampling.features_per_tree < 1) return;
     for (std::uint32_t j = 0; j < data.bins.size(); ++j) {
       if (data.bins[j].size() > 1) splittable_.push_back(j);

@@ -19,8 +19,9 @@
 namespace spinney::detail {
 
 /// A row's h in the mix is about that of an average output, as the limits on hessians suppose.
-inline std::vector<MixFactors> mix_outputs(Range outputs, const GradientTable& gradients, Link link,
-                                           double l2, const RandomStream& random) {
+[[gnu::cold]] inline std::vector<MixFactors> mix_outputs(Range outputs,
+                                                         const GradientTable& gradients, Link link,
+                                                         double l2, const RandomStream& random) {
   // Where outputs are probabilities, the variance of G is H. Elsewhere it depends on the units.
   const bool are_odds =
       link == Link::sigmoid || link == Link::softmax || link == Link::one_against_all;

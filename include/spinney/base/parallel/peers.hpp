@@ -11,11 +11,13 @@
 #include <vector>
 
 #include "spinney/base/parallel/cluster.hpp"
+#include "spinney/base/range.hpp"
 
 namespace spinney {
 
 struct Execution;
 struct FeatureBins;
+class MatrixView;
 
 namespace detail {
 
@@ -48,6 +50,10 @@ class Peers : public Cluster {
   /// The bins that one process would choose from all the ranks' samples.
   virtual std::vector<FeatureBins> choose_bins(ColumnSample&& sample, const BinRules& rules,
                                                Workers& workers) = 0;
+
+  /// The same from `rows` of one matrix.
+  virtual std::vector<FeatureBins> sample_bins(const MatrixView& X, std::span<const Row> rows,
+                                               const BinRules& rules, Workers& workers) = 0;
 
   /// For each output, the sums that one process would get. This rank's rows start at `first_row`.
   virtual std::vector<Magnitudes> magnitudes(std::span<const std::span<const RowGradient>> outputs,

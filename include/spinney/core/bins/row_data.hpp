@@ -33,8 +33,8 @@ struct RowData {
   RowData() = default;
 
   /// Checks the input, and leaves out the rows of weight 0.
-  RowData(std::size_t rows, Numbers y, Numbers row_weights, Numbers row_offsets,
-          const Numbers& group_sizes, const Shards& all_shards)
+  [[gnu::cold]] RowData(std::size_t rows, Numbers y, Numbers row_weights, Numbers row_offsets,
+                        const Numbers& group_sizes, const Shards& all_shards)
       : shards(all_shards), kept(rows), place(shards.place(rows)) {
     constexpr auto code = ErrorCode::invalid_data;
     if (place.total > max_rows) fail(code, place.total, " rows are over the limit of ", max_rows);
@@ -73,7 +73,7 @@ struct RowData {
   }
 
   /// `rows` rise, and are counted among the kept rows.
-  [[nodiscard]] RowData subset(std::span<const Row> rows) const {
+  [[nodiscard, gnu::noinline]] RowData subset(std::span<const Row> rows) const {
     RowData part;
     part.shards = shards;
     part.kept = kept.subset(rows);

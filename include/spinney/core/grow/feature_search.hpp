@@ -44,7 +44,7 @@ struct Candidate {
 /// on all the bins of each.
 class FeatureSearch {
  public:
-  explicit FeatureSearch(Isa isa) : isa_(isa), finder_({}) {}
+  void use(Isa isa) { isa_ = isa; }
 
   /// `needed_next` is as many cells as the slots have, which are fetched into cache meanwhile.
   /// Of the rules, the caller applies `allowed`.
@@ -192,8 +192,8 @@ class FeatureSearch {
     best.consider(found_, feature.slot.feature);
   }
 
-  Isa isa_;
-  BasicSplitFinder finder_;
+  Isa isa_ = Isa::portable;
+  BasicSplitFinder finder_{TreeSettings{}};
   std::vector<double> bounds_;
   std::vector<Sums> sums_;
   std::vector<std::uint32_t> frequent_;

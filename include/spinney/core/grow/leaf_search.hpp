@@ -19,9 +19,9 @@ class LeafSearch {
         layout_(&data.layout()),
         workers_(&workers),
         schedule_(*layout_, workers.count(), data.shards().count(), max_partials),
-        panels_(cut_into_strips(*layout_, 1)) {
-    tools_.reserve(workers.count());
-    while (tools_.size() < workers.count()) tools_.emplace_back(workers.isa());
+        panels_(cut_into_strips(*layout_, 1)),
+        tools_(workers.count()) {
+    for (Tools& tools : tools_) tools.search.use(workers.isa());
   }
 
   /// Call this before each tree, since the last may have been given up in the middle of a job.
@@ -81,8 +81,6 @@ class LeafSearch {
   };
 
   struct alignas(64) Tools {
-    explicit Tools(Isa isa) : search(isa) {}
-
     BinnedNode question;
     std::vector<PanelBuilder> builders;
     FeatureSearch search;

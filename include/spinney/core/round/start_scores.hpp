@@ -11,8 +11,8 @@
 
 namespace spinney::detail {
 
-inline std::vector<double> loss_start_scores(const TrainingLoss& objective,
-                                             const Targets& targets) {
+[[gnu::cold]] inline std::vector<double> loss_start_scores(const TrainingLoss& objective,
+                                                           const Targets& targets) {
   std::vector<double> starts = objective.loss().start_scores(targets);
   targets.shards.require_same(Digest().add(starts).value,
                               "the loss's start scores, which must use the targets' summaries");
@@ -24,7 +24,7 @@ inline std::vector<double> loss_start_scores(const TrainingLoss& objective,
 }
 
 /// For a loss of label - score: its start scores on the labels less the offsets.
-inline std::vector<double> residual_start_scores(const TrainingLoss& objective) {
+[[gnu::cold]] inline std::vector<double> residual_start_scores(const TrainingLoss& objective) {
   Targets targets = objective.targets();
   std::vector<double> starts(objective.outputs());
   // Outputs that share one label may differ in their offsets, so each is then asked for in turn.
@@ -81,7 +81,7 @@ class StartSearch {
               GradientTable& gradients)
       : objective_(objective), starts_(starts), scores_(scores), gradients_(gradients) {}
 
-  void run() {
+  [[gnu::cold]] void run() {
     measure();
     for (int step = 0; step < 50 && aim(); ++step) move();
   }

@@ -6,7 +6,6 @@
 
 #include "spinney/core/bins/column_sample.hpp"
 #include "spinney/fit/data/dataset_schema.hpp"
-#include "spinney/model/lower.hpp"
 
 namespace spinney::detail {
 
@@ -19,7 +18,7 @@ struct DerivedInputs {
 
 /// How a table is read: what a training set shares with its validation sets and subsets.
 struct Binning : BinRules {
-  std::optional<Model> start;
+  StartModel start;
   std::shared_ptr<Cluster> cluster;
   std::optional<DerivedInputs> derived = {};
 
@@ -61,7 +60,7 @@ inline BinLimits bin_limits(const DatasetOptions& options) {
     fail(ErrorCode::invalid_option,
          "option absent_is_missing is set, but the model in start_from reads absent entries as 0");
   }
-  binning.start = is_plain_sum(earlier) ? *options.start_from : Model(as_plain_sum(earlier));
+  binning.start = options.start_from.as_plain_sum();
   return binning;
 }
 

@@ -30,17 +30,15 @@ class DatasetBuilder {
                   {}} {}
 
   [[gnu::cold]] void choose_bins(const MatrixView& X, const DatasetOptions& options) {
-    if (row_data().shards.are_several()) {
-      ColumnSample sample = start_sample(options);
-      if (X.rows() > 0) sample.add(X, 0);
-      return choose_from(std::move(sample), options);
-    }
-    const Binning& binning = plan(options, X.columns());
+    const Binning& binning = plan(options, row_data().agree_on(X.columns(), "features"));
     const std::vector<Row> rows = bin_sample(row_data(), binning.limits, workers_);
-    contents_.bins = sample_bins(X, rows, binning, workers_);
+    const Shards& shards = row_data().shards;
+    contents_.bins = shards.are_several() ? shards.peers().sample_bins(X, rows, binning, workers_)
+                                          : sample_bins(X, rows, binning, workers_);
+    if (shards.sum(rows.size()) == contents_.total_rows()) return;
     std::vector<std::uint8_t> has_missing;
-    if (rows.size() < contents_.rows()) mark_missing(X, binning.absent, has_missing, workers_);
-    add_missing_bins(has_missing);
+    if (X.rows() > 0) mark_missing(X, binning.absent, has_missing, workers_);
+    add_missing_bins(std::move(has_missing));
   }
 
   [[gnu::cold]] void choose_bins(const Batches& X, const DatasetOptions& options) {
@@ -91,14 +89,13 @@ class DatasetBuilder {
     const std::size_t columns = row_data().agree_on(sample.columns(), "features");
     const Binning& binning = plan(options, columns);
     std::vector<std::uint8_t> has_missing = sample.has_missing();
-    has_missing.resize(columns);
     const std::size_t rows = sample.rows();
     const bool is_whole = shards.sum(rows) == contents_.total_rows();
     contents_.bins =
         shards.are_several()
             ? shards.peers().choose_bins(std::move(sample), binning, workers_)
             : bins_from_sample(std::move(sample).take_values(columns), rows, binning, workers_);
-    if (!is_whole) add_missing_bins(shards.best_of_each(std::move(has_missing), std::greater<>{}));
+    if (!is_whole) add_missing_bins(std::move(has_missing));
   }
 
   [[gnu::cold]] const Binning& plan(const DatasetOptions& options, std::size_t columns) {
@@ -112,7 +109,9 @@ class DatasetBuilder {
     return *contents_.binning;
   }
 
-  void add_missing_bins(std::span<const std::uint8_t> has_missing) {
+  [[gnu::cold]] void add_missing_bins(std::vector<std::uint8_t> has_missing) {
+    has_missing.resize(contents_.bins.size());
+    has_missing = row_data().shards.best_of_each(std::move(has_missing), std::greater<>{});
     for (std::size_t j = 0; j < has_missing.size(); ++j) {
       FeatureBins& bins = contents_.bins[j];
       bins.has_missing |= has_missing[j] != 0 && bins.size() > 1;

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "spinney/base/defaulted.hpp"
-#include "spinney/model.hpp"
+#include "spinney/fit/data/start_model.hpp"
 #include "spinney/table/numbers.hpp"
 
 namespace spinney {
@@ -33,7 +33,7 @@ struct DatasetOptions {
   /// Whether an entry that sparse input leaves out is missing, as in XGBoost, rather than 0.
   bool absent_is_missing = false;
   /// Training adds its rounds to this model. It is given here, since it needs the raw features.
-  std::optional<Model> start_from = {};
+  StartModel start_from = {};
   /// Labels from the lowest to the highest, by column. These columns are numeric, so they can be
   /// constrained, and a label's number is its place.
   std::map<int, std::vector<std::string>> ordered = {};

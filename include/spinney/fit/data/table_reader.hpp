@@ -37,7 +37,7 @@ class TableReader {
     if (row_data_.earlier_scores.empty()) return;
     const std::size_t outputs = binning_.start->forest().outputs();
     std::vector<double> scores(outputs * X.rows());
-    write_start_scores(*binning_.start, X, execution_, {scores.data(), 1, X.rows()});
+    binning_.start.write_scores(X, execution_, scores.data());
     const KeptRows& kept = row_data_.kept;
     const Range rows = kept.within({first, first + X.rows()});
     for (std::size_t k = 0; k < outputs; ++k) {
