@@ -146,8 +146,11 @@ TEST_CASE("a disk that fills in any round loses no round, and keeps a checkpoint
   const std::string path = folder / "checkpoint";
   trained(problem, path);
   const std::size_t size = std::filesystem::file_size(path);
+  // A disk that is full from the start is refused before the first round.
+  std::filesystem::remove(path);
+  CHECK(holds_in_child([&] { return fails_on_full_disk(0, [&] { fitted(problem, path); }); }));
   int resumed = 0;
-  for (std::size_t room = 0; room < size; room += 1 + size / 20) {
+  for (std::size_t room = 1; room < size; room += 1 + size / 20) {
     CAPTURE(room);
     std::filesystem::remove(path);
     REQUIRE(holds_in_child([&] {
