@@ -79,7 +79,7 @@ class MpiCluster final : public TrainingPeers {
 
 }  // namespace detail
 
-/// For `Execution::cluster`. Every rank of the communicator calls this, after MPI_Init_thread.
+/// Makes an `Execution::cluster`. Every rank of the communicator calls this, after MPI_Init_thread.
 /// The library talks on a copy of the communicator, and only from the thread that calls it, so
 /// MPI_THREAD_FUNNELED is enough.
 inline std::shared_ptr<Cluster> mpi_cluster(MPI_Comm communicator) {

@@ -20,7 +20,7 @@ struct Envelope {
   static constexpr std::size_t capacity = std::size_t{1} << 14;
 
   Topic topic = {};
-  /// Of a failure.
+  /// This describes a failure.
   ErrorCode code = {};
   /// The calls of `together` that the sender is within.
   int depth = 0;

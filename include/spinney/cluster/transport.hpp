@@ -129,7 +129,7 @@ class Transport : public Peers {
                         std::span<const std::span<char>> in) = 0;
 
  private:
-  /// For as long as one call of `together` lasts.
+  /// It lives for as long as one call of `together` lasts.
   class Nesting {
    public:
     explicit Nesting(Transport& transport) : transport_(transport) { ++transport_.depth_; }

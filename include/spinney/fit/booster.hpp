@@ -34,7 +34,7 @@ class Booster {
   /// no weights are applied, and no leaf is refitted.
   void step(const Numbers& gradients, const Numbers& hessians);
 
-  /// Those of a model that it continues are included.
+  /// The rounds of a model that it continues are counted too.
   [[nodiscard]] int rounds() const { return static_cast<int>(forest().rounds()); }
   [[nodiscard]] const Forest& forest() const;
   [[nodiscard]] Model model() const { return Model(forest()); }

@@ -52,9 +52,10 @@ struct Datasets : std::vector<Dataset> {
 
 /// What to watch during training.
 struct Monitor {
-  /// On the training set's bins: from its `with_rows` or `subset`, or the set itself.
+  /// These are on the training set's bins: from its `with_rows` or `subset`, or the set itself.
   Datasets validation = {};
-  /// For each set; the loss's own metric if empty. Early stopping follows the first on the first.
+  /// Each is measured on each set, and by default the loss's own is. Early stopping follows the
+  /// first metric on the first set.
   std::vector<Metric> metrics = {};
   /// Called after each round, on the calling thread. Returning false on any rank cancels the rest.
   std::function<bool(const Progress&)> keep_going = {};

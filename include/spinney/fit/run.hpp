@@ -27,7 +27,7 @@ class Run {
     }
   }
 
-  /// Until `release`.
+  /// The booster lasts until `release`.
   [[nodiscard]] BoosterState& booster() const { return *booster_; }
   [[nodiscard]] int new_rounds() const {
     return static_cast<int>(booster_->forest().rounds() - first_round_);

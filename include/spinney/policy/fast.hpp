@@ -111,7 +111,7 @@ class RowBudget {
   }
 
  private:
-  /// For one output.
+  /// A shared tree's gains are divided among its outputs.
   static double median_gain(const Tree& tree) {
     if (tree.nodes.empty()) return 0;
     std::vector<double> gains(tree.nodes.size());

@@ -25,7 +25,7 @@ struct SamplingOptions {
   double rows = 1;
   RowSampling method = RowSampling::by_gradient;
   double features_per_tree = 1;
-  /// Of the tree's features.
+  /// A node draws this share of its tree's features.
   double features_per_node = 1;
   std::uint64_t seed = 0;
 };
@@ -113,7 +113,7 @@ namespace detail {
   for_each_option(options, CheckRange{});
 }
 
-/// Of the options that shape a tree, but for the learning rate.
+/// Hashes the options that shape a tree, but for the learning rate.
 [[gnu::cold]] inline Digest digest_of(const TrainOptions& options) {
   Digest digest;
   for_each_option(options, [&](const OptionInfo& info, const auto& value) {

@@ -121,7 +121,8 @@ struct ExtremeDistribution {
   static double log_u(double z) { return z - 0.36651292058166432701; }
 };
 
-/// Of the chance that z lies between two finite bounds, with the derivatives for moving both.
+/// It is for the chance that z lies between two finite bounds, with the derivatives for moving
+/// both.
 ///
 /// The chance is the tail from the bound that is nearer the median, less that from the farther. If
 /// their surprises differ by d, the result is the nearer's, less ln(1 - e^-d).

@@ -39,7 +39,8 @@ inline void add_multiple(std::span<double> y, double factor, std::span<const dou
 /// Row by row.
 using SquareMatrix = std::vector<std::vector<double>>;
 
-/// Of a symmetric matrix, by falling eigenvalue. Jacobi's method: each rotation zeroes one entry.
+/// A symmetric matrix's eigenvectors come by falling eigenvalue. It uses Jacobi's method: each
+/// rotation zeroes one entry.
 inline SquareMatrix eigenvectors(SquareMatrix a) {
   const std::size_t size = a.size();
   SquareMatrix vectors(size, std::vector<double>(size));

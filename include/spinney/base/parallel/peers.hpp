@@ -60,7 +60,7 @@ class Peers : public Cluster {
                                              std::size_t first_row, std::size_t chunk_rows,
                                              Workers& workers) = 0;
 
-  /// One whose searches span the ranks.
+  /// Makes a builder whose searches span the ranks.
   virtual std::unique_ptr<RoundBuilder> round_builder(const RoundTables& tables,
                                                       const Execution& execution,
                                                       Workers& workers) = 0;

@@ -88,7 +88,7 @@ class Shards {
     return values;
   }
 
-  /// Of lists of one length: in each place, the value that `is_better` than all other ranks'.
+  /// The lists have one length. Each place gets the value that `is_better` than all other ranks'.
   template <class T, class IsBetter>
   [[nodiscard]] std::vector<T> best_of_each(std::vector<T> values,
                                             const IsBetter& is_better) const {

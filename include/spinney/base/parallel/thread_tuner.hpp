@@ -12,7 +12,7 @@ class ThreadTuner {
  public:
   explicit ThreadTuner(std::size_t most) : most_(most), threads_(most) {}
 
-  /// For the next job.
+  /// The next job should use so many.
   [[nodiscard]] std::size_t threads() const { return wait_ == 0 ? other() : threads_; }
 
   void record(double seconds) {

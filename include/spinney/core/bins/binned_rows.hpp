@@ -15,9 +15,8 @@ struct BinnedRows {
   RowData row_data;
   BinStore store;
 
-  /// This rank's.
+  /// The first counts this rank's rows, and the second those of all ranks.
   [[nodiscard]] std::size_t rows() const { return row_data.kept.size(); }
-  /// Over all ranks.
   [[nodiscard]] std::size_t total_rows() const { return row_data.place.total; }
   [[nodiscard]] const Shards& shards() const { return row_data.shards; }
   [[nodiscard]] const Layout& layout() const { return store.layout(); }

@@ -57,7 +57,7 @@ class ColumnSample {
   /// By feature, whether any row so far has a missing value, in the sample or not.
   [[nodiscard]] const std::vector<std::uint8_t>& has_missing() const { return has_missing_; }
 
-  /// By feature. A shard with no rows learns their number only here.
+  /// Returns each feature's values. A shard with no rows learns the number of features only here.
   std::vector<std::vector<double>> take_values(std::size_t features) && {
     values_.resize(features);
     return std::move(values_);

@@ -13,7 +13,7 @@ namespace spinney::detail {
 /// The input rows that a dataset keeps.
 class KeptRows {
  public:
-  /// All of them.
+  /// Keeps all the rows.
   explicit KeptRows(std::size_t input_size = 0) : input_size_(input_size), size_(input_size) {}
 
   [[nodiscard]] std::size_t input_size() const { return input_size_; }

@@ -39,7 +39,7 @@ struct Slot {
 };
 
 struct Column {
-  /// In order of rising radix.
+  /// Its slots are in order of rising radix.
   Range slots = {};
   std::uint32_t codes = 1;
 };
@@ -81,7 +81,7 @@ inline Range slots_of_share(const Layout& layout, std::size_t share, std::size_t
   return {first_from(cells.begin), first_from(cells.end)};
 }
 
-/// Of at least one slot.
+/// `slots` must not be empty.
 inline Range cells_of(const Layout& layout, Range slots) {
   const Slot& last = layout.slots[slots.end - 1];
   return {layout.slots[slots.begin].first_cell, last.first_cell + last.bins};

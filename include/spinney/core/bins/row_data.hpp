@@ -19,7 +19,7 @@ inline constexpr std::size_t max_rows = (std::size_t{1} << 31) - 1;
 struct RowData {
   Shards shards;
   KeptRows kept;
-  /// Of the kept rows, among those of all ranks.
+  /// Where the kept rows stand among those of all ranks.
   Shards::Place place;
   std::size_t label_columns = 1;
   std::size_t offset_columns = 0;

@@ -18,14 +18,14 @@ namespace spinney::detail {
 
 /// All that decides a table's bins, but its values.
 struct BinRules {
-  /// Of the binned columns, derived ones included.
+  /// It describes the binned columns, derived ones included.
   Schema schema;
   BinLimits limits;
   /// The value of an entry that sparse input leaves out.
   double absent = 0;
 };
 
-/// From a feature's sampled values, and `absent` more rows that sparse input left out.
+/// Chooses from a feature's sampled values, and `absent` more rows that sparse input left out.
 template <class Scalar>
 FeatureBins bins_of_values(std::span<const Scalar> values, std::size_t absent,
                            const BinRules& rules, std::size_t feature, ValueCounter& counter) {

@@ -114,7 +114,7 @@ class StoreWriter {
       });
     }
 
-    /// In groups whose fixed size lets -O2 vectorise them.
+    /// It works in groups whose fixed size lets -O2 vectorise them.
     template <class Code>
     static void add_multiples(const std::uint32_t* __restrict bins, std::size_t count,
                               unsigned radix, Code* __restrict codes) {

@@ -92,7 +92,7 @@ class BinnedNode {
     return store_->byte_codes(slot_->panel).column(slot_->column - panel_->columns.begin);
   }
 
-  /// Of a column of bytes.
+  /// The codes that go left, if the column is one of bytes.
   [[nodiscard]] const CodeSet& left_codes() const { return left_codes_; }
 
  private:

@@ -47,7 +47,7 @@ class FeatureSearch {
   void use(Isa isa) { isa_ = isa; }
 
   /// `needed_next` is as many cells as the slots have, which are fetched into cache meanwhile.
-  /// Of the rules, the caller applies `allowed`.
+  /// The caller has already applied `rules.allowed`.
   void improve(Candidate& best, std::span<const Slot> slots, const Cell* histogram,
                const FixedPoint& scale, const Cell* needed_next, const TreeSettings& settings,
                const SplitRules& rules) {

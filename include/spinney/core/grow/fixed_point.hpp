@@ -46,11 +46,11 @@ struct FixedPoint {
 
   [[nodiscard]] std::uint64_t count_mask() const { return (std::uint64_t{1} << count_bits) - 1; }
 
-  /// Of n rows, the average one has about 2^49 / n units of |g|, and 2^62 / n^2 of h.
+  /// The average one of n rows has about 2^49 / n units of |g|, and 2^62 / n^2 of h.
   [[nodiscard]] double gradient_unit() const { return from_units(1, gradient_anchor); }
   [[nodiscard]] double hessian_unit() const { return from_units(1, hessian_anchor); }
 
-  /// To whole units of that anchor.
+  /// Rounds x to whole units of that anchor.
   static double round(double x, double anchor) { return math::sum(math::sum(x, anchor), -anchor); }
 
   /// The plain twin of the kernels' conversion.

@@ -47,7 +47,7 @@ class alignas(64) PanelBuilder {
     begin(panel, store_->layout().panels[panel].columns, gradients, histogram);
   }
 
-  /// For some of the panel's columns.
+  /// This form builds only some of the panel's columns.
   void begin(std::size_t panel, Range columns, const Gradients& gradients, Cell* histogram) {
     panel_index_ = panel;
     panel_ = &store_->layout().panels[panel];

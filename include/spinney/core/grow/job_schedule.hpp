@@ -120,7 +120,7 @@ class JobSchedule {
 
     [[nodiscard]] std::size_t workers() const { return loads_.size(); }
 
-    /// To the one of `candidates` with the least to do.
+    /// The piece goes to the one of `candidates` with the least to do.
     void give(const JobPiece& piece, std::size_t work, Range candidates) {
       std::size_t owner = candidates.begin;
       for (std::size_t w = owner + 1; w < candidates.end; ++w)

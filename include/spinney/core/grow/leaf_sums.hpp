@@ -40,7 +40,7 @@ struct FineSums {
 
 namespace spinney::detail {
 
-/// Over all ranks: for each of `outputs` in turn, the sums of each of `leaves`.
+/// Returns the sums of each of `leaves` over all ranks, for each of `outputs` in turn.
 inline std::vector<Sums> sum_leaves(std::span<const std::size_t> leaves, const Partition& partition,
                                     std::span<const Gradients> outputs, const Shards& shards,
                                     Workers& workers) {

@@ -31,7 +31,7 @@ struct StepLimits {
 
   [[nodiscard]] bool is_bounded() const { return low > -unbounded || high < unbounded; }
 
-  /// For the two sides of a split, given their steps.
+  /// Returns the limits on the two sides of a split, given their steps.
   [[nodiscard]] std::pair<StepLimits, StepLimits> of_sides(Trend trend, double left_step,
                                                            double right_step) const {
     StepLimits left{low, high, left_step};

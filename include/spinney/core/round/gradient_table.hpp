@@ -38,7 +38,7 @@ class GradientTable {
     return {values_.data() + k * stride_, rows_};
   }
 
-  /// Over all ranks.
+  /// An output's sums of |g| and of h, over all ranks.
   [[nodiscard]] Magnitudes total(std::size_t k) const { return totals_[k]; }
 
   /// Bounds the sums of a shared tree's mix.

@@ -39,7 +39,7 @@ struct Residuals {
   Targets targets;
   const double* scores;
 
-  /// One for each of `leaves`, over all ranks.
+  /// Returns the quantile of each leaf's residuals, over all ranks.
   [[nodiscard]] std::vector<double> quantiles(std::span<const std::size_t> leaves, double level,
                                               Workers& workers) const {
     // Ranks search all the leaves in the same exchanges. One process takes a leaf at a time, while

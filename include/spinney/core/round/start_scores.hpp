@@ -23,7 +23,7 @@ namespace spinney::detail {
   return starts;
 }
 
-/// For a loss of label - score: its start scores on the labels less the offsets.
+/// A loss of label - score starts from its start scores on the labels less the offsets.
 [[gnu::cold]] inline std::vector<double> residual_start_scores(const TrainingLoss& objective) {
   Targets targets = objective.targets();
   std::vector<double> starts(objective.outputs());

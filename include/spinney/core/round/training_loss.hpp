@@ -63,12 +63,12 @@ class TrainingLoss {
     return weights;
   }
 
-  /// For a `WholeLoss`.
+  /// Takes the derivatives of a `WholeLoss`, which needs all the rows at once.
   void derive_all(std::span<const double> scores, std::span<Derivatives> out) const {
     derive_all_(scores, out);
   }
 
-  /// Those of one output, in the place of labels; the rows must have some.
+  /// Gives one output's offsets in the place of labels. The rows must have some.
   [[nodiscard]] Targets offsets(std::size_t output) const {
     Targets all = targets();
     all.labels = data_->row_data.offsets;
@@ -77,7 +77,7 @@ class TrainingLoss {
   }
   [[nodiscard]] bool has_offsets() const { return data_->row_data.offset_columns > 0; }
 
-  /// For a loss whose scores are in the labels' units.
+  /// The loss's scores must be in the labels' units.
   [[nodiscard]] std::vector<double> labels_less_offsets(std::size_t output) const {
     const std::span<const double> labels = loss_.targets_of(output, targets()).labels;
     std::vector<double> rest(labels.begin(), labels.end());

@@ -15,7 +15,8 @@ struct AuditOptions {
   double gamma = 0;
   /// As in training. By default the model's own; an XGBoost file has none, and then it is 1.
   std::optional<double> l2 = {};
-  /// As in training. By default the model's own, or else worked out from each tree's gains.
+  /// The value that training used. By default it is the model's own, or else is worked out from
+  /// each tree's gains.
   std::optional<double> learning_rate = {};
 };
 

@@ -16,7 +16,8 @@
 
 namespace spinney::detail {
 
-/// Of the rows that reach one node or leaf. Their scores move from its parent's value to its own.
+/// The sums over the rows that reach one node or leaf. Their scores move from its parent's value to
+/// its own.
 struct SlotTally {
   Sums sums = {};
   double fall = 0;
@@ -120,7 +121,7 @@ class BlockTally {
   }
 
  private:
-  /// In runs between the rows of no weight, whose labels the loss need not accept.
+  /// It works in runs between the rows of no weight, whose labels the loss need not accept.
   void derive(const Targets& targets, Range rows) {
     for (std::size_t first = 0, end = 0; first < rows.size(); first = ++end) {
       while (end < rows.size() && targets.weight(rows.begin + end) > 0) ++end;

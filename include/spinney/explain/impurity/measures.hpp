@@ -20,7 +20,7 @@ struct QuestionOptions {
   Criterion criterion = Criterion::gini;
   /// The fewest rows on either side.
   int min_rows = 1;
-  /// For the Newton gain.
+  /// The Newton gain uses this.
   double l2 = 0;
 };
 

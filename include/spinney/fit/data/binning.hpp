@@ -46,7 +46,7 @@ inline BinLimits bin_limits(const DatasetOptions& options) {
           static_cast<std::size_t>(options.min_rows_per_bin), !options.max_bins.is_given()};
 }
 
-/// All but the bins, which need the values.
+/// Settles how the table is read. The bins themselves need its values, and come later.
 [[gnu::cold]] inline Binning plan_binning(const DatasetOptions& options, std::size_t columns,
                                           std::shared_ptr<Cluster> cluster) {
   check_feature_count(columns, columns);
