@@ -104,7 +104,7 @@ Table fast_suite(const Settings& settings) {
         auto& row = table.emplace_back(std::vector{name, loss_text(target)});
         std::vector<Entry> entries;
         double quickest = HUGE_VAL;
-        enter({fast, workload.classes > 2}, workload, target, quickest, entries);
+        enter({fast}, workload, target, quickest, entries);
         quickest = HUGE_VAL;
         if (entries.empty()) {
           row.emplace_back("not reached");

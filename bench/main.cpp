@@ -3,6 +3,7 @@
 #include <iostream>
 #include <map>
 
+#include "real_tables.hpp"
 #include "suite.hpp"
 
 namespace {
@@ -39,7 +40,8 @@ int run(int argc, char** argv) {
   std::string suite = "speed";
   CLI::App app("spinney's benchmarks. Google Benchmark's flags work too.", "bench/run");
   app.add_option("SUITE", suite, "speed by default")->check(CLI::IsMember(suites));
-  app.add_option("--workloads", settings.workloads)->delimiter(',');
+  app.add_option("--workloads", settings.workloads, "Names, or `twelve` for the real twelve")
+      ->delimiter(',');
   app.add_option("--threads", settings.threads, "2 by default")->check(CLI::PositiveNumber);
   app.add_option("--isa", settings.isa, "The best by default")
       ->transform(CLI::CheckedTransformer(isas));
@@ -47,6 +49,9 @@ int run(int argc, char** argv) {
   app.add_flag("!--no-peers", settings.peers, "Time spinney alone");
   app.allow_extras();
   CLI11_PARSE(app, argc, argv);
+
+  if (settings.workloads == std::vector<std::string>{"twelve"})
+    settings.workloads = bench::large_table_names();
 
   std::vector<std::string> extras = app.remaining();
   std::vector<char*> rest{argv[0]};
