@@ -4,3 +4,4 @@
 
 #include "spinney/fit/auto/auto_train.ipp"
 #include "spinney/fit/derive/derived_dataset.ipp"
+#include "spinney/fit/refit.ipp"
