@@ -5,7 +5,6 @@ table and writes the model; CatBoost as `fit` alone, with text columns as its ca
 """
 
 import argparse
-import io
 import os
 import statistics
 import tempfile
@@ -16,19 +15,10 @@ from pathlib import Path
 import catboost
 import numpy as np
 import pandas as pd
+from auto_suites import THREADS, Split, index_of, read, split_of, test_loss, train_and_test
 from catboost_models import TABLES, categorical, run, time_catboost
 
-THREADS = 2
 LOSSES = {"l2": "RMSE", "binary": "Logloss", "softmax": "MultiClass"}
-
-
-@dataclass
-class Split:
-    """The label is the column y."""
-
-    loss: str
-    train: pd.DataFrame
-    test: pd.DataFrame
 
 
 @dataclass
@@ -42,49 +32,20 @@ class Result:
 
 
 def load(data: Path, name: str, small: dict[str, str]) -> Split:
-    def read(path: Path) -> pd.DataFrame:
-        return pd.read_csv(path, float_precision="round_trip")
-
     if name in small:
-        rows = read(data / f"suite/{name}.csv.gz")
-        loss, cut = small[name], len(rows) * 7 // 10
-    else:
-        label, theirs, _ = TABLES[name]
-        folder = Path(__file__).parents[1] / "examples/data" if name == "letter" else data
-        parts = [read(folder / f"{name}_{part}.csv.gz") for part in ("train", "test")]
-        rows = pd.concat(parts, ignore_index=True)
-        rows = rows.rename(columns={"y": "y_feature", label: "y"})
-        loss, cut = next(own for own in LOSSES if LOSSES[own] == theirs), len(parts[0])
-    if loss != "l2":
-        rows["y"] = pd.factorize(rows.y, sort=True)[0]
-    return Split(loss, rows[:cut], rows[cut:])
-
-
-def test_loss(split: Split, predicted: np.ndarray) -> float:
-    y = split.test.y.to_numpy()
-    if split.loss == "l2":
-        return float(np.sqrt(np.mean((predicted.ravel() - y) ** 2)))
-    if split.loss == "binary":
-        predicted = np.column_stack([1 - predicted[:, -1], predicted[:, -1]])
-    return float(-np.mean(np.log(predicted[np.arange(len(y)), y])))
+        return split_of(read(data / f"suite/{name}.csv.gz"), small[name])
+    label, theirs, _ = TABLES[name]
+    folder = Path(__file__).parents[1] / "examples/data" if name == "letter" else data
+    parts = [read(folder / f"{name}_{part}.csv.gz") for part in ("train", "test")]
+    rows = pd.concat(parts, ignore_index=True).rename(columns={"y": "y_feature", label: "y"})
+    return split_of(rows, next(own for own in LOSSES if LOSSES[own] == theirs), len(parts[0]))
 
 
 def by_spinney(build: Path, split: Split, effort: int, work: Path) -> Result:
-    program, model = build / "examples/spinney", work / "model"
-    split.train.to_csv(work / "train.csv", index=False)
-    split.test.drop(columns="y").to_csv(work / "test.csv", index=False)
-    flags = f"--auto --effort {effort} --label y --loss {split.loss} --threads {THREADS}".split()
-    start = time.perf_counter()
-    run(program, "train", work / "train.csv", "--out", model, *flags)
-    seconds = time.perf_counter() - start
-    raw = pd.read_csv(io.StringIO(run(program, "predict", model, work / "test.csv", "--raw")))
-    predicted = raw.to_numpy()
-    if split.loss != "l2":
-        odds = np.exp(predicted)
-        predicted = odds / (odds.sum(axis=1, keepdims=True) + (split.loss == "binary"))
+    loss, seconds = train_and_test(build / "examples/spinney", split, effort, work)
+    model = work / "model"
     batch, single = run(build / "bench/bench_time_model", model, work / "test.csv").split()
-    size = model.stat().st_size / 1e6
-    return Result(test_loss(split, predicted), seconds, size, float(batch), float(single))
+    return Result(loss, seconds, model.stat().st_size / 1e6, float(batch), float(single))
 
 
 def pool_of(rows: pd.DataFrame) -> catboost.Pool:
@@ -122,7 +83,7 @@ def main() -> None:
     if "SPINNEY_DATA" not in os.environ:
         parser.error("this suite needs the data in SPINNEY_DATA")
     data = Path(os.environ["SPINNEY_DATA"])
-    small = pd.read_csv(data / "suite/index.csv", index_col="name").loss.to_dict()
+    small = index_of(data, "suite").loss.to_dict()
 
     print("| Table | Loss | Over CatBoost's | Over its early-stopped | Seconds | MB |", end="")
     print(" µs a row, batch | µs, one row |\n" + "|---" * 8 + "|")

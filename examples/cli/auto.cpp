@@ -4,8 +4,8 @@
 #include <cmath>
 #include <iostream>
 #include <spinney/fit/auto/auto_train.hpp>
+#include <spinney/table/column_values.hpp>
 
-#include "cli/fold_columns.hpp"
 #include "cli/job.hpp"
 #include "cli/progress_bar.hpp"
 #include "cli/signals.hpp"
@@ -22,8 +22,8 @@ spinney::AutoOptions auto_options(const Job& job, const AutoArguments& flags) {
                                .derived_columns = !flags.no_derived_columns,
                                .interval = job.arguments().loss.interval.value_or(0),
                                .seed = job.options().sampling.seed};
-  if (!flags.fold_group.empty()) options.groups = read_fold_groups(job.notes(), flags.fold_group);
-  if (!flags.fold_time.empty()) options.times = read_fold_times(job.notes(), flags.fold_time);
+  if (!flags.fold_group.empty()) options.groups = read_groups(job.notes().column(flags.fold_group));
+  if (!flags.fold_time.empty()) options.times = read_times(job.notes().column(flags.fold_time));
   return options;
 }
 
@@ -52,6 +52,8 @@ void add_blend(const spinney::AutoFit& fit, Summary& summary) {
     const std::string title = "member " + member.name;
     summary.add(title + " weight", member.weight);
     summary.add(title + " rounds", member.rounds);
+    if (member.stop == spinney::Stop::finished)
+      summary.add(title + " cut off at round", member.rounds);
     summary.add(title + ' ' + fit.metric, member.loss);
   }
   summary.add("out-of-fold " + fit.metric, fit.loss);

@@ -2,6 +2,7 @@
 #include <spinney/spinney.hpp>
 
 #include "auto/auto_bits.hpp"
+#include "auto/waves.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"
 #include "support/isas.hpp"
@@ -9,15 +10,6 @@
 #include "support/sparse.hpp"
 
 namespace test {
-namespace {
-
-/// It is cancelled after so many waves of rounds, which keeps a test short.
-AutoOptions briefly(int waves, AutoOptions options = {}) {
-  options.keep_going = [waves](double) mutable { return --waves > 0; };
-  return options;
-}
-
-}  // namespace
 
 TEST_CASE("auto_train nears the noise, and its summary is true", "[auto]") {
   const Table table = shops(1, 600);
@@ -77,9 +69,9 @@ TEST_CASE("auto_train honours offsets, weights and constraints", "[auto]") {
   const Eigen::VectorXd counts = (exposure.array() * 20 * (table.y.array() / 2).exp()).round();
   DatasetOptions exposed = table.options;
   exposed.offsets = exposure.array().log();
-  const AutoFit rates = auto_train(table.X, counts, Poisson{}, exposed, briefly(2));
+  const AutoFit rates = auto_train(table.X, counts, Poisson{}, exposed, for_waves(2, {}));
   CHECK(rates.model.origin().has_offsets);
-  CHECK(rates.model.predict(table.X).col(0).cwiseProduct(exposure).sum() ==
+  CHECK(rates.model.predict(table.X, {.offsets = 0}).col(0).cwiseProduct(exposure).sum() ==
         Approx(counts.sum()).epsilon(0.02));
   CHECK(rates.out_of_fold().sum() == Approx(counts.sum()).epsilon(0.02));
 
@@ -93,14 +85,14 @@ TEST_CASE("auto_train honours offsets, weights and constraints", "[auto]") {
 
   // Against the truth, in which the label falls with the cost.
   const Model rising = auto_train(table.X, table.y, SquaredError{}, table.options,
-                                  briefly(2, {.constraints = {.increasing = {1}}}))
+                                  for_waves(2, {.constraints = {.increasing = {1}}}))
                            .model;
   Eigen::MatrixXd dearer = table.X;
   dearer.col(1).array() += 0.5;
   CHECK((rising.predict(dearer).array() >= rising.predict(table.X).array()).all());
 
   const Model plain = auto_train(table.X, table.y, SquaredError{}, table.options,
-                                 briefly(1, {.derived_columns = false}))
+                                 for_waves(1, {.derived_columns = false}))
                           .model;
   const TemporaryFolder folder;
   plain.save(folder / "plain.txt", Format::lightgbm);
@@ -120,17 +112,16 @@ TEST_CASE("folds by group or by time hold out what a new row would lack", "[auto
   const auto fit = [&](const AutoOptions& options) {
     return auto_train(patient, y, SquaredError{}, {.categorical = {0}}, options);
   };
-  CHECK(fit(briefly(2)).loss < 0.3 * spread);
+  CHECK(fit(for_waves(2, {})).loss < 0.3 * spread);
   CHECK(fit({.groups = patient}).loss > 0.95 * spread);
 
   const AutoFit timed = fit({.times = patient});
   CHECK(timed.out_of_fold().topRows(200).array().isNaN().all());
   CHECK(timed.out_of_fold().bottomRows(200).allFinite());
   CHECK(timed.loss > 0.8 * spread);
-  // Only the refit has seen the newest rows.
-  CHECK(timed.model.trees()[0].as_leaf(timed.model.trees()[0].root()).rows > rows * 7 / 10);
   Eigen::VectorXd step = Eigen::VectorXd::LinSpaced(rows, 0, 1);
   const Model trend = auto_train(patient, step, SquaredError{}, {}, {.times = patient}).model;
+  // Only the last run has seen the newest rows.
   CHECK(trend.predict(patient)(rows - 1) > 0.97);
 }
 
@@ -138,7 +129,7 @@ TEST_CASE("auto_train's interval holds on new rows", "[auto]") {
   const Table table = shops(7, 500);
   const Table later = shops(8, 2000);
   const AutoFit fit = auto_train(table.X, table.y, interval_loss(0.8), table.options,
-                                 briefly(2, {.interval = 0.8}));
+                                 for_waves(2, {.interval = 0.8}));
   CHECK(fit.stop == Stop::cancelled);
   CHECK(evaluate(Coverage{}, fit.out_of_fold(), table.y) == Approx(0.82).margin(0.005));
   CHECK(evaluate(Coverage{}, fit.model.predict(later.X), later.y) > 0.8);

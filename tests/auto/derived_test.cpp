@@ -15,8 +15,11 @@ namespace {
 /// Every column that a training on parts 0 to 3 sees, where row i is in part i % 5.
 Eigen::MatrixXd seen_with(const Table& table, const Eigen::VectorXd& y, const AnyLoss& loss) {
   const detail::Objective objective(loss, Dataset(table.X, y, table.options), {});
-  detail::Parts parts{5, {}};
-  for (int i = 0; i < y.size(); ++i) parts.of_row.push_back(static_cast<std::uint8_t>(i % 5));
+  detail::Parts parts{5};
+  for (std::size_t i = 0; i < objective.data().rows(); ++i) {
+    parts.of_row.push_back(i % 5);
+    parts.copies.push_back(i);
+  }
   detail::Workers workers({});
   const detail::Deriver deriver(table.X, objective, {}, parts, std::array{detail::PartSet{15}},
                                 workers);

@@ -29,9 +29,9 @@ TEST_CASE("each of several quantiles is trained as it is alone, and they never c
   const Eigen::MatrixXd raw = model.predict(table.X, {.raw = true});
   for (int k = 0; k < 3; ++k) {
     const Model alone = train(data, Quantile{levels[k]}, eagerly).model;
-    CHECK((raw.col(k) == alone.predict(table.X)));
+    CHECK((raw.col(k) == alone.predict(table.X, {.offsets = 0})));
   }
-  const Eigen::ArrayXXd p = model.predict(table.X);
+  const Eigen::ArrayXXd p = model.predict(table.X, {.offsets = 0});
   CHECK((raw.col(0).array() > raw.col(1).array()).any());
   CHECK((p.leftCols(2) <= p.rightCols(2)).all());
   CHECK(model.output_names() ==
@@ -99,7 +99,7 @@ TEST_CASE("an interval's offsets count as a shift of its labels", "[fit]") {
   const Eigen::VectorXd offsets = 64 * table.X.col(1);
   const Eigen::VectorXd y = table.y + offsets;
   const Model moved = train_interval(Dataset(table.X, y, {.offsets = offsets}), {}, {2}).model;
-  CHECK(moved.predict(table.X).isApprox(plain.predict(table.X), 1e-9));
+  CHECK(moved.predict(table.X, {.offsets = 0}).isApprox(plain.predict(table.X), 1e-9));
   CHECK(calibrate_interval(moved, {table.X, y, {}, offsets}, 0.8).forest().interval->margin ==
         Approx(calibrate_interval(plain, {table.X, table.y}, 0.8).forest().interval->margin));
   check_error(ErrorCode::invalid_data, {"offsets"}, [&] {

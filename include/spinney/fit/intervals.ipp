@@ -120,6 +120,10 @@ inline Model with_interval(Forest forest, const Predictions& scores, const Targe
                            double effective, double level) {
   targets.shards.require_same(Digest().add(level).value, "the interval's level");
   if (!forest.interval) put_median_first(forest);
+  // The trees' rows may have had no negative label, where these have one.
+  const auto is_below_floor = [&](double label) { return forest.floor && label < *forest.floor; };
+  if (targets.shards.sum(to_size(std::ranges::count_if(targets.labels, is_below_floor))) > 0)
+    forest.floor.reset();
   forest.interval = {level, conformal_margin(scores, targets, effective, level)};
   return Model(std::move(forest));
 }

@@ -3,7 +3,6 @@
 // When training ends. Every workflow stops by this one rule.
 
 #include <algorithm>
-#include <optional>
 #include <span>
 
 #include "spinney/fit/result.hpp"
@@ -12,24 +11,12 @@
 namespace spinney::detail {
 
 struct Ending {
-  /// All three count new rounds.
+  /// All three numbers count new rounds.
   int rounds_run = 0;
-  /// The fewest at which the followed curve was best; 0 if there is none.
+  /// The fewest rounds at which the followed curve was best; 0 if there is none.
   int best_rounds = 0;
   int kept_rounds = 0;
   Stop stop = Stop::finished;
-};
-
-/// What is being trained: one model or several.
-class Stoppable {
- public:
-  virtual ~Stoppable() = default;
-
-  /// Runs the rounds from `done` up to `goal`. If it is cancelled, it returns those done by then.
-  virtual std::optional<int> advance(int done, int goal) = 0;
-
-  /// The curve that early stopping follows; empty if there is none.
-  [[nodiscard]] virtual std::span<const double> followed() const = 0;
 };
 
 /// Follows a curve, and says how many rounds are sure to be needed.
@@ -48,7 +35,7 @@ class StoppingRule {
     return early_.patience == 0 ? rounds_ : best_ + std::min(rounds_ - best_, patience());
   }
 
-  /// Once the rounds have reached `reached`, which is at most the goal. The curve may be empty.
+  /// Takes in the curve up to round `reached`, which is at most the goal. The curve may be empty.
   void follow(std::span<const double> curve, int reached) {
     for (; done_ < reached; ++done_) {
       if (curve.empty()) continue;
@@ -78,17 +65,6 @@ class StoppingRule {
   int best_ = 0;
   Stop stop_ = Stop::finished;
 };
-
-inline Ending run_until_stopped(Stoppable& training, const TrainOptions& options,
-                                bool higher_is_better) {
-  StoppingRule rule(options, higher_is_better);
-  while (!rule.is_over()) {
-    const std::optional<int> cancelled_at = training.advance(rule.done(), rule.goal());
-    rule.follow(training.followed(), cancelled_at.value_or(rule.goal()));
-    if (cancelled_at) rule.cancel();
-  }
-  return rule.ending();
-}
 
 /// `more` is whatever else of the workflow the ranks must agree on.
 inline void require_same_stopping(const Shards& shards, const TrainOptions& options, Digest more) {

@@ -11,16 +11,20 @@ namespace spinney {
 /// One kind of booster that `auto_train` tried.
 struct AutoMember {
   std::string name = {};
-  /// In the blend. The weights sum to 1, and a member of weight 0 is not in the model.
+  /// Its share of the blend. The weights sum to 1, and a member of weight 0 is not in the model.
   double weight = 0;
-  /// On each fold.
+  /// The rounds that it keeps on each fold.
   int rounds = 0;
   /// Its own out-of-fold loss.
   double loss = 0;
+  /// `finished` if it was still improving when it reached the cap on rounds.
+  Stop stop = Stop::early_stopping;
 };
 
 struct AutoFit {
   Model model;
+  /// Where they hardly beat the best constant, a last member named "constant" takes some or all of
+  /// the weight.
   std::vector<AutoMember> members = {};
   int folds = 0;
   /// The name of the loss's own metric, and the blend's value of it out of fold.
@@ -28,7 +32,7 @@ struct AutoFit {
   double loss = 0;
   /// What `out_of_fold` shows, column by column.
   std::vector<double> out_of_fold_values = {};
-  /// `early_stopping`, or `cancelled`.
+  /// `cancelled`; or `finished` if any member reached the cap on rounds; or else `early_stopping`.
   Stop stop = Stop::early_stopping;
   std::vector<Warning> warnings = {};
 

@@ -16,7 +16,8 @@
 
 namespace spinney {
 
-/// `X`, `y` and `data` are as for a `Dataset`, whose bins the members choose. It serves regression,
+/// `X`, `y` and `data` are as for a `Dataset`, but the members choose their own bins
+/// unless `data` gives them. It serves regression,
 /// count and class losses, on one machine.
 AutoFit auto_train(const MatrixView& X, Numbers y, const AnyLoss& loss,
                    const DatasetOptions& data = {}, const AutoOptions& options = {},
@@ -25,7 +26,7 @@ AutoFit auto_train(const MatrixView& X, Numbers y, const AnyLoss& loss,
 template <std::same_as<Columns> Table>
 AutoFit auto_train(const Table& X, Numbers y, const AnyLoss& loss, DatasetOptions data = {},
                    const AutoOptions& options = {}, const Execution& execution = {}) {
-  const Eigen::MatrixXd matrix = X.matrix(detail::adopt_columns(X, data, execution));
+  const Eigen::MatrixXd matrix = X.matrix(detail::adopt_columns(X, data, execution), execution);
   return auto_train(matrix, std::move(y), loss, data, options, execution);
 }
 

@@ -5,6 +5,7 @@
 
 #include "spinney/fit/auto/auto_train.hpp"
 #include "spinney/fit/auto/portfolio.hpp"
+#include "spinney/table/total_row.hpp"
 
 namespace spinney {
 namespace detail {
@@ -21,12 +22,14 @@ inline void check(const AutoOptions& options, const AnyLoss& loss, const Dataset
   }
 }
 
-/// With the classes' weights in the rows' own, stopping and blending go by them too.
+/// The weights of the rows of `X`, with a mean of 1, so that their units decide nothing. The
+/// classes' weights are included, so that stopping and blending go by them too.
 inline std::vector<double> weights_of_input(const Objective& objective) {
   std::vector<double> weights(contents_of(objective.data()).row_data.kept.input_size());
   const Targets targets = objective.targets();
+  const double mean = math::quotient(targets.total_weight(), static_cast<double>(targets.rows()));
   for (std::size_t row = 0; row < targets.rows(); ++row)
-    weights[objective.data().input_row(row)] = targets.weight(row);
+    weights[objective.data().input_row(row)] = math::quotient(targets.weight(row), mean);
   return weights;
 }
 
@@ -41,14 +44,12 @@ SPINNEY_INLINE AutoFit auto_train(const MatrixView& X, Numbers y, const AnyLoss&
   check(TrainOptions{.constraints = options.constraints, .classes = options.classes});
   DatasetOptions given = data;
   Dataset raw = dataset_of(X, y, given, execution);
-  trends_of(options.constraints, raw.schema());
-  if (options.classes.balanced || !options.classes.weights.empty()) {
-    given.weights = weights_of_input(Objective(loss, raw, options.classes));
+  refuse_total_row(raw.targets());
+  if (const Objective objective(loss, raw, options.classes); !objective.targets().weights.empty()) {
+    given.weights = weights_of_input(objective);
     raw = dataset_of(X, y, given, execution);
   }
-  const Plan plan =
-      plan_for(raw.rows(), raw.bins().size(), to_size(loss.outputs()), options.effort);
-  return Portfolio(X, std::move(y), given, raw, loss, options, plan, execution).run();
+  return Portfolio(X, y, given, raw, loss, options, execution).run();
 }
 
 }  // namespace spinney

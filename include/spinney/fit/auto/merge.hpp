@@ -19,7 +19,7 @@ class ForestSum {
  public:
   ForestSum(std::size_t outputs, std::size_t rounds) : starts_(outputs), rounds_(rounds) {}
 
-  /// Its gains are scaled by `gain_scale` too.
+  /// The forest's gains are scaled by `gain_scale` as well as by the weight.
   void add(Forest forest, double weight, double gain_scale) {
     const std::size_t rounds = forest.rounds();
     std::vector<double> undone(starts_.size());
@@ -40,7 +40,7 @@ class ForestSum {
       add(std::move(forest.trees[t]), places[t], weight, gain_scale);
   }
 
-  /// The value of its root joins the start score.
+  /// The value of the tree's root joins the start score.
   void add_to_first_round(Tree tree, std::uint32_t output, double weight) {
     const double mean = tree.as_leaf(tree.root()).value;
     starts_[output] += math::product(weight, mean);
@@ -74,6 +74,13 @@ class ForestSum {
   std::vector<std::vector<std::pair<TreePlace, Tree>>> rounds_;
 };
 
+/// Makes each split on column j one on `numbers[j]`.
+inline void renumber_columns(Forest& forest, std::span<const std::uint32_t> numbers) {
+  for (Tree& tree : forest.trees) {
+    for (Node& node : tree.nodes) node.feature = numbers[node.feature];
+  }
+}
+
 /// Drops the derived columns that no split needs, and numbers the rest again.
 inline void drop_unused_columns(Forest& forest) {
   const std::size_t inputs = forest.schema.features.size();
@@ -91,9 +98,7 @@ inline void drop_unused_columns(Forest& forest) {
     for (std::uint32_t& source : column.sources) source = numbers[source];
     if (is_used[j++]) forest.derived.push_back(std::move(column));
   }
-  for (Tree& tree : forest.trees) {
-    for (Node& node : tree.nodes) node.feature = numbers[node.feature];
-  }
+  renumber_columns(forest, numbers);
 }
 
 }  // namespace spinney::detail

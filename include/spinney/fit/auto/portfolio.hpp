@@ -1,9 +1,12 @@
 #pragma once
 
-// The steps of `auto_train`, for a given plan: train, blend, refit if need be, and merge.
+// The steps of `auto_train`: plan the folds, derive columns, train the members, blend them, give
+// all the rows a say, and merge the trees.
 
 #include <algorithm>
 #include <cstddef>
+#include <deque>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -16,94 +19,163 @@
 
 namespace spinney::detail {
 
+/// The blend with no trees, and its loss on all the rows.
+struct Constant {
+  Forest forest;
+  double loss;
+};
+
+inline Constant best_constant(const Dataset& data, const AnyLoss& loss, const AutoOptions& options,
+                              const Execution& execution) {
+  Booster booster(data, loss, {.constraints = options.constraints}, execution);
+  booster.watch(data);
+  const double value = booster.evaluate()[0];
+  Forest forest = std::move(booster).take_forest();
+  set_origin(forest, {.method = TrainingMethod::blend,
+                      .own_loss = loss.name(),
+                      .has_offsets = origin_of(forest).has_offsets});
+  return {std::move(forest), value};
+}
+
 class Portfolio {
  public:
-  /// `raw` was made from `X`, `y` and `given`. The references but `plan` must outlive this.
-  Portfolio(const MatrixView& X, Numbers y, const DatasetOptions& given, const Dataset& raw,
-            const AnyLoss& loss, const AutoOptions& options, const Plan& plan,
-            const Execution& execution)
-      : loss_(loss),
+  /// `raw` was made from `X`, `y` and `given`. The references must outlive this.
+  Portfolio(const MatrixView& X, const Numbers& y, const DatasetOptions& given, const Dataset& raw,
+            const AnyLoss& loss, const AutoOptions& options, const Execution& execution)
+      : raw_(raw),
+        loss_(loss),
         options_(options),
         execution_(execution),
         workers_(execution),
-        objective_(loss, raw, {}),
-        folds_(checked(plan_folds(raw, options, plan))),
-        data_(X, std::move(y), given, objective_, options, folds_, workers_),
-        recipes_(plan.recipes) {}
+        constant_(best_constant(raw, loss, options, execution)),
+        criterion_(is_robust(erased(loss))
+                       ? ExcessLoss{&erased(loss), constant_.forest.start_scores}
+                       : loss.metric()),
+        plan_(plan_for(raw, loss, options.effort)),
+        data_(X, y, given, raw, loss, options),
+        folds_(FoldPlanner(raw, loss, options, plan_, data_.find_copies(execution)).take()),
+        held_out_(held_out_rows(raw, folds_, execution)) {
+    if (options.interval > 0) check_can_calibrate(held_out_, options.interval);
+  }
 
   AutoFit run() && {
-    std::vector<TrainedMember> members =
-        train(recipes_, {0, folds_.folds()}, 0, folds_.refits() ? 0.8 : 1);
-    const HeldOutRows held_out(objective_, folds_, members, workers_);
-    const std::vector<double> shares = choose_shares(held_out);
+    try {
+      data_.derive_columns(folds_, workers_);
+    } catch (const Cancelled&) {
+      is_cancelled_ = true;
+      return without_members();
+    }
+    std::vector<TrainedMember> members = train(plan_.recipes, folds_.folds, 0, 0, share_of_folds);
+    const OutOfFold scores(held_out_, loss_, folds_, members, workers_);
+    std::vector<double> weights = choose_weights(scores, criterion_, plan_.class_factors);
+    const double flat =
+        weight_of_constant(scores, weights, loss_, raw_, folds_.parts.copies, plan_.features);
+    for (double& weight : weights) weight *= 1 - flat;
+    weights[scores.constant()] = flat;
+    const bool learns = flat < 1;
+
     std::vector<AutoMember> summary;
     for (std::size_t m = 0; m < members.size(); ++m) {
-      summary.push_back({recipes_[m].name, shares[m], members[m].rounds(), held_out.loss_alone(m)});
+      summary.push_back({members[m].recipe.name, weights[m], members[m].rounds,
+                         scores.measure(loss_.metric(), scores.alone(m)), members[m].stop});
     }
     std::vector<Warning> warnings = warnings_of(members);
-    if (folds_.refits() && !is_cancelled_) refit(members, shares);
+    folds_.final_step == FinalStep::refit_leaves ? refit_leaves(members, weights)
+                                                 : train_on_all_rows(members, weights);
 
-    Model model(merged(std::move(members), summary));
-    const std::vector<double> scores = held_out.blended(shares);
-    if (options_.interval > 0) model = calibrated(model, held_out, scores);
-    if (std::ranges::all_of(model.forest().trees, &std::vector<Node>::empty, &Tree::nodes)) {
+    const double loss = scores.measure(loss_.metric(), weights);
+    if (flat > 0)
+      summary.push_back(
+          {"constant", flat, 0, scores.measure(loss_.metric(), scores.alone(scores.constant()))});
+    if (!learns && !is_cancelled_) {
       warn(warnings, WarningCode::no_split,
-           "no tree has a split, so every row gets the same prediction");
+           "no member beats a constant by more than the folds' noise, so every row gets the same "
+           "prediction");
     }
-    std::vector<double> predictions = predictions_of(model.forest(), held_out, scores);
-    return {std::move(model),
-            std::move(summary),
-            static_cast<int>(folds_.folds()),
-            loss_.metric().name(),
-            held_out.loss_of(shares),
-            std::move(predictions),
-            is_cancelled_ ? Stop::cancelled : Stop::early_stopping,
-            std::move(warnings)};
+    Forest forest = learns ? merged(std::move(members), summary) : constant_.forest;
+    return finish(std::move(forest), scores.blended(weights), std::move(summary), loss,
+                  std::move(warnings));
   }
 
  private:
-  /// Too few rows for an interval are refused before any training.
-  [[nodiscard]] FoldPlan checked(FoldPlan folds) const {
-    if (options_.interval == 0) return folds;
-    PartSet held = 0;
-    for (const PartSet part : folds.held_out) held |= part;
-    const Dataset& raw = objective_.data();
-    check_can_calibrate(raw.subset(folds.input_rows(raw, held), execution_), options_.interval);
-    return folds;
-  }
+  /// The progress at which the folds are done.
+  static constexpr double share_of_folds = 0.8;
 
-  /// The progress runs from `from` to `to`.
-  std::vector<TrainedMember> train(std::span<const Recipe> recipes, Range trainings, double from,
-                                   double to) {
-    MemberRuns runs(data_, loss_, folds_, recipes, trainings, execution_, workers_);
-    is_cancelled_ = !runs.run([&](double share) {
-      return !options_.keep_going || options_.keep_going(from + share * (to - from));
+  /// Trains the members side by side. The progress runs from `from` to `to`.
+  std::vector<TrainedMember> train(std::span<const Recipe> recipes, std::span<const Fold> folds,
+                                   std::size_t first_training, double from, double to) {
+    // Where there are too few runs to fill the threads and each can use several, they take turns.
+    const std::size_t runs = recipes.size() * folds.size();
+    const bool side_by_side = runs >= 2 * workers_.count() || raw_.rows() < 50'000;
+    Execution each = execution_;
+    each.histogram_bytes /= runs;
+    if (side_by_side) {
+      // A caller's executor need not allow one job to start others.
+      each.threads =
+          each.executor ? 1 : static_cast<int>(std::max<std::size_t>(workers_.count() / runs, 1));
+      each.executor = {};
+    }
+    // A wave is short enough for a prompt answer to a cancel.
+    const auto wave =
+        static_cast<int>(std::clamp<std::size_t>(200'000'000 / (runs * plan_.round_work), 1, 100));
+
+    std::deque<MemberRuns> members;
+    std::vector<FoldRuns*> all;
+    for (const Recipe& recipe : recipes)
+      all.push_back(&members.emplace_back(recipe, data_, criterion_, constant_.loss, folds,
+                                          first_training, wave, each));
+    is_cancelled_ = !FoldRuns::train(all, workers_, side_by_side ? workers_.count() : 1, [&] {
+      double total = 0;
+      for (const MemberRuns& member : members) total += member.share_done();
+      return keep_going(from + total / static_cast<double>(members.size()) * (to - from));
     });
-    return std::move(runs).take();
+    std::vector<TrainedMember> trained;
+    for (MemberRuns& member : members) trained.push_back(std::move(member).take());
+    return trained;
   }
 
-  /// On all the rows, for the rounds that the folds chose. If it is cancelled, the folds' trees
-  /// stay.
-  void refit(std::vector<TrainedMember>& members, std::span<const double> shares) {
+  [[nodiscard]] bool keep_going(double share_done) const {
+    return !options_.keep_going || options_.keep_going(share_done);
+  }
+
+  /// Trains on all the rows, for the rounds that the folds chose. If that is cancelled, the folds'
+  /// trees stay.
+  void train_on_all_rows(std::vector<TrainedMember>& members, std::span<const double> weights) {
     std::vector<Recipe> chosen;
     for (std::size_t m = 0; m < members.size(); ++m) {
-      if (shares[m] == 0) continue;
-      TrainOptions& options = chosen.emplace_back(recipes_[m]).options;
-      options.rounds = members[m].rounds();
+      if (weights[m] == 0) continue;
+      TrainOptions& options = chosen.emplace_back(members[m].recipe).options;
+      options.rounds = members[m].rounds;
       options.early_stopping = {};
     }
-    std::vector<TrainedMember> refitted =
-        train(chosen, {folds_.folds(), folds_.folds() + 1}, 0.8, 1);
+    if (chosen.empty() || is_cancelled_) return;
+    Fold whole;
+    for (std::size_t row = 0; row < raw_.rows(); ++row)
+      whole.training.push_back(raw_.input_row(row));
+    std::vector<TrainedMember> again =
+        train(chosen, {&whole, 1}, folds_.folds.size(), share_of_folds, 1);
     for (std::size_t m = 0, next = 0; m < members.size() && !is_cancelled_; ++m) {
-      if (shares[m] > 0) members[m].runs = std::move(refitted[next++].runs);
+      if (weights[m] == 0) continue;
+      if (folds_.final_step == FinalStep::replace_runs) members[m].folds.clear();
+      members[m].folds.emplace_back(std::move(again[next++].folds[0])).weight = 2;
     }
   }
 
-  /// Only those that the caller can act on, since the members' options are not the caller's.
+  void refit_leaves(std::vector<TrainedMember>& members, std::span<const double> weights) {
+    for (std::size_t m = 0; m < members.size() && !is_cancelled_; ++m) {
+      if (weights[m] == 0) continue;
+      const double done = static_cast<double>(m) / static_cast<double>(members.size());
+      is_cancelled_ = !data_.refit_leaves(
+          members[m].recipe, members[m].folds[0].forest, execution_, workers_,
+          [&] { return keep_going(share_of_folds + done * (1 - share_of_folds)); });
+    }
+  }
+
+  /// Keeps only the warnings that the caller can act on, since the members' options are not theirs.
   static std::vector<Warning> warnings_of(std::span<const TrainedMember> members) {
     std::vector<Warning> found;
     for (const TrainedMember& member : members) {
-      for (const Warning& warning : member.runs[0].warnings) {
+      for (const Warning& warning : member.folds[0].warnings) {
         const WarningCode code = warning.code;
         if ((code == WarningCode::unresolved_rows || code == WarningCode::small_delta) &&
             std::ranges::count(found, code, &Warning::code) == 0)
@@ -116,38 +188,33 @@ class Portfolio {
   [[nodiscard]] Forest merged(std::vector<TrainedMember> members,
                               std::span<const AutoMember> summary) const {
     int rounds = 0;
-    std::string names;
     for (const AutoMember& member : summary) {
-      if (member.weight == 0) continue;
-      rounds = std::max(rounds, member.rounds);
-      names += concat(names.empty() ? "" : "; ", member.name, ", weight ", member.weight, ", ",
-                      member.rounds, " rounds");
+      if (member.weight > 0) rounds = std::max(rounds, member.rounds);
     }
-    ForestSum sum(objective_.outputs(), to_size(rounds));
+    ForestSum sum(to_size(loss_.outputs()), to_size(rounds));
     double linear_weight = 0;
     for (std::size_t m = 0; m < members.size(); ++m) {
       if (summary[m].weight == 0) continue;
+      const Recipe& recipe = members[m].recipe;
+      const std::vector<std::uint32_t> columns = data_.columns_of(recipe);
       // A step of this rate takes rate (2 - rate) of its gain, which makes members comparable.
-      const double rate = recipes_[m].options.learning_rate;
-      const double each =
-          math::quotient(summary[m].weight, static_cast<double>(members[m].runs.size()));
-      for (MemberRun& run : members[m].runs)
-        sum.add(std::move(run.forest), each, math::product(rate, 2 - rate));
-      if (!data_.starts_of(recipes_[m]).empty()) linear_weight += summary[m].weight;
+      const double rate = recipe.options.learning_rate;
+      double total = 0;
+      for (const MemberFold& fold : members[m].folds) total += fold.weight;
+      for (MemberFold& fold : members[m].folds) {
+        renumber_columns(fold.forest, columns);
+        sum.add(std::move(fold.forest), math::quotient(summary[m].weight * fold.weight, total),
+                math::product(rate, 2 - rate));
+      }
+      if (!data_.starts_of(recipe).empty()) linear_weight += summary[m].weight;
     }
+    if (summary.size() > members.size()) sum.add(constant_.forest, summary.back().weight, 1);
     if (linear_weight > 0) add_linear_scores(linear_weight, sum);
 
-    Forest forest{.link = loss_.link()};
-    describe_inputs(*contents_of(objective_.data()).binning, forest);
+    Forest forest = constant_.forest;
     std::move(sum).move_into(forest);
     if (const auto& deriver = data_.deriver()) forest.derived = deriver->derived();
     drop_unused_columns(forest);
-    set_origin(forest, {.method = TrainingMethod::blend,
-                        .own_loss = loss_.name(),
-                        .has_offsets = objective_.has_offsets()});
-    forest.attributes["members"] = names;
-    forest.attributes["folds"] = concat(folds_.folds());
-    forest.attributes["effort"] = concat(options_.effort);
     return forest;
   }
 
@@ -165,38 +232,72 @@ class Portfolio {
     }
   }
 
-  [[nodiscard]] Model calibrated(const Model& model, const HeldOutRows& held_out,
-                                 std::span<const double> scores) const {
-    const auto padded =
-        Eigen::MatrixXd::Map(scores.data(), static_cast<Eigen::Index>(held_out.stride()), 3);
-    return calibrate_interval_from_scores(model, padded.topRows(std::ssize(held_out.labels())),
-                                          held_out.labels(), options_.interval, held_out.weights(),
-                                          execution_);
+  /// The result of a cancel that comes before any round: the constant.
+  AutoFit without_members() {
+    const std::size_t stride = output_stride(held_out_.rows());
+    const std::vector<double> packed = scores_of(held_out_, constant_.forest, execution_);
+    std::vector<double> scores(constant_.forest.outputs() * stride);
+    for (std::size_t k = 0; k < constant_.forest.outputs(); ++k)
+      std::copy_n(&packed[k * held_out_.rows()], held_out_.rows(), &scores[k * stride]);
+    return finish(constant_.forest, std::move(scores),
+                  {{"constant", 1, 0, constant_.loss, Stop::cancelled}}, constant_.loss, {});
   }
 
-  [[nodiscard]] std::vector<double> predictions_of(const Forest& forest,
-                                                   const HeldOutRows& held_out,
-                                                   std::vector<double> scores) const {
-    const std::vector<std::size_t>& rows = held_out.input_rows();
-    finish_rows(forest, forest.rounds(), workers_.isa(), scores.data(), held_out.stride(),
-                rows.size());
-    const std::size_t all = contents_of(objective_.data()).row_data.kept.input_size();
-    std::vector<double> predictions(all * forest.outputs(), math::nan);
-    for (std::size_t k = 0; k < forest.outputs(); ++k) {
-      for (std::size_t i = 0; i < rows.size(); ++i)
-        predictions[k * all + rows[i]] = scores[k * held_out.stride() + i];
+  /// `scores` are the held-out rows' raw scores, with each output's `output_stride` apart.
+  AutoFit finish(Forest forest, std::vector<double> scores, std::vector<AutoMember> summary,
+                 double loss, std::vector<Warning> warnings) const {
+    // Other formats keep start scores only within trees, so the constant gets a leaf for each.
+    if (forest.trees.empty()) {
+      for (const double start : forest.start_scores)
+        forest.trees.push_back({.leaves = {{start, raw_.targets().total_weight(), raw_.rows()}}});
     }
-    return predictions;
+    std::string& names = forest.attributes["members"];
+    Stop stop = is_cancelled_ ? Stop::cancelled : Stop::early_stopping;
+    for (const AutoMember& member : summary) {
+      if (member.stop == Stop::finished && !is_cancelled_) stop = Stop::finished;
+      if (member.weight == 0) continue;
+      names += concat(names.empty() ? "" : "; ", member.name, ", weight ", member.weight, ", ",
+                      member.rounds, " rounds");
+    }
+    forest.attributes["folds"] = concat(folds_.folds.size());
+    forest.attributes["effort"] = concat(options_.effort);
+
+    const std::size_t rows = held_out_.rows();
+    const std::size_t stride = output_stride(rows);
+    Model model = options_.interval > 0
+                      ? with_interval(std::move(forest), {scores.data(), rows, 3, stride},
+                                      held_out_, options_.interval)
+                      : Model(std::move(forest));
+    finish_rows(model.forest(), model.forest().rounds(), workers_.isa(), scores.data(), stride,
+                rows);
+    const std::size_t all = contents_of(raw_).row_data.kept.input_size();
+    std::vector<double> predictions(all * model.forest().outputs(), math::nan);
+    for (std::size_t k = 0; k < model.forest().outputs(); ++k) {
+      for (std::size_t i = 0; i < rows; ++i)
+        predictions[k * all + held_out_.input_row(i)] = scores[k * stride + i];
+    }
+    return {std::move(model),
+            std::move(summary),
+            static_cast<int>(folds_.folds.size()),
+            loss_.metric().name(),
+            loss,
+            std::move(predictions),
+            stop,
+            std::move(warnings)};
   }
 
+  const Dataset& raw_;
   const AnyLoss& loss_;
   const AutoOptions& options_;
   const Execution& execution_;
   Workers workers_;
-  Objective objective_;
-  FoldPlan folds_;
+  Constant constant_;
+  /// What the members stop by, and are blended by.
+  Metric criterion_;
+  Plan plan_;
   MemberData data_;
-  std::vector<Recipe> recipes_;
+  FoldPlan folds_;
+  Dataset held_out_;
   bool is_cancelled_ = false;
 };
 

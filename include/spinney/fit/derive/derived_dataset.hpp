@@ -27,7 +27,7 @@ template <std::same_as<Columns> Table>
 Dataset with_derived_columns(const Table& X, Numbers y, const AnyLoss& loss,
                              DatasetOptions options = {}, const DerivedOptions& derived = {},
                              const Execution& execution = {}) {
-  const Eigen::MatrixXd matrix = X.matrix(detail::adopt_columns(X, options, execution));
+  const Eigen::MatrixXd matrix = X.matrix(detail::adopt_columns(X, options, execution), execution);
   return with_derived_columns(matrix, std::move(y), loss, options, derived, execution);
 }
 

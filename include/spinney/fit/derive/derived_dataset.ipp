@@ -8,6 +8,7 @@
 
 #include "spinney/fit/derive/derived_dataset.hpp"
 #include "spinney/fit/derive/deriver.hpp"
+#include "spinney/table/total_row.hpp"
 
 namespace spinney {
 
@@ -20,12 +21,18 @@ SPINNEY_INLINE Dataset with_derived_columns(const MatrixView& X, Numbers y, cons
   const Dataset raw = dataset_of(X, y, options, execution);
   if (const std::string why = Deriver::why_not_for(raw); !why.empty())
     fail(ErrorCode::invalid_option, "columns cannot be derived, since ", why);
+  refuse_total_row(raw.targets());
   const Objective objective(loss, raw, {});
-  const auto count = static_cast<int>(std::min<std::size_t>(raw.rows(), 5));
-  const Parts parts =
-      count < 2 ? Parts{1, {0}} : parts_from(raw, stratified_folds(raw, count, derived.seed));
-  Workers workers(execution);
-  const Deriver deriver(X, objective, derived, parts, std::array{parts.all()}, workers);
+  const Parts parts = stratified_parts(
+      raw.targets(), copies_by_value(raw, X, y, options, execution), 5, derived.seed);
+  const Deriver deriver = [&] {
+    try {
+      Workers workers(execution);
+      return Deriver(X, objective, derived, parts, std::array{parts.all()}, workers);
+    } catch (const Cancelled&) {
+      fail(ErrorCode::invalid_option, "option keep_going cancelled the deriving of columns");
+    }
+  }();
 
   std::vector<double> wide = deriver.matrix(0, rows_in({0, deriver.columns()}));
   for (std::size_t j = 0; j < X.columns(); ++j) {

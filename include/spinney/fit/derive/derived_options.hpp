@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <vector>
 
 namespace spinney {
@@ -17,6 +18,9 @@ struct DerivedOptions {
   std::vector<int> left_alone = {};
   /// Deals the rows into parts.
   std::uint64_t seed = 0;
+  /// Called now and then on a large table, on the calling thread, with 0. If it returns false, an
+  /// `Error` is thrown.
+  std::function<bool(double share_done)> keep_going = {};
 };
 
 }  // namespace spinney

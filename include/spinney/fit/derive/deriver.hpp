@@ -10,7 +10,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <set>
 #include <span>
 #include <utility>
 #include <vector>
@@ -40,7 +39,7 @@ class Deriver {
   static constexpr std::size_t most_features = 1024;
   static constexpr std::size_t most_cells = std::size_t{1} << 28;
 
-  /// Empty if columns can be derived.
+  /// Returns an empty text if columns can be derived.
   static std::string why_not_for(const Dataset& data) {
     const std::size_t features = data.bins().size();
     if (!data.schema().sparse_indices.empty()) return "option sparse_indices is set";
@@ -50,13 +49,18 @@ class Deriver {
   }
 
   /// The objective's data was made from `X`. There will be a model for each of `trainings`.
-  /// `objective` and `parts` must outlive this.
+  /// `objective` and `parts` must outlive this. It throws `Cancelled` if `keep_going` says so.
   Deriver(const MatrixView& X, const Objective& objective, const DerivedOptions& options,
           const Parts& parts, std::span<const PartSet> trainings, Workers& workers)
       : objective_(objective), parts_(parts), table_(X, contents_of(objective.data())) {
-    const auto can_nest = [](PartSet set) { return std::popcount(set) >= 2; };
-    choose(options, std::ranges::all_of(trainings, can_nest), workers);
-    if (fits_linear_model_ || !summarised_.empty()) fit_for(trainings, workers);
+    PartSet occupied = 0;
+    for (std::size_t row = 0; row < table_.rows(); ++row) occupied |= parts.part_with(row);
+    const auto can_nest = [=](PartSet set) { return std::popcount(set & occupied) >= 2; };
+    const auto keep_going = [&] { return !options.keep_going || options.keep_going(0); };
+    InterruptibleLoops loops(workers, keep_going);
+    choose(options, std::ranges::all_of(trainings, can_nest), loops);
+    if (fits_linear_model_ || !summarised_.empty()) fit_for(trainings, loops);
+    for (const auto& [column, row] : unseen_) table_.set_missing(column, row);
   }
 
   [[nodiscard]] std::size_t columns() const { return table_.columns() + final_.columns.size(); }
@@ -65,7 +69,7 @@ class Deriver {
   }
   [[nodiscard]] bool sees_labels() const { return !final_.columns.empty(); }
 
-  /// For the model: fitted to all the rows.
+  /// The model's columns, which are fitted to all the rows.
   [[nodiscard]] std::vector<DerivedColumn> derived() const {
     std::vector<DerivedColumn> all = table_.derived();
     all.insert(all.end(), final_.columns.begin(), final_.columns.end());
@@ -82,7 +86,7 @@ class Deriver {
     for (std::size_t row = 0; row < values.size(); ++row) out[kept.input_row(row)] = values[row];
   }
 
-  /// Those columns side by side. A hidden one is all missing, so that no tree can split on it.
+  /// The chosen columns side by side. A hidden one is all missing, so that no tree can split on it.
   [[nodiscard]] std::vector<double> matrix(std::size_t training,
                                            std::span<const std::uint32_t> chosen) const {
     const std::size_t rows = contents_of(objective_.data()).row_data.kept.input_size();
@@ -96,11 +100,12 @@ class Deriver {
  private:
   /// The work of the axes grows with the cube of their number.
   static constexpr std::size_t most_numbers = 256;
-  /// Of each of the two kinds. With the rest they stay within `max_columns_with_derived`.
+  /// The limit on statistics, and on the linear model's columns. With the rest they stay within
+  /// `max_columns_with_derived`.
   static constexpr std::size_t most_label_columns = 800;
   static constexpr std::size_t most_linear_outputs = 12;
 
-  void choose(const DerivedOptions& options, bool may_see_labels, Workers& workers) {
+  void choose(const DerivedOptions& options, bool may_see_labels, InterruptibleLoops& loops) {
     const std::vector<Feature>& features = objective_.data().schema().features;
     std::vector<bool> is_left(features.size());
     for (const int j : options.left_alone)
@@ -110,88 +115,126 @@ class Deriver {
     for (std::uint32_t j = 0; j < features.size(); ++j) {
       if (!is_left[j]) (features[j].categorical ? categorical : numeric).push_back(j);
     }
-    find_levels(categorical, workers);
+    find_levels(categorical, loops);
 
     const std::size_t outputs = working_outputs(objective_.loss());
-    if (options.statistics && may_see_labels) choose_statistics(outputs);
+    if (options.statistics && may_see_labels) choose_statistics(outputs, loops);
     if (numeric.size() > most_numbers) return;
     const bool wants_linear_model = options.linear_model && may_see_labels &&
                                     outputs <= most_linear_outputs &&
                                     (features_.size() + 1) * outputs <= most_label_columns;
     if (!wants_linear_model && !options.projections) return;
-    standard_.emplace(table_, numeric);
-    if (options.projections) standard_->add_projections(table_);
+    standard_.emplace(table_, numeric, loops);
+    if (options.projections) standard_->add_projections(table_, loops);
     fits_linear_model_ = wants_linear_model && standard_->size() + features_.size() > 0;
   }
 
-  void find_levels(std::span<const std::uint32_t> categorical, Workers& workers) {
+  void find_levels(std::span<const std::uint32_t> categorical, InterruptibleLoops& loops) {
     std::vector<std::optional<Levels>> found(categorical.size());
-    workers.run(found.size(), [&](std::size_t f, std::size_t) {
-      found[f].emplace(table_, std::vector{categorical[f]});
+    loops.run(found.size(), Levels::operations * table_.rows(), [&](std::size_t f) {
+      found[f].emplace(table_, parts_.copies, std::vector{categorical[f]});
     });
     for (std::optional<Levels>& levels : found) {
-      if (levels && levels->size() > 1) features_.push_back(std::move(*levels));
+      if (!levels) continue;
+      for (std::size_t row = 0; row < table_.rows(); ++row) {
+        if (levels->of_row[row] == levels->size()) unseen_.emplace_back(levels->sources[0], row);
+      }
+      if (levels->size() > 1) features_.push_back(std::move(*levels));
     }
     std::ranges::stable_sort(features_, {}, &Levels::size);
   }
 
-  void choose_statistics(std::size_t outputs) {
+  void choose_statistics(std::size_t outputs, InterruptibleLoops& loops) {
     const std::size_t room = std::min(most_label_columns, most_cells / 4 / table_.rows());
     const auto has_room = [&] { return (summarised_.size() + 1) * outputs <= room; };
     for (std::size_t f = features_.size(); f-- > 0 && features_[f].are_many() && has_room();) {
       summarised_.push_back(features_[f]);
-      table_.add(features_[f].counts(), Role::statistic);
+      table_.add(features_[f].lookup("count", features_[f].rows_of_level), Role::statistic);
       table_.mark_replaced(features_[f].sources[0]);
     }
     if (outputs > most_linear_outputs) return;
-    for (Levels& cross : choose_crosses(table_, features_)) {
+    for (Levels& cross : choose_crosses(table_, parts_.copies, features_, loops)) {
       if (has_room()) summarised_.push_back(std::move(cross));
     }
   }
 
-  [[nodiscard]] LabelColumns fit(PartSet set, const SquareMatrix& rotated, Isa isa) const {
+  /// One fit of the label columns to each set of parts. They advance in step, so that the calling
+  /// thread is free between sweeps.
+  [[nodiscard]] std::vector<LabelColumns> fit(std::span<const PartSet> sets,
+                                              const SquareMatrix& rotated,
+                                              InterruptibleLoops& loops) const {
     const Targets targets = objective_.targets();
-    std::vector<double> weights(targets.rows());
-    for (std::size_t row = 0; row < weights.size(); ++row)
-      weights[row] = parts_.holds(set, row) ? targets.weight(row) : 0;
-    WorkingRows rows(objective_, std::move(weights), isa);
-    LabelColumns fitted;
-    for (const Levels& levels : summarised_) add_statistics(rows, levels, fitted);
-    if (fits_linear_model_ && standard_)
-      add_linear_scores(rows, *standard_, rotated, features_, table_.columns(), fitted);
-    return fitted;
+    const std::size_t cells = targets.rows() * working_outputs(objective_.loss());
+    std::vector<LabelColumns> fits(sets.size());
+    std::vector<std::optional<WorkingRows>> rows(sets.size());
+    loops.run(sets.size(), cells * (50 + 10 * summarised_.size()), [&](std::size_t s) {
+      std::vector<double> weights(targets.rows());
+      for (std::size_t row = 0; row < weights.size(); ++row)
+        weights[row] = parts_.holds(sets[s], row) ? targets.weight(row) : 0;
+      const WorkingRows& own =
+          rows[s].emplace(objective_, std::move(weights), loops.workers().isa());
+      for (const Levels& levels : summarised_) add_statistics(own, levels, fits[s]);
+    });
+    if (!fits_linear_model_ || !standard_) return fits;
+    std::vector<LinearModel> models;
+    for (std::optional<WorkingRows>& own : rows) {
+      if (own) models.emplace_back(*own, rotated, features_);
+    }
+    const std::size_t operations = 8 * targets.rows() * (rotated.size() + features_.size() + 3);
+    for (std::size_t sweep = 0; sweep < models[0].sweeps(); ++sweep)
+      loops.run(models.size(), operations, [&](std::size_t s) { models[s].advance(); });
+    for (std::size_t s = 0; s < models.size(); ++s)
+      add_linear_scores(models[s], *standard_, features_, table_.columns(), fits[s]);
+    return fits;
   }
 
   /// Trainings share fits: five folds need 16, not 26.
-  void fit_for(std::span<const PartSet> trainings, Workers& workers) {
+  void fit_for(std::span<const PartSet> trainings, InterruptibleLoops& loops) {
     const SquareMatrix rotated =
-        fits_linear_model_ && standard_ ? standard_->rotated(table_) : SquareMatrix{};
-    std::set<PartSet> distinct;
+        fits_linear_model_ && standard_ ? standard_->rotated(table_, loops) : SquareMatrix{};
+    std::vector<PartSet> sets{parts_.all()};
     for (const PartSet training : trainings) {
-      for (std::size_t p = 0; p < parts_.count; ++p) distinct.insert(training & ~(PartSet{1} << p));
-    }
-    const std::vector<PartSet> sets(distinct.begin(), distinct.end());
-    final_ = fit(parts_.all(), rotated, workers.isa());
-    seen_.assign(trainings.size(), final_.values);
-    workers.run(sets.size(), [&](std::size_t s, std::size_t) {
-      const LabelColumns fitted = fit(sets[s], rotated, workers.isa());
-      for (std::size_t t = 0; t < trainings.size(); ++t) {
-        for (std::size_t row = 0; row < table_.rows(); ++row) {
-          if ((trainings[t] & ~parts_.part_with(row)) != sets[s]) continue;
-          for (std::size_t c = 0; c < fitted.values.size(); ++c) {
-            if (!fitted.values[c].empty()) seen_[t][c][row] = fitted.values[c][row];
-          }
-        }
+      for (std::size_t p = 0; p < parts_.count; ++p) {
+        const PartSet set = training & ~(PartSet{1} << p);
+        if (std::ranges::count(sets, set) == 0) sets.push_back(set);
       }
-    });
+    }
+    const std::size_t at_once = loops.workers().count();
+    for (std::size_t first = 0; first < sets.size(); first += at_once) {
+      const std::vector<LabelColumns> fits = fit(
+          std::span(sets).subspan(first, std::min(at_once, sets.size() - first)), rotated, loops);
+      if (first == 0) {
+        final_ = fits[0];
+        seen_.assign(trainings.size(), final_.values);
+      }
+      loops.run(trainings.size(), fits.size() * final_.values.size() * table_.rows(),
+                [&](std::size_t t) {
+                  for (std::size_t s = 0; s < fits.size(); ++s)
+                    show(fits[s], sets[first + s], trainings[t], seen_[t]);
+                });
+    }
+  }
+
+  /// Copies the values of a fit to `set` for the rows that the training sees through it.
+  void show(const LabelColumns& fitted, PartSet set, PartSet training,
+            std::vector<std::vector<double>>& seen) const {
+    for (std::size_t row = 0; row < table_.rows(); ++row) {
+      if ((training & ~parts_.part_with(row)) != set) continue;
+      for (std::size_t c = 0; c < seen.size(); ++c) {
+        if (!seen[c].empty()) seen[c][row] = fitted.values[c][row];
+      }
+    }
   }
 
   const Objective& objective_;
   const Parts& parts_;
   WideTable table_;
-  /// The categorical ones, by rising size.
+  /// The categorical features, by rising size.
   std::vector<Levels> features_;
-  /// Those that get statistics.
+  /// The column and row of each category of one row. Trees see it as missing, as they do an unseen
+  /// one.
+  std::vector<std::pair<std::uint32_t, std::size_t>> unseen_;
+  /// The features and crosses that get statistics.
   std::vector<Levels> summarised_;
   std::optional<StandardColumns> standard_;
   bool fits_linear_model_ = false;

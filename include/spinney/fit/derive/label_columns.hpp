@@ -13,13 +13,13 @@
 
 namespace spinney::detail {
 
-/// One fit of them. They follow a `WideTable`'s columns, and every fit has the same ones.
+/// The columns from one fit. They follow a `WideTable`'s columns, and every fit has the same ones.
 struct LabelColumns {
   std::vector<DerivedColumn> columns;
   std::vector<Role> roles;
-  /// For all the rows; empty for a hidden column.
+  /// Each column's values for all the rows. A hidden column has none.
   std::vector<std::vector<double>> values;
-  /// Of a row under the linear model, for each of its outputs.
+  /// A row's mean hessian under the linear model, for each of its outputs.
   std::vector<double> mean_hessians;
 
   void add(DerivedColumn column, Role role, std::vector<double> own = {}) {
@@ -42,18 +42,19 @@ inline void add_statistics(const WorkingRows& rows, const Levels& levels, LabelC
     std::vector<double> means(sums.size());
     for (std::size_t level = 0; level < sums.size(); ++level)
       means[level] = math::quotient(-sums[level].gradient, sums[level].hessian + penalty);
+    DerivedColumn column = levels.lookup(for_output("mean", k, rows.outputs()), means);
     std::vector<double> values(rows.rows());
-    for (std::size_t row = 0; row < values.size(); ++row) values[row] = means[levels.of_row[row]];
-    fit.add(levels.lookup(for_output("mean", k, rows.outputs()), means), Role::statistic,
-            std::move(values));
+    for (std::size_t row = 0; row < values.size(); ++row)
+      values[row] = column.numbers[levels.of_row[row]];
+    fit.add(std::move(column), Role::statistic, std::move(values));
   }
 }
 
-/// `rotated` is the standard columns along their axes, and `first` is the number of `fit`'s first.
-inline void add_linear_scores(WorkingRows& rows, const StandardColumns& standard,
-                              const SquareMatrix& rotated, std::span<const Levels> features,
-                              std::size_t first, LabelColumns& fit) {
-  const LinearModel model(rows, rotated, features);
+/// `first` is the number of `fit`'s first column.
+inline void add_linear_scores(const LinearModel& model, const StandardColumns& standard,
+                              std::span<const Levels> features, std::size_t first,
+                              LabelColumns& fit) {
+  WorkingRows& rows = model.rows();
   for (std::size_t k = 0; k < rows.outputs(); ++k) {
     DerivedColumn score{for_output("linear score", k, rows.outputs()), Derivation::linear,
                         standard.columns(), std::vector<double>(standard.size())};

@@ -1,6 +1,7 @@
 #pragma once
 
-// The rows grouped by a category, or by a pair of them.
+// The rows grouped by a category, or by a pair of them. A category of one row counts as unseen,
+// since any statistic of it would be that row's label.
 
 #include <algorithm>
 #include <cstddef>
@@ -11,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include "spinney/fit/derive/interruptible.hpp"
 #include "spinney/fit/derive/wide_table.hpp"
 
 namespace spinney::detail {
@@ -18,31 +20,48 @@ namespace spinney::detail {
 struct Levels {
   std::string name;
   std::vector<std::uint32_t> sources;
-  /// Those that occur, as a lookup has them.
+  /// The keys of the levels, as a lookup has them.
   std::vector<std::uint64_t> keys;
-  /// A place in `keys`.
+  /// The rows of each level. Copies of a row count once.
+  std::vector<double> rows_of_level;
+  /// A place in `keys`, or `size()` for an unseen category.
   std::vector<std::uint32_t> of_row;
+  /// The levels, and the categories of one row.
+  std::size_t categories = 0;
 
-  Levels(const WideTable& table, std::vector<std::uint32_t> columns)
-      : sources(std::move(columns)), keys(table.rows()), of_row(table.rows()) {
+  /// `copies` has a number for each row, which rises from 0 at each row that is no copy.
+  Levels(const WideTable& table, std::span<const std::size_t> copies,
+         std::vector<std::uint32_t> columns)
+      : sources(std::move(columns)), of_row(table.rows()) {
     for (const std::uint32_t j : sources)
       name += concat(name.empty() ? "" : ", ", table.name_of_input(j));
     const auto key = [&](std::size_t row) {
       return key_of(sources, table.data(), table.rows(), row);
     };
-    for (std::size_t row = 0; row < table.rows(); ++row) keys[row] = key(row);
-    std::ranges::sort(keys);
-    keys = {keys.begin(), std::unique(keys.begin(), keys.end())};
+    std::vector<std::uint64_t> sorted;
+    for (std::size_t row = 0; row < table.rows(); ++row) {
+      if (copies[row] == sorted.size()) sorted.push_back(key(row));
+    }
+    std::ranges::sort(sorted);
+    for (std::size_t begin = 0, end = 0; begin < sorted.size(); begin = end, ++categories) {
+      while (end < sorted.size() && sorted[end] == sorted[begin]) ++end;
+      if (end - begin == 1) continue;
+      keys.push_back(sorted[begin]);
+      rows_of_level.push_back(static_cast<double>(end - begin));
+    }
     for (std::size_t row = 0; row < table.rows(); ++row)
       of_row[row] = static_cast<std::uint32_t>(place_of_key(keys, key(row)));
   }
 
+  /// The cost of making one, for each row.
+  static constexpr std::size_t operations = 150;
+
   [[nodiscard]] std::size_t size() const { return keys.size(); }
 
-  /// With fewer, a tree's own search of sets does as well as statistics.
+  /// With fewer levels, a tree's own search of sets does as well as statistics.
   [[nodiscard]] bool are_many() const { return size() > 16; }
 
-  /// From a number for each level. One that never occurred gets 0.
+  /// The column that gives each level its number, and an unseen category 0.
   [[nodiscard]] DerivedColumn lookup(std::string_view what, std::span<const double> numbers) const {
     DerivedColumn column{concat(what, "(", name, ")"),
                          Derivation::lookup,
@@ -52,25 +71,21 @@ struct Levels {
     column.numbers.push_back(0);
     return column;
   }
-
-  [[nodiscard]] DerivedColumn counts() const {
-    std::vector<double> rows(size());
-    for (const std::uint32_t level : of_row) ++rows[level];
-    return lookup("count", rows);
-  }
 };
 
 /// Pairs of features, one of them with many levels, whose cells hold three rows on average. Those
 /// with the fewest cells come first. `features` are in rising order of size.
 inline std::vector<Levels> choose_crosses(const WideTable& table,
-                                          std::span<const Levels> features) {
+                                          std::span<const std::size_t> copies,
+                                          std::span<const Levels> features,
+                                          InterruptibleLoops& loops) {
   constexpr std::size_t most_tried = 24;
   constexpr std::size_t most_kept = 6;
   std::vector<std::pair<std::size_t, std::pair<std::size_t, std::size_t>>> pairs;
   for (std::size_t a = 0; a < features.size(); ++a) {
-    if (!features[a].are_many() || 3 * features[a].size() > table.rows()) continue;
+    if (!features[a].are_many() || 3 * features[a].categories > table.rows()) continue;
     for (std::size_t b = 0; b < a; ++b)
-      pairs.push_back({features[a].size() * features[b].size(), {a, b}});
+      pairs.push_back({features[a].categories * features[b].categories, {a, b}});
   }
   std::ranges::sort(pairs);
   pairs.resize(std::min(pairs.size(), most_tried));
@@ -78,9 +93,12 @@ inline std::vector<Levels> choose_crosses(const WideTable& table,
   for (const auto& [cells, pair] : pairs) {
     if (crosses.size() == most_kept) break;
     const Levels& finer = features[pair.first];
-    Levels cross(table, {finer.sources[0], features[pair.second].sources[0]});
-    const bool is_nested = 5 * cross.size() < 6 * finer.size();
-    if (!is_nested && 3 * cross.size() <= table.rows()) crosses.push_back(std::move(cross));
+    const std::vector sources{finer.sources[0], features[pair.second].sources[0]};
+    loops.run(1, Levels::operations * table.rows(),
+              [&](std::size_t) { crosses.emplace_back(table, copies, sources); });
+    const std::size_t found = crosses.back().categories;
+    const bool is_nested = 5 * found < 6 * finer.categories;
+    if (is_nested || 3 * found > table.rows()) crosses.pop_back();
   }
   return crosses;
 }

@@ -18,7 +18,7 @@ namespace spinney::detail {
 
 class LinearModel {
  public:
-  /// Fits it, and leaves its scores in `rows`. All the arguments must outlive it.
+  /// It starts at the constant. All the arguments must outlive it.
   LinearModel(WorkingRows& rows, const SquareMatrix& numbers, std::span<const Levels> features)
       : rows_(rows),
         numbers_(numbers),
@@ -32,12 +32,20 @@ class LinearModel {
       first_effect_.push_back(first_effect_.back() + levels.size());
     weights_.assign(rows.outputs(), std::vector<double>(first_effect_.back()));
     for (std::size_t k = 0; k < rows.outputs(); ++k) weights_[k][0] = rows.start(k);
-    for (int round = 0; round < (rows.is_quadratic() ? 4 : 16); ++round) {
-      for (std::size_t k = 0; k < rows.outputs(); ++k) sweep(k);
-      if (!rows.is_quadratic()) rows.refresh();
-    }
   }
 
+  /// The calls of `advance` that fit it, after which `rows` holds its scores.
+  [[nodiscard]] std::size_t sweeps() const {
+    return (rows_.is_quadratic() ? 4 : 16) * rows_.outputs();
+  }
+
+  void advance() {
+    const std::size_t k = swept_++ % rows_.outputs();
+    if (!rows_.lacks(k)) sweep(k);
+    if (k + 1 == rows_.outputs() && !rows_.is_quadratic()) rows_.refresh();
+  }
+
+  [[nodiscard]] WorkingRows& rows() const { return rows_; }
   [[nodiscard]] double intercept(std::size_t k) const { return weights_[k][0]; }
   [[nodiscard]] double slope(std::size_t k, std::size_t axis) const {
     return weights_[k][1 + axis];
@@ -102,6 +110,7 @@ class LinearModel {
     const std::span<double> g = rows_.gradients(k);
     const std::span<const double> h = rows_.hessians(k);
     for (std::size_t row = 0; row < g.size(); ++row) {
+      if (levels.of_row[row] == levels.size()) continue;
       const double step = changes[levels.of_row[row]];
       steps_[row] += step;
       g[row] += math::product(step, h[row]);
@@ -112,6 +121,7 @@ class LinearModel {
   const SquareMatrix& numbers_;
   std::span<const Levels> features_;
   double ridge_;
+  std::size_t swept_ = 0;
   /// For each output: the intercept, the slopes, and then each feature's effects.
   std::vector<std::vector<double>> weights_;
   std::vector<std::size_t> first_effect_;

@@ -1,22 +1,26 @@
 #pragma once
 
+// A few parts of a dataset's rows. Columns that are fitted to labels are fitted on some parts, and
+// give values to the others.
+
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <span>
+#include <functional>
 #include <vector>
 
-#include "spinney/fit/data/contents.hpp"
-#include "spinney/fit/folds.hpp"
+#include "spinney/fit/dealing.hpp"
 
 namespace spinney::detail {
 
 /// Bit p stands for part p.
 using PartSet = std::uint32_t;
 
-/// A dataset's rows, dealt into a few parts.
 struct Parts {
   std::size_t count = 0;
-  std::vector<std::uint8_t> of_row;
+  std::vector<std::size_t> of_row = {};
+  /// A number for each row, which it shares with its copies.
+  Units copies = {};
 
   [[nodiscard]] PartSet all() const { return (PartSet{1} << count) - 1; }
   [[nodiscard]] PartSet part_with(std::size_t row) const { return PartSet{1} << of_row[row]; }
@@ -25,14 +29,24 @@ struct Parts {
   }
 };
 
-/// The rows that each fold holds out are a part.
-inline Parts parts_from(const Dataset& data, std::span<const Fold> folds) {
-  Parts parts{folds.size(), std::vector<std::uint8_t>(data.rows())};
-  for (std::size_t f = 0; f < folds.size(); ++f) {
-    for (const Row row : contents_of(data).row_data.kept.find(folds[f].held_out))
-      parts.of_row[row] = static_cast<std::uint8_t>(f);
-  }
-  return parts;
+/// `number_copies` for `data`, which was made from the other arguments. Derived columns tell apart
+/// values that share a bin, such as rare categories, so the copies are found on the finest bins.
+inline Units copies_by_value(const Dataset& data, const MatrixView& X, const Numbers& y,
+                             DatasetOptions options, const Execution& execution) {
+  Units firsts = first_equal_rows(data);
+  if (std::ranges::adjacent_find(firsts, std::greater_equal<>{}) == firsts.end()) return firsts;
+  options.max_bins = int{most_bins};
+  options.min_rows_per_bin = 1;
+  return number_copies(dataset_of(X, y, options, execution));
+}
+
+/// At most `most` parts, each with about the same share of every label.
+inline Parts stratified_parts(const Targets& targets, const Units& copies, std::size_t most,
+                              std::uint64_t seed) {
+  const std::size_t count = std::min(count_units(copies), most);
+  if (count == 1) return {1, copies, copies};
+  return {count, deal(copies, labels_of_units(copies, targets), static_cast<int>(count), seed),
+          copies};
 }
 
 }  // namespace spinney::detail

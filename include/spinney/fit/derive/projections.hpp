@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "spinney/base/math/linear_algebra.hpp"
+#include "spinney/fit/derive/interruptible.hpp"
 #include "spinney/fit/derive/wide_table.hpp"
 
 namespace spinney::detail {
@@ -19,18 +20,21 @@ namespace spinney::detail {
 /// Numeric inputs on one scale, and their principal axes.
 class StandardColumns {
  public:
-  StandardColumns(WideTable& table, std::span<const std::uint32_t> numeric) {
-    for (const std::uint32_t j : numeric) standardise(table, j);
+  StandardColumns(WideTable& table, std::span<const std::uint32_t> numeric,
+                  InterruptibleLoops& loops) {
+    for (const std::uint32_t j : numeric)
+      loops.run(1, 20 * table.rows(), [&](std::size_t) { standardise(table, j); });
     SquareMatrix samples;
     for (const std::uint32_t j : columns_) samples.push_back(table.sample(j));
     correlations_.assign(size(), std::vector<double>(size()));
-    for (std::size_t a = 0; a < size(); ++a) {
+    loops.run(size(), size() * std::min<std::size_t>(table.rows(), 8192), [&](std::size_t a) {
       for (std::size_t b = 0; b <= a; ++b) {
         correlations_[a][b] = correlations_[b][a] =
             math::quotient(dot(samples[a], samples[b]), static_cast<double>(samples[a].size()));
       }
-    }
-    axes_ = eigenvectors(correlations_);
+    });
+    loops.run(1, 50 * size() * size() * size(),
+              [&](std::size_t) { axes_ = eigenvectors(correlations_); });
   }
 
   [[nodiscard]] std::size_t size() const { return columns_.size(); }
@@ -39,21 +43,23 @@ class StandardColumns {
   [[nodiscard]] const SquareMatrix& axes() const { return axes_; }
 
   /// The rows' places along each axis.
-  [[nodiscard]] SquareMatrix rotated(const WideTable& table) const {
-    SquareMatrix places(size(), std::vector<double>(table.rows()));
-    for (std::size_t a = 0; a < size(); ++a) {
+  [[nodiscard]] SquareMatrix rotated(const WideTable& table, InterruptibleLoops& loops) const {
+    SquareMatrix places(size());
+    loops.run(size(), 2 * size() * table.rows(), [&](std::size_t a) {
+      places[a].resize(table.rows());
       for (std::size_t s = 0; s < size(); ++s)
         add_multiple(places[a], axes_[a][s], table.column(columns_[s]));
-    }
+    });
     return places;
   }
 
-  void add_projections(WideTable& table) const {
+  void add_projections(WideTable& table, InterruptibleLoops& loops) const {
     if (size() < 2) return;
     for (std::size_t a = 0; a < std::min(size(), most_components); ++a) {
       DerivedColumn component{concat("component ", a + 1), Derivation::linear, columns_, axes_[a]};
       component.numbers.push_back(0);
-      table.add(std::move(component), Role::projection);
+      loops.run(1, 4 * size() * table.rows(),
+                [&](std::size_t) { table.add(std::move(component), Role::projection); });
     }
     const auto name = [&](std::size_t s) { return table.name_of_input(inputs_[s]); };
     for (const auto& [a, b] : closest_pairs([](std::size_t) { return true; })) {
@@ -74,7 +80,8 @@ class StandardColumns {
   static constexpr std::size_t most_components = 10;
   static constexpr std::size_t most_pairs = 8;
 
-  /// To a mean of 0 and a variance of 1, after drawing in the outermost 0.5% on each side.
+  /// Scales a column to a mean of 0 and a variance of 1, after clamping the outermost 0.5% on each
+  /// side.
   void standardise(WideTable& table, std::uint32_t j) {
     std::vector<double> x = table.sample(j);
     std::erase_if(x, [](double value) { return !math::is_finite(value); });

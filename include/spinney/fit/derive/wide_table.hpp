@@ -59,6 +59,7 @@ class WideTable {
     return static_cast<std::uint32_t>(columns() - 1);
   }
 
+  void set_missing(std::size_t j, std::size_t row) { values_[j * rows_ + row] = math::nan; }
   void mark_replaced(std::size_t j) { roles_[j] = Role::replaced; }
 
   /// At most `most` of a column's values, evenly spaced.

@@ -16,13 +16,12 @@
 
 namespace spinney::detail {
 
-/// Quantiles and medians have no curvature for a Newton step, so squared error stands in for them.
-inline bool needs_stand_in(const ErasedLoss& loss) {
-  return loss.refits_leaves() || loss.linear_beyond;
-}
+/// Whether the loss is linear far from the label, as absolute error, quantiles and Huber's are.
+/// Those have no curvature for a Newton step, so squared error stands in for them here.
+inline bool is_robust(const ErasedLoss& loss) { return loss.refits_leaves() || loss.linear_beyond; }
 
 inline std::size_t working_outputs(const ErasedLoss& loss) {
-  return needs_stand_in(loss) ? 1 : to_size(loss.outputs);
+  return is_robust(loss) ? 1 : to_size(loss.outputs);
 }
 
 /// Scores for all the rows, and their weighted g and h. The rows that take no part have weight 0.
@@ -31,7 +30,7 @@ class WorkingRows {
   /// It starts at the best constant. `objective` must outlive it.
   WorkingRows(const Objective& objective, std::vector<double> weights, Isa isa)
       : objective_(objective),
-        loss_(needs_stand_in(objective.loss()) ? ErasedLoss(SquaredError{}) : objective.loss()),
+        loss_(is_robust(objective.loss()) ? ErasedLoss(SquaredError{}) : objective.loss()),
         isa_(isa),
         weights_(std::move(weights)),
         labels_(objective.targets().labels.begin(), objective.targets().labels.end()),
@@ -44,7 +43,7 @@ class WorkingRows {
     for (double& weight : weights_) weight = math::quotient(weight, mean_weight);
     const bool in_labels_units = loss_.link == Link::identity;
     if (in_labels_units) labels_ = objective.labels_less_offsets(0);
-    if (needs_stand_in(objective.loss())) draw_in_outliers();
+    if (is_robust(objective.loss())) draw_in_outliers(count);
     has_offsets_ = objective.has_offsets() && !in_labels_units;
     find_start();
   }
@@ -55,7 +54,10 @@ class WorkingRows {
   [[nodiscard]] bool takes_part(std::size_t row) const { return weights_[row] > 0; }
   [[nodiscard]] double start(std::size_t k) const { return starts_[k]; }
 
-  /// Without the offsets. Call `refresh` after changing them.
+  /// Whether the rows lack the output's class, or any count above 0, so that it cannot be fitted.
+  [[nodiscard]] bool lacks(std::size_t k) const { return lacks_[k]; }
+
+  /// The scores leave out the offsets. Call `refresh` after changing them.
   [[nodiscard]] std::vector<double>& scores(std::size_t k) { return scores_[k]; }
   [[nodiscard]] std::span<double> gradients(std::size_t k) { return gradients_[k]; }
   [[nodiscard]] std::span<const double> hessians(std::size_t k) const { return hessians_[k]; }
@@ -90,11 +92,12 @@ class WorkingRows {
 
   /// G and H for each level.
   [[nodiscard]] std::vector<Derivatives> sums_by(const Levels& levels, std::size_t k) const {
-    std::vector<Derivatives> sums(levels.size());
+    std::vector<Derivatives> sums(levels.size() + 1);
     for (std::size_t row = 0; row < rows(); ++row) {
       sums[levels.of_row[row]].gradient += gradients_[k][row];
       sums[levels.of_row[row]].hessian += hessians_[k][row];
     }
+    sums.pop_back();  // the unseen categories'
     return sums;
   }
 
@@ -122,17 +125,27 @@ class WorkingRows {
  private:
   [[nodiscard]] Targets targets() const { return {labels_, weights_}; }
 
-  void draw_in_outliers() {
-    const double low = targets().quantile(0.01);
-    const double high = targets().quantile(0.99);
+  /// Clamps the outer 1% of the labels on each side, and at least the outermost one.
+  void draw_in_outliers(double count) {
+    const double tail = std::clamp(math::quotient(1.5, count), 0.01, 0.25);
+    const double low = targets().quantile(tail);
+    const double high = targets().quantile(1 - tail);
     for (double& label : labels_) label = std::clamp(label, low, high);
   }
 
   void find_start() {
     starts_ = loss_.start_scores(targets());
+    // A class that these rows lack would start near minus infinity, and so mark its own rows.
+    lacks_.resize(outputs());
+    const std::vector<double> overall =
+        is_quadratic() ? starts_ : loss_.start_scores(objective_.targets());
+    for (std::size_t k = 0; k < outputs(); ++k) {
+      lacks_[k] = std::abs(starts_[k] - overall[k]) > 10;
+      if (lacks_[k]) starts_[k] = overall[k];
+    }
     for (int step = 0; step <= (has_offsets_ ? 4 : 0); ++step) {
       for (std::size_t k = 0; k < outputs(); ++k) {
-        if (step > 0 && mean_hessian(k) > 0) {
+        if (step > 0 && mean_hessian(k) > 0 && !lacks_[k]) {
           starts_[k] -=
               std::clamp(math::quotient(total(gradients_[k]), total(hessians_[k])), -2.0, 2.0);
         } else if (step == 0 && has_offsets_) {
@@ -151,6 +164,7 @@ class WorkingRows {
   std::vector<double> labels_;
   bool has_offsets_ = false;
   std::vector<double> starts_;
+  std::vector<bool> lacks_;
   /// Output by output.
   std::vector<std::vector<double>> scores_;
   std::vector<std::vector<double>> gradients_;
