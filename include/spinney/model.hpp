@@ -75,9 +75,6 @@ Model stopped_at(const Model& model, std::size_t rounds);
 
 void write_predictions(const Model& model, const MatrixView& X, const PredictOptions& options,
                        const Execution& execution, Destination out);
-/// The raw scores, for training that continues the model.
-void write_start_scores(const Model& model, const MatrixView& X, const Execution& execution,
-                        Destination out);
 void write_classes(const Model& model, const MatrixView& X, const PredictOptions& options,
                    const Execution& execution, int* classes);
 void write_leaves(const Model& model, const MatrixView& X, std::size_t trees,

@@ -107,11 +107,6 @@ SPINNEY_INLINE void write_predictions(const Model& model, const MatrixView& X,
       .predict(request_of(model, options, X.rows()), keep);
 }
 
-SPINNEY_INLINE void write_start_scores(const Model& model, const MatrixView& X,
-                                       const Execution& execution, Destination out) {
-  write_predictions(model, X, {.raw = true}, execution, out);
-}
-
 SPINNEY_INLINE void write_classes(const Model& model, const MatrixView& X,
                                   const PredictOptions& options, const Execution& execution,
                                   int* classes) {

@@ -1,14 +1,12 @@
 #pragma once
 
 #include <algorithm>
-#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <map>
 #include <optional>
 #include <span>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "spinney/model/derived.hpp"
@@ -99,32 +97,6 @@ inline void simplify_places(Forest& forest) {
 inline void keep_first_rounds(Forest& forest, std::size_t count) {
   forest.trees.resize(forest.arrangement().trees_before(count));
   if (!forest.places.empty()) forest.places.resize(forest.trees.size());
-}
-
-/// After this, `append_round` cannot fail.
-[[gnu::cold]] inline void make_room_for_round(Forest& forest, std::span<const Tree> trees) {
-  const std::size_t room = std::bit_ceil(forest.trees.size() + trees.size());
-  forest.trees.reserve(room);
-  if (!forest.places.empty() || trees.size() < forest.outputs()) forest.places.reserve(room);
-}
-
-/// Trees that feed the outputs in order, once or more, to a forest with no parallel trees.
-[[gnu::cold]] inline void append_round(Forest& forest, std::span<Tree> trees) {
-  const Rounds before = forest.arrangement();
-  const auto place = [&](std::size_t round, std::size_t output) {
-    forest.places.push_back(
-        {static_cast<std::uint32_t>(round), static_cast<std::uint32_t>(output)});
-  };
-  if (const std::size_t round = before.count();
-      !forest.places.empty() || trees.size() < forest.outputs()) {
-    for (std::size_t t = forest.places.size(); t < forest.trees.size(); ++t) {
-      place(before.round_of(t), before.outputs_of(t).begin);
-    }
-    std::size_t output = 0;
-    for (const Tree& tree : trees)
-      place(round, std::exchange(output, (output + tree.width()) % forest.outputs()));
-  }
-  for (Tree& tree : trees) forest.trees.push_back(std::move(tree));
 }
 
 /// What the link is applied to, for a raw score from `used_rounds`.

@@ -3,6 +3,7 @@
 #include <concepts>
 #include <cstddef>
 #include <span>
+#include <utility>
 
 #include "spinney/base/math/math.hpp"
 #include "spinney/table/numbers.hpp"
@@ -18,6 +19,7 @@ class Offsets {
   /// One for each output, for `predict_row`. They are borrowed, so that nothing is allocated.
   Offsets(std::span<const double> by_output) : by_output_(by_output) {}
   /// A vector with one for each row, or a matrix of rows x outputs. They are copied.
+  Offsets(Numbers by_row) : by_row_(std::move(by_row)) {}
   template <std::convertible_to<Numbers> Values>
   Offsets(const Values& by_row) : by_row_(by_row) {}
 
