@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "spinney/io/c/write.hpp"
+#include "spinney/io/caveats.hpp"
 #include "spinney/model.hpp"
 
 namespace spinney {
@@ -25,7 +26,7 @@ inline void save_c(const Model& model, const std::filesystem::path& path,
 
 /// What spinney does around the model that the file's caller must do instead.
 inline std::vector<Warning> c_warnings(const Model& model) {
-  return detail::c::caveats(model.forest());
+  return detail::dense_input_caveats(model.forest(), "the C file");
 }
 
 }  // namespace spinney

@@ -90,7 +90,7 @@ std::vector<Model> made_up_models() {
   for (int link = 0; link <= static_cast<int>(Link::mean_and_variance); ++link) {
     const int outputs = link == 1 ? 1 : link == 10 ? 2 : 3;
     Forest& forest = forests.emplace_back(link % 2 == 0 ? mixed_forest(link, outputs, 6, 12)
-                                                        : random_forest(link, outputs, 25, 5));
+                                                        : random_forest(link, outputs, 45, 3));
     forest.link = static_cast<Link>(link);
     forest.link_scale = link < 4 || link == 6 ? 300 : 1.5;  // far into the tails
     forest.averaged = link == 5;

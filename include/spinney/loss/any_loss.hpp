@@ -27,19 +27,19 @@ class AnyLoss {
   [[nodiscard]] const std::string& name() const { return erased_.name; }
   [[nodiscard]] Link link() const { return erased_.link; }
   [[nodiscard]] int outputs() const { return erased_.outputs; }
-  /// The labels that it takes for each row.
+  /// It takes this many labels for each row.
   [[nodiscard]] int targets() const { return erased_.targets; }
   [[nodiscard]] const Metric& metric() const { return erased_.metric; }
   [[nodiscard]] bool is_for_groups() const { return erased_.is_for_groups(); }
   [[nodiscard]] bool accepts(double label) const {
     return erased_.count_accepted({&label, 1}) == 1;
   }
-  /// Of all the `targets()` labels of a row.
+  /// This judges all the `targets()` labels of a row together.
   [[nodiscard]] bool accepts_row(std::span<const double> labels) const {
     return erased_.takes_span() ? erased_.accepts_span(labels)
                                 : erased_.count_accepted(labels) == labels.size();
   }
-  /// Completes "the label must be".
+  /// It completes the sentence "the label must be ...".
   [[nodiscard]] const std::string& label_rule() const { return erased_.label_rule; }
 
   /// An `Aft` with no scale takes the one of the model whose origin this is. Any other loss is

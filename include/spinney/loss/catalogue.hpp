@@ -56,7 +56,7 @@ struct LossParameters {
 /// `classes` is for softmax and one-against-all.
 AnyLoss make_loss(LossKind kind, const LossParameters& parameters = {}, int classes = 0);
 
-/// Of `metric_names`, where K is a whole number; nothing for any other name.
+/// The name is one of `metric_names`, where K is a whole number. Any other gives nothing.
 std::optional<Metric> make_metric(std::string_view name, const LossParameters& parameters = {});
 
 inline constexpr std::string_view metric_names =

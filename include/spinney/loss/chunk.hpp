@@ -18,7 +18,7 @@ struct Chunk {
   std::span<const double> labels;
   std::size_t label_stride;
   Isa isa;
-  /// Room for outputs x `stride` of each.
+  /// `scratch` and `out` each have room for outputs x `stride`.
   double* scratch;
   Derivatives* out;
   std::size_t stride;

@@ -18,11 +18,11 @@ class Softmax;
 
 namespace detail {
 
-/// Where a loss's type ends. It is inlined into loops over many rows, and all that follows is
+/// A loss without its type. The loss is inlined into loops over many rows, and all that follows is
 /// compiled once. From here on a row may have several labels.
 struct ErasedLoss {
   using Values = std::span<const double>;
-  /// From all the rows' scores. Both spans are rows x outputs, output by output.
+  /// It derives g and h from all the rows' scores. Both spans are rows x outputs, output by output.
   using DeriveAll = std::function<void(Values, std::span<Derivatives>)>;
 
   template <Loss L>
@@ -90,7 +90,7 @@ struct ErasedLoss {
   [[nodiscard]] bool takes_span() const { return static_cast<bool>(accepts_span); }
   [[nodiscard]] bool refits_leaves() const { return !leaf_quantiles.empty(); }
 
-  /// With the one column of labels that an output answers to.
+  /// Returns the targets with only the column of labels that this output predicts.
   [[nodiscard]] Targets targets_of(std::size_t output, const Targets& all) const {
     return all.column(targets == outputs ? output : 0);
   }
@@ -98,31 +98,31 @@ struct ErasedLoss {
   std::string name;
   Link link;
   int outputs;
-  /// The labels that it takes for each row.
+  /// It takes this many labels for each row.
   int targets = 1;
   std::string label_rule;
   Metric metric;
-  /// The audit has a shortcut for it.
+  /// The gain audit has a faster path for softmax.
   bool is_softmax;
   /// Without start scores of its own, it starts at 0 whatever the offsets.
   bool has_start;
-  /// One for each output, or none.
+  /// If the leaves are refitted, this has the quantile of each output.
   std::vector<double> leaf_quantiles;
   std::optional<double> linear_beyond;
   std::optional<double> max_move;
   bool min_rows_by_hessian = false;
 
   Closure<std::vector<double>(const Targets&)> start_scores;
-  /// The labels before the first that it refuses.
+  /// It counts the labels before the first that the loss refuses.
   Closure<std::size_t(Values)> count_accepted;
   Closure<void(const Chunk&)> derive;
-  /// Of one row's scores and labels.
+  /// It gives the loss of one row, from its scores and labels.
   Closure<double(Values, Values)> value;
   Closure<void(Values, Values, std::span<Derivatives>)> derive_group;
   Closure<bool(Values)> accepts_span;
   /// If set, it throws where the columns of labels as a whole are not what the loss takes.
   Closure<void(const Targets&)> check_columns;
-  /// For a `WholeLoss`.
+  /// Only a `WholeLoss` has this.
   Closure<DeriveAll(const Targets&)> on_rows;
   /// Only a loss whose scale is still to be fitted has this.
   Closure<ErasedLoss(const NamedLoss&)> fitted_to;

@@ -77,7 +77,7 @@ struct LambdaMart {
     double score;
     /// e^(score - the top score), so that a pair needs no exponential of its own.
     double odds;
-    /// As a share of the ideal DCG.
+    /// The gain is a share of the ideal DCG.
     double gain;
     double discount;
   };

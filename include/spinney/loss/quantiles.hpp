@@ -19,7 +19,7 @@ class Quantiles {
  public:
   Quantiles(std::initializer_list<double> levels) : Quantiles(std::vector(levels)) {}
 
-  /// The levels rise.
+  /// The levels must rise.
   explicit Quantiles(std::vector<double> levels)
       : levels_(std::move(levels)), each_(levels_.begin(), levels_.end()) {
     detail::check_option(levels_.size() >= 2 && levels_.size() <= 1000, "quantile levels",

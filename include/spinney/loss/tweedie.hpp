@@ -26,7 +26,7 @@ struct LogMeanLoss {
 
   /// Rows whose mean is near 0 have almost no h, and are little evidence however many they are.
   /// Leaves of them would drive that mean further down, round after round. See
-  /// policy/row_worth.hpp.
+  /// policy/row_hessian.hpp.
   [[nodiscard]] bool min_rows_by_hessian() const { return true; }
 
   [[nodiscard]] bool accepts(double label) const { return label >= 0; }
@@ -99,7 +99,7 @@ class Tweedie : public detail::LogMeanLoss {
   [[nodiscard]] TweedieDeviance metric() const { return deviance_; }
 
  private:
-  /// m^b and y m^a.
+  /// Returns m^b and y m^a.
   [[nodiscard]] std::pair<double, double> terms(double score, double label) const {
     return {math::exp(math::product(b_, score)),
             math::product(label, math::exp(math::product(a_, score)))};

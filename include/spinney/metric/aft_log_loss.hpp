@@ -67,7 +67,7 @@ class AftLogLoss : public detail::MeanError {
     return of_score(math::log(std::clamp(median[0], Limits::min(), Limits::max())), bounds).value;
   }
 
-  /// With its derivatives in z, which falls by 1 as the score rises by `scale`.
+  /// Returns the loss and its derivatives in z, which falls by 1 as the score rises by `scale`.
   [[nodiscard]] detail::Surprise of_score(double score, std::span<const double> bounds) const {
     if (distribution_ == AftDistribution::normal)
       return under<detail::NormalDistribution>(score, bounds[0], bounds[1]);

@@ -46,7 +46,7 @@ class Concordance {
   struct Subject {
     double lower;
     double upper;
-    /// Higher for a later event.
+    /// It is higher for an event that is predicted to be later.
     double score;
     double weight;
 

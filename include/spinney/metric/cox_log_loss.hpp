@@ -94,7 +94,7 @@ struct RiskSets {
   }
 
   std::vector<Member> members;
-  /// From the latest.
+  /// The latest time comes first.
   std::vector<Time> times;
   double events = 0;
 };

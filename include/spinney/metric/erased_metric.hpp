@@ -20,7 +20,7 @@ concept ScaleCanBeFitted = requires(const T own, const NamedLoss& trained) {
   { own.fitted_to(trained) } -> std::same_as<T>;
 };
 
-/// Where a metric's type ends.
+/// A metric without its type.
 class ErasedMetric {
  public:
   template <AnyFormOfMetric M>
@@ -115,7 +115,7 @@ class ErasedMetric {
     }
   }
 
-  /// For targets that have been checked.
+  /// The targets must have passed `check`.
   double operator()(const Predictions& p, const Targets& targets, Workers& workers) const {
     double total = 0;
     const std::size_t parts = parts_of(targets);
@@ -133,7 +133,7 @@ class ErasedMetric {
  private:
   using Labels = std::span<const double>;
 
-  /// The targets that it sees one at a time.
+  /// Returns how many columns of labels it measures one at a time.
   [[nodiscard]] std::size_t parts_of(const Targets& targets) const {
     return span_ > 0 ? 1 : targets.columns;
   }

@@ -17,7 +17,8 @@
 
 namespace spinney::detail {
 
-/// By label. Weights are counted in whole units, so that their sums are exact.
+/// The weight of each of the two classes. Weights are counted in whole units, so that their sums
+/// are exact.
 using ClassUnits = std::array<std::int64_t, 2>;
 
 struct Threshold {
@@ -25,7 +26,7 @@ struct Threshold {
   ClassUnits tied;
 };
 
-/// To one for each score, from the highest down.
+/// Leaves one threshold for each score, from the highest down.
 inline void merge_ties(std::vector<Threshold>& thresholds) {
   std::ranges::sort(thresholds, std::greater<>{}, &Threshold::score);
   std::size_t size = 0;

@@ -62,9 +62,9 @@ static void $_fill_slots(const double* columns, volatile $_bin* slots) {
 /* The trees go down a level at a time, in groups, so that no step waits for another or branches. */
 static void $_sum_trees(const double* columns, double* sums) {
   $_bin slots[$_SLOTS + 1];
-  const struct $_node* roots[64];
-  int32_t at[64];
-  uint32_t walking[64];
+  const struct $_node* roots[$_GROUP];
+  int32_t at[$_GROUP];
+  uint32_t walking[$_GROUP];
   const struct $_node* nodes = $_nodes;
   const double* values = $_values;
   const struct $_tree* trees = $_trees;
@@ -72,7 +72,7 @@ static void $_sum_trees(const double* columns, double* sums) {
   $_fill_slots(columns, slots);
   for (left = $_TREES; left != 0; left -= group, trees += group) {
     uint32_t count = 0;
-    group = left < 64 ? left : 64;
+    group = left < $_GROUP ? left : $_GROUP;
     for (i = 0; i < group; nodes += trees[i++].splits) {
       roots[i] = nodes;
       ((volatile int32_t*)at)[i] = trees[i].splits == 0 ? -1 : 0; /* never a call of memset */
@@ -321,7 +321,8 @@ class TreeTables {
     const std::string_view output_type = unsigned_type(forest_.outputs());
     out.code(
         "\n/* A tree adds to `width` outputs, and each of its leaves has that many values. */\n",
-        "#define $_TREES ", forest_.trees.size(), "\n#define $_WIDTH(tree) ",
+        "#define $_TREES ", forest_.trees.size(), "\n#define $_GROUP ",
+        std::clamp<std::size_t>(forest_.trees.size(), 1, 128), "\n#define $_WIDTH(tree) ",
         forest_.has_vector_leaves() ? "(tree).width" : "1", "\n#define $_OUTPUT(tree) ",
         forest_.outputs() > 1 ? "(tree).output" : "0", "\nstruct $_tree { ",
         unsigned_type(most_splits()), " splits; ", output_type, " output, width; };\n");

@@ -12,7 +12,6 @@
 #include "spinney/io/c/link.hpp"
 #include "spinney/io/c/names.hpp"
 #include "spinney/io/c/trees.hpp"
-#include "spinney/io/caveats.hpp"
 
 namespace spinney::detail::c {
 
@@ -136,18 +135,6 @@ inline std::string write(const Forest& forest, std::span<const std::string> outp
   write_names(forest.schema, output_names, out);
   out.code("\n#endif\n");
   return std::move(out).take();
-}
-
-inline std::vector<Warning> caveats(const Forest& forest) {
-  constexpr auto code = WarningCode::lost_in_conversion;
-  std::vector<Warning> warnings = input_caveats(forest, "the C file");
-  if (forest.absent_is_missing)
-    warn(warnings, code, "the C file takes a dense row, so give it NaN for an absent sparse entry");
-  if (const std::size_t kept = forest.schema.sparse_indices.size(); kept > 0) {
-    warn(warnings, code, "the C file takes only the ", kept,
-         " columns that are features, which the schema lists as sparse_indices");
-  }
-  return warnings;
 }
 
 }  // namespace spinney::detail::c
