@@ -15,7 +15,7 @@ target_include_directories(spinney_csv SYSTEM PRIVATE ${LIBCSV_INCLUDE_DIR})
 target_compile_definitions(spinney_csv PUBLIC SPINNEY_EXAMPLE_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 target_link_libraries(spinney_csv PUBLIC spinney::compiled PRIVATE ZLIB::ZLIB ${LIBCSV_LIBRARY})
 
-set(training cli/auto.cpp cli/cv.cpp cli/job.cpp cli/named_options.cpp
+set(training cli/auto.cpp cli/cv.cpp cli/job.cpp cli/model_rows.cpp cli/named_options.cpp cli/refit.cpp
   cli/row_sources.cpp cli/scores.cpp cli/test_files.cpp cli/totals.cpp cli/train.cpp)
 set(scoring cli/convert.cpp cli/destination.cpp cli/model_files.cpp cli/output.cpp cli/predict.cpp
   cli/report.cpp cli/shap.cpp cli/signals.cpp)

@@ -10,6 +10,7 @@
 #include <spinney/base/parallel/shards.hpp>
 
 #include "cli/flags.hpp"
+#include "cli/refit.hpp"
 #include "cli/signals.hpp"
 #include "cli/warnings.hpp"
 
@@ -101,6 +102,19 @@ void add_report(CLI::App& app, cli::ReportArguments& a) {
   command.callback([&a] { cli::report(a); });
 }
 
+void add_refit(CLI::App& app, cli::RefitArguments& a) {
+  CLI::App& command =
+      add_scoring(app, "refit", "Keep a model's splits, and solve its leaves on new rows", a);
+  command.add_option("--out", a.out, "Where to save the new model")->required();
+  command.add_option("--label", a.label, "The column of labels, if the model does not name it");
+  command.add_option("--event", a.event, "For survival, the column of events, likewise");
+  add_weight_flags({command, "Options"}, a.rows);
+  command.add_option("--learning-rate", a.learning_rate,
+                     "By default the model's own; if it has none, a fifth of the rows choose");
+  command.add_option("--l2", a.l2, "The L2 penalty on leaf values; by default the model's own");
+  command.callback([&a] { cli::refit(a); });
+}
+
 void add_convert(CLI::App& app, cli::ConvertArguments& a) {
   CLI::App& command = *app.add_subcommand("convert", "Save a model in another format");
   command.add_option("MODEL", a.model, any_model)->required();
@@ -129,6 +143,7 @@ int run(int argc, char** argv, const std::shared_ptr<spinney::Cluster>& cluster)
   cli::PredictArguments predict;
   cli::ScoreArguments shap;
   cli::ReportArguments report;
+  cli::RefitArguments refit;
   cli::ConvertArguments convert;
   add_train(app, train);
   train.reading.cluster = cluster;
@@ -137,6 +152,7 @@ int run(int argc, char** argv, const std::shared_ptr<spinney::Cluster>& cluster)
     add_predict(app, predict);
     add_shap(app, shap);
     add_report(app, report);
+    add_refit(app, refit);
     add_convert(app, convert);
   }
   CLI11_PARSE(app, argc, argv);
