@@ -15,6 +15,7 @@
 #include "spinney/fit/auto/auto_train.hpp"
 #include "spinney/fit/derive/derived_dataset.hpp"
 #include "spinney/fit/intervals.hpp"
+#include "spinney/fit/refit.hpp"
 #include "spinney/loss/aft.hpp"
 #include "spinney/loss/catalogue.hpp"
 #include "spinney/loss/cox.hpp"

@@ -94,6 +94,16 @@ TEST_CASE("an outer quantile does not land on one wild label", "[policy]") {
   CHECK((sign * model.predict(x)).maxCoeff() < 20);
 }
 
+TEST_CASE("the size of one wild label changes no median", "[policy]") {
+  const Eigen::VectorXd x = by_formula(1000, 1, [](auto i, int) { return i % 50; });
+  Eigen::VectorXd y = by_formula(1000, 1, [](auto i, int) { return i % 50 / 5 * 10 + i % 3; });
+  const auto predictions = [&](double wild) {
+    y[500] = wild;
+    return train(Dataset(x, y), AbsoluteError{}, {.rounds = 30}).model.predict(x);
+  };
+  CHECK((predictions(1e7) - predictions(1e12)).cwiseAbs().maxCoeff() < 1e-3);
+}
+
 TEST_CASE("no quantile is negative unless a label is", "[policy]") {
   const Eigen::VectorXd x = by_formula(1000, 1, [](auto i, int) { return i; });
   Eigen::VectorXd y = by_formula(1000, 1, [](auto i, int) { return i * i % 11 * (i / 100); });

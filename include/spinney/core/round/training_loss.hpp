@@ -91,9 +91,16 @@ class TrainingLoss {
   [[nodiscard]] double spread(std::size_t output) const { return spreads_[output]; }
 
  private:
-  [[nodiscard]] double measure_spread(std::size_t output) const {
-    const std::vector<double> labels = labels_less_offsets(output);
-    return mean_deviation({labels, targets().weights, {}, 1, data_->shards()});
+  /// So that a few wild labels do not set it, it is at most the distance from the median within
+  /// which 99% of the labels lie.
+  [[nodiscard, gnu::cold]] double measure_spread(std::size_t output) const {
+    std::vector<double> labels = labels_less_offsets(output);
+    const Targets rows{labels, targets().weights, {}, 1, data_->shards()};
+    const double spread = mean_deviation(rows);
+    const double median = rows.quantile(0.5);
+    for (double& label : labels) label = std::abs(label - median);
+    const double most = rows.quantile(0.99);
+    return most > 0 ? std::min(spread, most) : spread;
   }
 
   ErasedLoss loss_;
