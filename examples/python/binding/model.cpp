@@ -5,6 +5,7 @@
 #include <spinney/c_source.hpp>
 #include <spinney/explain/report.hpp>
 #include <spinney/explain/shap.hpp>
+#include <spinney/fit/refit.hpp>
 #include <spinney/loss/catalogue.hpp>
 #include <spinney/onnx.hpp>
 #include <spinney/table/labelled_rows.hpp>
@@ -83,6 +84,12 @@ nb::str report(const Model& model, const LabelledRows& rows, const std::string& 
   return text_of(page);
 }
 
+Model refit(const Model& model, const LabelledRows& rows, std::optional<double> learning_rate,
+            std::optional<double> l2, int threads) {
+  return spinney::refit(model, rows, {.learning_rate = learning_rate, .l2 = l2},
+                        {.threads = threads});
+}
+
 spinney::LossParameters loss_parameters(const Model& model) {
   spinney::LossParameters parameters;
   parameters.adopt(model.origin().loss());
@@ -147,6 +154,7 @@ void bind_model(nb::module_& module) {
             return spinney::shap_values(self, X, {.threads = threads});
           },
           Unlocked())
+      .def("refit", refit, nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg(), Unlocked())
       .def("report", report);
   bind_inside(model);
 

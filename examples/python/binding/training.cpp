@@ -25,6 +25,7 @@ Dataset with_derived_columns(const MatrixView& X, const Numbers& y, const AnyLos
   spinney::DerivedOptions derived{.left_alone = options.constraints.increasing,
                                   .seed = options.sampling.seed};
   std::ranges::copy(options.constraints.decreasing, std::back_inserter(derived.left_alone));
+  derived.keep_going = [&watch](double /*share_done*/) { return watch.is_not_interrupted(); };
   return watch.run(
       [&] { return spinney::with_derived_columns(X, y, loss, data, derived, execution); });
 }
@@ -146,7 +147,8 @@ void bind_results(nb::module_& module) {
       .def_prop_ro("warnings", [](const Fit& self) { return messages_of(self.warnings); });
 
   const auto member_tuple = [](const spinney::AutoMember& member) {
-    return nb::make_tuple(member.name, member.weight, member.rounds, member.loss);
+    return nb::make_tuple(member.name, member.weight, member.rounds, member.loss,
+                          member.stop == spinney::Stop::finished);
   };
   nb::class_<AutoFit>(module, "AutoFit")
       .def_ro("model", &AutoFit::model)

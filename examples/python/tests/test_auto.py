@@ -8,6 +8,8 @@ from sklearn.metrics import log_loss
 
 from spinney import Classifier, Regressor
 
+finds_nothing = pytest.mark.filterwarnings("ignore:no member beats a constant")
+
 
 @pytest.fixture
 def small(arrays):
@@ -35,6 +37,7 @@ def test_constraints_and_an_interval(small):
     assert (np.diff(fitted.predict_interval(X)) > 0).all()
 
 
+@finds_nothing
 def test_the_earliest_times_are_never_held_out(small):
     days = np.datetime64("2020-01-01") + np.arange(150)[::-1]
     X, noise = small[0][:, :1], small[0][:, 3]  # so that it stops soon
@@ -42,6 +45,7 @@ def test_the_earliest_times_are_never_held_out(small):
     assert np.isnan(held_out[-1]) and not np.isnan(held_out[0])
 
 
+@finds_nothing
 def test_times_as_text_are_in_the_order_of_time_or_refused(small):
     X, noise = small[0][:, :1], small[0][:, 3]
     estimator = Regressor(auto=True, effort=1)
@@ -53,6 +57,7 @@ def test_times_as_text_are_in_the_order_of_time_or_refused(small):
         )
 
 
+@finds_nothing
 def test_a_groups_labels_stay_out_of_its_own_predictions():
     groups = np.arange(160) // 20
     X, y = groups[:, np.newaxis], groups % 2 * 10.0

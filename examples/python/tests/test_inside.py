@@ -7,6 +7,7 @@ import pytest
 import shap
 import xgboost
 from matplotlib import pyplot
+from sklearn.metrics import log_loss, mean_squared_error
 
 import spinney
 from spinney import Classifier, Model, Regressor
@@ -28,7 +29,7 @@ def model(request, arrays, tmp_path):
     elif request.param == "xgboost":
         peer = xgboost.XGBClassifier(n_estimators=2, n_jobs=1).fit(X, y)
     elif request.param == "blend":
-        return Regressor(auto=True, effort=1).fit(X[:60], arrays[1][:60]).model_
+        return Regressor(auto=True, effort=1).fit(X[:60], arrays[1][:60]).model_.first_rounds(5)
     else:
         return Classifier(rounds=2, vector_leaves=request.param == "vector").fit(X, y).model_
     peer.save_model(tmp_path / "model.json")
@@ -37,11 +38,11 @@ def model(request, arrays, tmp_path):
 
 def test_the_frame_of_trees_explains_the_scores_and_the_importances(model, arrays):
     X, nodes = arrays[0][:5], model.trees_frame()
-    values = nodes.dropna(subset="leaf").set_index(["tree", "leaf"])
+    values = {(row.tree, row.leaf): row for row in nodes.dropna(subset="leaf").itertuples()}
     scores = np.zeros((5, model.outputs))
     for (row, tree), leaf in np.ndenumerate(model.predict_leaves(X)):
-        output, value = values.loc[(tree, leaf), ["output", "value"]]
-        scores[row, int(output) : int(output) + np.size(value)] += value
+        node = values[tree, leaf]
+        scores[row, node.output : node.output + np.size(node.value)] += node.value
     np.testing.assert_allclose(scores.squeeze(), model.predict(X, raw=True), atol=1e-9)
     gains = model.importances()
     assert list(gains) == ["f0", "f1", "f2", "f3"]
@@ -109,6 +110,14 @@ def test_refit_keeps_the_splits_and_learns_new_leaves(frame, features):
     refitted = model.refit(features, swapped)
     np.testing.assert_array_equal(refitted.predict_leaves(features), model.predict_leaves(features))
     np.testing.assert_allclose(refitted.predict(features), 1 - model.predict(features), atol=1e-5)
+
+
+def test_any_model_can_be_refitted(model, arrays):
+    X, y = arrays[0], arrays[1] if model.outputs == 1 else np.digitize(-arrays[1], [-2, -0.5])
+    refitted = model.refit(X, y)
+    np.testing.assert_array_equal(refitted.predict_leaves(X), model.predict_leaves(X))
+    error = mean_squared_error if model.outputs == 1 else log_loss
+    assert error(y, refitted.predict(X)) < error(y, model.predict(X))
 
 
 def test_the_shap_package_plots_an_explanation(frame, features):

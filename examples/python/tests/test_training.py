@@ -65,7 +65,7 @@ def test_options_reach_the_library():
         (Regressor(decay="slow"), "option decay cannot be"),
         (Regressor(schedule=0.5), "option schedule must be a function"),
         (Regressor(quantile=[0.9, 0.1]), r"rising levels: give \[0.1, 0.9\]"),
-        (Regressor(auto=True, max_bins=255), "max_bins cannot be set with auto"),
+        (Regressor(auto=True, l2=1), "l2 cannot be set with auto"),
         (Regressor(loss="softmax"), "`loss`.*softmax.* does not suit"),
         (Regressor(loss="l1", huber_delta=2), "`huber_delta` is for `loss` huber, not l1"),
         (Regressor(loss="cox"), "survival_labels"),

@@ -13,7 +13,7 @@ from ._rows import groups_of, times_of
 # It chooses the other parameters itself.
 _LEFT_TO_THE_CALLER = {
     *("loss", "auto", "effort", "derived_columns", "random_state", "verbose"),
-    *("increasing", "decreasing", "interactions"),
+    *("increasing", "decreasing", "interactions", "max_bins", "min_rows_per_bin"),
     *("categorical", "absent_is_missing", "missing_marks", "threads", "histogram_bytes"),
 }
 

@@ -223,7 +223,8 @@ class Model:
     ) -> Self:
         """A model with the same splits, whose leaves are solved on these rows.
 
-        `learning_rate` and `l2` are by default those with which the model was trained.
+        `learning_rate` and `l2` are by default those with which the model was trained. Where it has
+        no one rate, as a blend has not, the rate is chosen on a share of the rows.
         """
         rows = self._rows(X, y, sample_weight, offsets, group_sizes, threads)
         return type(self)(self._core.refit(rows, learning_rate, l2, threads_of(threads)))
