@@ -73,10 +73,15 @@ inline const Engine& engine_of(const Model& model);
 /// `first_rounds`, but the later rounds can still be asked for.
 Model stopped_at(const Model& model, std::size_t rounds);
 
+// These are templates, so that a file that predicts no batch does not instantiate its engines.
+
+template <class OnUse = void>
 void write_predictions(const Model& model, const MatrixView& X, const PredictOptions& options,
                        const Execution& execution, Destination out);
+template <class OnUse = void>
 void write_classes(const Model& model, const MatrixView& X, const PredictOptions& options,
                    const Execution& execution, int* classes);
+template <class OnUse = void>
 void write_leaves(const Model& model, const MatrixView& X, std::size_t trees,
                   const Execution& execution, int* leaves);
 
@@ -184,12 +189,13 @@ class Model {
   }
 
   /// Rows x trees: the leaf that each row reaches, numbered as by the model's own library.
+  template <class OnUse = void>
   [[nodiscard]] Eigen::MatrixXi predict_leaves(const MatrixView& X,
                                                const PredictOptions& options = {},
                                                const Execution& execution = {}) const {
     const std::size_t count = trees_in(options);
     Eigen::MatrixXi result(static_cast<Eigen::Index>(X.rows()), static_cast<Eigen::Index>(count));
-    detail::write_leaves(*this, X, count, execution, result.data());
+    detail::write_leaves<OnUse>(*this, X, count, execution, result.data());
     return result;
   }
 

@@ -92,9 +92,9 @@ inline Execution plan_batch(const Model& model, const MatrixView& X, Execution e
   return execution;
 }
 
-SPINNEY_INLINE void write_predictions(const Model& model, const MatrixView& X,
-                                      const PredictOptions& options, const Execution& execution,
-                                      Destination out) {
+template <class OnUse>
+void write_predictions(const Model& model, const MatrixView& X, const PredictOptions& options,
+                       const Execution& execution, Destination out) {
   Workers workers(plan_batch(model, X, execution));
   const auto keep = [&](const BlockScores& scores) {
     for (std::size_t k = 0; k < model.forest().outputs(); ++k) {
@@ -103,13 +103,13 @@ SPINNEY_INLINE void write_predictions(const Model& model, const MatrixView& X,
       }
     }
   };
-  BatchPredictor(*engine_of(model).predictor, X, workers)
+  BatchPredictor<OnUse>(*engine_of(model).predictor, X, workers)
       .predict(request_of(model, options, X.rows()), keep);
 }
 
-SPINNEY_INLINE void write_classes(const Model& model, const MatrixView& X,
-                                  const PredictOptions& options, const Execution& execution,
-                                  int* classes) {
+template <class OnUse>
+void write_classes(const Model& model, const MatrixView& X, const PredictOptions& options,
+                   const Execution& execution, int* classes) {
   if (model.classes() == 0) fail(ErrorCode::invalid_option, "predict_class needs a classifier");
   Workers workers(plan_batch(model, X, execution));
   const auto keep = [&](const BlockScores& scores) {
@@ -120,17 +120,26 @@ SPINNEY_INLINE void write_classes(const Model& model, const MatrixView& X,
     }
   };
   const PredictOptions linked{options.rounds, false, options.offsets};
-  BatchPredictor(*engine_of(model).predictor, X, workers)
+  BatchPredictor<OnUse>(*engine_of(model).predictor, X, workers)
       .predict(request_of(model, linked, X.rows()), keep);
 }
 
-SPINNEY_INLINE void write_leaves(const Model& model, const MatrixView& X, std::size_t trees,
-                                 const Execution& execution, int* leaves) {
+template <class OnUse>
+void write_leaves(const Model& model, const MatrixView& X, std::size_t trees,
+                  const Execution& execution, int* leaves) {
   Workers workers(plan_batch(model, X, execution));
-  BatchPredictor(*engine_of(model).predictor, X, workers).find_leaves(trees, leaves);
+  BatchPredictor<OnUse>(*engine_of(model).predictor, X, workers).find_leaves(trees, leaves);
 }
 
-SPINNEY_INLINE Model stopped_at(const Model& model, std::size_t rounds) {
+#ifdef SPINNEY_OUT_OF_LINE
+template void write_predictions(const Model&, const MatrixView&, const PredictOptions&,
+                                const Execution&, Destination);
+template void write_classes(const Model&, const MatrixView&, const PredictOptions&,
+                            const Execution&, int*);
+template void write_leaves(const Model&, const MatrixView&, std::size_t, const Execution&, int*);
+#endif
+
+SPINNEY_CALLS_COLD SPINNEY_INLINE Model stopped_at(const Model& model, std::size_t rounds) {
   Model stopped = model;
   if (rounds >= to_size(model.rounds())) return stopped;
   Forest first = model.forest();

@@ -218,7 +218,7 @@ TEST_CASE("one row is predicted without allocating, and the engines' memory is b
     const auto shared = std::make_shared<const Forest>(forest);
     const HeapWatch building;
     const detail::Predictor predictor(shared);
-    (void)predictor.engines_for_batches<detail::BatchEngines>();
+    (void)predictor.engines_for_batches<detail::BatchEngines<void>>();
     const auto bytes = building.peak_bytes();
     CHECK(bytes <= (std::int64_t{1} << 20) + 640 * parts + 8 * shape.features);  // docs/serving.md
   }

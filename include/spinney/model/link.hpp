@@ -33,6 +33,11 @@ namespace detail {
 
 inline constexpr double least_rise = 1e-6;
 
+/// It is not inlined, so that each function is compiled once.
+[[gnu::noinline]] inline void apply_each(double (*function)(double), std::span<double> scores) {
+  for (double& score : scores) score = function(score);
+}
+
 /// It sorts by insertion, since a row's quantiles are nearly in order already.
 inline void sort_scores(std::span<double> scores) {
   for (std::size_t k = 1; k < scores.size(); ++k) {
@@ -52,9 +57,7 @@ constexpr std::string_view name(Link link) {
 
 /// Turns one row's raw scores into predictions, in place.
 inline void apply_link(Link link, std::span<double> scores) {
-  const auto each = [scores](double (*function)(double)) {
-    for (double& score : scores) score = function(score);
-  };
+  const auto each = [scores](double (*function)(double)) { detail::apply_each(function, scores); };
   switch (link) {
     case Link::identity:
       return;

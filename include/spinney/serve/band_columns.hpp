@@ -44,6 +44,7 @@ struct StripSearch {
 
 namespace spinney::detail {
 
+template <class OnUse>
 class BandColumns {
  public:
   /// Neighbouring strips share a cut, so that each band lies wholly inside one of them.

@@ -16,6 +16,7 @@
 
 #include "spinney/base/math/key.hpp"
 #include "spinney/model/forest.hpp"
+#include "spinney/serve/fixed_array.hpp"
 
 namespace spinney::detail {
 
@@ -78,7 +79,7 @@ class BandedForest {
     }
     make_axes(rules_used);
 
-    nodes_ = std::vector<BandedNode>(first_node_.back());
+    nodes_ = FixedArray<BandedNode>(first_node_.back());
     std::vector<std::int64_t> keys;
     BandedNode* next = nodes_.data();
     for (const Tree& tree : forest.trees) {
@@ -106,7 +107,7 @@ class BandedForest {
 
   /// They are in order of feature. Feature j has those from `first_axis[j]` up to `first_axis[j +
   /// 1]`.
-  std::vector<Axis> axes;
+  FixedArray<Axis> axes;
   std::vector<std::uint32_t> first_axis;
 
  private:
@@ -136,10 +137,10 @@ class BandedForest {
     return (bits & 1) + (bits >> 2 & 1) + (bits >> 4);
   }
 
-  void make_axes(const std::vector<std::uint8_t>& rules_used) {
+  [[gnu::cold]] void make_axes(const std::vector<std::uint8_t>& rules_used) {
     for (std::size_t j = 0; j < rules_used.size(); ++j)
       first_axis[j + 1] = first_axis[j] + count_axes(rules_used[j]);
-    axes = std::vector<Axis>(first_axis.back());
+    axes = FixedArray<Axis>(first_axis.back());
     Axis* axis = axes.data();
     for (std::uint32_t j = 0; j < rules_used.size(); ++j) {
       for (unsigned left = nan_left; left <= rules_used[j]; left *= 4) {
@@ -155,8 +156,8 @@ class BandedForest {
     }
   }
 
-  static void append_cuts(const Tree& tree, const Node& node, const Axis& axis,
-                          std::vector<std::int64_t>& keys) {
+  [[gnu::cold]] static void append_cuts(const Tree& tree, const Node& node, const Axis& axis,
+                                        std::vector<std::int64_t>& keys) {
     const auto append = [&keys](double cut) {
       const std::int64_t key = key_of(cut);
       keys.push_back(key);
@@ -190,7 +191,8 @@ class BandedForest {
         axes[node.axis].cuts.push_back(keys[e]);
       }
     }
-    for (Axis& axis : axes) {
+    for (std::size_t a = 0; a < axes.size(); ++a) {
+      Axis& axis = axes[a];
       std::int64_t* const first = axis.cuts.data();
       std::sort(first, first + axis.cuts.size());
       const auto distinct = to_size(std::unique(first, first + axis.cuts.size()) - first);
@@ -207,7 +209,7 @@ class BandedForest {
 
   const Forest* forest_;
   std::vector<std::size_t> first_node_;
-  std::vector<BandedNode> nodes_;
+  FixedArray<BandedNode> nodes_;
   std::vector<std::uint32_t> edges_;
 };
 

@@ -1,5 +1,8 @@
 #pragma once
 
+// The classes for batches are templates on `OnUse`, which is always void. A compiler instantiates
+// all that an inline function uses even if nothing calls it, but a template only once it is used.
+
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
@@ -32,16 +35,18 @@ struct BlockScores {
 };
 
 /// What a `Predictor` builds for its first batch.
+template <class OnUse>
 struct BatchEngines : Predictor::Part {
   explicit BatchEngines(const BandedForest& banded)
       : lookups(banded.forest()), columns(banded), sweeps(banded, columns) {}
 
-  LookupTables lookups;
-  BandColumns columns;
-  SweepEngine sweeps;
+  LookupTables<OnUse> lookups;
+  BandColumns<OnUse> columns;
+  SweepEngine<OnUse> sweeps;
 };
 
 /// The steps from a matrix to its predictions, a block of rows at a time.
+template <class OnUse>
 class BatchPredictor {
  public:
   /// All three must outlive this.
@@ -76,7 +81,7 @@ class BatchPredictor {
 
   /// Writes the leaves of the first `trees` to `out`: X.rows() for each tree in turn.
   void find_leaves(std::size_t trees, int* out) {
-    const SweepEngine& sweeps = engines().sweeps;
+    const SweepEngine<OnUse>& sweeps = engines().sweeps;
     workers_.run_blocks(X_.rows(), rows_in_block, [&](Range rows, std::size_t worker) {
       const std::uint8_t* block = wide_ ? nullptr : bands_of(rows, scratch_[worker]);
       for (std::size_t t = 0; t < trees; ++t) {
@@ -99,12 +104,12 @@ class BatchPredictor {
     Buffer<double> columns;
   };
 
-  [[nodiscard]] const BatchEngines& engines() const {
-    return predictor_.engines_for_batches<BatchEngines>();
+  [[nodiscard]] const BatchEngines<OnUse>& engines() const {
+    return predictor_.engines_for_batches<BatchEngines<OnUse>>();
   }
 
   const std::uint8_t* bands_of(Range rows, Scratch& scratch) const {
-    const BatchEngines& own = engines();
+    const BatchEngines<OnUse>& own = engines();
     const Isa isa = workers_.isa();
     if (scratch.block.data() == nullptr) {
       scratch.block = Buffer<std::uint8_t>(own.columns.count() * rows_in_block);
@@ -166,7 +171,7 @@ class BatchPredictor {
   const MatrixView& X_;
   Workers& workers_;
   std::vector<Scratch> scratch_;
-  std::optional<WideRows> wide_;
+  std::optional<WideRows<OnUse>> wide_;
 };
 
 }  // namespace spinney::detail

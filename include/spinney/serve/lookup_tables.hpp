@@ -17,6 +17,7 @@
 
 namespace spinney::detail {
 
+template <class OnUse>
 class LookupTables {
  public:
   /// The forest must outlive this.

@@ -7,7 +7,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
-#include <vector>
 
 #include "spinney/serve/leaf_sums.hpp"
 #include "spinney/serve/tiling.hpp"
@@ -53,7 +52,7 @@ class MaskTables {
     for (std::size_t a = 0; a < usual_band.size(); ++a)
       usual_band[a] = static_cast<std::uint32_t>(banded.axes[a].band_of(forest.absent_value()));
     constexpr std::size_t slab_bits = slab_tiles * Tile::bits;
-    std::vector<Strike> strikes(std::min(banded.node_count(), slab_bits));
+    FixedArray<Strike> strikes(std::min(banded.node_count(), slab_bits));
     for (std::size_t s = 0, t = 0; s < slabs.size(); ++s) {
       Slab& slab = slabs[s];
       slab = {{t, t},
@@ -73,17 +72,17 @@ class MaskTables {
     }
   }
 
-  std::vector<Slab> slabs;
-  std::vector<List> lists;
+  FixedArray<Slab> slabs;
+  FixedArray<List> lists;
   /// Each is mask * slab_tiles + tile.
-  std::vector<std::uint32_t> entries;
-  std::vector<Tile> masks;
+  FixedArray<std::uint32_t> entries;
+  FixedArray<Tile> masks;
   /// By axis: the band of an absent value, at which nothing is struck.
-  std::vector<std::uint32_t> usual_band;
+  FixedArray<std::uint32_t> usual_band;
   /// Where each tree starts within its slab.
-  std::vector<std::uint32_t> first_byte;
+  FixedArray<std::uint32_t> first_byte;
   /// Each leaf's word is at the number of its bit.
-  std::vector<LeafWord> words;
+  FixedArray<LeafWord> words;
 
  private:
   /// A node, and the bits of its usual child's leaves within the slab.
@@ -96,8 +95,8 @@ class MaskTables {
     [[nodiscard]] std::uint32_t tile() const { return first_bit / Tile::bits; }
   };
 
-  void lay_out_tree(const BandedForest& banded, std::size_t t, std::size_t slab_bit,
-                    Strike* strikes) {
+  [[gnu::cold]] void lay_out_tree(const BandedForest& banded, std::size_t t, std::size_t slab_bit,
+                                  Strike* strikes) {
     const Tree& tree = banded.forest().trees[t];
     std::array<std::uint16_t, Tile::bits> leaves_below;
     const auto size_of = [&](std::int32_t at) {
@@ -128,12 +127,13 @@ class MaskTables {
   }
 
   /// Fills one slab's list for each axis, from its `count` strikes in order of tile.
-  void add_lists(const BandedForest& banded, const Strike* by_tile, std::size_t count, List* list) {
+  [[gnu::cold]] void add_lists(const BandedForest& banded, const Strike* by_tile, std::size_t count,
+                               List* list) {
     const std::size_t axes = banded.axes.size();
-    std::vector<std::size_t> ends(axes + 1);
+    FixedArray<std::size_t> ends(axes + 1);
     for (std::size_t i = 0; i < count; ++i) ++ends[by_tile[i].node->axis + 1];
     for (std::size_t a = 0; a < axes; ++a) ends[a + 1] += ends[a];
-    std::vector<Strike> by_axis(count);
+    FixedArray<Strike> by_axis(count);
     for (std::size_t i = 0; i < count; ++i) by_axis[ends[by_tile[i].node->axis]++] = by_tile[i];
 
     for (std::size_t a = 0, at = 0; a < axes; ++a, ++list) {
@@ -142,7 +142,7 @@ class MaskTables {
         list->tiles += i == at || by_axis[i].tile() != by_axis[i - 1].tile() ? 1U : 0U;
       if (list->tiles == 0) continue;
       const std::size_t bands = banded.axes[a].bands();
-      std::vector<std::uint32_t> room(2 * bands);
+      FixedArray<std::uint32_t> room(2 * bands);
       for (std::size_t i = 0, first = at; i < list->tiles; ++i, first = at) {
         while (at < ends[a] && by_axis[at].tile() == by_axis[first].tile()) ++at;
         add_masks(banded, &by_axis[first], at - first, room.data(), &entries[list->first + i],

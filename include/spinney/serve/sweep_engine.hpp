@@ -44,10 +44,11 @@ struct Sweeps {
 
 namespace spinney::detail {
 
+template <class OnUse>
 class SweepEngine {
  public:
   /// `columns` gives the blocks that this will read. Both must outlive this.
-  [[gnu::cold]] SweepEngine(const BandedForest& banded, const BandColumns& columns)
+  [[gnu::cold]] SweepEngine(const BandedForest& banded, const BandColumns<OnUse>& columns)
       : banded_(&banded),
         columns_(&columns),
         forest_(&banded.forest()),
@@ -184,7 +185,7 @@ class SweepEngine {
 
   /// A set is tested in each strip that has moving bands. A row moves if any one test says so.
   void for_each_test(std::size_t t, std::size_t n, Test test) const {
-    constexpr std::size_t step = BandColumns::strip_step;
+    constexpr std::size_t step = BandColumns<OnUse>::strip_step;
     const BandedNode& node = banded_->nodes_of(t)[n];
     const auto edges = banded_->edges_of(node);
     const bool is_numeric = !forest_->trees[t].nodes[n].categorical;
@@ -311,7 +312,7 @@ class SweepEngine {
   }
 
   const BandedForest* banded_;
-  const BandColumns* columns_;
+  const BandColumns<OnUse>* columns_;
   const Forest* forest_;
   std::vector<Program> programs_;
   std::vector<std::size_t> order_;

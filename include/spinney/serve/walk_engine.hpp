@@ -14,6 +14,7 @@
 
 #include "spinney/base/error.hpp"
 #include "spinney/base/simd/lane_moves.hpp"
+#include "spinney/serve/fixed_array.hpp"
 #include "spinney/serve/leaf_sums.hpp"
 #include "spinney/serve/row_keys.hpp"
 
@@ -35,8 +36,8 @@ class WalkEngine {
       fail(ErrorCode::invalid_model, "the model has ", nodes_, " nodes, but at most ", most_nodes,
            " can be served");
     }
-    irregulars_ = std::vector<Irregular>(irregulars);
-    ends_ = std::vector<End>(nodes_ + forest.trees.size());
+    irregulars_ = FixedArray<Irregular>(irregulars);
+    ends_ = FixedArray<End>(nodes_ + forest.trees.size());
     End* end = ends_.data();
     Irregular* next = irregulars_.data();
     const bool has_vectors = forest.has_vector_leaves();
@@ -63,8 +64,8 @@ class WalkEngine {
       if (!are_written) {
         walk<true>(row, KeysOnDemand<Values>{row, features_}, group, isa, words.data());
       } else if constexpr (std::is_pointer_v<Values>) {
-        irregulars_.empty() ? walk<false>(row, keys.data(), group, isa, words.data())
-                            : walk<true>(row, keys.data(), group, isa, words.data());
+        irregulars_.size() == 0 ? walk<false>(row, keys.data(), group, isa, words.data())
+                                : walk<true>(row, keys.data(), group, isa, words.data());
       }
       add_group(words.data(), group, sums);
     }
@@ -173,7 +174,7 @@ class WalkEngine {
   }
 
   template <class Real>
-  [[nodiscard]] Steps steps_of(const Forest& forest) const {
+  [[nodiscard, gnu::cold]] Steps steps_of(const Forest& forest) const {
     Steps steps(nodes_ * step_words<Real> + forest.trees.size());
     std::uint32_t* step = steps.data();
     std::uint32_t* root = step + nodes_ * step_words<Real>;
@@ -209,8 +210,8 @@ class WalkEngine {
   std::size_t nodes_ = 0;
   Steps float_steps_;
   Steps double_steps_;
-  std::vector<Irregular> irregulars_;
-  std::vector<End> ends_;
+  FixedArray<Irregular> irregulars_;
+  FixedArray<End> ends_;
 };
 
 }  // namespace spinney::detail

@@ -12,6 +12,7 @@
 
 namespace spinney::detail {
 
+template <class OnUse>
 class WideRows {
  public:
   /// `X` must outlive this. If it is sparse, the entries in the model's columns are copied by row.

@@ -22,7 +22,9 @@ namespace spinney::detail::lightgbm {
 
 [[gnu::cold]] inline bool are_numbers(const std::vector<std::string>& labels) {
   for (const std::string& label : labels) {
-    if (math::is_nan(spelling::number(label).value_or(math::nan))) return false;
+    std::string_view digits = spelling::trimmed(label);
+    if (digits.starts_with('+')) digits.remove_prefix(1);
+    if (math::is_nan(parsed<double>(digits).value_or(math::nan))) return false;
   }
   return true;
 }
