@@ -191,8 +191,7 @@ class BandedForest {
         axes[node.axis].cuts.push_back(keys[e]);
       }
     }
-    for (std::size_t a = 0; a < axes.size(); ++a) {
-      Axis& axis = axes[a];
+    for (Axis& axis : axes) {
       std::int64_t* const first = axis.cuts.data();
       std::sort(first, first + axis.cuts.size());
       const auto distinct = to_size(std::unique(first, first + axis.cuts.size()) - first);
