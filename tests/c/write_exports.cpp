@@ -30,7 +30,7 @@ std::vector<double> values_around(const Tree& tree, const Node& node) {
 }
 
 /// Adds rows that reach the node `at` and each one below it.
-void add_rows_at(const Tree& tree, std::int32_t at, std::vector<double> row, Rows& rows) {
+void add_rows_at(const Tree& tree, std::int32_t at, const std::vector<double>& row, Rows& rows) {
   if (is_leaf(at)) return;
   const Node& node = tree.node_at(at);
   for (const bool left : {true, false}) {
@@ -54,8 +54,10 @@ std::vector<double> predictions(const Model& model, const std::vector<double>& r
 Rows rows_for(const Model& model) {
   Random random(1);
   Rows rows{std::vector<double>(model.features())};
-  for (const Tree& tree : model.trees())
-    add_rows_at(tree, tree.root(), rows[random.below(static_cast<int>(rows.size()))], rows);
+  for (const Tree& tree : model.trees()) {
+    const std::vector<double> row = rows[random.below(static_cast<int>(rows.size()))];
+    add_rows_at(tree, tree.root(), row, rows);
+  }
   const auto special = [&] {
     return random.one_of({math::nan, -math::nan, inf, -inf, 0.0, -0.0, double{zero_limit}, -1e-35,
                           2e-35, -0.5, -1.0, 0x1p24, 0x1p31, 1e300, 5e-324});

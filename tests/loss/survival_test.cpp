@@ -203,7 +203,7 @@ TEST_CASE("Cox's hazard ratio on tied times is that of lifelines", "[loss]") {
   Eigen::VectorXd x(400), years(400), events(400);
   for (int i = 0; i < 400; ++i) {
     x[i] = i % 2;
-    const double time = -std::log((i / 2 + 0.5) / 200) / (i % 2 == 0 ? 0.5 : 2);
+    const double time = -std::log((i - i % 2 + 1) / 400.0) / (i % 2 == 0 ? 0.5 : 2);
     years[i] = std::min(std::ceil(time), 4.0);
     events[i] = time <= 4 ? 1 : 0;
   }
