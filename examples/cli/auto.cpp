@@ -27,6 +27,9 @@ spinney::AutoOptions auto_options(const Job& job, const AutoArguments& flags) {
   return options;
 }
 
+/// A signal may come while columns are derived, and the constant must not replace a saved model.
+bool has_trained(const spinney::AutoFit& fit) { return fit.members[0].rounds > 0; }
+
 /// A signal ends the training, and what there is by then is blended and saved.
 spinney::AutoFit blend_and_save(const Job& job, const RawTable& table, spinney::AutoOptions options,
                                 const std::string& path) {
@@ -42,7 +45,7 @@ spinney::AutoFit blend_and_save(const Job& job, const RawTable& table, spinney::
   bar.close();
   warn(fit.warnings);
   job.tell_time(bar.seconds());
-  fit.model = job.save(fit.model, path);
+  if (has_trained(fit)) fit.model = job.save(fit.model, path);
   return fit;
 }
 
@@ -76,6 +79,10 @@ void train_automatically(const TrainArguments& arguments) {
   for (const LabelledFile& test : tests) job.check_features(test.file);
 
   const spinney::AutoFit fit = blend_and_save(job, table, std::move(options), arguments.out);
+  if (!has_trained(fit)) {
+    std::cerr << "Interrupted before the first round, so nothing was saved.\n";
+    return;
+  }
   const bool cancelled = fit.stop == spinney::Stop::cancelled;
   std::cerr << (cancelled ? "Interrupted. Saved a blend of the rounds so far in " : "Saved ")
             << arguments.out << ".\n";

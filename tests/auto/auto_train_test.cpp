@@ -135,6 +135,17 @@ TEST_CASE("auto_train's interval holds on new rows", "[auto]") {
   CHECK(evaluate(Coverage{}, fit.model.predict(later.X), later.y) > 0.8);
 }
 
+TEST_CASE("auto_train's bounds are not negative where no label is", "[auto]") {
+  const Eigen::VectorXd x =
+      Eigen::VectorXd::NullaryExpr(500, [](Eigen::Index i) { return i % 50; });
+  const Eigen::VectorXd y = x.cwiseProduct(Eigen::VectorXd::LinSpaced(500, 0, 19));
+  const Eigen::MatrixXd bounds =
+      auto_train(x, y, interval_loss(0.9), {}, for_waves(3, {.effort = 1, .interval = 0.9}))
+          .model.predict(x);
+  CHECK(bounds.minCoeff() >= 0);
+  CHECK(evaluate(Coverage{}, bounds, y) > 0.9);
+}
+
 TEST_CASE("staircases add up to their column", "[auto]") {
   Random random(9);
   std::vector<double> values(3000);

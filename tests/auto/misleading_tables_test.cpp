@@ -118,6 +118,12 @@ TEST_CASE("every row reaches the trees, whatever the groups and the folds", "[au
   CHECK(guests.out_of_fold().topRows(950).array().isNaN().all());
   CHECK(fewest_rows(guests) > 700);  // one member draws four fifths of the rows
 
+  const Eigen::VectorXd nearly_one = column_by_row(1000, [](int i) { return std::max(i, 996); });
+  const AutoFit split = auto_train(x, x.cwiseAbs(), SquaredError{}, {},
+                                   for_waves(2, {.effort = 1, .groups = nearly_one}));
+  CHECK(split.out_of_fold().allFinite());
+  check_contains(split.warnings.at(0).message, {"only 3 rows"});
+
   // So many classes leave one fold, whose leaves are then solved on all the rows.
   const Eigen::VectorXd classes =
       column_by_row(5100, [](int i) { return i % 25 < 13 ? 0 : i % 25; });

@@ -71,6 +71,18 @@ TEST_CASE("each fold is a run on its own rows and the whole table's bins", "[fit
         Approx(std::sqrt((errors - errors.mean()).square().mean())));
 }
 
+TEST_CASE("the classes' weights count once on a fold's held-out rows", "[fit]") {
+  const Table table = random_table(3, {200});
+  const Eigen::VectorXd y = table.classes(2);
+  const Dataset data(table.X, y);
+  const Fold fold = stratified_holdout(data);
+  const CrossValidation cv =
+      cross_validate(data, BinaryLogLoss{}, {.rounds = 2, .classes = {.weights = {1, 5}}}, {fold});
+  const Eigen::VectorXd labels = y(fold.held_out);
+  const Eigen::MatrixXd p = cv.folds[0].model.predict(table.X)(fold.held_out, Eigen::indexing::all);
+  CHECK(cv.history[0].mean[1] == Approx(evaluate(LogLoss{}, p, labels, 1 + 4 * labels.array())));
+}
+
 TEST_CASE("a holdout takes its share of each class, or whole groups", "[fit]") {
   const Eigen::VectorXd x = Eigen::VectorXd::LinSpaced(200, 0, 199);
   const Eigen::VectorXd y = x.unaryExpr([](double i) { return std::fmod(i, 10) == 3 ? 1.0 : 0.0; });

@@ -109,7 +109,11 @@ class OutOfFold {
     const double gain = -sum_over(excess.size(), [&](std::size_t i) { return excess[i]; });
     for (double& value : excess) value = std::max(value, 0.0);
     const double noise = std::sqrt(2 * dot(excess, excess));
-    return gain > math::product(2, noise);
+    // Where few of many rows are held out, a real gain is harder to show, and a false one is
+    // slight.
+    const double share =
+        math::quotient(static_cast<double>(targets.rows()), static_cast<double>(all.rows()));
+    return gain > math::product(2 * std::sqrt(share), noise);
   }
 
  private:
@@ -163,9 +167,7 @@ inline double weight_of_constant(const OutOfFold& scores, std::span<const double
   if (!(own > 0)) return 0;
   const double ratio =
       math::quotient(scores.measure(loss.metric(), scores.alone(scores.constant())), own);
-  const double distinct =
-      math::quotient(static_cast<double>(scores.rows().rows() * count_units(copies)),
-                     static_cast<double>(all.rows()));
+  const auto distinct = static_cast<double>(count_units(copies));
   // Squared error is measured by its root, which has taken the half already.
   const double evidence =
       math::product(distinct, math::log(ratio)) * (loss.link() == Link::identity ? 1 : 0.5);

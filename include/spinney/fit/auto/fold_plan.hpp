@@ -21,6 +21,7 @@ struct FoldPlan {
   /// The parts that each fold trains on and then, for a run on all the rows, all of them.
   std::vector<PartSet> trainings = {};
   FinalStep final_step = FinalStep::add_run;
+  std::vector<Warning> warnings = {};
 };
 
 class FoldPlanner {
@@ -152,12 +153,22 @@ class FoldPlanner {
     const auto needed = to_size(std::ranges::count(is_needed, true));
     if (needed == 0 || needed == is_needed.size()) return;
 
+    const auto rest =
+        to_size(std::ranges::count_if(units, [&](std::size_t unit) { return !is_needed[unit]; }));
+    const bool must_split = rest < std::min<std::size_t>(units.size() / 25, 100);
+    if (must_split) {
+      warn(result_.warnings, WarningCode::unused_input, "only ", rest,
+           " rows are in groups that the folds could do without, so the other groups were split, "
+           "and the out-of-fold loss is not that on new groups");
+    }
+
     // The derived columns need such rows in every fit too, so they are spread over the parts.
-    parts.count = std::max<std::size_t>(parts.count, 5);
+    parts.count = plan_.parts;
     const RandomStream random(options_.seed, Purpose::folds, 1);
     for (std::size_t row = 0; row < units.size(); ++row) {
-      always_trains_[row] = is_needed[units[row]];
-      if (always_trains_[row]) parts.of_row[row] = random[parts.copies[row]] % parts.count;
+      if (!is_needed[units[row]]) continue;
+      always_trains_[row] = !must_split;
+      parts.of_row[row] = random[parts.copies[row]] % parts.count;
     }
   }
 

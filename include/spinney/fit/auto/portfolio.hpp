@@ -172,8 +172,8 @@ class Portfolio {
   }
 
   /// Keeps only the warnings that the caller can act on, since the members' options are not theirs.
-  static std::vector<Warning> warnings_of(std::span<const TrainedMember> members) {
-    std::vector<Warning> found;
+  [[nodiscard]] std::vector<Warning> warnings_of(std::span<const TrainedMember> members) const {
+    std::vector<Warning> found = folds_.warnings;
     for (const TrainedMember& member : members) {
       for (const Warning& warning : member.folds[0].warnings) {
         const WarningCode code = warning.code;
