@@ -16,14 +16,6 @@
 #include "spinney/serve/batch_predictor.hpp"
 #include "spinney/serve/inputs_of.hpp"
 
-// Loading and saving call functions that are marked cold, which compile in half the time. g++ would
-// infer that their callers never run either, and so optimise the user's own loops for size.
-#ifdef __clang__
-#define SPINNEY_CALLS_COLD [[gnu::noinline]]
-#else
-#define SPINNEY_CALLS_COLD [[gnu::noipa]]
-#endif
-
 namespace spinney {
 namespace detail {
 
@@ -318,5 +310,3 @@ SPINNEY_INLINE void Model::link_in_place(double* scores, std::size_t rows,
 }
 
 }  // namespace spinney
-
-#undef SPINNEY_CALLS_COLD

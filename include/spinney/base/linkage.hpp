@@ -15,3 +15,11 @@
 #ifdef SPINNEY_IMPLEMENTATION
 #undef SPINNEY_COMPILED
 #endif
+
+// Loading and saving call functions that are marked cold, which compile in half the time. g++ would
+// infer that their callers never run either, and so optimise the user's own loops for size.
+#ifdef __clang__
+#define SPINNEY_CALLS_COLD [[gnu::noinline]]
+#else
+#define SPINNEY_CALLS_COLD [[gnu::noipa]]
+#endif

@@ -9,8 +9,9 @@
 
 namespace spinney {
 
-SPINNEY_INLINE Booster::Booster(const Dataset& data, const AnyLoss& loss,
-                                const TrainOptions& options, const Execution& execution) {
+SPINNEY_CALLS_COLD SPINNEY_INLINE Booster::Booster(const Dataset& data, const AnyLoss& loss,
+                                                   const TrainOptions& options,
+                                                   const Execution& execution) {
   detail::shards_of(data).together(
       [&] { state_ = std::make_unique<detail::BoosterState>(data, loss, options, execution); });
 }

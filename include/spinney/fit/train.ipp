@@ -58,8 +58,9 @@ inline Fit run_under(const Monitor& monitor, Run& run, const TrainOptions& optio
 
 }  // namespace detail
 
-SPINNEY_INLINE Fit train(const Dataset& data, const AnyLoss& loss, const TrainOptions& options,
-                         const Execution& execution) {
+SPINNEY_CALLS_COLD SPINNEY_INLINE Fit train(const Dataset& data, const AnyLoss& loss,
+                                            const TrainOptions& options,
+                                            const Execution& execution) {
   std::optional<Fit> fit;
   detail::shards_of(data).together([&] {
     detail::check_monitor(data, options, nullptr);
@@ -71,8 +72,9 @@ SPINNEY_INLINE Fit train(const Dataset& data, const AnyLoss& loss, const TrainOp
   return std::move(*fit);
 }
 
-SPINNEY_INLINE Fit train(const Dataset& data, const AnyLoss& loss, const TrainOptions& options,
-                         Monitor monitor, const Execution& execution) {
+SPINNEY_CALLS_COLD SPINNEY_INLINE Fit train(const Dataset& data, const AnyLoss& loss,
+                                            const TrainOptions& options, Monitor monitor,
+                                            const Execution& execution) {
   const Shards shards = detail::shards_of(data);
   std::optional<Fit> fit;
   shards.together([&] {
