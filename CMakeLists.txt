@@ -107,14 +107,14 @@ if(SPINNEY_INSTALL AND TARGET spinney_c)
   file(RELATIVE_PATH pc_to_headers ${pc_dir} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
   file(RELATIVE_PATH to_headers ${CMAKE_INSTALL_FULL_DATADIR}/cmake/spinney ${CMAKE_INSTALL_FULL_INCLUDEDIR})
   file(RELATIVE_PATH to_library ${CMAKE_INSTALL_FULL_DATADIR}/cmake/spinney ${CMAKE_INSTALL_FULL_LIBDIR})
-  file(CONFIGURE OUTPUT spinney.pc @ONLY CONTENT [[
+  file(CONFIGURE OUTPUT c_package/spinney.pc @ONLY CONTENT [[
 Name: spinney
 Description: The C interface to spinney's gradient-boosted trees
 Version: @PROJECT_VERSION@
 Cflags: -I${pcfiledir}/@pc_to_headers@
 Libs: -L${pcfiledir}/.. -lspinney
 ]])
-  file(CONFIGURE OUTPUT spinneyC.cmake @ONLY CONTENT [[
+  file(CONFIGURE OUTPUT c_package/spinneyC.cmake @ONLY CONTENT [[
 if(NOT TARGET spinney::c)
   add_library(spinney::c SHARED IMPORTED)
   set_target_properties(spinney::c PROPERTIES
@@ -122,11 +122,11 @@ if(NOT TARGET spinney::c)
     INTERFACE_INCLUDE_DIRECTORIES "${CMAKE_CURRENT_LIST_DIR}/@to_headers@")
 endif()
 ]])
-  install(CODE "if(EXISTS [[$<TARGET_FILE:spinney_c>]])")
-  install(TARGETS spinney_c)
-  install(FILES ${PROJECT_BINARY_DIR}/spinney.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
-  install(FILES ${PROJECT_BINARY_DIR}/spinneyC.cmake DESTINATION ${package_dir})
-  install(CODE "endif()")
+  add_custom_command(TARGET spinney_c POST_BUILD
+    COMMAND ${CMAKE_COMMAND} -E copy c_package/spinney.pc c_package/spinneyC.cmake .)
+  install(TARGETS spinney_c OPTIONAL)
+  install(FILES ${PROJECT_BINARY_DIR}/spinney.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig OPTIONAL)
+  install(FILES ${PROJECT_BINARY_DIR}/spinneyC.cmake DESTINATION ${package_dir} OPTIONAL)
 endif()
 
 if(SPINNEY_INSTALL AND PROJECT_IS_TOP_LEVEL)
