@@ -73,10 +73,10 @@ void add_test(const Job& job, const spinney::Model& model, const LabelledFile& t
   if (model.forest().interval) predictions.col(0).swap(predictions.col(1));
   summary.add(title + " rows", job.shards().sum(scores.rows()));
   for (const spinney::Metric& metric : summary_metrics(job, answers)) {
-    summary.add(
-        title + ' ' + metric.name(),
-        spinney::evaluate(metric, metric.reads_raw_scores() ? scores : predictions, answers.labels,
-                          answers.weights, answers.group_sizes, job.execution()));
+    summary.add(title + ' ' + metric.name(),
+                spinney::evaluate(metric.fitted_to(model.origin()),
+                                  metric.reads_raw_scores() ? scores : predictions, answers.labels,
+                                  answers.weights, answers.group_sizes, job.execution()));
   }
   if (job.has_log_link()) add_totals(job, predictions, answers, title, summary);
 }

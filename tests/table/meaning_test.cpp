@@ -116,7 +116,8 @@ TEST_CASE("a category keeps its identity in any type", "[table]") {
 
 TEST_CASE("a table is read alike on any threads", "[table]") {
   std::vector<double> places(100'000);
-  for (std::size_t i = 0; i < places.size(); ++i) places[i] = i % 40'001 == 40'000 ? 2 : i % 2;
+  for (std::size_t i = 0; i < places.size(); ++i)
+    places[i] = i % 40'001 == 40'000 ? 2.0 : static_cast<double>(i % 2);
   Columns table;
   table.add_coded("c", places, CellTexts{"a", "b", "new"}).add("x", places);
   const Model model({.schema = {{{"x"}, {"c", true, {"b", "a"}}}}, .start_scores = {0}});
