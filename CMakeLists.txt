@@ -160,6 +160,8 @@ function(spinney_join target group)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 endfunction()
 
+spinney_join(spinney_compiled training ${spinney_sources}/training.cpp ${spinney_sources}/portfolio.cpp)
+
 set(MPI_CXX_SKIP_MPICXX ON)
 find_package(MPI QUIET COMPONENTS CXX)
 

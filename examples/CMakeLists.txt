@@ -24,6 +24,7 @@ add_library(spinney_commands STATIC ${training} ${scoring} ${flags})
 spinney_join(spinney_commands training ${training})
 spinney_join(spinney_commands scoring ${scoring})
 spinney_join(spinney_commands flags ${flags})
+target_compile_options(spinney_commands PRIVATE $<$<CONFIG:>:-O1>)  # the long loops are not here
 target_compile_definitions(spinney_commands PRIVATE SPINNEY_VERSION="${PROJECT_VERSION}")
 target_include_directories(spinney_commands SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
 target_link_libraries(spinney_commands PUBLIC spinney_csv PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)

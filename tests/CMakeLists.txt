@@ -40,10 +40,10 @@ foreach(check includes_one_way one_owner)
   add_test(NAME ${check} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/build/${check})
 endforeach()
 
+# This is slow to compile, so only CI builds and runs it.
 add_executable(whole_api compatibility/whole_api.cpp)
 target_compile_options(whole_api PRIVATE -O0)
 target_link_libraries(whole_api PRIVATE spinney::compiled nlohmann_json::nlohmann_json)
-add_test(NAME whole_api COMMAND whole_api)
 add_test(NAME wrong_members
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/build/wrong_members ${CMAKE_CXX_COMPILER})
 
@@ -93,8 +93,7 @@ if(MPI_CXX_FOUND)
 endif()
 
 add_custom_target(unit_tests DEPENDS spinney_tests spinney_program)
-add_custom_target(all_tests DEPENDS spinney_tests spinney_program whole_api header_only
-  write_exports)
+add_custom_target(all_tests DEPENDS spinney_tests spinney_program header_only write_exports)
 
 if(SPINNEY_FUZZ)
   add_subdirectory(fuzz)

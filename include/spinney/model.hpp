@@ -135,7 +135,7 @@ class Model {
   /// The same trees, with the schema's category labels settled. A matrix holds codes in any case.
   [[nodiscard]] Model with_category_labels(const CategoryLabelOptions& options) const;
 
-  /// Where an imported model may not predict as its own library does.
+  /// Where an imported model may not predict as its own library does, or an old one lacks offsets.
   [[nodiscard]] std::vector<Warning> warnings() const;
   /// Where the owner of `format` would not predict from the saved model as spinney does.
   [[nodiscard]] std::vector<Warning> conversion_warnings(Format format) const;

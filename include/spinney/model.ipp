@@ -257,7 +257,13 @@ SPINNEY_CALLS_COLD SPINNEY_INLINE ModelInputs Model::inputs() const {
 }
 
 SPINNEY_INLINE std::vector<Warning> Model::warnings() const {
-  return detail::import_warnings(forest());
+  std::vector<Warning> found = detail::import_warnings(forest());
+  if (detail::has_offsets(forest()) && !detail::needs_offsets(forest())) {
+    detail::warn(found, WarningCode::unused_input,
+                 "the model was trained with offsets, which its predictions lack unless `offsets` "
+                 "are given");
+  }
+  return found;
 }
 
 SPINNEY_INLINE std::vector<Warning> Model::conversion_warnings(Format format) const {

@@ -88,8 +88,8 @@ TEST_CASE("an outer quantile does not land on one wild label", "[policy]") {
   const double sign = GENERATE(1, -1);
   const double level = GENERATE(0.95, 0.99);
   const Eigen::VectorXd x = by_formula(1000, 1, [](auto i, int) { return i; });
-  const Eigen::VectorXd y =
-      by_formula(1000, 1, [&](auto i, int) { return sign * (i == 500 ? 1e6 : i % 11); });
+  const Eigen::VectorXd y = by_formula(
+      1000, 1, [&](auto i, int) { return sign * (i == 500 ? 1e6 : static_cast<int>(i % 11)); });
   const Model model = train(Dataset(x, y), Quantile{sign > 0 ? level : 1 - level}).model;
   CHECK((sign * model.predict(x)).maxCoeff() < 20);
 }
@@ -116,7 +116,8 @@ TEST_CASE("no quantile is negative unless a label is", "[policy]") {
 
 TEST_CASE("a missing value that training never met goes with most of the weight", "[policy]") {
   const double shift = GENERATE(0, -100);
-  const Eigen::VectorXd x = by_formula(1000, 1, [&](auto i, int) { return shift + 20 + i % 50; });
+  const Eigen::VectorXd x =
+      by_formula(1000, 1, [&](auto i, int) { return shift + 20 + static_cast<int>(i % 50); });
   const Eigen::VectorXd y = 10 * (x.array() < shift + 25).cast<double>();
   const Dataset data(x, y);
   CHECK(predicted_at(train(data, SquaredError{}).model, math::nan) == Approx(0).margin(1e-3));

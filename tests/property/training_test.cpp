@@ -38,8 +38,11 @@ void check_round_trips(const Model& model, const Eigen::MatrixXd& X) {
   if (model.link() == Link::sorted) return;  // LightGBM has no such link
   // LightGBM reads a tiny value as 0, so it cannot hold every tree on such data.
   if ((X.array() != 0 && X.array().abs() <= 1e-30).any()) return;
+  const Forest& forest = model.forest();
+  if (forest.floor && !forest.attributes.contains("floor_is_far")) return;  // nor has it a floor
   const Model exported = Model::from_bytes(model.to_bytes(Format::lightgbm));
-  REQUIRE((exported.predict(X) == model.predict(X)));
+  REQUIRE((exported.predict(X, {.offsets = 0}).cwiseMax(forest.floor.value_or(-math::infinity)) ==
+           model.predict(X, {.offsets = 0})));
 }
 
 /// With no l2 and no cap, a step may overflow. That is an error, and ends the rounds.

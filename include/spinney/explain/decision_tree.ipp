@@ -112,7 +112,11 @@ class DecisionTreeGrower {
 SPINNEY_INLINE Model grow_decision_tree(const Dataset& data, const DecisionTreeOptions& options,
                                         const Execution& execution) {
   Forest forest = detail::DecisionTreeGrower(data, options, execution).grow();
-  set_origin(forest, {.method = TrainingMethod::impurity});
+  Origin origin{.method = TrainingMethod::impurity};
+  for (std::size_t j = 0; j < data.bins().size(); ++j) {
+    if (!data.bins()[j].has_missing) origin.complete_features.push_back(j);
+  }
+  set_origin(forest, origin);
   return Model(std::move(forest));
 }
 

@@ -104,14 +104,15 @@ inline std::string threshold_text(const Feature& feature, double threshold) {
 }
 
 /// What a node asks of its feature, such as "<= 6.5 or missing". It lists at most `most`
-/// categories.
-inline std::string condition_text(const Schema& schema, const Tree& tree, const Node& node,
+/// categories, and does not speak of missing values in a feature that is known to have had none.
+inline std::string condition_text(const Forest& forest, const Tree& tree, const Node& node,
                                   std::size_t most = 32) {
+  const Schema& schema = forest.schema;
   const Feature derived;
   const Feature& feature =
       node.feature < schema.features.size() ? schema.features[node.feature] : derived;
-  const bool missing_left =
-      node.missing_left && (node.categorical || node.missing != Missing::none);
+  const bool missing_left = node.missing_left && !is_complete(forest, node.feature) &&
+                            (node.categorical || node.missing != Missing::none);
   if (node.categorical) {
     const auto codes = tree.left_categories(node);
     std::string list;
@@ -133,7 +134,7 @@ inline std::string condition_text(const Schema& schema, const Tree& tree, const 
 }
 
 inline std::string node_text(const Forest& forest, const Tree& tree, const Node& node) {
-  return concat(feature_text(forest, node.feature), " ", condition_text(forest.schema, tree, node));
+  return concat(feature_text(forest, node.feature), " ", condition_text(forest, tree, node));
 }
 
 /// The text gives its rows, or its H in a model that has no counts.

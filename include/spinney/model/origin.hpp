@@ -122,6 +122,20 @@ inline bool has_offsets(const Forest& forest) {
   return find_note(forest.attributes, "offsets") != nullptr;
 }
 
+/// Earlier releases noted "left out". Their models go on predicting with no offsets.
+inline bool needs_offsets(const Forest& forest) {
+  return note_in(forest.attributes, "offsets") == "needed";
+}
+
+/// Whether the model notes that the feature had no missing value in training.
+inline bool is_complete(const Forest& forest, std::size_t feature) {
+  std::string_view rest = note_in(forest.attributes, "complete_features");
+  while (!rest.empty()) {
+    if (parsed<std::size_t>(take_until(rest, ' ')) == feature) return true;
+  }
+  return false;
+}
+
 inline void note_l2(Notes& notes, double l2) { set_note(notes, "l2", concat(l2)); }
 
 inline TrainingMethod method_of(const Forest& forest) {
@@ -162,7 +176,7 @@ inline constexpr auto list_notes = std::to_array<OriginNote<std::vector<std::siz
   if (origin.method == TrainingMethod::blend) set_note(notes, "grown_by", "blend");
   if (origin.l2) note_l2(notes, *origin.l2);
   if (origin.learning_rate) set_note(notes, "learning_rate", concat(*origin.learning_rate));
-  if (origin.has_offsets) set_note(notes, "offsets", "left out");
+  if (origin.has_offsets) set_note(notes, "offsets", "needed");
   if (origin.has_weights) set_note(notes, "row_weights", "used");
   for (std::size_t k = 0; k < origin.offset_columns.size(); ++k)
     set_note(notes, concat("offset_", k), origin.offset_columns[k]);

@@ -39,7 +39,10 @@ class Predictor {
   };
 
   [[gnu::cold]] explicit Predictor(const std::shared_ptr<const Forest>& forest)
-      : forest_(forest), needs_offsets_(has_offsets(*forest)), banded_(*forest), rows_(banded_) {}
+      : forest_(forest),
+        needs_offsets_(detail::needs_offsets(*forest)),
+        banded_(*forest),
+        rows_(banded_) {}
   Predictor(const Predictor&) = delete;
   Predictor& operator=(const Predictor&) = delete;
   [[gnu::cold]] ~Predictor() { delete batches_.load(); }

@@ -46,7 +46,7 @@ inline Html tree_box(const Forest& forest, std::size_t index, const Drawn& drawn
   if (drawn.is_open) {
     const Node& node = tree.node_at(drawn.at);
     box += label(x, y + 17, printable(feature_text(forest, node.feature), 17), "mid strong");
-    box += label(x, y + 32, printable(condition_text(forest.schema, tree, node), 20));
+    box += label(x, y + 32, printable(condition_text(forest, tree, node), 20));
     box += label(x, y + 47, concat("gain ", amount_text(node.gain)), "mid dim");
   } else {
     const Change change(tree, drawn.at);
