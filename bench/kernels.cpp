@@ -3,6 +3,7 @@
 #include <benchmark/benchmark.h>
 #include <spinney/core/grow/leaf_search.hpp>
 #include <spinney/core/grow/row_gradients.hpp>
+#include <spinney/fit/data/contents.hpp>
 
 #include <exception>
 #include <iostream>
@@ -80,10 +81,13 @@ void split_search(benchmark::State& state, const Inputs& inputs, Isa isa) {
   Buffer<Cell> cells(layout.cells);
   PanelBuilder builder(contents_of(inputs.columns).store, isa);
   fill_histogram(builder, inputs.columns, inputs.gradients, some_rows(1), cells.data());
-  FeatureSearch search({}, isa);
+  FeatureSearch search;
+  search.use(isa);
+  const TreeSettings settings = settings_of({});
   time_each(state, "bin", static_cast<double>(layout.cells), [&] {
     Candidate best;
-    search.improve(best, layout.slots, cells.data(), inputs.gradients.scale, cells.data());
+    search.improve(best, layout.slots, cells.data(), inputs.gradients.scale, cells.data(), settings,
+                   {});
     benchmark::DoNotOptimize(best.feature);
   });
 }

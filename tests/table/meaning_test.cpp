@@ -35,7 +35,7 @@ TEST_CASE("text that holds numbers is numeric, unless it holds codes", "[table]"
   CHECK(feature_of_texts({"01234", "99501"}).categorical);
   CHECK(feature_of_texts({"9007199254740992", "9007199254740993"}).categories.size() == 2);
   CHECK(feature_of_texts({"NA", "EU"}).categories == CellTexts{"EU", "NA"});
-  check_error(ErrorCode::invalid_data, {"row 1, column \"c\": \"n.d.\"", "`missing_marks`"}, [] {
+  check_error(ErrorCode::invalid_data, {R"(row 1, column "c": "n.d.")", "`missing_marks`"}, [] {
     return feature_of_texts(with_counted_texts({"1", "n.d."}));
   });
   NamedColumn declared = NamedColumn::text("c", with_counted_texts({"n.d."}));
@@ -159,8 +159,8 @@ TEST_CASE("the labels choose the loss and the classes", "[table]") {
 
 TEST_CASE("a row that totals the others is refused, and a great label is not", "[table]") {
   const auto read = [](const std::vector<double>& y) { return read_labels(labels_named_y(y), {}); };
-  std::vector<double> labels;
-  for (int i = 0; i < 40; ++i) labels.push_back(1.25 + i % 5);
+  std::vector<double> labels(40);
+  for (int i = 0; i < 40; ++i) labels[i] = 1.25 + i % 5;
   const double sum = 130;
   const auto with = [&](std::ptrdiff_t row, std::initializer_list<double> more) {
     std::vector<double> all = labels;

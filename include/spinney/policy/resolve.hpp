@@ -16,7 +16,7 @@ namespace spinney::detail {
 /// step would be that of its most extreme label. A small table still gets room for a few leaves.
 inline int rows_for_quantile(double level, std::size_t table_rows) {
   const double needed = std::ceil(math::quotient(1.5, std::min(level, 1 - level))) + 1;
-  return static_cast<int>(std::min(needed, static_cast<double>(table_rows / 4)));
+  return static_cast<int>(std::min(needed, 0.25 * static_cast<double>(table_rows)));
 }
 
 [[gnu::cold]] inline TreeSettings resolve(const TreeOptions& options,

@@ -22,9 +22,9 @@ inline double mean_deviation(const Targets& targets) {
 class TrainingLoss {
  public:
   /// `data` must outlive it. `class_weights` is empty, or has a factor for each class.
-  [[gnu::cold]] TrainingLoss(const ErasedLoss& loss, const BinnedRows& data,
+  [[gnu::cold]] TrainingLoss(ErasedLoss loss, const BinnedRows& data,
                              std::vector<double> class_weights)
-      : loss_(loss),
+      : loss_(std::move(loss)),
         data_(&data),
         class_weights_(std::move(class_weights)),
         weights_(weigh_by_class(data.row_data.targets())),

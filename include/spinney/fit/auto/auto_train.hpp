@@ -19,15 +19,15 @@ namespace spinney {
 /// `X`, `y` and `data` are as for a `Dataset`, but the members choose their own bins
 /// unless `data` gives them. It serves regression,
 /// count and class losses, on one machine.
-AutoFit auto_train(const MatrixView& X, Numbers y, const AnyLoss& loss,
+AutoFit auto_train(const MatrixView& X, const Numbers& y, const AnyLoss& loss,
                    const DatasetOptions& data = {}, const AutoOptions& options = {},
                    const Execution& execution = {});
 
 template <std::same_as<Columns> Table>
-AutoFit auto_train(const Table& X, Numbers y, const AnyLoss& loss, DatasetOptions data = {},
+AutoFit auto_train(const Table& X, const Numbers& y, const AnyLoss& loss, DatasetOptions data = {},
                    const AutoOptions& options = {}, const Execution& execution = {}) {
   const Eigen::MatrixXd matrix = X.matrix(detail::adopt_columns(X, data, execution), execution);
-  return auto_train(matrix, std::move(y), loss, data, options, execution);
+  return auto_train(matrix, y, loss, data, options, execution);
 }
 
 }  // namespace spinney

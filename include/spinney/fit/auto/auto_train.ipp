@@ -35,7 +35,7 @@ inline std::vector<double> weights_of_input(const Objective& objective) {
 
 }  // namespace detail
 
-SPINNEY_INLINE AutoFit auto_train(const MatrixView& X, Numbers y, const AnyLoss& loss,
+SPINNEY_INLINE AutoFit auto_train(const MatrixView& X, const Numbers& y, const AnyLoss& loss,
                                   const DatasetOptions& data, const AutoOptions& options,
                                   const Execution& execution) {
   using namespace detail;

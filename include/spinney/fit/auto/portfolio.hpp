@@ -130,6 +130,7 @@ class Portfolio {
       return keep_going(from + total / static_cast<double>(members.size()) * (to - from));
     });
     std::vector<TrainedMember> trained;
+    trained.reserve(members.size());
     for (MemberRuns& member : members) trained.push_back(std::move(member).take());
     return trained;
   }
