@@ -129,7 +129,8 @@ inline Recipe tree_for_each_class(std::size_t classes) {
   return recipe;
 }
 
-/// More rows bear larger trees and longer steps, and need fewer folds to measure a loss.
+/// More rows bear larger trees and longer steps. A larger table gets fewer folds, to bound the
+/// work.
 inline Plan plan_for(const Dataset& data, const AnyLoss& loss, int effort) {
   const std::size_t rows = data.rows();
   const std::size_t outputs = to_size(loss.outputs());
@@ -140,7 +141,7 @@ inline Plan plan_for(const Dataset& data, const AnyLoss& loss, int effort) {
   // Each member gets so many runs, one of which is on all the rows. The folds of the others hold
   // out at least a few hundred rows.
   const bool is_large = rows > 10'000;
-  const std::size_t most_runs = (effort == 3 ? 10 : 5) + (is_large || effort == 1 ? 0 : 1);
+  const std::size_t most_runs = (effort == 3 ? 10 : 5) + (effort == 1 ? 0 : 1);
   const std::size_t runs = std::min(std::max(budget / work, 1 + 5000 / rows), most_runs);
   const std::size_t folds = std::max<std::size_t>(runs - 1, 1);
   // Where rows are scarce for the columns, every one counts in telling signal from noise.
