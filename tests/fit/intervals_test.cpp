@@ -36,7 +36,6 @@ TEST_CASE("each of several quantiles is trained as it is alone, and they never c
   CHECK((p.leftCols(2) <= p.rightCols(2)).all());
   CHECK(model.output_names() ==
         std::vector<std::string>{"quantile_0.4", "quantile_0.5", "quantile_0.6"});
-  CHECK(model.to_bytes()[8] == std::byte{1});
   check_error(ErrorCode::invalid_option, {"above the one before"}, [] {
     return Quantiles{0.5, 0.5};
   });
@@ -119,7 +118,6 @@ TEST_CASE("an interval is served, saved and explained, or else refused by name",
   Eigen::RowVector3d out;
   model.predict_row(std::span(row.data(), 10), {out.data(), 3});
   CHECK((out == p.row(7)));
-  CHECK(model.to_bytes()[8] == std::byte{2});
   CHECK((Model::from_bytes(model.to_bytes()).forest() == model.forest()));
   CHECK(shap_values(model, table.X).leftCols(11).rowwise().sum().isApprox(raw.col(0)));
   CHECK(permutation_importance(model, {table.X, table.y}).warnings.empty());

@@ -33,10 +33,12 @@ TEST_CASE("every section of the format, and every derivation, is in some seed", 
   std::set<Derivation> derivations;
   for (const auto& file : std::filesystem::directory_iterator(SPINNEY_TEST_FOLDER "/fuzz/seeds")) {
     const std::string bytes = read_file(file.path());
-    if (!bytes.starts_with("\x89spinney\2")) continue;
+    if (!bytes.starts_with("\x89spinney\3")) continue;
     const Forest forest = detail::native::read(bytes);
+    detail::ByteWriter unused;
     detail::native::for_each_section(
-        forest, [&](std::string_view name, bool is_needed, auto) { is_seeded[name] |= is_needed; });
+        unused, forest,
+        [&](std::string_view name, bool is_needed, auto) { is_seeded[name] |= is_needed; });
     for (const DerivedColumn& column : forest.derived) derivations.insert(column.kind);
   }
   for (const auto& section : is_seeded) {

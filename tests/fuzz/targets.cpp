@@ -158,13 +158,11 @@ void spinney_model(std::string_view bytes) {
   namespace native = detail::native;
   check_model(bytes, Library::spinney);
   if (bytes.size() < native::header_bytes + native::checksum_bytes) return;
+  const std::string_view body = bytes.substr(
+      native::header_bytes, bytes.size() - native::header_bytes - native::checksum_bytes);
   for (std::uint32_t version = 1; version <= native::latest_version; ++version) {
-    detail::ByteWriter file{std::string(native::magic)};
-    file.fields(version, std::uint64_t{bytes.size()});
-    file.bytes += bytes.substr(native::header_bytes,
-                               bytes.size() - native::header_bytes - native::checksum_bytes);
-    file.fields(detail::crc32(file.bytes));
-    if (file.bytes != bytes) check_model(file.bytes, Library::spinney);
+    const std::string file = native::framed(version, body);
+    if (file != bytes) check_model(file, Library::spinney);
   }
 }
 

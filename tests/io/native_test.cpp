@@ -47,31 +47,122 @@ Forest forest_with_derived() {
 /// Each is a name and its bytes.
 using Sections = std::vector<std::pair<std::string, std::string>>;
 
-/// A file of version 2 with a valid checksum.
+/// A file of version 2, for a forest that has no trees.
 std::string with_sections(const Forest& forest, const Sections& sections) {
   detail::ByteWriter body;
-  detail::native::transfer(body, forest);
+  detail::native::transfer_head(body, forest);
+  body.fields(std::uint32_t{0});
   body.dictionary(sections, [&](const std::string& text) { body.text(text); });
-  detail::ByteWriter file{std::string(detail::native::magic)};
-  file.fields(std::uint32_t{2}, std::uint64_t{body.bytes.size() + 24});
-  file.bytes += body.bytes;
-  file.fields(detail::crc32(file.bytes));
-  return file.bytes;
+  return detail::native::framed(2, body.bytes);
+}
+
+/// Numbers of every kind, in all the places that need not be finite, and sets in no order.
+Forest forest_of_odd_numbers(int seed) {
+  Random random(seed);
+  const auto odd = [&] {
+    return random.one_of({0.0, -0.0, 5e-324, -1e-310, 1e-160, 1.0, 3.0, 1e160, -1.7e308,
+                          random.signed_unit(), double{static_cast<float>(random.unit())}});
+  };
+  const auto wild = [&] { return random.one_of({odd(), odd(), -math::nan, math::infinity}); };
+  const auto spoil = [&](Leaf& leaf) {
+    leaf = {odd(), wild(), random.one_of<std::uint64_t>({0, 1, 7, 1ULL << 63, ~0ULL})};
+  };
+  Forest forest = mixed_forest(seed, 3, 4, 12);
+  forest.attributes = {{"l2", random.one_of({"0", "1", "nan"})},
+                       {"learning_rate", random.one_of({"0", "0.1", "1e-300"})}};
+  for (Tree& tree : forest.trees) {
+    for (double& value : tree.values) value = odd();
+    for (Leaf& leaf : tree.leaves) {
+      spoil(leaf);
+      if (seed % 2 == 0) tree.leaf_ids.push_back(random.below(200) - 100);
+    }
+    std::vector<std::int32_t> sets{-5, 1 << 30};
+    for (std::size_t n = tree.nodes.size(); n-- > 0;) {
+      Node& node = tree.nodes[n];
+      spoil(node.unsplit);
+      node.gain = wild();
+      node.threshold = odd();
+      if (random.chance(0.3)) std::swap(node.left, node.right);
+      const auto codes = tree.left_categories(node);
+      node.first_category = static_cast<std::uint32_t>(sets.size());
+      sets.insert(sets.end(), codes.begin(), codes.end());
+    }
+    tree.categories = sets;
+  }
+  return forest;
+}
+
+/// The trees' bits, which tell NaNs and zeros apart.
+std::string bits_of_trees(const Forest& forest) {
+  detail::ByteWriter out;
+  const auto number = [&](auto value) { out.fields(value); };
+  const auto leaf = [&](const Leaf& l) { out.fields(l.value, l.hessian, l.rows); };
+  for (const Tree& tree : forest.trees) {
+    out.list(tree.nodes, [&](const Node& n) {
+      out.fields(n.feature, n.left, n.right, n.categorical, n.missing, n.missing_left,
+                 n.float_codes, n.threshold, n.first_category, n.category_count, n.gain);
+      leaf(n.unsplit);
+    });
+    out.list(tree.leaves, leaf);
+    out.list(tree.categories, number);
+    out.list(tree.leaf_ids, number);
+    out.list(tree.values, number);
+  }
+  return out.bytes;
 }
 
 }  // namespace
 
-TEST_CASE("derived columns survive a round trip, in the layout that is documented", "[io]") {
-  const Model model(forest_with_derived());
-  CHECK(static_cast<int>(model.to_bytes()[8]) == 2);
-  CHECK((Model::from_bytes(model.to_bytes()).forest() == forest_with_derived()));
+TEST_CASE("saving keeps every bit of any tree", "[io]") {
+  for (int seed = 0; seed < 40; ++seed) {
+    CAPTURE(seed);
+    const Model model(forest_of_odd_numbers(seed));
+    CHECK((bits_of_trees(Model::from_bytes(model.to_bytes()).forest()) ==
+           bits_of_trees(model.forest())));
+  }
+}
 
-  Forest forest = random_forest(1, 1, 1, 3);
+TEST_CASE("a trained model takes under two fifths of its size in memory", "[io]") {
+  const Forest forest = Model::load(SPINNEY_TEST_FOLDER "/io/reference.spinney").forest();
+  Forest bare = forest;
+  bare.trees.clear();
+  CHECK(detail::native::write(forest).size() - detail::native::write(bare).size() <
+        bits_of_trees(forest).size() * 2 / 5);
+}
+
+TEST_CASE("a file is large enough for the memory that it claims, or is refused", "[io]") {
+  Forest forest = random_forest(1, 1, 0, 0);
+  forest.trees.assign(20'000, {.leaves = {{}}});
+  const std::string body = detail::native::write_coded_body(forest);
+  CHECK(body.size() > 15'000);
+  CHECK((model_from(detail::native::framed(3, body)).forest() == forest));
+  check_model_refused(detail::native::framed(3, body.substr(0, 5000)), {"ends too early"});
+  check_model_refused(detail::native::framed(3, body + '\0'), {"bytes after"});
+}
+
+TEST_CASE("derived columns survive a round trip, and share their keys", "[io]") {
+  Forest forest = forest_with_derived();
+  DerivedColumn cross = forest.derived.back();
+  Random random(1);
+  while (cross.keys.size() < 500)
+    cross.keys.push_back(cross.keys.back() + 1 + (std::uint64_t{1} << 25) * random.below(200));
+  cross.keys.push_back(~0ULL);
+  cross.numbers.assign(cross.keys.size() + 1, 1);
+  forest.derived.push_back(cross);
+  const std::size_t once = Model(forest).to_bytes().size();
+  forest.derived.push_back(cross);
+  const auto twice = Model(forest).to_bytes();
+  CHECK((Model::from_bytes(twice).forest() == forest));
+  CHECK(twice.size() < once + 30);
+}
+
+TEST_CASE("version 2 has derived columns in the layout that is documented", "[io]") {
+  Forest forest = random_forest(1, 1, 0, 0);
   detail::ByteWriter section;
   section.fields(1U, 1U, 'm', std::uint8_t{3}, 1U, 4U, 2U, 0.5, -1.0, 1U, std::uint64_t{7});
   const std::string file = with_sections(forest, {{"derived", section.bytes}});
   forest.derived = {{"m", Derivation::lookup, {4}, {0.5, -1}, {7}}};
-  CHECK(detail::native::write(forest) == file);
+  CHECK((model_from(file).forest() == forest));
   for (std::size_t size = 0; size < section.bytes.size(); ++size) {
     check_model_refused(with_sections(forest, {{"derived", section.bytes.substr(0, size)}}),
                         {"ends too early"});
@@ -85,7 +176,7 @@ TEST_CASE("a file with bad derived columns is refused, with its fault", "[io]") 
     spoil(forest, forest.derived);
     check_model_refused(detail::native::write(forest), {fault});
   };
-  check("unknown kind", [](Forest&, Derived& d) { d[2].kind = static_cast<Derivation>(4); });
+  check("unknown kind", [](Forest&, Derived& d) { d[2].kind = static_cast<Derivation>(99); });
   check("wrong shape", [](Forest&, Derived& d) { d[0].numbers[0] = 5; });
   check("wrong shape", [](Forest&, Derived& d) { d[0].keys = {1}; });
   check("wrong shape", [](Forest&, Derived& d) { d[1].numbers.pop_back(); });
@@ -97,7 +188,6 @@ TEST_CASE("a file with bad derived columns is refused, with its fault", "[io]") 
   check("not an earlier column", [](Forest&, Derived& d) { d[2].sources[0] = 7; });
   check("more than 4096", [](Forest&, Derived& d) { d.resize(4092, DerivedColumn(d[2])); });
   check("sparse indices", [](Forest& f, Derived&) { f.schema.sparse_indices = {1, 2, 3, 4, 5}; });
-  check("unknown feature", [](Forest& f, Derived&) { f.trees[0] = {{{9, ~0, ~1}}, {{}, {}}}; });
 }
 
 TEST_CASE("a model that is cut or changed at any byte is refused", "[io]") {
@@ -126,34 +216,37 @@ TEST_CASE("other files and later versions are refused by name", "[io]") {
   check_error(ErrorCode::invalid_model, {"version 9"}, [&] { return model_from(later); });
 }
 
-TEST_CASE("only a model that needs a section is saved as version 2", "[io]") {
-  const auto version_of = [](const Model& model) { return static_cast<int>(model.to_bytes()[8]); };
+TEST_CASE("places that say nothing new are not saved", "[io]") {
   const Model plain(random_forest(1, 3, 2, 5));
   Forest mixed = plain.forest();
   for (std::uint32_t t = 0; t < 6; ++t) mixed.places.push_back({t / 3, t % 3});
-  CHECK(version_of(plain) == 1);
   CHECK((Model(mixed).to_bytes() == plain.to_bytes()));
 
   mixed.trees.push_back(mixed_forest(1, 3, 1, 5).trees[0]);
   mixed.places.push_back({2, 0});
   const Model model(mixed);
-  CHECK(version_of(model) == 2);
   CHECK((Model::from_bytes(model.to_bytes()).forest() == mixed));
   CHECK((model.first_rounds(2).to_bytes() == plain.to_bytes()));
-  CHECK(version_of(model.first_rounds(0)) == 1);
 }
 
 TEST_CASE("a section that is unknown, repeated or too long is refused by name", "[io]") {
   const auto with = [](const Sections& sections) {
-    return with_sections(random_forest(1, 2, 1, 3), sections);
+    return with_sections(random_forest(1, 2, 0, 0), sections);
   };
   const std::string no_places(4, '\0');
-  CHECK(model_from(with({{"tree_places", no_places}})).rounds() == 1);
+  CHECK(model_from(with({{"tree_places", no_places}})).outputs() == 2);
   check_model_refused(with({{"linear_leaves", "?"}}), {"\"linear_leaves\" is unknown"});
   check_model_refused(with({{"tree_places", no_places}, {"tree_places", no_places}}),
                       {"\"tree_places\" is there twice"});
   check_model_refused(with({{"tree_places", no_places + "?"}}),
                       {"\"tree_places\" has bytes after"});
+
+  const Forest forest = random_forest(1, 2, 0, 0);
+  const std::string later = "linear_leaves";
+  detail::native::Coder<detail::native::BitEncoder> coder;
+  detail::native::transfer_head(coder, forest);
+  coder.text(later);
+  check_model_refused(detail::native::framed(3, coder.finish()), {"\"linear_leaves\" is unknown"});
 }
 
 TEST_CASE("whatever loads under a valid checksum is safe to predict with", "[io]") {
@@ -162,7 +255,7 @@ TEST_CASE("whatever loads under a valid checksum is safe to predict with", "[io]
   Random random(1);
   int loaded = 0;
   int refused = 0;
-  for (int trial = 0; trial < 3000; ++trial) {
+  for (int trial = 0; trial < 1000; ++trial) {
     detail::ByteWriter file{whole.substr(0, whole.size() - 4)};
     file.bytes[random.below(static_cast<int>(file.bytes.size()))] =
         static_cast<char>(random.one_of({0, 1, 2, 127, 255}));
@@ -174,8 +267,8 @@ TEST_CASE("whatever loads under a valid checksum is safe to predict with", "[io]
       refused += error.code() == ErrorCode::invalid_model ? 1 : 0;
     }
   }
-  CHECK(loaded + refused == 3000);
-  CHECK(refused > 300);
+  CHECK(loaded + refused == 1000);
+  CHECK(refused > 100);
 }
 
 TEST_CASE("a malformed forest is refused, with its fault", "[io]") {

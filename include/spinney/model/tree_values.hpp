@@ -29,19 +29,22 @@ inline void add_to_values(Tree& tree, std::span<const double> terms) {
   change_values(tree, [&](double value) { return value + terms[next++ % terms.size()]; });
 }
 
-/// Gives each node the mean of the leaves below it, weighted by their hessians.
+/// The mean of a node's children for one of its outputs, weighted by their hessians. Saved models
+/// rely on its very bits.
+inline double mean_of_children(const Tree& tree, const Node& node, std::size_t j) {
+  const double right_hessian = tree.as_leaf(node.right).hessian;
+  const double total = math::sum(tree.as_leaf(node.left).hessian, right_hessian);
+  const double share = total > 0 ? math::quotient(right_hessian, total) : 0.5;
+  const double left = tree.values_at(node.left)[j];
+  return math::sum(left, math::product(share, math::sum(tree.values_at(node.right)[j], -left)));
+}
+
+/// Gives each node the mean of the leaves below it.
 inline void average_upwards(Tree& tree) {
   for (auto n = static_cast<std::int32_t>(tree.nodes.size()); n-- > 0;) {
-    const Node& node = tree.node_at(n);
-    const double right_hessian = tree.as_leaf(node.right).hessian;
-    const double total = math::sum(tree.as_leaf(node.left).hessian, right_hessian);
-    const double share = total > 0 ? math::quotient(right_hessian, total) : 0.5;
-    const auto left = tree.values_at(node.left);
-    const auto right = tree.values_at(node.right);
     const std::span<double> own = values_at(tree, n);
-    for (std::size_t j = 0; j < own.size(); ++j) {
-      own[j] = math::sum(left[j], math::product(share, math::sum(right[j], -left[j])));
-    }
+    for (std::size_t j = 0; j < own.size(); ++j)
+      own[j] = mean_of_children(tree, tree.node_at(n), j);
   }
 }
 
