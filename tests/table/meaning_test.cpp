@@ -34,7 +34,11 @@ TEST_CASE("text that holds numbers is numeric, unless it holds codes", "[table]"
   CHECK(feature_of_texts({"False", "True", "?"}) == Feature{"c"});
   CHECK(feature_of_texts({"01234", "99501"}).categorical);
   CHECK(feature_of_texts({"9007199254740992", "9007199254740993"}).categories.size() == 2);
-  CHECK(feature_of_texts({"NA", "EU"}).categories == CellTexts{"EU", "NA"});
+  CHECK(feature_of_texts({"NA", "EU"}).categories == CellTexts{"EU"});
+  CHECK(feature_of_texts({"NA", "EU", ""}).categories == CellTexts{"EU", "NA"});
+  CHECK(
+      Columns().add_coded("c", {0, 1, -1}, CellTexts{"?", "EU"}).schema().features[0].categories ==
+      CellTexts{"?", "EU"});
   check_error(ErrorCode::invalid_data, {R"(row 1, column "c": "n.d.")", "`missing_marks`"}, [] {
     return feature_of_texts(with_counted_texts({"1", "n.d."}));
   });

@@ -46,6 +46,32 @@ TEST_CASE("a text finds its own label first, and then one of the same value", "[
   CHECK((reader.read("?").kind == Reading::Kind::missing));
 }
 
+TEST_CASE("a text is one value however its accents are encoded", "[table]") {
+  const std::vector<std::string> composed{"Malm\u00f6", "Hu\u1ec7", "\ud55c", "\u00e9\u0316"};
+  const std::vector<std::string> decomposed{"Malmo\u0308", "Hue\u0323\u0302", "\u1112\u1161\u11ab",
+                                            "e\u0316\u0301"};
+  for (std::size_t i = 0; i < composed.size(); ++i) {
+    CHECK(LabelIndex(composed).find(decomposed[i]).value_or(9) == i);
+    CHECK(LabelIndex(decomposed).find(composed[i]).value_or(9) == i);
+    CHECK(distinct_labels({decomposed[i], composed[i]}) == std::vector{composed[i]});
+  }
+  // Other letters, marks of one class in another order, and bytes that are no UTF-8.
+  CHECK(distinct_labels({"o", "\u00f6", "\u00f3", "\u01d6", "\u1e7b", "\xf6", "\xc3", "\xc3o"})
+            .size() == 8);
+}
+
+TEST_CASE("texts of any length get a code each", "[table]") {
+  std::vector<std::string> texts{""};
+  for (std::size_t size = 1; size < 70; ++size) {
+    texts.emplace_back(size, '\0');
+    for (std::size_t i = 0; i < size; ++i) texts.emplace_back(size, '\0')[i] = '\xff';
+  }
+  TextCoder coder;
+  for (const std::string& text : texts) coder.code_of(text);
+  CHECK(coder.labels() == texts);
+  CHECK(std::ranges::all_of(texts, [&](auto& text) { return texts[coder.code_of(text)] == text; }));
+}
+
 TEST_CASE("coded text is the column that its texts would make", "[table]") {
   const std::vector<std::string> labels{"b", "", "unused", "a", "b"};
   Columns coded, plain;

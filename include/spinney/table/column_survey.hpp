@@ -133,9 +133,13 @@ class ColumnSurvey {
     const LabelIndex order(std::span(feature_.categories)
                                .first(kind_ == Kind::ordered ? feature_.categories.size() : 0),
                            rules);
+    has_types_ = !column.is_from_file();
+    weights = weights.first(std::min(weights.size(), column.rows()));
+    std::size_t nulls = column.rows() - to_size(std::ranges::count(weights, 0.0));
     const auto add_cells = [&](std::string_view text, std::size_t count, std::size_t row) {
-      if (column.is_missing(text, rules)) {
-        if (column.is_from_file() && rules.missing_marks.empty()) add_text(marks_, text);
+      nulls -= count;
+      if (spelling::is_missing(text, rules)) {
+        if (rules.missing_marks.empty()) add_text(marks_, spelling::trimmed(text));
         return;
       }
       filled_ += count;
@@ -145,12 +149,20 @@ class ColumnSurvey {
         column.refuse(row, concat(excerpt(text), " is not among its labels in `ordered`"));
     };
     column.as_text().for_each_text(add_cells, weights);
+    if (nulls > 0) add_text(marks_, "");
   }
 
   Feature feature(const Shards& shards, std::vector<Warning>& warnings) && {
     if (kind_ == Kind::settled || kind_ == Kind::ordered) return std::move(feature_);
     shards.unite(texts_);
     shards.unite(marks_);
+    // One mark among words is the column's way to say missing. Where a frame has several, or
+    // nothing else, they may be categories, as NA is Namibia, and it has no need of them beside its
+    // nulls.
+    if (has_types_ && (marks_.size() > 1 || texts_.empty())) {
+      marks_.erase("");
+      texts_.merge(marks_);
+    }
     std::vector<std::string> texts(texts_.begin(), texts_.end());
     if (kind_ == Kind::continued) {
       add_categories(feature_, texts, rules_);
@@ -221,7 +233,8 @@ class ColumnSurvey {
   NumberEvidence evidence_;
   TextRules rules_;  // with no marks, which need not outlive their part of the table
   TextSet texts_;
-  TextSet marks_;
+  TextSet marks_;  // the usual ones that were met, where a null is the empty one
+  bool has_types_ = false;
   std::size_t filled_ = 0;  // the cells that are not missing
 };
 

@@ -65,9 +65,11 @@ inline std::vector<double> read_quantities(const NamedColumn& column, const Text
                             " is a mark for that; `missing_marks` sets the marks"));
 }
 
-/// Whether a text is no label. A mark that is a number may yet be a class, as -1 often is.
+/// Whether a text is no label. A mark that is a number may yet be a class, as -1 often is, and so
+/// may NA where the column has nulls to say what is missing.
 inline bool lacks_label(const NamedColumn& column, std::string_view text, const TextRules& rules) {
-  return column.is_missing(text, rules) &&
+  if (!column.is_from_file()) return spelling::trimmed(text).empty();
+  return spelling::is_missing(text, rules) &&
          math::is_nan(spelling::number(text, rules.decimal_comma).value_or(math::nan));
 }
 

@@ -134,7 +134,8 @@ struct InferredSchema {
 ///     numbers, if it holds only those, truth values and the marks for missing values;
 ///     dates or times, if it holds only those, in ISO 8601;
 ///     refused, if it is nearly one of these, since categories would lose its order;
-///     categories, in byte order, if it is none of these.
+///     categories, in byte order, if it is none of these. A mark such as NA among them is missing,
+///     unless the column also has nulls or other marks; in a file it is missing even then.
 ///
 /// In a cluster, each rank gives its own rows and gets the answer for all of them.
 InferredSchema infer_schema(TableParts parts, const SchemaOptions& options = {},

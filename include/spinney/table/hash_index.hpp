@@ -6,6 +6,8 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
+#include <string_view>
 #include <vector>
 
 namespace spinney::detail {
@@ -13,6 +15,31 @@ namespace spinney::detail {
 /// One step of FNV-1a.
 inline std::uint64_t hash_step(std::uint64_t hash, std::uint64_t part) {
   return (hash ^ part) * 0x100000001b3;
+}
+
+inline constexpr std::size_t bytes_in_a_key = 7;
+
+/// A hash of these very bytes. A text of up to `bytes_in_a_key` shares it with no other.
+inline std::uint64_t key_of_bytes(std::string_view text) {
+  const std::size_t size = text.size();
+  const auto byte = [&](std::size_t i) {
+    return std::uint64_t{static_cast<std::uint8_t>(text[i])} << 8 * i;
+  };
+  if (size == 0) return 0;
+  const std::uint64_t top = std::uint64_t{size} << 56;
+  if (size < 4) return top | byte(0) | byte(size / 2) | byte(size - 1);
+  if (size <= bytes_in_a_key) {
+    return top | byte(0) | byte(1) | byte(2) | byte(3) | byte(size - 3) | byte(size - 2) |
+           byte(size - 1);
+  }
+  std::uint64_t hash = size;
+  for (std::size_t next = 0; next < size; next += 8) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, text.data() + (next + 8 < size ? next : size - 8), 8);
+    hash = (hash ^ word) * 0x9e3779b97f4a7c15;
+    hash ^= hash >> 32;
+  }
+  return hash | std::uint64_t{1} << 63;
 }
 
 /// The hashes of the items 0, 1, 2 and so on, with open addressing. The caller keeps the items.

@@ -23,7 +23,9 @@ namespace detail {
 
 inline std::uint64_t hash_of(const spelling::Meaning& meaning) {
   auto hash = std::bit_cast<std::uint64_t>(meaning.number);
-  for (const char c : meaning.text) hash = hash_step(hash, static_cast<std::uint8_t>(c));
+  DecomposedText text(meaning.text);
+  for (char32_t c = text.next(); c != DecomposedText::end; c = text.next())
+    hash = hash_step(hash, c);
   return hash;
 }
 
@@ -40,7 +42,7 @@ class LabelIndex {
     for (std::size_t place = 0; place < labels.size(); ++place) {
       const std::string& label = labels[place];
       if (exact_place(label) != none) continue;
-      by_text_.add(detail::hash_of({.text = label}), place);
+      by_text_.add(detail::key_of_bytes(label), place);
       if (spelling::trimmed(label).empty()) continue;
       // A label may come from a table with the other decimal mark.
       for (const bool comma : {false, rules.decimal_comma}) {
@@ -86,7 +88,7 @@ class LabelIndex {
   }
 
   [[nodiscard]] std::size_t exact_place(std::string_view text) const {
-    return by_text_.find(detail::hash_of({.text = text}),
+    return by_text_.find(detail::key_of_bytes(text),
                          [&](std::size_t place) { return labels_[place] == text; });
   }
 

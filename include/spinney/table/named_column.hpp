@@ -23,11 +23,12 @@
 #include "spinney/table/numbers.hpp"
 #include "spinney/table/schema.hpp"
 #include "spinney/table/spelling.hpp"
+#include "spinney/table/text_coder.hpp"
 
 namespace spinney {
 
 /// The cells of a file such as CSV, which a parser has split but not read. A file has no types and
-/// no null, so in its columns NA is missing and 007 is a number.
+/// no null, so in its columns NA is always missing and 007 is a number.
 class TextFile {
  public:
   [[nodiscard]] virtual std::size_t rows() const = 0;
@@ -64,10 +65,7 @@ class NamedColumn {
       : declared{std::move(name)},
         rows_(values.size()),
         holds_floats_(std::is_same_v<Number, float>) {
-    copy_ = [values](detail::Range rows, double* out) {
-      for (std::size_t row = rows.begin; row < rows.end; ++row)
-        *out++ = static_cast<double>(values[row]);
-    };
+    copy_ = [values](detail::Range rows, double* out) { widen(values.data(), rows, out); };
     if constexpr (std::is_integral_v<Number> && sizeof(Number) >= sizeof(double)) {
       exact_text_ = [values](std::size_t row) { return detail::concat(values[row]); };
     }
@@ -77,12 +75,16 @@ class NamedColumn {
   NamedColumn(std::string name, const TextFile& file, std::size_t index)
       : declared{std::move(name)}, rows_(file.rows()), file_(&file), index_(index) {}
 
+  NamedColumn(std::string name, TextCoder coder) : declared{std::move(name)} {
+    take(std::move(coder));
+  }
+
   /// From any range of strings.
   template <class Texts = std::initializer_list<std::string_view>>
   static NamedColumn text(std::string name, const Texts& texts) {
-    Coder coder;
-    for (const auto& text : texts) coder.codes.push_back(coder.code_of(std::string(text)));
-    return NamedColumn(std::move(name), Numbers{}).coded_by(std::move(coder));
+    TextCoder coder;
+    for (const auto& text : texts) coder.codes.push_back(coder.code_of(text));
+    return {std::move(name), std::move(coder)};
   }
 
   /// The column of text in which each of these numbers is a place among the `labels`, as a data
@@ -104,23 +106,26 @@ class NamedColumn {
   /// `most` labels, and the remaining rows are then missing. Any other column is returned as it is.
   [[nodiscard]] NamedColumn as_text(std::size_t most = ~std::size_t{0}) const {
     if (is_text()) return *this;
-    Coder coder{std::vector<double>(rows_, math::nan)};
-    // The code of each value so far, or NaN. Classes are mostly small whole numbers.
-    std::vector<double> by_small_value(256, math::nan);
-    std::unordered_map<double, double> by_value;
+    TextCoder coder;
+    coder.codes.assign(rows_, TextCoder::null);
+    // The code of each value so far. Classes are mostly small whole numbers.
+    std::vector<std::int32_t> by_small_value(256, TextCoder::null);
+    std::unordered_map<double, std::int32_t> by_value;
     for_each_number([&](double value, std::size_t row) {
-      if (math::is_nan(value) || coder.places.size() >= most) return;
+      if (math::is_nan(value) || coder.labels().size() >= most) return;
       if (exact_text_ && std::abs(value) >= 0x1p53) {
         coder.codes[row] = coder.code_of(exact_text_(row));
         return;
       }
       const bool is_small = value >= 0 && value < 256 && value == static_cast<int>(value);
-      double& code = is_small ? by_small_value[static_cast<unsigned>(value)]
-                              : by_value.try_emplace(value, math::nan).first->second;
-      if (math::is_nan(code)) code = coder.code_of(label_of(value));
+      std::int32_t& code = is_small ? by_small_value[static_cast<unsigned>(value)]
+                                    : by_value.try_emplace(value, TextCoder::null).first->second;
+      if (code == TextCoder::null) code = coder.code_of(label_of(value));
       coder.codes[row] = code;
     });
-    return coded_by(std::move(coder));
+    NamedColumn coded = *this;
+    coded.take(std::move(coder));
+    return coded;
   }
 
   [[nodiscard]] const std::string& name() const { return declared.name; }
@@ -131,12 +136,6 @@ class NamedColumn {
   /// A file has its own rules, and any other column follows these.
   [[nodiscard]] TextRules rules(const TextRules& others = {}) const {
     return is_from_file() ? file_->rules() : others;
-  }
-
-  /// Whether a text stands for no category or class. Only a file needs the usual marks for that.
-  [[nodiscard]] bool is_missing(std::string_view text, const TextRules& rules) const {
-    if (is_from_file()) return spelling::is_missing(text, rules);
-    return spelling::trimmed(text).empty() || spelling::is_listed_mark(text, rules);
   }
 
   /// Writes the numbers of these rows or, for coded text, their places among the `labels`.
@@ -170,7 +169,7 @@ class NamedColumn {
       for (; row < rows_ && found.size() < most; ++row) {
         if (!counts(row)) continue;
         const std::string_view text = cell(row);
-        const std::uint64_t hash = detail::hash_of({.text = text});
+        const std::uint64_t hash = detail::key_of_bytes(text);
         const std::size_t known =
             index.find(hash, [&](std::size_t i) { return found[i].text == text; });
         if (known != detail::HashIndex::none) {
@@ -223,31 +222,27 @@ class NamedColumn {
     std::size_t first_row;
   };
 
-  /// Gives texts their codes in order of first appearance.
-  struct Coder {
-    std::vector<double> codes = {};
-    std::unordered_map<std::string, double> places = {};
-
-    double code_of(std::string label) {
-      return places.try_emplace(std::move(label), static_cast<double>(places.size())).first->second;
+  template <class Number>
+  static void widen(const Number* values, detail::Range rows, double* out) {
+    if constexpr (std::is_same_v<Number, double>) {
+      std::copy_n(values + rows.begin, rows.size(), out);
+    } else {
+#pragma GCC unroll 4
+      for (std::size_t row = rows.begin; row < rows.end; ++row)
+        *out++ = static_cast<double>(values[row]);
     }
-  };
-
-  [[nodiscard]] NamedColumn coded_by(Coder coder) const {
-    std::vector<std::string> labels(coder.places.size());
-    for (const auto& [label, code] : coder.places) labels[static_cast<std::size_t>(code)] = label;
-    NamedColumn coded = *this;
-    coded.own(std::move(coder.codes));
-    coded.labels_ = std::make_shared<const std::vector<std::string>>(std::move(labels));
-    return coded;
   }
 
-  void own(std::vector<double> values) {
+  template <class Number>
+  void own(std::vector<Number> values) {
     rows_ = values.size();
-    copy_ = [kept = std::make_shared<const std::vector<double>>(std::move(values))](
-                detail::Range rows, double* out) {
-      std::copy_n(kept->data() + rows.begin, rows.size(), out);
-    };
+    copy_ = [kept = std::make_shared<const std::vector<Number>>(std::move(values))](
+                detail::Range rows, double* out) { widen(kept->data(), rows, out); };
+  }
+
+  void take(TextCoder coder) {
+    own(std::move(coder.codes));
+    labels_ = std::make_shared<const std::vector<std::string>>(std::move(coder.labels_));
   }
 
   /// A date or a time is spelt in ISO 8601, unless that would lose some of its digits.

@@ -13,6 +13,7 @@
 
 #include "spinney/base/math/math.hpp"
 #include "spinney/base/text.hpp"
+#include "spinney/table/accents.hpp"
 
 namespace spinney {
 
@@ -102,13 +103,16 @@ inline bool is_padded(std::string_view text) {
   return text.size() > 1 && text[0] == '0' && text[1] >= '0' && text[1] <= '9';
 }
 
-/// Equal for all spellings of one value: a number, or else a text.
+/// Equal for all spellings of one value: a number, or else a text, however its accents are encoded.
 struct Meaning {
   bool is_number = false;
   double number = 0;
   std::string_view text = {};
 
-  bool operator==(const Meaning&) const = default;
+  bool operator==(const Meaning& other) const {
+    return is_number == other.is_number && number == other.number &&
+           detail::is_same_text(text, other.text);
+  }
 };
 
 /// The quantity, or else a view of the trimmed text. Codes that only look like numbers stay text:
@@ -133,8 +137,9 @@ inline bool is_listed_mark(std::string_view text, const TextRules& rules) {
   if (rules.missing_marks.empty()) return false;
   const Meaning own = meaning(text, rules);
   if (own.is_number) return is_listed_mark(own.number, rules);
-  return std::any_of(rules.missing_marks.begin(), rules.missing_marks.end(),
-                     [&](const std::string& mark) { return trimmed(mark) == trimmed(text); });
+  return std::any_of(
+      rules.missing_marks.begin(), rules.missing_marks.end(),
+      [&](const std::string& mark) { return own == Meaning{.text = trimmed(mark)}; });
 }
 
 inline bool is_missing(std::string_view text, const TextRules& rules = {}) {
