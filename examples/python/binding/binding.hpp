@@ -16,6 +16,7 @@
 
 #include <spinney/base/warning.hpp>
 #include <spinney/model.hpp>
+#include <spinney/table/named_column.hpp>
 #include <string_view>
 
 namespace binding {
@@ -43,6 +44,9 @@ inline nb::list messages_of(const std::vector<spinney::Warning>& warnings) {
   for (const spinney::Warning& warning : warnings) messages.append(text_of(warning.message));
   return messages;
 }
+
+/// From the capsule of an Arrow stream of strings.
+spinney::NamedColumn arrow_text(const std::string& name, const nb::capsule& capsule);
 
 void bind_tables(nb::module_& module);
 void bind_model(nb::module_& module);

@@ -3,6 +3,7 @@
 import datetime
 import decimal
 import tracemalloc
+import unicodedata
 
 import numpy as np
 import pandas as pd
@@ -225,6 +226,34 @@ def test_text_that_holds_numbers_is_numeric(form, mark):
     np.testing.assert_allclose(fitted.predict(new), [0, 0, 10, 10], atol=0.2)
     with pytest.raises(ValueError, match='row 3, column "x": "n.d."'):
         fitted.fit(form(X.replace("3", "n.d.")), y)
+
+
+@pytest.mark.parametrize("form", FRAMES)
+def test_a_mark_is_a_category_beside_nulls(form):
+    X, y = pd.DataFrame({"x": ["EU", "NA", None] * 200}), np.arange(600) % 3
+    np.testing.assert_allclose(Regressor().fit(form(X), y).predict(form(X)), y, atol=0.01)
+
+
+def test_text_is_read_from_any_layout_of_arrow():
+    texts = [None if i % 7 == 0 else "é" * (i % 11) for i in range(300)]
+    y = np.arange(300) % 11
+    expected = bytes_of(pd.DataFrame({"x": pd.Series(texts, dtype=object)}), y)
+    for kind in (pa.string(), pa.large_string(), pa.string_view()):
+        whole = pa.array(["cut"] * 3 + texts, kind)
+        chunks = pa.chunked_array([whole[3:100], whole[:0], whole[100:]])
+        assert bytes_of(pa.table({"x": chunks}), y) == expected
+        assert bytes_of(pa.record_batch({"x": whole[3:]}), y) == expected
+        assert bytes_of(pl.from_arrow(pa.table({"x": chunks}), rechunk=False), y) == expected
+
+
+def test_composed_and_decomposed_text_are_one_category():
+    # Python's tables may be newer than the library's, but have only gained letters above these.
+    letters = [chr(code) for code in range(0xD800) if unicodedata.normalize("NFD", chr(code))[1:]]
+    texts = sorted({unicodedata.normalize("NFC", f"_{each}") for each in letters})
+    texts += ["é\u0316", "\u0623\u064e"]
+    X, y = pd.DataFrame({"x": texts}), np.arange(len(texts)) % 5
+    fitted = Regressor(categorical=["x"], rounds=0).fit(X, y)
+    fitted.predict(X.map(lambda text: unicodedata.normalize("NFD", text)))  # with no warning
 
 
 def test_any_mix_of_numbers_is_numeric():

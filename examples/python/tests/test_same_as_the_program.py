@@ -93,6 +93,8 @@ CELLS = [
     (lambda k: f" {k / 8:e}", ["", "N/A", "null"]),
     (lambda k: ["False", "true", "FALSE", "True"][k % 4], ["", "?"]),
     (lambda k: ["ash", "oak ", "oak", "a,b", 'say "c"', "7", "日本"][k % 7], [""]),
+    (lambda k: ["Malmö", "Malmo\u0308", "a text of over twelve bytes", "Oslo"][k % 4], ["?"]),
+    (lambda k: ["ash", "oak", "elm"][k % 3], ["NA"]),
     (lambda k: f"2020-{k + 1:02}-15", ["", "NA"]),
     (lambda k: f"2020-01-31T{k:02}:30:00.5+01:00", [""]),
     (lambda k: f"{k + 6:02}:45", ["", "?"]),

@@ -110,6 +110,12 @@ def _coded(name: str, places: NDArray[Any], distinct: Iterable[object]) -> _core
     return _numbers(name, places).with_labels([label_of(value) for value in distinct])
 
 
+def _arrow_text(name: str, values: Any) -> _core.Column | None:
+    """The binding codes text several times faster than its own library, unless that is too old."""
+    stream = getattr(values, "__arrow_c_stream__", None)
+    return _core.Column.arrow_text(name, stream()) if stream else None
+
+
 def _categories(column: _core.Column, are_ordered: bool) -> _core.Column:
     if are_ordered:
         column.declare_ordered()
@@ -185,7 +191,7 @@ def _from_pandas(values: Any, name: str, as_categories: bool) -> _core.Column | 
         return _categories(_coded(name, series.array.codes, labels), bool(dtype.ordered))
     if isinstance(dtype, np.dtype) and dtype.kind != "O":
         return _from_numpy(series.to_numpy(), name, as_categories)
-    if isinstance(dtype, pd.ArrowDtype):
+    if isinstance(series.array, pd.arrays.ArrowExtensionArray):
         return _from_arrow(series.array.__arrow_array__(), name, as_categories)
     if isinstance(dtype, pd.PeriodDtype) and not as_categories:
         series = series.dt.to_timestamp()
@@ -211,6 +217,8 @@ def _from_polars(series: Any, name: str, as_categories: bool) -> _core.Column | 
     dtype = series.dtype
     if dtype.is_nested() or dtype == pl.Object:
         return None
+    if dtype == pl.String and (text := _arrow_text(name, series)):
+        return text
     if dtype in (pl.String, pl.Categorical, pl.Enum):
         if dtype != pl.Enum:
             series = series.cast(pl.Enum(series.unique().drop_nulls().cast(pl.String)))
@@ -241,6 +249,10 @@ def _from_arrow(array: Any, name: str, as_categories: bool) -> _core.Column | No
         return _categories(_from_dictionary(array, name), kind.ordered)
     if types.is_nested(kind):
         return None
+    if str(kind) in ("string", "large_string", "string_view"):
+        chunks = array if hasattr(array, "chunks") else pa.chunked_array([array])
+        if text := _arrow_text(name, chunks):
+            return text
     if types.is_null(kind):
         return _coded(name, np.full(len(array), -1), ())
     if types.is_time(kind):
