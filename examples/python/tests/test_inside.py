@@ -163,3 +163,10 @@ def test_the_plots_show_the_models_numbers_and_keep_names_as_text(frame, feature
     )
     with pytest.raises(ValueError, match="no tree 4"):
         spinney.plot_tree(fitted, tree_index=4)
+
+
+def test_refit_takes_the_survival_records_that_fit_does(frame, features):
+    y = np.rec.fromarrays([frame.whole % 3 > 0, frame.amount], names="seen,time")
+    model = Regressor(loss="cox", rounds=3).fit(features, y).model_
+    bounds = spinney.survival_labels(y.time, y.seen)
+    assert model.refit(features, y).to_bytes() == model.refit(features, bounds).to_bytes()

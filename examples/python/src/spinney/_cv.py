@@ -13,11 +13,12 @@ from . import _core
 from ._estimator import Estimator
 from ._frames import header_of, is_frame
 from ._functions import by_name
-from ._job import Job, as_spelt, errors_as_spelt
+from ._job import Job
 from ._model import Model
 from ._queries import COLUMN
 from ._rows import Rows, groups_of
 from ._tables import Table
+from ._usual_names import as_spelt, errors_as_spelt
 from ._warnings import warn
 from ._watching import Listener
 

@@ -16,7 +16,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from . import _core
 from ._auto import Blend, auto_options
 from ._frames import is_frame
-from ._job import Job, as_spelt, errors_as_spelt
+from ._job import Job
 from ._model import Model
 from ._parameters import Parameters, listed
 from ._rows import Rows
@@ -31,7 +31,14 @@ from ._usual_calls import (
     first_rounds,
     renamed,
 )
-from ._usual_names import UsualNames, in_own_names, metrics_in, why_unknown
+from ._usual_names import (
+    UsualNames,
+    as_spelt,
+    errors_as_spelt,
+    in_own_names,
+    metrics_in,
+    why_unknown,
+)
 from ._validation import validation_sets
 from ._warnings import warn
 from ._watching import KeepGoing, Listener, Round, early_stopping

@@ -1,8 +1,6 @@
 """One table and its task, in the library's terms, and the ways to train on them."""
 
-import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -20,7 +18,6 @@ from ._parameters import (
     execution_of,
     places_of,
     train_options,
-    with_own_names,
 )
 from ._queries import in_queries
 from ._rows import Rows, labels_of, numbers_of
@@ -213,11 +210,7 @@ class Job:
                 warn([_UNTRANSFORMED])
         return dataset.with_rows(
             X,
-            numbers_of(
-                self._task.read(labels_of(rows.y, self._has_classes)),
-                "y",
-                X.rows,
-            ),
+            numbers_of(self._task.read(labels_of(rows.y, self._has_classes)), "y", X.rows),
             numbers_of(rows.sample_weight, "sample_weight", X.rows),
             numbers_of(rows.offsets, "offsets", X.rows),
             numbers_of(rows.group_sizes, "group_sizes"),
@@ -236,22 +229,3 @@ _UNTRANSFORMED = (
 
 def _rotated(items: Sequence[Any], first: int) -> list[Any]:
     return [*items[first:], *items[:first]]
-
-
-@contextmanager
-def errors_as_spelt(spellings: dict[str, str]) -> Iterator[None]:
-    """Makes our errors name options as the user did. Those of the user's functions pass whole."""
-    try:
-        yield
-    except ValueError as error:
-        last = error.__traceback__
-        while last is not None and last.tb_next is not None:
-            last = last.tb_next
-        if last and last.tb_frame.f_globals.get("__package__") == __package__ and error.args:
-            error.args = (as_spelt(str(error), spellings),)
-        raise
-
-
-def as_spelt(message: str, spellings: dict[str, str]) -> str:
-    name = r"(?<=option )\w+|(?<=`)\w+(?=`)"
-    return re.sub(name, lambda own: spellings.get(own[0], own[0]), with_own_names(message))

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _core
 from ._parameters import threads_of
 from ._report import Report
-from ._rows import labels_of, numbers_of
+from ._rows import are_records, labels_of, numbers_of, read_numbers
 from ._tables import Table, features_of
 from ._warnings import warn
 
@@ -268,6 +268,8 @@ class Model:
         matrix = self._matrix(X, threads)
         if y is not None and self.class_labels:
             y = _core.read_classes(labels_of(y, as_classes=True), self.class_labels)
+        elif are_records(y):
+            y = read_numbers(y, self._core.loss_name)
         return _core.LabelledRows(
             matrix,
             numbers_of(y, "y", matrix.rows),

@@ -7,13 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import RegressorMixin
-from sklearn.metrics import d2_pinball_score, r2_score
 
 from . import _core
 from ._estimator import Estimator, completed
+from ._numbers import NumberEstimator
 from ._parameters import assign, listed
-from ._ranker import mean_ndcg
-from ._rows import Rows, labels_of, numbers_of
+from ._rows import numbers_of
 from ._tables import Table
 from ._usual_names import means
 from ._warnings import warn
@@ -32,7 +31,7 @@ def _alpha(alpha: float, estimator: "Regressor") -> dict[str, Any]:
 
 @completed
 @dataclass(kw_only=True, eq=False, repr=False)
-class Regressor(RegressorMixin, Estimator):
+class Regressor(NumberEstimator, RegressorMixin, Estimator):
     """Gradient-boosted trees for one number a row, or for several if `y` is a matrix.
 
     Parameters
@@ -58,73 +57,17 @@ class Regressor(RegressorMixin, Estimator):
     quantile: float | Sequence[float] | None = None
     huber_delta: float | None = None
     tweedie_power: float | None = None
-    rank_top: int | None = None
-    linear_relevance: bool = False
     aft_distribution: str | None = None
     aft_scale: float | None = None
     alpha: float | None = means(_alpha)
     quantile_alpha: float | Sequence[float] | None = means("quantile")
     tweedie_variance_power: float | None = means("tweedie_power")
 
-    def predict(
-        self, X: Table, offsets: ArrayLike | None = None, **usual: Any
-    ) -> NDArray[np.float64]:
-        """A vector, or a column for each of several targets or quantiles.
-
-        `usual` are LightGBM's and XGBoost's arguments, such as `num_iteration` and `pred_leaf`.
-        """
-        if usual:
-            return np.asarray(self._predict_as_usual(X, offsets, usual, Regressor.predict))
-        predictions = self._predict(X, offsets)
-        return predictions[:, 0] if self.model_._core.has_interval else predictions
-
     def predict_interval(self, X: Table, offsets: ArrayLike | None = None) -> NDArray[np.float64]:
         """Rows x 2: the lower and upper bounds, at the level that `interval` had in `fit`."""
         if not self.booster_._core.has_interval:
             raise ValueError("the model has no interval; fit it with one, such as interval=0.9")
         return self._predict(X, offsets)[:, 1:]
-
-    def score(
-        self,
-        X: Table,
-        y: ArrayLike,
-        sample_weight: ArrayLike | None = None,
-        *,
-        offsets: ArrayLike | None = None,
-        qid: ArrayLike | None = None,
-        groups: ArrayLike | None = None,
-        group_sizes: ArrayLike | None = None,
-    ) -> float:
-        """How well the model does its task, where 1 is best.
-
-        This is R², but for these losses:
-        quantiles: the share of the best constant's pinball error that the model saves;
-        survival: the concordance, which is 0.5 by chance;
-        ranking: the mean NDCG of the queries, which are given as to `fit`.
-        """
-        model = self.booster_._core
-        if model.loss_name == "lambdamart":
-            rows = Rows(X, y, sample_weight, offsets, group_sizes)
-            return mean_ndcg(self, rows, groups if qid is None else qid)
-        predictions, parameters = self.predict(X, offsets), model.loss_parameters()
-        weights = numbers_of(sample_weight, "sample_weight", len(predictions))
-        options, table = _core.TaskOptions(), labels_of(y)
-        options.loss = model.loss_name if model.loss_name in ("aft", "cox") else "l2"
-        y = _core.choose_task(table, options).read(table)
-        if options.loss != "l2":
-            labels = numbers_of(y, "y", len(predictions))
-            concordance = _core.Metric.named("concordance", parameters)
-            assert concordance is not None
-            return concordance.of(predictions[:, None], labels, weights, _core.Numbers())
-        levels = parameters.quantiles or listed(parameters.quantile)
-        if model.has_interval or not levels:
-            return float(r2_score(y, predictions, sample_weight=sample_weight))
-        columns = predictions.T if len(levels) > 1 else [predictions]
-        shares = [
-            d2_pinball_score(y, column, sample_weight=sample_weight, alpha=level)
-            for column, level in zip(columns, levels, strict=True)
-        ]
-        return float(np.mean(shares))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -43,15 +43,26 @@ def numbers_of(values: ArrayLike | None, name: str, rows: int | None = None) -> 
     return _core.Numbers(array[:, np.newaxis] if array.ndim == 1 else array)
 
 
+def are_records(y: Any) -> bool:
+    return bool(getattr(getattr(y, "dtype", None), "names", None))
+
+
 def labels_of(y: Any, as_classes: bool = False) -> _core.Labels:
     """From a vector, a matrix, a frame, or records of an event and a time."""
-    if getattr(getattr(y, "dtype", None), "names", None):
+    if are_records(y):
         _check_is_unmasked(y, "y")
         fields = {name: column_of(np.asarray(y[name]), name) for name in y.dtype.names}
         events = [name for name in fields if y.dtype[name].kind == "b"]
         event = fields.pop(events[0]) if len(fields) == 2 and len(events) == 1 else None
         return _core.Labels(list(fields.values()), event)
     return _core.Labels(_columns_in(y, "y", as_classes), None)
+
+
+def read_numbers(y: Any, loss: str) -> NDArray[np.float64]:
+    """Rows x targets, as `fit` reads labels that are no classes."""
+    options, table = _core.TaskOptions(), labels_of(y)
+    options.loss = loss
+    return _core.choose_task(table, options).read(table)
 
 
 def times_of(values: ArrayLike | None, rows: int) -> _core.Numbers:

@@ -40,7 +40,8 @@ def training_table(
     if start is not None and any(_core.feature_names(start)):
         wanted = _core.wanted_columns(start, header)
     else:
-        wanted = [(place, place in categorical) for place in range(len(header))]
+        places = set(categorical)
+        wanted = [(place, place in places) for place in range(len(header))]
     columns = _unpack(X, header, wanted, execution.threads)
     values, complete_features, warnings = _core.training_matrix(columns, data, execution)
     warn(warnings)

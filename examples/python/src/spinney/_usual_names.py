@@ -3,14 +3,16 @@
 import copy
 import difflib
 import json
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, fields
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 
 from . import _core
-from ._parameters import Features, Named, Parameters, listed
+from ._parameters import Features, Named, Parameters, listed, with_own_names
 
 P = TypeVar("P", bound="UsualNames")
 
@@ -272,3 +274,22 @@ def why_unknown(taker: str, given: Iterable[str], known: Iterable[str]) -> str:
             nearest = _NEAREST.get(name) or difflib.get_close_matches(name, known, 1, 0)[0]
             return f"{taker} has no parameter {name}; the nearest thing is {nearest}"
     return ""
+
+
+@contextmanager
+def errors_as_spelt(spellings: dict[str, str]) -> Iterator[None]:
+    """Makes our errors name options as the user did. Those of the user's functions pass whole."""
+    try:
+        yield
+    except ValueError as error:
+        last = error.__traceback__
+        while last is not None and last.tb_next is not None:
+            last = last.tb_next
+        if last and last.tb_frame.f_globals.get("__package__") == __package__ and error.args:
+            error.args = (as_spelt(str(error), spellings),)
+        raise
+
+
+def as_spelt(message: str, spellings: dict[str, str]) -> str:
+    name = r"(?<=option )\w+|(?<=`)\w+(?=`)"
+    return re.sub(name, lambda own: spellings.get(own[0], own[0]), with_own_names(message))
