@@ -107,14 +107,22 @@ struct PredictArguments : ScoreArguments {
   bool raw = false;
 };
 
-struct ReportArguments : ScoreArguments {
+/// The arguments of the commands that also read the file's labels, and save what they make.
+struct LabelledArguments : ScoreArguments {
   std::string out;
   std::string label;
+  std::string event;
+  std::optional<double> l2;
+};
+
+struct ReportArguments : LabelledArguments {
   std::string train;
   std::string train_reading;
-  std::optional<double> l2;
   std::string metric;
-  std::string event;
+};
+
+struct RefitArguments : LabelledArguments {
+  std::optional<double> learning_rate;
 };
 
 struct ConvertArguments {
@@ -136,6 +144,7 @@ void cross_validate(const CvArguments& arguments);
 void predict(const PredictArguments& arguments);
 void shap(const ScoreArguments& arguments);
 void report(const ReportArguments& arguments);
+void refit(const RefitArguments& arguments);
 void convert(const ConvertArguments& arguments);
 
 }  // namespace cli

@@ -40,32 +40,6 @@ std::string find_label(const DataFile& data, const spinney::Model& model, const 
   return *others.begin();
 }
 
-}  // namespace
-
-LearnArguments find_answers(const DataFile& file, const spinney::Model& model,
-                            const RowSources& sources, const ScoreArguments& arguments,
-                            const std::string& label, const std::string& event) {
-  const spinney::Origin origin = model.origin();
-  const bool is_censored = is_survival(origin.loss().kind);
-  if (!is_censored && !event.empty()) throw Refusal("--event is for a survival model");
-  LearnArguments answers;
-  answers.event = event.empty() ? origin.event_column : event;
-  std::vector<std::string> ignored = arguments.ignore;
-  if (!event.empty()) ignored.push_back(event);
-  const std::string found = label.empty() ? find_label(file, model, sources, ignored) : label;
-  if (found.empty()) {
-    std::cerr << arguments.file << " has no labels, so nothing is scored.\n";
-  } else if (found.find(',') != std::string::npos && !file.notes().has_column(found)) {
-    answers.labels = file.names_in({&found, 1});
-    answers.event.clear();
-  } else if (is_censored && answers.event.empty() && !origin.own_loss.empty()) {
-    std::cerr << "Nothing is scored without --label LOW,HIGH, or --label TIME --event COLUMN.\n";
-  } else {
-    answers.labels = {found};
-  }
-  return answers;
-}
-
 spinney::Model with_class_labels(const spinney::Model& model, const CsvFile& file,
                                  const std::string& label) {
   spinney::Forest forest = model.forest();
@@ -81,6 +55,41 @@ spinney::Model with_class_labels(const spinney::Model& model, const CsvFile& fil
   }
   std::cerr << "The model's classes have no names, so the labels are matched in sorted order.\n";
   return spinney::Model(std::move(forest));
+}
+
+}  // namespace
+
+DataFile open_whole(const spinney::Model& model, const std::string& path, ReadingOptions reading,
+                    const RowSources& sources) {
+  sources.check_link(model.link());
+  reading.batch_rows = 0;
+  return open_for(model, path, std::move(reading), sources.columns(), true);
+}
+
+LearnArguments find_answers(const DataFile& file, spinney::Model& model, const RowSources& sources,
+                            const LabelledArguments& arguments) {
+  const std::string& label = arguments.label;
+  const std::string& event = arguments.event;
+  const spinney::Origin origin = model.origin();
+  const bool is_censored = is_survival(origin.loss().kind);
+  if (!is_censored && !event.empty()) throw Refusal("--event is for a survival model");
+  LearnArguments answers;
+  answers.event = event.empty() ? origin.event_column : event;
+  std::vector<std::string> ignored = arguments.ignore;
+  if (!event.empty()) ignored.push_back(event);
+  const std::string found = label.empty() ? find_label(file, model, sources, ignored) : label;
+  if (found.empty()) {
+    std::cerr << arguments.file << " has no labels.\n";
+  } else if (found.find(',') != std::string::npos && !file.notes().has_column(found)) {
+    answers.labels = file.names_in({&found, 1});
+    answers.event.clear();
+  } else if (is_censored && answers.event.empty() && !origin.own_loss.empty()) {
+    std::cerr << "The labels need --label LOW,HIGH, or --label TIME --event COLUMN.\n";
+  } else {
+    answers.labels = {found};
+    model = with_class_labels(model, file.notes(), found);
+  }
+  return answers;
 }
 
 ModelRows::ModelRows(DataFile file, const spinney::Model& model, const LearnArguments& answers,

@@ -14,15 +14,15 @@
 
 namespace cli {
 
-/// The columns that hold the labels, as `train` would be given them. There may be none. `label` and
-/// `event` are the flags, which may be empty.
-LearnArguments find_answers(const DataFile& file, const spinney::Model& model,
-                            const RowSources& sources, const ScoreArguments& arguments,
-                            const std::string& label, const std::string& event);
+/// Opens a file with all its rows at once.
+DataFile open_whole(const spinney::Model& model, const std::string& path, ReadingOptions reading,
+                    const RowSources& sources);
 
-/// An imported classifier has no names for its classes. Text labels stand for them in sorted order.
-spinney::Model with_class_labels(const spinney::Model& model, const CsvFile& file,
-                                 const std::string& label);
+/// The columns that hold the labels, as `train` would be given them. There may be none. A
+/// classifier with no names for its classes, as an imported one, is given the text labels in sorted
+/// order.
+LearnArguments find_answers(const DataFile& file, spinney::Model& model, const RowSources& sources,
+                            const LabelledArguments& arguments);
 
 struct ModelRows {
   Matrix X;

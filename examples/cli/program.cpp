@@ -10,7 +10,6 @@
 #include <spinney/base/parallel/shards.hpp>
 
 #include "cli/flags.hpp"
-#include "cli/refit.hpp"
 #include "cli/signals.hpp"
 #include "cli/warnings.hpp"
 
@@ -88,14 +87,18 @@ void add_shap(CLI::App& app, cli::ScoreArguments& a) {
   command.callback([&a] { cli::shap(a); });
 }
 
+void add_label_flags(CLI::App& command, cli::LabelledArguments& a) {
+  command.add_option("--label", a.label, "The column of labels, if the model does not name it");
+  command.add_option("--event", a.event, "For survival, the column of events, likewise");
+  add_weight_flags({command, "Options"}, a.rows);
+}
+
 void add_report(CLI::App& app, cli::ReportArguments& a) {
   CLI::App& command = add_scoring(app, "report", "Explain a model in one HTML page", a);
   command.add_option("--out", a.out, "Where to save the page")->required();
-  command.add_option("--label", a.label, "The column of labels, if the model does not name it");
-  command.add_option("--event", a.event, "For survival, the column of events, likewise");
+  add_label_flags(command, a);
   command.add_option("--metric", a.metric,
                      "To judge it by, as in train; by default the loss's own");
-  add_weight_flags({command, "Options"}, a.rows);
   command.add_option("--train", a.train, "The training file, for a second learning curve");
   command.add_option("--train-reading", a.train_reading, "Reading flags for that file");
   command.add_option("--l2", a.l2, "The L2 penalty in training, if the model does not state it");
@@ -106,9 +109,7 @@ void add_refit(CLI::App& app, cli::RefitArguments& a) {
   CLI::App& command =
       add_scoring(app, "refit", "Keep a model's splits, and solve its leaves on new rows", a);
   command.add_option("--out", a.out, "Where to save the new model")->required();
-  command.add_option("--label", a.label, "The column of labels, if the model does not name it");
-  command.add_option("--event", a.event, "For survival, the column of events, likewise");
-  add_weight_flags({command, "Options"}, a.rows);
+  add_label_flags(command, a);
   command.add_option("--learning-rate", a.learning_rate,
                      "By default the model's own; if it has none, a fifth of the rows choose");
   command.add_option("--l2", a.l2, "The L2 penalty on leaf values; by default the model's own");

@@ -8,7 +8,6 @@
 #include "cli/destination.hpp"
 #include "cli/model_files.hpp"
 #include "cli/model_rows.hpp"
-#include "cli/scores.hpp"
 
 namespace cli {
 namespace {
@@ -31,16 +30,10 @@ void report(const ReportArguments& arguments) {
   check_destination(arguments.out, {arguments.model, arguments.file, arguments.train});
   spinney::Model model = load_model(arguments.model, arguments.model_options, arguments.rounds);
   const RowSources sources(arguments.rows, model.origin());
-  sources.check_link(model.link());
-  const auto open = [&](const std::string& path, ReadingOptions reading) {
-    reading.batch_rows = 0;  // the report needs all the rows at once
-    return open_for(model, path, std::move(reading), sources.columns(), true);
-  };
-  DataFile file = open(arguments.file, arguments.reading);
+  DataFile file = open_whole(model, arguments.file, arguments.reading, sources);
   sources.check_flags(file);
-  const LearnArguments answers =
-      find_answers(file, model, sources, arguments, arguments.label, arguments.event);
-  if (answers.labels.size() == 1) model = with_class_labels(model, file.notes(), answers.labels[0]);
+  const LearnArguments answers = find_answers(file, model, sources, arguments);
+  if (answers.labels.empty()) std::cerr << "So nothing is scored.\n";
   const Opening opening = file.notes().opening();
   const ModelRows rows(std::move(file), model, answers, sources, arguments.ignore);
 
@@ -53,9 +46,9 @@ void report(const ReportArguments& arguments) {
       .metric = chosen_metric(arguments.metric, model)};
   std::optional<ModelRows> training;
   if (!arguments.train.empty()) {
-    training.emplace(
-        open(arguments.train, other_reading(arguments.reading, opening, arguments.train_reading)),
-        model, answers, sources, arguments.ignore);
+    const ReadingOptions own = other_reading(arguments.reading, opening, arguments.train_reading);
+    training.emplace(open_whole(model, arguments.train, own, sources), model, answers, sources,
+                     arguments.ignore);
     options.training = training->view();
   }
   spinney::save_file(arguments.out, spinney::html_report(model, rows.view(), options,
