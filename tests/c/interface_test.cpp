@@ -2,10 +2,14 @@
 // tests/build/from_c tries the shared library itself.
 
 #include <array>
+#include <cstdlib>
+#include <spinney/c_source.hpp>
 #include <spinney/spinney.hpp>
 
+#include "property/ways.hpp"
 #include "spinney/c/model.cpp"
 #include "spinney/c/train.cpp"
+#include "support/files.hpp"
 #include "support/forests.hpp"
 #include "support/heap.hpp"
 #include "support/models.hpp"
@@ -115,6 +119,49 @@ TEST_CASE("the C interface gives C++'s bits for every form of input", "[c]") {
   CHECK(heap.allocations() == 0);
   CHECK(out.topRows(3) == expected.row(0).replicate(3, 1));
   CHECK(std::cmp_equal(likeliest, model.predict_class(X)[0]));
+}
+
+TEST_CASE("every way to train gives its bits through the C interface and as a C file", "[c]") {
+  std::string source = R"(#include <stdio.h>
+#define RUN(m, rows) \
+  for (int i = 0; i < rows; ++i) { \
+    double x[m##_FEATURES], out[m##_OUTPUTS]; \
+    if (fread(x, sizeof x, 1, stdin) != 1) return 1; \
+    m##_predict(x, out); \
+    fwrite(out, sizeof out, 1, stdout); \
+  }
+)";
+  std::string calls, given, expected;
+  const auto bytes_of = [](const ByRows& values) {
+    return std::string(reinterpret_cast<const char*>(values.data()),
+                       values.size() * sizeof(double));
+  };
+  for (int seed = 0; seed < trials(60); ++seed) {
+    CAPTURE(seed);
+    const Trial trial = random_trial(seed);
+    const std::optional<Model> model = attempt(trial, trial.X).model;
+    if (!model) continue;
+    const ByRows X = trial.X;
+    const ByRows predictions = model->predict(X, {.offsets = 0});
+    const double none = 0;
+    const spinney_predict_options options{0, 0, 0, {&none, 1}};
+    const spinney_matrix matrix = c_matrix_of(X);
+    ByRows out(X.rows(), model->outputs());
+    REQUIRE(spinney_model_predict_matrix(c_model_of(*model).get(), &matrix, &options, out.data(),
+                                         out.size(), nullptr) == 0);
+    REQUIRE((out == predictions));
+
+    source += c_source(*model, detail::concat("m", seed));
+    calls += detail::concat("RUN(m", seed, ", ", X.rows(), ")\n");
+    given += bytes_of(X);
+    expected += bytes_of(predictions);
+  }
+  const TemporaryFolder folder;
+  folder.write("all.c", source + "int main(void) {\n" + calls + "return 0;\n}\n");
+  folder.write("given", given);
+  const std::string command = "cd '" + folder / "" + "' && cc all.c && ./a.out <given >found";
+  REQUIRE(std::system(command.c_str()) == 0);
+  CHECK((read_file(folder / "found") == expected));
 }
 
 TEST_CASE("the C interface loads any format, saves, and gives the schema", "[c]") {

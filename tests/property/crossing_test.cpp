@@ -134,6 +134,27 @@ bool continues(Trial trial, const Model& model, Way way) {
   return true;
 }
 
+/// The new leaves must pass all that the old ones did.
+bool refits(const Trial& t, const Model& model, Isa isa) {
+  const auto refit_on = [&](const MatrixView& X, const Execution& execution) {
+    const LabelledRows rows{X, t.y, t.data.weights, t.data.offsets, t.data.group_sizes};
+    return refit(model, rows,
+                 t.way == Way::interval ? RefitOptions{} : RefitOptions{.loss = t.loss}, execution);
+  };
+  const auto check = [&] {
+    const Model fresh = refit_on(t.X, {.threads = 1});
+    REQUIRE((refit_on(sparse_copy(t.X), {.threads = 3, .isa = isa}).forest() == fresh.forest()));
+    REQUIRE((fresh.predict_leaves(t.X) == model.predict_leaves(t.X)));
+    check_serving(fresh, t.X, isa);
+    check_shap(fresh, t.X);
+    if (!t.options.constraints.decreasing.empty()) check_decreasing(fresh, t.X);
+    exports_to_lightgbm(fresh, t.X);
+    is_audited(t, fresh);
+    continues(t, fresh, Way::plain);
+  };
+  return works(check, {"calibrated interval", "not finite"});
+}
+
 /// A rank's run of the rows, which keeps ranking groups whole.
 Trial shard_of(Trial trial, const Cluster& cluster) {
   const std::span<const double> sizes = trial.data.group_sizes.span();
@@ -185,11 +206,12 @@ TEST_CASE("every way to train works with all else, or is refused by name", "[pro
     worked["checkpoints"] += resumes(trial, outcome) ? 1 : 0;
     worked["start_from"] += continues(trial, model, Way::plain) ? 1 : 0;
     continues(trial, model, static_cast<Way>(1 + seed / 4 % 3));
+    worked["refit"] += refits(trial, model, isa) ? 1 : 0;
     worked["the audit"] += is_audited(trial, model) ? 1 : 0;
     worked["LightGBM"] += exports_to_lightgbm(model, trial.X) ? 1 : 0;
     worked["ONNX"] += works([&] { REQUIRE(!onnx_bytes(model).empty()); }, {"ONNX"}) ? 1 : 0;
   }
-  REQUIRE(worked.size() == 9);
+  REQUIRE(worked.size() == 10);
   for (const auto& [use, times] : worked) {
     INFO(use);
     CHECK(times >= trials(160) / 20);
