@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(spinney VERSION 1.1.0 DESCRIPTION "Header-only gradient boosting" LANGUAGES CXX)
+project(spinney VERSION 1.2.0 DESCRIPTION "Header-only gradient boosting" LANGUAGES CXX)
 
 include(GNUInstallDirs)
 
