@@ -26,6 +26,27 @@ double summed_loss(const L& loss, const Eigen::MatrixXd& scores, const Targets& 
   return total;
 }
 
+/// The scores from which tree t was grown. A tree that feeds an output again within a round was
+/// grown after all before it, if the trees have places and are no blend.
+Eigen::MatrixXd scores_before_tree(const Model& model, const Eigen::MatrixXd& X, std::size_t t) {
+  const Forest& forest = model.forest();
+  const detail::Rounds rounds = forest.arrangement();
+  const auto round = static_cast<int>(rounds.round_of(t));
+  Eigen::MatrixXd scores = model.predict(X, {round, true});
+  if (forest.places.empty() || model.origin().method == TrainingMethod::blend) return scores;
+  const std::size_t first = rounds.trees_before(round);
+  while (t > first && rounds.outputs_of(t - 1).end <= rounds.outputs_of(t).begin) --t;
+  if (round == 0 && t > 0) scores.setZero();
+  for (std::size_t u = first; u < t; ++u) {
+    for (int i = 0; i < X.rows(); ++i) {
+      auto k = static_cast<int>(forest.output_of(u));
+      for (const double value : forest.trees[u].values_at(~forest.trees[u].leaf_of(X.row(i))))
+        scores(i, k++) += value;
+    }
+  }
+  return scores;
+}
+
 /// The plain twin: a split's fall is that from the tree cut off at its node to the tree cut off
 /// below it, with every loss computed afresh.
 template <Loss L>
@@ -47,11 +68,13 @@ void check_against_plain(const Model& model, const Eigen::MatrixXd& X, const Lab
     CHECK(std::abs(account.gain - causes.sum() - account.fall_together) <=
           1e-11 * (scale + std::abs(account.estimate)) + last_bits);
   };
+  std::vector<double> unmet = forest.start_scores;
   for (std::size_t t = 0; t < forest.trees.size(); ++t) {
     const Tree& tree = forest.trees[t];
     const auto k = static_cast<int>(forest.output_of(t));
-    const Eigen::MatrixXd before = scores_after(static_cast<int>(t / forest.trees_per_round()));
-    const double start = t == k * forest.parallel_trees ? forest.start_scores[k] : 0;
+    const Eigen::MatrixXd before = scores_before_tree(model, X, t);
+    std::vector<double> starts(tree.width());
+    for (std::size_t j = 0; j < starts.size(); ++j) starts[j] = std::exchange(unmet[k + j], 0);
     const auto loss_with = [&](std::int32_t open_nodes) {
       Eigen::MatrixXd scores = before;
       for (int i = 0; i < X.rows(); ++i) {
@@ -60,7 +83,8 @@ void check_against_plain(const Model& model, const Eigen::MatrixXd& X, const Lab
           const Node& node = tree.nodes[at];
           at = tree.goes_left(node, X(i, node.feature)) ? node.left : node.right;
         }
-        scores(i, k) += tree.as_leaf(at).value - start;
+        for (int j = 0; j < std::ssize(starts); ++j)
+          scores(i, k + j) += tree.values_at(at)[j] - starts[j];
       }
       return loss_at(scores);
     };
@@ -162,6 +186,42 @@ TEST_CASE("the audit adds up, and agrees with plain losses, on random models", "
     check_against_plain(model, table.X, {table.X, table.classes(2), weights}, BinaryLogLoss{});
     check_against_plain(model, table.X, {table.X, table.y}, SquaredError{});
   }
+}
+
+TEST_CASE("vector leaves, unequal rounds and blends agree with plain losses too", "[explain]") {
+  const int seed = GENERATE(range(0, 6));
+  CAPTURE(seed);
+  const Table table = random_table(seed, {.rows = 60});
+  Forest forest = mixed_forest(seed, 4, 4, 5, 10);
+  if (seed % 2 == 1) set_origin(forest, {.method = TrainingMethod::blend});
+  check_against_plain(Model(forest), table.X, {table.X, table.classes(4)}, Softmax{4});
+}
+
+TEST_CASE("on its training rows, a shared tree has the gains that it claims", "[explain]") {
+  Table table = random_table(3, {.rows = 900});
+  const Eigen::VectorXd classes = table.classes(5);
+  TrainOptions options{.rounds = 4, .learning_rate = 0.3, .tree = {.max_leaves = 4, .l2 = 2}};
+  (GENERATE(true, false) ? options.fast : options.tree.vector_leaves) = true;
+  const Model model = train(Dataset(table.X, classes), Softmax{5}, options).model;
+  REQUIRE(model.forest().has_vector_leaves());
+  check_against_plain(model, table.X, {table.X, classes}, Softmax{5});
+  const GainAudit audit = audit_gain(model, {table.X, classes});
+  for (const TreeAudit& tree : audit.trees) {
+    for (const SplitAudit& split : tree.splits)
+      CHECK(split.gain_here == Approx(split.gain).epsilon(1e-4));
+  }
+  CHECK(std::abs(audit.causes.data_size) < 1e-5 * audit.gain);
+  CHECK(std::abs(audit.causes.other_rows) < 1e-5 * audit.gain);
+}
+
+TEST_CASE("each output of a vector is credited with its own fall", "[explain]") {
+  const Eigen::MatrixXd X{{0, 0}, {0, 1}, {1, 0}, {1, 1}};
+  const Eigen::MatrixXd y{{-1, -3}, {-1, 3}, {1, -3}, {1, 3}};
+  const TrainOptions options{
+      .rounds = 1, .learning_rate = 1, .tree = {.min_rows = 1, .l2 = 0, .vector_leaves = true}};
+  const Model model = train(Dataset(X, y, {.min_rows_per_bin = 1}), MultiTarget{2}, options).model;
+  const Importance realised = realised_importance(audit_gain(model, {X, y}, MultiTarget{2}));
+  CHECK(realised.by_output == std::vector<std::vector<double>>{{2, 0}, {0, 18}});
 }
 
 TEST_CASE("each cause is zero where it should be", "[explain]") {

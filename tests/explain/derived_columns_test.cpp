@@ -101,9 +101,11 @@ TEST_CASE("importances, the audit and the report know derived columns", "[explai
 
   both.narrow.attributes = {{"grown_by", "blend"}, {"members", "deep 0.7, flat 0.3"}};
   const Model blend(both.narrow);
-  check_error(ErrorCode::invalid_model, {"blend"}, [&] { return audit_gain(blend, {X, both.y}); });
+  const GainAudit of_blend = audit_gain(blend, {X, both.y});
+  CHECK(of_blend.causes.shrinkage ==
+        Approx(of_blend.gain / 2 - of_blend.estimate - of_blend.causes.root_steps));
   check_contains(html_report(blend, {X, both.y}),
-                 {"this is a blend", "members</th><td class=words>deep 0.7, flat 0.3",
+                 {"rate and weight", "members</th><td class=words>deep 0.7, flat 0.3",
                   "5, led by &#60;line&#62;"});
 }
 

@@ -110,7 +110,7 @@ TEST_CASE("a regression's report has its errors, and the coverage that it claims
   check_contains(words_in(html_report(Model(forest), {x})), {"|3.44e+13|", "|gain 3.445e+13|"});
 }
 
-TEST_CASE("a report says how the model was trained, and why it has no audit", "[explain]") {
+TEST_CASE("a report says how the model was trained", "[explain]") {
   const Eigen::VectorXd x = Eigen::VectorXd::LinSpaced(60, 0, 59);
   const Eigen::VectorXd classes = (x / 20).array().floor();
   const TrainOptions options{.rounds = 3, .tree = {.max_leaves = 3, .vector_leaves = true}};
@@ -123,8 +123,8 @@ TEST_CASE("a report says how the model was trained, and why it has no audit", "[
   check_contains(
       words_in(html_report(model, {x, classes},
                            {.train_options = options, .warnings = {{{}, "`l2` is <large>"}}})),
-      {"|" + detail::number_text(mean_area) + "|mean AUC|",
-       "There is none: ", "with vector leaves|", "|most rows in a tree|60|",
+      {"|" + detail::number_text(mean_area) + "|mean AUC|", "True fall in loss",
+       "with vector leaves|", "|most rows in a tree|60|",
        "|Options|rounds|3|tree.max_leaves|3|tree.vector_leaves|true|all others|default|",
        "l2 is &#60;large&#62;."});
 

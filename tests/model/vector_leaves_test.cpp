@@ -62,6 +62,13 @@ TEST_CASE("as scalar trees, any forest keeps its scores, SHAP values and total g
   CHECK(gain.overall[1] == Approx(lowered_gain.overall[1]));
 }
 
+TEST_CASE("the audit refuses vector leaves that were saved with no gains", "[model]") {
+  const Model model = load_any_model(peer_models + "vector_classes-xgboost-3.1.3.json");
+  check_error(ErrorCode::invalid_model, {"XGBoost before 3.2"}, [&] {
+    return audit_gain(model, {Eigen::MatrixXd::Zero(1, model.features()), {0.0}});
+  });
+}
+
 TEST_CASE("XGBoost's vector leaves are exported, drawn, reported on and trained further",
           "[model]") {
   const std::string name = GENERATE("vector_classes", "vector_forest", "vector_mixed");
@@ -75,9 +82,9 @@ TEST_CASE("XGBoost's vector leaves are exported, drawn, reported on and trained 
 
   const int last = static_cast<int>(model.trees().size()) - 1;
   check_contains(tree_text(model, last), {"all outputs", "values "});
-  check_error(ErrorCode::invalid_model, {"vector leaves"}, [&] {
-    return audit_gain(model, {X, y});
-  });
+  const GainAudit audit = audit_gain(model, {X, y});
+  CHECK(audit.gain_here == Approx(audit.gain).epsilon(name == "vector_forest" ? 0.5 : 1e-3));
+  CHECK(audit.gain - audit.causes.sum() == Approx(audit.start_loss - audit.final_loss));
   check_contains(html_report(model, {X, y}), {"vector leaves", "SHAP summary", "moves most"});
 
   const Dataset data(X, y, {.start_from = model});

@@ -107,7 +107,7 @@ bool is_audited(const Trial& t, const Model& model) {
     if (t.way != Way::interval)
       REQUIRE(found.final_loss == Approx(summed_loss(t, model)).margin(1e-9));
   };
-  return works(audit, {"vector leaves", "blend", "each row has by itself", "calibrated interval"});
+  return works(audit, {"each row has by itself", "calibrated interval"});
 }
 
 bool resumes(const Trial& trial, const Attempt& unbroken) {

@@ -25,7 +25,7 @@ inline AuditOptions completed(AuditOptions options, const Origin& origin) {
 }
 
 inline void check_recognised(const Model& model) {
-  const std::string why = why_no_audit(model.origin());
+  const std::string why = why_no_audit(model.forest());
   if (!why.empty()) fail(ErrorCode::invalid_model, why);
 }
 

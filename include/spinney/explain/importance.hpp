@@ -101,7 +101,8 @@ inline Importance mean_cover_importance(const Model& model) {
 }
 
 /// The true fall in loss on the audit's rows, which it sums to. A root's step counts for the
-/// tree's first split.
+/// tree's first split. Each output of a vector has its own estimate, and an equal share of the
+/// rest.
 inline Importance realised_importance(const GainAudit& audit) {
   using detail::credit, detail::to_size;
   Importance importance = detail::zero_importance(to_size(audit.features) + audit.derived.size(),
@@ -111,11 +112,17 @@ inline Importance realised_importance(const GainAudit& audit) {
       importance.no_feature += tree.fall_together;
       continue;
     }
-    credit(importance, to_size(tree.splits[0].feature), to_size(tree.output),
-           tree.root.fall_together);
-    for (const SplitAudit& split : tree.splits) {
-      credit(importance, to_size(split.feature), to_size(tree.output), split.fall_together);
-    }
+    const auto share_out = [&](int feature, double fall, std::span<const double> estimates) {
+      for (const double estimate : estimates) fall -= estimate;
+      const double share = math::quotient(fall, tree.outputs);
+      for (std::size_t j = 0; j < to_size(tree.outputs); ++j) {
+        credit(importance, to_size(feature), to_size(tree.output) + j,
+               estimates.empty() ? share : share + estimates[j]);
+      }
+    };
+    share_out(tree.splits[0].feature, tree.root.fall_together, {});
+    for (const SplitAudit& split : tree.splits)
+      share_out(split.feature, split.fall_together, split.estimate_by_output);
   }
   return detail::of_inputs(std::move(importance), audit.derived);
 }

@@ -44,7 +44,7 @@ inline void find_metrics(Subject& s) {
 
 inline void find_audit(Subject& s) {
   if (!s.has_labels()) return;
-  s.why_no_audit = why_no_audit(s.origin);
+  s.why_no_audit = why_no_audit(s.forest());
   if (!s.why_no_audit.empty()) return;
   if (!audited_loss(s.forest())) {
     s.why_no_audit = printable(unknown_loss(s.forest()), 200);

@@ -24,7 +24,8 @@ struct AuditOptions {
 struct GainCauses {
   /// Gain omits the 1/2 of the quadratic estimate.
   double half = 0;
-  /// It assumes the full step, which the learning rate and l2 cut short.
+  /// It assumes the full step, which the learning rate and l2 cut short. A blend does not say
+  /// what its members' rates and weights were, so there this holds the next two causes as well.
   double shrinkage = 0;
   /// It is a sum over the training rows, and these rows are more or fewer.
   double data_size = 0;
@@ -77,19 +78,24 @@ struct GainAccount {
 struct SplitAudit : GainAccount {
   /// As in the node, so it may be a derived column.
   int feature = 0;
-  /// G, H and rows, here.
+  /// G, H and rows, here. With vector leaves, G and H are summed over the outputs.
   Sums left = {};
   Sums right = {};
+  /// With vector leaves, the part of `estimate` that each of the tree's outputs has; else empty.
+  std::vector<double> estimate_by_output = {};
 };
 
 /// The root's account and the splits', summed.
 struct TreeAudit : GainAccount {
+  /// The first of the `outputs` that it feeds.
   int output = 0;
+  /// It is 0 in a blend.
   double learning_rate = 0;
   Sums sums = {};
   GainAccount root = {};
   /// In the order of the tree's nodes.
   std::vector<SplitAudit> splits = {};
+  int outputs = 1;
 };
 
 struct RoundAudit : GainAccount {

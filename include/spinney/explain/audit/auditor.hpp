@@ -16,10 +16,10 @@ class Auditor {
       : replay_(replay), tally_(tally), options_(options) {
     double here = 0;
     double trained = 0;
-    for (std::size_t t = 0; t < replay.rounds.trees_before(1) && replay.slots > 0; ++t) {
+    for (std::size_t t = 0; !replay.stages.empty() && t < replay.stages[0].end; ++t) {
       const Tree& tree = replay.forest.trees[t];
       if (tree.nodes.empty()) continue;  // LightGBM may store no hessian for it
-      here = math::sum(here, at(t, 0).sums.hessian);
+      here = math::sum(here, total_at(t, 0).sums.hessian);
       trained = math::sum(trained, tree.nodes[0].unsplit.hessian);
     }
     if (trained > 0) size_ratio_ = math::quotient(here, trained);
@@ -41,30 +41,49 @@ class Auditor {
       round.add(tree);
       round.sums += tree.sums;
       round.sums.rows = tree.sums.rows;
-      round.loss_after = tally_.losses[replay_.rounds.round_of(t) + 1];
     }
+    for (std::size_t done = 0; const Range trees : replay_.stages)
+      audit.rounds[replay_.rounds.round_of(trees.begin)].loss_after = tally_.losses[++done];
     for (const RoundAudit& round : audit.rounds) audit.add(round);
     return audit;
   }
 
  private:
-  [[nodiscard]] const SlotTally& at(std::size_t t, std::int32_t child) const {
-    return tally_.slots[replay_.first_slot[t] + slot_of(replay_.forest.trees[t], child)];
+  [[nodiscard]] std::size_t width(std::size_t t) const { return replay_.forest.trees[t].width(); }
+
+  [[nodiscard]] const Sums& sums_at(std::size_t t, std::int32_t child, std::size_t j) const {
+    return tally_.slots[replay_.slot(t, child) + j].sums;
+  }
+
+  /// Summed over the tree's outputs, but with each row counted once.
+  [[nodiscard]] SlotTally total_at(std::size_t t, std::int32_t child) const {
+    SlotTally total = tally_.slots[replay_.slot(t, child)];
+    for (std::size_t j = 1; j < width(t); ++j) total.sums += sums_at(t, child, j);
+    total.sums.rows = sums_at(t, child, 0).rows;
+    return total;
   }
 
   /// -(G w + H w^2 / 2), on these rows.
-  [[nodiscard]] double estimate(std::size_t t, std::int32_t child) const {
-    const double w = replay_.step(t, child);
-    const Sums& sums = at(t, child).sums;
+  [[nodiscard]] double estimate(std::size_t t, std::int32_t child, std::size_t j) const {
+    const double w = replay_.steps(t, child)[j];
+    const Sums& sums = sums_at(t, child, j);
     return -math::product(w, sums.gradient + math::product(0.5, math::product(sums.hessian, w)));
   }
 
-  /// How much a split raises the sum of (H + l2) w^2, on the training rows.
+  /// How much a split raises the sum of (H + l2) w^2, on the training rows. A model holds only the
+  /// sum of a vector's hessians, which is shared among its outputs as it is on these rows.
   [[nodiscard]] double rise_in_squares(std::size_t t, std::int32_t n, double l2) const {
     const Tree& tree = replay_.forest.trees[t];
     const auto square = [&](std::int32_t child) {
-      const double w = replay_.step(t, child);
-      return math::product(tree.as_leaf(child).hessian + l2, math::product(w, w));
+      const double here = total_at(t, child).sums.hessian;
+      double total = 0;
+      for (std::size_t j = 0; const double w : replay_.steps(t, child)) {
+        const double share = here > 0 ? math::quotient(sums_at(t, child, j++).hessian, here)
+                                      : math::quotient(1, static_cast<double>(width(t)));
+        const double hessian = math::product(share, tree.as_leaf(child).hessian);
+        total = math::sum(total, math::product(hessian + l2, math::product(w, w)));
+      }
+      return total;
     };
     return math::sum(square(tree.node_at(n).left), square(tree.node_at(n).right)) - square(n);
   }
@@ -93,21 +112,33 @@ class Auditor {
     const Node& node = replay_.forest.trees[t].node_at(n);
     SplitAudit split;
     split.feature = static_cast<int>(node.feature);
-    split.left = at(t, node.left).sums;
-    split.right = at(t, node.right).sums;
+    SlotTally steps = total_at(t, node.left);
+    const SlotTally right = total_at(t, node.right);
+    split.left = steps.sums;
+    split.right = right.sums;
+    steps.add(right);
     split.gain = node.gain;
-    split.gain_here = LeafSolver{*options_.l2}.gain(split.left, split.right);
+    double estimated = 0;
+    for (std::size_t j = 0; j < width(t); ++j) {
+      split.gain_here +=
+          LeafSolver{*options_.l2}.gain(sums_at(t, node.left, j), sums_at(t, node.right, j));
+      const double own =
+          math::sum(estimate(t, node.left, j), estimate(t, node.right, j)) - estimate(t, n, j);
+      if (width(t) > 1) split.estimate_by_output.push_back(own);
+      estimated += own;
+    }
     split.textbook_gain = math::product(0.5, split.gain_here) - options_.gamma;
-    SlotTally steps = at(t, node.left);
-    steps.add(at(t, node.right));
-    settle(split, math::sum(estimate(t, node.left), estimate(t, node.right)) - estimate(t, n),
-           steps);
+    settle(split, estimated, steps);
+    split.causes.half = math::product(0.5, node.gain);
+    if (replay_.is_blend) {
+      split.causes.shrinkage = split.causes.half - estimated;
+      return split;
+    }
 
     // On the training rows, -G w sums to rate * gain. So this was the estimate there.
     const double trained =
         math::product(rate, node.gain) - math::product(0.5, rise_in_squares(t, n, 0));
     const double expected = math::product(size_ratio_, trained);
-    split.causes.half = math::product(0.5, node.gain);
     split.causes.shrinkage = split.causes.half - trained;
     split.causes.data_size = trained - expected;
     split.causes.other_rows = expected - split.estimate;
@@ -118,9 +149,15 @@ class Auditor {
     const Tree& tree = replay_.forest.trees[t];
     TreeAudit audit;
     audit.output = static_cast<int>(replay_.forest.output_of(t));
-    audit.learning_rate = options_.learning_rate ? *options_.learning_rate : infer_learning_rate(t);
-    audit.sums = at(t, tree.root()).sums;
-    settle(audit.root, estimate(t, tree.root()), at(t, tree.root()));
+    audit.outputs = static_cast<int>(width(t));
+    if (!replay_.is_blend)
+      audit.learning_rate =
+          options_.learning_rate ? *options_.learning_rate : infer_learning_rate(t);
+    const SlotTally root = total_at(t, tree.root());
+    audit.sums = root.sums;
+    double estimated = 0;
+    for (std::size_t j = 0; j < width(t); ++j) estimated += estimate(t, tree.root(), j);
+    settle(audit.root, estimated, root);
     audit.root.causes.root_steps = -audit.root.estimate;
     audit.add(audit.root);
     for (std::int32_t n = 0; n < std::ssize(tree.nodes); ++n) {

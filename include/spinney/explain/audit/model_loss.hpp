@@ -50,19 +50,24 @@ inline double hessian_factor(const Forest& forest) {
 }
 
 /// Empty only for a model that the audit recognises.
-inline std::string why_no_audit(const Origin& origin) {
+inline std::string why_no_audit(const Forest& forest) {
+  const Origin origin = origin_of(forest);
   if (origin.library == Library::catboost)
     return "the audit needs each split's gain and hessians, and CatBoost saves neither";
-  if (origin.method == TrainingMethod::boosting) return "";
-  if (origin.method == TrainingMethod::vector_boosting)
-    return "the audit needs each output's gains and hessians, and vector leaves hold only their "
-           "sums";
+  const auto lacks_gains = [](const Tree& tree) {
+    return tree.width() > 1 && !tree.leaf_ids.empty() && !tree.nodes.empty() &&
+           tree.nodes[0].unsplit.hessian == 0;
+  };
+  if (std::ranges::any_of(forest.trees, lacks_gains))
+    return "the audit needs each split's gain and hessians, and XGBoost before 3.2 saves neither "
+           "with vector leaves";
+  if (origin.method == TrainingMethod::boosting ||
+      origin.method == TrainingMethod::vector_boosting || origin.method == TrainingMethod::blend)
+    return "";
   if (origin.method == TrainingMethod::random_forest)
     return "the audit needs boosted trees, and a random forest's are averaged";
   if (origin.method == TrainingMethod::impurity)
     return "the audit needs boosted trees, and this one was grown by impurity";
-  if (origin.method == TrainingMethod::blend)
-    return "the audit replays one boosted model, and this is a blend of several";
   return "the audit needs trees that were boosted in equal rounds, and does not recognise these";
 }
 

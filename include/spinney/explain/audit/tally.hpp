@@ -11,17 +11,17 @@
 #include <vector>
 
 #include "spinney/core/grow/leaf_solver.hpp"
+#include "spinney/explain/audit/replay.hpp"
 #include "spinney/explain/audit/trials.hpp"
-#include "spinney/explain/rows.hpp"
 
 namespace spinney::detail {
 
 /// The sums over the rows that reach one node or leaf. Their scores move from its parent's value to
-/// its own.
+/// its own. Of a vector's outputs, the first holds the falls of all.
 struct SlotTally {
   Sums sums = {};
   double fall = 0;
-  /// The part of `fall` that is lost when the round's trees act together.
+  /// The part of `fall` that is lost when the stage's trees act together.
   double overlap = 0;
 
   void add(const SlotTally& other) {
@@ -32,55 +32,10 @@ struct SlotTally {
 };
 
 struct Tally {
-  /// Tree by tree, and within a tree by `slot_of`.
+  /// By `Replay::slot`.
   std::vector<SlotTally> slots;
-  /// The summed loss after 0, 1, 2... rounds.
+  /// The summed loss after 0, 1, 2... stages.
   std::vector<double> losses;
-};
-
-/// A forest as steps from its start scores and the rows' offsets, and the loss that they are
-/// measured by.
-class Replay {
- public:
-  Replay(const Forest& from, const ErasedLoss& by, double factor, RowOffsets of_rows)
-      : forest(from),
-        rounds(from.arrangement()),
-        loss(by),
-        hessian_factor(factor),
-        offsets(of_rows),
-        start_scores(from.start_scores) {
-    // Given offsets, LightGBM has no start score to hide.
-    const bool hidden = offsets.empty() && origin_of(forest).hides_start_scores() &&
-                        std::ranges::all_of(start_scores, [](double s) { return s == 0; });
-    std::vector<bool> has_begun(forest.outputs());
-    for (std::size_t t = 0; t < forest.trees.size(); ++t) {
-      const Tree& tree = forest.trees[t];
-      first_slot.push_back(slots);
-      slots += tree.nodes.size() + tree.leaves.size();
-      const std::size_t k = forest.output_of(t);
-      if (hidden && !has_begun[k]) start_scores[k] = tree.as_leaf(tree.root()).value;
-      held_starts_.push_back(has_begun[k] ? 0 : start_scores[k]);
-      has_begun[k] = true;
-    }
-  }
-
-  /// How far tree `t` moves the rows that end at `child`.
-  [[nodiscard]] double step(std::size_t t, std::int32_t child) const {
-    return math::sum(forest.trees[t].as_leaf(child).value, -held_starts_[t]);
-  }
-
-  const Forest& forest;
-  Rounds rounds;
-  const ErasedLoss& loss;
-  /// Another library's hessian is this many times ours.
-  double hessian_factor;
-  RowOffsets offsets;
-  std::vector<double> start_scores;
-  std::vector<std::size_t> first_slot;
-  std::size_t slots = 0;
-
- private:
-  std::vector<double> held_starts_;  // by tree
 };
 
 /// One worker's tally of one block of rows.
@@ -94,8 +49,8 @@ class BlockTally {
     const Forest& forest = replay_->forest;
     const Targets targets = targets_of(data, to_size(loss_->targets));
     block_.read_and_derive(data.X, rows_in(rows), forest);
-    tally.slots.assign(replay_->slots, {});
-    tally.losses.assign(forest.rounds() + 1, 0);
+    tally.slots.assign(replay_->slots(), {});
+    tally.losses.assign(replay_->stages.size() + 1, 0);
     stride_ = round_up(rows.size(), row_padding) + row_padding;
     scores_.assign(forest.outputs() * stride_, 0);
     for (std::size_t k = 0; k < forest.outputs(); ++k) {
@@ -107,14 +62,14 @@ class BlockTally {
     scratch_.resize(scores_.size());
     derivatives_.resize(scores_.size());
     row_losses_.resize(rows.size());
-    for (std::size_t done = 0; done <= forest.rounds(); ++done) {
+    for (std::size_t done = 0; done < tally.losses.size(); ++done) {
       if (done > 0) derive(targets, rows);
       for (std::size_t i = 0; i < rows.size(); ++i) {
         const double weight = targets.weight(rows.begin + i);
         if (weight == 0) continue;
         take_row(i, targets, rows.begin + i);
         if (done == 0) row_losses_[i] = loss_->value(row_scores_, row_labels_);
-        if (done > 0) play_round(done - 1, i, weight);
+        if (done > 0) take_steps(replay_->stages[done - 1], i, weight);
         tally.losses[done] += math::product(weight, row_losses_[i]);
       }
     }
@@ -139,14 +94,15 @@ class BlockTally {
       row_labels_[k] = targets.labels[k * targets.rows() + row];
   }
 
-  void play_round(std::size_t round, std::size_t row, double weight) {
-    walk(round, row);
-    try_alone(*loss_, row_scores_, row_labels_, trials_);
+  void take_steps(Range trees, std::size_t row, double weight) {
+    walk(trees, row);
+    try_alone(*loss_, row_scores_, row_labels_, trials_, moved_scores_);
     double alone = 0;
     double size = 0;
     for (std::size_t tree = 0, first = 0; tree < path_ends_.size(); first = path_ends_[tree++]) {
       const Trial& leaf = trials_[path_ends_[tree] - 1];
-      scores_[leaf.output * stride_ + row] = row_scores_[leaf.output] += leaf.step;
+      for (std::size_t j = 0, k = leaf.output; j < leaf.steps.size(); ++j, ++k)
+        scores_[k * stride_ + row] = row_scores_[k] += leaf.steps[j];
       alone = math::sum(alone, leaf.fall);
       for (std::size_t i = path_ends_[tree] - 1; i > first; --i)
         trials_[i].fall -= trials_[i - 1].fall;
@@ -159,28 +115,30 @@ class BlockTally {
     // A row's overlap is shared among its steps in proportion to the size of their falls.
     const double hessian_weight = math::product(weight, replay_->hessian_factor);
     for (std::size_t i = 0; i < trials_.size(); ++i) {
-      const auto [g, h] = derivatives_[trials_[i].output * stride_ + row];
       const double share = size > 0 ? math::quotient(std::abs(trials_[i].fall), size)
                                     : math::quotient(1, static_cast<double>(trials_.size()));
-      tally.slots[slots_[i]].add({{math::product(weight, g), math::product(hessian_weight, h), 1},
-                                  math::product(weight, trials_[i].fall),
-                                  math::product(weight, math::product(overlap, share))});
+      SlotTally* const own = &tally.slots[slots_[i]];
+      own->fall += math::product(weight, trials_[i].fall);
+      own->overlap += math::product(weight, math::product(overlap, share));
+      for (std::size_t j = 0; j < trials_[i].steps.size(); ++j) {
+        const auto [g, h] = derivatives_[(trials_[i].output + j) * stride_ + row];
+        own[j].sums += {math::product(weight, g), math::product(hessian_weight, h), 1};
+      }
     }
   }
 
-  /// A trial for every node and leaf on the row's way through the round's trees.
-  void walk(std::size_t round, std::size_t row) {
+  /// A trial for every node and leaf on the row's way through the trees.
+  void walk(Range trees, std::size_t row) {
     const Forest& forest = replay_->forest;
     trials_.clear();
     slots_.clear();
     path_ends_.clear();
-    const Range trees = replay_->rounds.trees_of(round);
     for (std::size_t t = trees.begin; t < trees.end; ++t) {
       const Tree& tree = forest.trees[t];
       const std::size_t output = forest.output_of(t);
       for (std::int32_t at = tree.root();;) {
-        trials_.push_back({output, replay_->step(t, at)});
-        slots_.push_back(replay_->first_slot[t] + slot_of(tree, at));
+        trials_.push_back({output, replay_->steps(t, at)});
+        slots_.push_back(replay_->slot(t, at));
         if (is_leaf(at)) break;
         const Node& node = tree.node_at(at);
         at = tree.goes_left(node, block_.column(node.feature)[row]) ? node.left : node.right;
@@ -201,6 +159,7 @@ class BlockTally {
 
   std::vector<double> row_losses_;
   std::vector<double> row_scores_;
+  std::vector<double> moved_scores_;
   std::vector<double> row_labels_;
   std::vector<Trial> trials_;
   std::vector<std::size_t> slots_;      // of each trial
@@ -213,14 +172,14 @@ inline Tally tally_rows(const Replay& replay, const LabelledRows& data, Workers&
   const std::size_t blocks = ceil_div(data.X.rows(), block_size);
   std::vector<BlockTally> wave(std::min(workers.count(), blocks),
                                BlockTally(replay, workers.isa()));
-  Tally total{std::vector<SlotTally>(replay.slots),
-              std::vector<double>(replay.forest.rounds() + 1)};
+  Tally total{std::vector<SlotTally>(replay.slots()),
+              std::vector<double>(replay.stages.size() + 1)};
   for (std::size_t first = 0; first < blocks; first += wave.size()) {
     const std::span busy(wave.data(), std::min(wave.size(), blocks - first));
     workers.run(busy.size(), [&](std::size_t b, std::size_t) {
       busy[b].count(data, nth_block(first + b, block_size, data.X.rows()));
     });
-    workers.run_blocks(replay.slots, 1 << 12, [&](Range slots, std::size_t) {
+    workers.run_blocks(replay.slots(), 1 << 12, [&](Range slots, std::size_t) {
       for (const BlockTally& block : busy) {
         for (std::size_t s = slots.begin; s < slots.end; ++s)
           total.slots[s].add(block.tally.slots[s]);

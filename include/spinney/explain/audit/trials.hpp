@@ -2,21 +2,23 @@
 
 #include <algorithm>
 #include <limits>
+#include <optional>
 #include <span>
+#include <vector>
 
 #include "spinney/loss/erased_loss.hpp"
 
 namespace spinney::detail {
 
-/// A move of one of a row's scores, and the fall in the row's loss if nothing else moves.
+/// A move of a row's scores from `output` on, and the fall in the row's loss if nothing else moves.
 struct Trial {
   std::size_t output;
-  double step;
+  std::span<const double> steps;
   double fall = 0;
 };
 
 /// With the other scores held, softmax is a binary log loss in F_k - ln(sum of the other e^F).
-/// So a trial need not visit all classes.
+/// So a trial of one output need not visit all classes.
 inline void try_softmax_alone(std::span<const double> scores, double label,
                               std::span<Trial> trials) {
   const auto top = static_cast<std::size_t>(std::ranges::max_element(scores) - scores.begin());
@@ -36,21 +38,26 @@ inline void try_softmax_alone(std::span<const double> scores, double label,
     const double sign = label == static_cast<double>(k) ? -1 : 1;
     const double before = math::softplus(sign * margin);
     for (; i < trials.size() && trials[i].output == k; ++i) {
-      trials[i].fall = before - math::softplus(sign * math::sum(margin, trials[i].step));
+      trials[i].fall = before - math::softplus(sign * math::sum(margin, trials[i].steps[0]));
     }
   }
 }
 
-/// Sets each trial's fall, and leaves the scores as they were.
-inline void try_alone(const ErasedLoss& loss, std::span<double> scores,
-                      std::span<const double> labels, std::span<Trial> trials) {
-  if (loss.is_softmax) return try_softmax_alone(scores, labels[0], trials);
-  const double before = loss.value(scores, labels);
+/// Sets each trial's fall. `moved` is room for the scores.
+inline void try_alone(const ErasedLoss& loss, std::span<const double> scores,
+                      std::span<const double> labels, std::span<Trial> trials,
+                      std::vector<double>& moved) {
+  if (loss.is_softmax) try_softmax_alone(scores, labels[0], trials);
+  std::optional<double> before;
   for (Trial& trial : trials) {
-    const double kept = scores[trial.output];
-    scores[trial.output] = math::sum(kept, trial.step);
-    trial.fall = before - loss.value(scores, labels);
-    scores[trial.output] = kept;
+    if (loss.is_softmax && trial.steps.size() == 1) continue;
+    if (!before) {
+      before = loss.value(scores, labels);
+      moved.assign(scores.begin(), scores.end());
+    }
+    for (std::size_t k = trial.output; const double step : trial.steps) moved[k++] += step;
+    trial.fall = *before - loss.value(moved, labels);
+    std::copy_n(&scores[trial.output], trial.steps.size(), &moved[trial.output]);
   }
 }
 

@@ -17,14 +17,14 @@
 namespace spinney::detail::report {
 
 /// The chart goes from the summed gain down to the true fall, one cause at a time.
-inline Html waterfall(const GainAudit& audit) {
+inline Html waterfall(const GainAudit& audit, bool is_blend) {
   struct Line {
     const char* name;
     double amount;
     const char* meaning;
   };
   const GainCauses& c = audit.causes;
-  const std::array<Line, 9> lines{{
+  std::vector<Line> lines{{
       {"Summed gain", audit.gain, "What the splits claim"},
       {"The ½", -c.half, "Gain is twice the quadratic estimate"},
       {"Shrinkage", -c.shrinkage, "The learning rate and λ cut each step short"},
@@ -35,6 +35,11 @@ inline Html waterfall(const GainAudit& audit) {
       {"Overlap", -c.overlap, "A round's trees are each measured from the same start"},
       {"True fall in loss", audit.fall_together, "What the trees did to the summed loss"},
   }};
+  if (is_blend) {
+    lines[2].meaning =
+        "Each member's rate and weight cut its steps short, and its rows were others";
+    lines.erase(lines.begin() + 3, lines.begin() + 5);
+  }
   std::vector<double> levels{0};
   for (std::size_t i = 0; i + 1 < lines.size(); ++i)
     levels.push_back(levels.back() + lines[i].amount);
@@ -58,12 +63,13 @@ inline Html waterfall(const GainAudit& audit) {
   return table(html("<th></th><th>loss</th><th></th><th></th>"), body);
 }
 
-inline Html falls_by_round(const GainAudit& audit) {
-  Plot plot{
-      "Fall in loss in each round",
-      "round",
-      {{"true", {}, {}}, {"expected from training", {}, {}}, {"each tree alone, summed", {}, {}}},
-      true};
+inline Html falls_by_round(const GainAudit& audit, bool is_blend) {
+  Plot plot{"Fall in loss in each round",
+            "round",
+            {{"true", {}, {}},
+             {is_blend ? "estimate" : "expected from training", {}, {}},
+             {"each tree alone, summed", {}, {}}},
+            true};
   if (audit.trees.size() == audit.rounds.size()) plot.series.pop_back();
   for (std::size_t r = 0; r < audit.rounds.size(); ++r) {
     const RoundAudit& round = audit.rounds[r];
@@ -134,6 +140,7 @@ inline Html gain_audit(const Subject& s) {
     return s.has_labels() ? note(concat("There is none: ", s.why_no_audit, ".")) : Html{};
   const GainAudit& audit = *s.audit;
   const LossKind kind = s.origin.loss().kind;
+  const bool is_blend = s.origin.method == TrainingMethod::blend;
   const bool refits = kind == LossKind::quantile || kind == LossKind::absolute_error;
   return html(note(concat("The gains sum to ", amount_text(audit.gain),
                           ", but the summed loss on these "
@@ -143,7 +150,7 @@ inline Html gain_audit(const Subject& s) {
                           refits ? " This loss refits its leaves once the splits are chosen, so "
                                    "the true falls mean more than the causes do."
                                  : "")),
-              waterfall(audit), "<div class=row>", falls_by_round(audit),
+              waterfall(audit, is_blend), "<div class=row>", falls_by_round(audit, is_blend),
               harm_by_round(audit, s.forest().arrangement()), "</div>", notable_splits(s));
 }
 
