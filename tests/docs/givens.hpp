@@ -11,7 +11,7 @@
 
 extern const Eigen::MatrixXd X, X_test;
 extern const Eigen::VectorXd y, y_test, w, ages, claims, years, relevance;
-extern const std::vector<std::string> cities, files, query_ids;
+extern const std::vector<std::string> cities, files, query_ids, species;
 extern const std::span<const float> row;
 extern const std::span<double> out;
 extern const spinney::Dataset data, held_out;

@@ -46,7 +46,8 @@ def test_the_manuals_code_runs(root, tmp_path, monkeypatch):
     (tmp_path / "examples").symlink_to(root / "examples")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("MPLBACKEND", "agg")
-    blocks = re.findall(r"```python\n(.*?)```", (root / "docs/python.md").read_text(), re.DOTALL)
+    pages = (root / "README.md").read_text() + (root / "docs/python.md").read_text()
+    blocks = re.findall(r"```python\n(.*?)```", pages, re.DOTALL)
     names = {}
     exec("".join(blocks), names)
     assert names["accuracy"] > 0.75
