@@ -40,18 +40,17 @@ foreach(check includes_one_way one_owner)
   add_test(NAME ${check} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/build/${check})
 endforeach()
 
-# This is slow to compile, so only CI builds and runs it.
-add_executable(whole_api compatibility/whole_api.cpp)
-target_compile_options(whole_api PRIVATE -O0)
-target_link_libraries(whole_api PRIVATE spinney::compiled nlohmann_json::nlohmann_json)
 add_test(NAME wrong_members
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/build/wrong_members ${CMAKE_CXX_COMPILER})
 
-# A user's two files with the headers alone. It takes longer to compile than to run.
+# These two are slow to compile, so only CI builds and runs them. The second is a user's two files
+# with the headers alone.
+add_executable(whole_api compatibility/whole_api.cpp)
+target_compile_options(whole_api PRIVATE -O0)
+target_link_libraries(whole_api PRIVATE spinney::compiled nlohmann_json::nlohmann_json)
 add_executable(header_only build/consumer/trains.cpp build/consumer/serves.cpp)
 target_compile_options(header_only PRIVATE -O0)
 target_link_libraries(header_only PRIVATE spinney::spinney)
-add_test(NAME header_only COMMAND header_only header_only.spinney)
 
 add_executable(write_exports c/write_exports.cpp)
 target_include_directories(write_exports PRIVATE .)
@@ -65,25 +64,27 @@ foreach(version 1 2)
     COMMAND ./has_flags $<TARGET_FILE:spinney_program> version${version}_flags.txt
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/compatibility)
 endforeach()
-add_test(NAME commands_1_1
-  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/compatibility/commands_1_1 $<TARGET_FILE:spinney_program>)
+foreach(check commands_1_1 resumes_1_1 stored_by_the_program)
+  add_test(NAME ${check}
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/compatibility/${check} $<TARGET_FILE:spinney_program>)
+endforeach()
 add_test(NAME frozen_files
   COMMAND sha256sum --check --quiet stored.sha256
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/compatibility)
 
-add_test(NAME stored_by_the_program
-  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/compatibility/stored_by_the_program $<TARGET_FILE:spinney_program>)
-
-# The code in the README and the docs must compile, and so must that of the last release's docs.
-# CI builds this with all the other targets.
+# The code in the README and the docs must compile, and that of release 1.1's docs must also run.
+# CI builds both with all the other targets.
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
 add_custom_command(OUTPUT docs_code.cpp DEPENDS ${pages} docs/extract.cmake VERBATIM
   COMMAND ${CMAKE_COMMAND} "-DPAGES=${pages}" -DOUT=docs_code.cpp -DHAVE_MPI=${MPI_CXX_FOUND}
     -P ${CMAKE_CURRENT_SOURCE_DIR}/docs/extract.cmake)
-add_library(docs_code OBJECT docs_code.cpp compatibility/docs_1_1.cpp)
-target_include_directories(docs_code PRIVATE .)
-target_compile_options(docs_code PRIVATE -O0 -Wno-shadow -Wno-unused)
-target_link_libraries(docs_code PRIVATE spinney::compiled)
+add_library(docs_code OBJECT docs_code.cpp)
+add_executable(docs_1_1 docs/run_docs_1_1.cpp)
+foreach(target docs_code docs_1_1)
+  target_include_directories(${target} PRIVATE .)
+  target_compile_options(${target} PRIVATE -O0 -Wno-shadow -Wno-unused)
+  target_link_libraries(${target} PRIVATE spinney::compiled)
+endforeach()
 
 if(MPI_CXX_FOUND)
   foreach(target spinney_tests whole_api docs_code)
@@ -93,7 +94,7 @@ if(MPI_CXX_FOUND)
 endif()
 
 add_custom_target(unit_tests DEPENDS spinney_tests spinney_program)
-add_custom_target(all_tests DEPENDS spinney_tests spinney_program header_only write_exports)
+add_custom_target(all_tests DEPENDS spinney_tests spinney_program write_exports)
 
 if(SPINNEY_FUZZ)
   add_subdirectory(fuzz)

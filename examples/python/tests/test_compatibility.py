@@ -24,6 +24,14 @@ def test_release_1_1_keeps_its_documented_names(root):
         assert not parameters or set(parameters) <= set(inspect.signature(found).parameters), name
 
 
+def test_the_code_in_release_1_1s_manual_runs(root, tmp_path, monkeypatch):
+    (tmp_path / "examples").symlink_to(root / "examples")
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    exec((root / "tests/compatibility/python_docs_1_1.txt").read_text(), names)
+    assert names["accuracy"] > 0.75
+
+
 @pytest.fixture
 def stored(root):
     """Five features, and then a column for each output of each method of each estimator."""
