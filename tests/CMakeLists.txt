@@ -1,16 +1,18 @@
 find_package(Catch2 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
-# Each folder is a tag and a test. The folders of a group are compiled as one file. The
-# second group takes as long as the other two, so two cores finish together.
-set(explaining_folders explain loss model peers property)
+# Each folder is a tag and a test. The folders of a group are compiled as one file. The second group
+# takes as long as the other two, so two cores finish together, and only the third compiles the
+# readers of JSON.
+set(explaining_folders base explain metric property table)
 set(training_folders auto cluster core fit policy serve)
-set(parts_folders base c compatibility examples fuzz io metric table)
+set(parts_folders c compatibility examples fuzz io loss model peers)
 
 add_library(test_support OBJECT support/heap.cpp support/main.cpp)
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_compile_definitions(test_support PUBLIC
-  $<$<CONFIG:Sanitized>:SPINNEY_SANITIZED> SPINNEY_CATCH_MAJOR=${Catch2_VERSION_MAJOR} SPINNEY_TEST_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
+target_compile_definitions(test_support PUBLIC CATCH_CONFIG_FAST_COMPILE
+  $<$<CONFIG:Sanitized>:SPINNEY_SANITIZED> SPINNEY_CATCH_MAJOR=${Catch2_VERSION_MAJOR}
+  SPINNEY_TEST_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
 target_compile_options(test_support PRIVATE -O0)  # Catch2 itself compiles far sooner
 target_link_libraries(test_support PUBLIC spinney::compiled
   $<IF:$<VERSION_LESS:${Catch2_VERSION},3>,Catch2::Catch2,Catch2::Catch2WithMain>)

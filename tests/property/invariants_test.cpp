@@ -8,12 +8,12 @@
 namespace test {
 namespace {
 
-struct Task {
+struct Setting {
   AnyLoss loss;
   Eigen::MatrixXd y;
 };
 
-std::vector<Task> tasks_on(const Table& table) {
+std::vector<Setting> tasks_on(const Table& table) {
   const Eigen::VectorXd counts = table.classes(6);
   return {{SquaredError{}, table.y},
           {AbsoluteError{}, table.y},
@@ -30,7 +30,7 @@ std::vector<Task> tasks_on(const Table& table) {
 
 const TrainOptions briefly{.rounds = 4, .learning_rate = 0.5, .tree = {.max_leaves = 6}};
 
-Eigen::MatrixXd raw_scores(const Table& table, const Task& task,
+Eigen::MatrixXd raw_scores(const Table& table, const Setting& task,
                            const TrainOptions& options = briefly) {
   const Dataset data(table.X, task.y, table.options);
   return train(data, task.loss, options).model.predict(table.X, {.raw = true});
@@ -44,7 +44,7 @@ template <class Check>
 void on_every_task(const Check& check) {
   for (int seed = 0; seed < trials(3); ++seed) {
     const Table table = random_table(seed, {400});
-    for (const Task& task : tasks_on(table)) {
+    for (const Setting& task : tasks_on(table)) {
       CAPTURE(seed, task.loss.name());
       check(table, task);
     }
@@ -54,7 +54,7 @@ void on_every_task(const Check& check) {
 }  // namespace
 
 TEST_CASE("scaling all weights down changes no score", "[property]") {
-  on_every_task([](Table table, const Task& task) {
+  on_every_task([](Table table, const Setting& task) {
     table.options.weights = Eigen::VectorXd::Constant(400, 0x1p-10);
     const Eigen::MatrixXd scores = raw_scores(table, task);
     table.options.weights = Eigen::VectorXd::Constant(400, 0x1p-60);
@@ -66,7 +66,7 @@ TEST_CASE("scaling all weights down changes no score", "[property]") {
 }
 
 TEST_CASE("scaling all labels scales the predictions", "[property]") {
-  on_every_task([](const Table& table, const Task& task) {
+  on_every_task([](const Table& table, const Setting& task) {
     const auto scaled = [&](double s) { return raw_scores(table, {task.loss, task.y * s}); };
     if (task.loss.link() == Link::exp) {
       REQUIRE(distance(scaled(0x1p-20), scaled(0x1p-40).array() + std::log(0x1p20)) < 1e-5);
@@ -77,7 +77,7 @@ TEST_CASE("scaling all labels scales the predictions", "[property]") {
 }
 
 TEST_CASE("offsets of 0 change nothing, and a shift of all offsets is undone", "[property]") {
-  on_every_task([](Table table, const Task& task) {
+  on_every_task([](Table table, const Setting& task) {
     const Eigen::MatrixXd plain = raw_scores(table, task);
     table.options.offsets = Eigen::VectorXd::Zero(400);
     REQUIRE((raw_scores(table, task) == plain));
@@ -115,7 +115,7 @@ TEST_CASE("negated labels give the negated quantile of the opposite level", "[pr
 }
 
 TEST_CASE("repeating every row is doubling its weight", "[property]") {
-  on_every_task([](Table table, const Task& task) {
+  on_every_task([](Table table, const Setting& task) {
     // The limits that count rows are doubled or left out.
     TrainOptions options = briefly;
     options.tree.min_rows_by_hessian = false;
