@@ -21,7 +21,7 @@ find_package(nanobind CONFIG REQUIRED)
 
 # NOMINSIZE, since the loops over a frame's columns are compiled here.
 nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS
-  binding/arrow_text.cpp binding/functions.cpp binding/inside.cpp binding/model.cpp
+  binding/arrow.cpp binding/functions.cpp binding/inside.cpp binding/model.cpp
   binding/module.cpp binding/options.cpp binding/tables.cpp binding/training.cpp)
 set_target_properties(_core PROPERTIES UNITY_BUILD ON LIBRARY_OUTPUT_DIRECTORY spinney)
 target_compile_definitions(_core PRIVATE SPINNEY_VERSION="${spinney_VERSION}")

@@ -45,8 +45,10 @@ inline nb::list messages_of(const std::vector<spinney::Warning>& warnings) {
   return messages;
 }
 
-/// From the capsule of an Arrow stream of strings.
-spinney::NamedColumn arrow_text(const std::string& name, const nb::capsule& capsule);
+/// From the capsule of an Arrow stream of text, floats, doubles or 32- or 64-bit integers. A stream
+/// of another type gives none.
+std::optional<spinney::NamedColumn> arrow_column(const std::string& name,
+                                                 const nb::capsule& capsule);
 
 void bind_tables(nb::module_& module);
 void bind_model(nb::module_& module);

@@ -74,7 +74,7 @@ void bind_columns(nb::module_& module) {
   nb::class_<NamedColumn> column(module, "Column");
   bind_column_views<double, float, std::int64_t, std::uint64_t, std::int32_t, std::uint32_t,
                     std::int16_t, std::int8_t, std::uint8_t>(column);
-  column.def_static("arrow_text", arrow_text)
+  column.def_static("from_arrow", arrow_column)
       .def("with_labels", &NamedColumn::with_labels, nb::keep_alive<0, 1>(), Unlocked())
       .def("declare_categorical",
            [](NamedColumn& self) {

@@ -234,16 +234,20 @@ def test_a_mark_is_a_category_beside_nulls(form):
     np.testing.assert_allclose(Regressor().fit(form(X), y).predict(form(X)), y, atol=0.01)
 
 
-def test_text_is_read_from_any_layout_of_arrow():
-    texts = [None if i % 7 == 0 else "é" * (i % 11) for i in range(300)]
-    y = np.arange(300) % 11
-    expected = bytes_of(pd.DataFrame({"x": pd.Series(texts, dtype=object)}), y)
-    for kind in (pa.string(), pa.large_string(), pa.string_view()):
-        whole = pa.array(["cut"] * 3 + texts, kind)
-        chunks = pa.chunked_array([whole[3:100], whole[:0], whole[100:]])
-        assert bytes_of(pa.table({"x": chunks}), y) == expected
-        assert bytes_of(pa.record_batch({"x": whole[3:]}), y) == expected
-        assert bytes_of(pl.from_arrow(pa.table({"x": chunks}), rechunk=False), y) == expected
+@pytest.mark.parametrize(
+    "kind",
+    ["string", "large_string", "string_view", "float64", "float32", "int64", "int32", "int8"],
+)
+def test_a_column_is_read_from_any_layout_of_arrow(kind):
+    rows = 40_000  # over one block of the reader's
+    cells = [None if i % 7 == 0 else "é" * (i % 11) if "s" in kind else i % 11 for i in range(rows)]
+    y = np.arange(rows) % 11
+    expected = bytes_of(pd.DataFrame({"x": pd.Series(cells, dtype=object)}), y)
+    whole = pa.array(cells[-3:] + cells, kind)
+    chunks = pa.chunked_array([whole[:0], whole[3:100], whole[:0], whole[100:]])
+    assert bytes_of(pa.table({"x": chunks}), y) == expected
+    assert bytes_of(pa.record_batch({"x": whole[3:]}), y) == expected
+    assert bytes_of(pl.from_arrow(pa.table({"x": chunks}), rechunk=False), y) == expected
 
 
 def test_composed_and_decomposed_text_are_one_category():

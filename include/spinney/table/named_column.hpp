@@ -79,6 +79,15 @@ class NamedColumn {
     take(std::move(coder));
   }
 
+  /// Numbers that `write(first row, count, double* out)` gives, on any thread, as they are needed.
+  template <class Write>
+  static NamedColumn computed(std::string name, std::size_t rows, Write write) {
+    NamedColumn column(std::move(name), Numbers{});
+    column.rows_ = rows;
+    column.copy_ = [write](detail::Range own, double* out) { write(own.begin, own.size(), out); };
+    return column;
+  }
+
   /// From any range of strings.
   template <class Texts = std::initializer_list<std::string_view>>
   static NamedColumn text(std::string name, const Texts& texts) {

@@ -110,10 +110,13 @@ def _coded(name: str, places: NDArray[Any], distinct: Iterable[object]) -> _core
     return _numbers(name, places).with_labels([label_of(value) for value in distinct])
 
 
-def _arrow_text(name: str, values: Any) -> _core.Column | None:
-    """The binding codes text several times faster than its own library, unless that is too old."""
+def _streamed(name: str, values: Any) -> _core.Column | None:
+    """Text or numbers with no copy, unless their library is too old or their type is rare.
+
+    Numbers lose their own type, so they must not be categories.
+    """
     stream = getattr(values, "__arrow_c_stream__", None)
-    return _core.Column.arrow_text(name, stream()) if stream else None
+    return _core.Column.from_arrow(name, stream()) if stream else None
 
 
 def _categories(column: _core.Column, are_ordered: bool) -> _core.Column:
@@ -217,8 +220,9 @@ def _from_polars(series: Any, name: str, as_categories: bool) -> _core.Column | 
     dtype = series.dtype
     if dtype.is_nested() or dtype == pl.Object:
         return None
-    if dtype == pl.String and (text := _arrow_text(name, series)):
-        return text
+    is_plain = dtype == pl.String or (dtype.is_numeric() and not as_categories)
+    if is_plain and (streamed := _streamed(name, series)):
+        return streamed
     if dtype in (pl.String, pl.Categorical, pl.Enum):
         if dtype != pl.Enum:
             series = series.cast(pl.Enum(series.unique().drop_nulls().cast(pl.String)))
@@ -249,10 +253,11 @@ def _from_arrow(array: Any, name: str, as_categories: bool) -> _core.Column | No
         return _categories(_from_dictionary(array, name), kind.ordered)
     if types.is_nested(kind):
         return None
-    if str(kind) in ("string", "large_string", "string_view"):
+    is_number = types.is_floating(kind) or types.is_integer(kind)
+    if str(kind) in ("string", "large_string", "string_view") or (is_number and not as_categories):
         chunks = array if hasattr(array, "chunks") else pa.chunked_array([array])
-        if text := _arrow_text(name, chunks):
-            return text
+        if streamed := _streamed(name, chunks):
+            return streamed
     if types.is_null(kind):
         return _coded(name, np.full(len(array), -1), ())
     if types.is_time(kind):
