@@ -31,9 +31,9 @@ Forest shaped_forest(int seed, const ForestShape& shape) {
 }
 
 const std::vector<ForestShape> forest_shapes{
-    {1, 9, 0, 3, 8},      {1, 33, 12, 5, 8},   {3, 10, 70, 5, 8},
-    {2, 7, 511, 4, 40},   {1, 5, 1500, 6, 30}, {1, 41, 400, 1, 900},
-    {2, 3, 900, 1, 1500}, {5, 499, 60, 3, 8},  {1, 21, 30, 700, 8}};
+    {1, 9, 0, 3, 8},     {1, 33, 12, 5, 8},     {3, 10, 70, 5, 8},    {2, 7, 511, 4, 40},
+    {1, 5, 1500, 6, 30}, {1, 41, 400, 1, 900},  {2, 3, 900, 1, 1500}, {5, 499, 60, 3, 8},
+    {1, 21, 30, 700, 8}, {1, 131, 255, 1, 900}, {1, 301, 140, 400, 8}};
 
 /// Leaves out the values that the forest takes an absent one to be.
 template <class Real>
@@ -61,8 +61,9 @@ template <class Real>
 void check_row_engines(const Forest& forest, const RowsOf<Real>& X) {
   const detail::BandedForest banded(forest);
   const detail::WalkEngine walk(forest);
-  std::optional<detail::MaskEngine> masks;
-  if (const detail::Tiling tiling(banded); tiling.fits) masks.emplace(banded, tiling);
+  const detail::LanePlan plan(banded);
+  std::optional<detail::LaneEngine> lanes;
+  if (plan.fits) lanes.emplace(banded, plan);
   const auto sparse = entries_of(X, forest);
   const std::vector<detail::Row> own_outputs = detail::rows_in({0, forest.trees.size()});
   for (int i = 0; i < X.rows(); ++i) {
@@ -84,7 +85,7 @@ void check_row_engines(const Forest& forest, const RowsOf<Real>& X) {
       }
     };
     check(walk);
-    if (masks) check(*masks);
+    if (lanes) check(*lanes);
   }
 }
 
@@ -136,17 +137,18 @@ void check_batches(const Model& model, const RowsOf<Real>& X) {
 }  // namespace
 
 TEST_CASE("both engines for single rows find the plain walk's leaves", "[serve]") {
-  const int seed = GENERATE(range(0, 18));
+  const int seed = GENERATE(range(0, 22));
   CAPTURE(seed);
   const ForestShape& shape = forest_shapes[seed / 2];
   const Forest forest = shaped_forest(seed, shape);
-  const RowsOf<double> X = probes(trials(200), shape.features, shape.values);
+  const RowsOf<double> X = probes(trials(seed < 18 ? 200 : 25), shape.features, shape.values);
   check_row_engines(forest, X);
   check_row_engines<float>(forest, X.cast<float>());
 }
 
-TEST_CASE("rows are walked alike at each width around a vector's and the stack's", "[serve]") {
-  const int features = GENERATE(2, 7, 8, 15, 16, 17, 1024, 1025);
+TEST_CASE("rows are served alike at each width around a vector's, a table's and the stack's",
+          "[serve]") {
+  const int features = GENERATE(2, 7, 8, 15, 16, 17, 40, 100, 1024, 1025);
   const bool only_compares = GENERATE(false, true);
   CAPTURE(features, only_compares);
   Forest forest = random_forest(features, 1, 70, 20, features, 8);
@@ -186,20 +188,23 @@ TEST_CASE("symmetric trees, and those that nearly are, have the plain walk's bit
 
 TEST_CASE("lookups in a batch have the bits of those in a row", "[serve]") {
   const int step = GENERATE(1, 3, 5000);
-  Forest forest = random_forest(step, 1, 30, 20, 5, 8);
+  Forest forest = random_forest(step, 1, 30, 20, 7, step == 3 ? 900 : 8);
   forest.schema.features.resize(2);
   forest.derived = {{"", Derivation::lookup, {0}},
                     {"", Derivation::lookup, {2, 1}},
-                    {"", Derivation::lookup, {3}, {4}}};
+                    {"", Derivation::lookup, {3}, {4}},
+                    {"", Derivation::lookup, {2, 1}},
+                    {"", Derivation::lookup, {2, 1}}};
   const std::vector<std::uint64_t> codes{0, 1, std::uint64_t{2} * step, no_category};
   forest.derived[0].keys = codes;
   for (const std::uint64_t first : codes) {
     for (const std::uint64_t second : codes) forest.derived[1].keys.push_back(first << 32 | second);
   }
+  forest.derived[3].keys = forest.derived[4].keys = forest.derived[1].keys;
   Random random(step);
   for (DerivedColumn& column : forest.derived) {
     while (column.numbers.size() <= column.keys.size())
-      column.numbers.push_back(random.below(7) - 2);
+      column.numbers.push_back(random.below(step == 3 ? 900 : 7) - 2);
   }
   const RowsOf<double> X = probes(590, 2, 8);
   for (const Isa isa : supported_isas())
@@ -208,7 +213,7 @@ TEST_CASE("lookups in a batch have the bits of those in a row", "[serve]") {
 
 TEST_CASE("one row is predicted without allocating, and the engines' memory is bounded",
           "[serve]") {
-  const int seed = GENERATE(range(0, 9));
+  const int seed = GENERATE(range(0, 11));
   const ForestShape& shape = forest_shapes[seed];
   Forest forest = shaped_forest(seed, shape);
   std::int64_t parts = 0;

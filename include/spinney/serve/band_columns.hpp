@@ -13,6 +13,7 @@
 #include <cstring>
 #include <numeric>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "spinney/base/simd/lane_moves.hpp"
@@ -23,9 +24,6 @@ namespace spinney::detail {
 
 /// The rows that are predicted together. Column c of a block starts at c * rows_in_block.
 inline constexpr std::size_t rows_in_block = 512;
-
-/// Bands are stored less 128, since AVX2 compares only signed bytes.
-constexpr std::uint8_t band_byte(std::size_t band) { return static_cast<std::uint8_t>(band ^ 128); }
 
 /// The search for a value's band in one strip.
 template <class Real>
@@ -84,6 +82,27 @@ class BandColumns {
     return strips_.size() + first_twin_[axis];
   }
 
+  /// A feature's strips are neighbouring columns.
+  [[nodiscard]] Range columns_of(std::size_t feature) const {
+    return {first_column_[banded_->first_axis[feature]],
+            first_column_[banded_->first_axis[feature + 1]]};
+  }
+
+  /// Writes a value's byte for each of those columns, `stride` apart.
+  void write_bytes(std::size_t feature, double x, std::uint8_t* out, std::size_t stride) const {
+    for (std::size_t a = banded_->first_axis[feature]; a < banded_->first_axis[feature + 1]; ++a) {
+      const std::size_t band = banded_->axes[a].band_of(x);
+      for (std::size_t c = first_column_[a]; c < first_column_[a + 1]; ++c, out += stride)
+        *out = strips_[c].byte_of(band);
+    }
+  }
+
+  /// The caller will fill this feature's strips before `fill`, which must then have dense rows.
+  void leave_out(std::size_t feature) {
+    for (std::size_t c = columns_of(feature).begin; c < columns_of(feature).end; ++c)
+      strips_[c].is_left_out = true;
+  }
+
   void fill(const MatrixView& X, Range rows, Isa isa, std::uint8_t* block) const {
     if (X.sparse() != nullptr) {
       fill_sparse(*X.sparse(), rows, block);
@@ -122,6 +141,8 @@ class BandColumns {
     Range held;
     std::size_t fetched = 0;
     for (const Strip& strip : strips_) {
+      std::uint8_t* const bytes = std::exchange(block, block + rows_in_block);
+      if (strip.is_left_out) continue;
       const Axis& axis = *strip.axis;
       if (axis.feature < held.begin || axis.feature >= held.end) {
         held = {axis.feature, std::min(table.columns, axis.feature + together)};
@@ -140,8 +161,7 @@ class BandColumns {
       const Real* values = &columns[(axis.feature - held.begin) * stride];
       const StripSearch<Real> search{search_trees<Real>() + strip.tree, strip.tree_size,
                                      axis.missing_magnitude<Real>(), axis.missing_key<Real>()};
-      SPINNEY_KERNEL(isa, band_values<Real>)(search, values, rows.size(), block);
-      block += rows_in_block;
+      SPINNEY_KERNEL(isa, band_values<Real>)(search, values, rows.size(), bytes);
     }
   }
 
@@ -152,13 +172,7 @@ class BandColumns {
     std::array<Row, rows_in_block> wanted{};
     std::iota(wanted.begin(), wanted.end(), static_cast<Row>(rows.begin));
     const auto set_entry = [&](std::size_t i, std::size_t feature, double x) {
-      for (std::size_t a = banded_->first_axis[feature]; a < banded_->first_axis[feature + 1];
-           ++a) {
-        const std::size_t band = banded_->axes[a].band_of(x);
-        for (std::size_t c = first_column_[a]; c < first_column_[a + 1]; ++c) {
-          block[c * rows_in_block + i] = strips_[c].byte_of(band);
-        }
-      }
+      write_bytes(feature, x, block + columns_of(feature).begin * rows_in_block + i, rows_in_block);
     };
     table.for_each_entry(std::span(wanted).first(rows.size()), set_entry);
   }
@@ -169,6 +183,7 @@ class BandColumns {
     std::size_t tree;
     std::size_t tree_size;
     std::uint8_t absent = 0;
+    bool is_left_out = false;
 
     [[nodiscard]] std::uint8_t byte_of(std::size_t band) const {
       return band_byte(std::clamp(band, first_cut, first_cut + strip_cuts) - first_cut);

@@ -45,15 +45,21 @@ struct Axis {
     return zero_is_missing ? key_of<Real>(zero_limit) : -1;
   }
 
-  [[nodiscard]] std::size_t band_of(double x) const {
-    const std::int64_t key = key_of(x);
+  [[nodiscard]] std::int64_t key_for(double x) const {
     const std::int64_t magnitude = std::bit_cast<std::int64_t>(x) & highest_key<double>;
     const bool present =
         (magnitude > missing_magnitude<double>()) & (magnitude <= infinity_key<double>);
     const std::int64_t missing = missing_key<double>();
-    return count_below<std::int64_t>(cuts, missing ^ ((key ^ missing) & -std::int64_t{present}));
+    return missing ^ ((key_of(x) ^ missing) & -std::int64_t{present});
+  }
+
+  [[nodiscard]] std::size_t band_of(double x) const {
+    return count_below<std::int64_t>(cuts, key_for(x));
   }
 };
+
+/// Bands are stored less 128, since AVX2 compares only signed bytes.
+constexpr std::uint8_t band_byte(std::size_t band) { return static_cast<std::uint8_t>(band ^ 128); }
 
 /// A row moves to the node's `moved_to` child if its band is above an odd number of the edges.
 struct BandedNode {

@@ -38,10 +38,10 @@ struct BlockScores {
 template <class OnUse>
 struct BatchEngines : Predictor::Part {
   explicit BatchEngines(const BandedForest& banded)
-      : lookups(banded.forest()), columns(banded), sweeps(banded, columns) {}
+      : columns(banded), lookups(banded.forest(), columns), sweeps(banded, columns) {}
 
-  LookupTables<OnUse> lookups;
   BandColumns<OnUse> columns;
+  LookupTables<OnUse> lookups;
   SweepEngine<OnUse> sweeps;
 };
 
@@ -123,7 +123,7 @@ class BatchPredictor {
     if (scratch.columns.size() == 0) scratch.columns = Buffer<double>(forest_.columns() * stride);
     double* const table = scratch.columns.data();
     X_.read(rows_in(rows), {0, X_.columns()}, forest_.absent_value(), table, stride);
-    own.lookups.derive_block(table, stride, rows.size(), isa);
+    own.lookups.derive_block(table, stride, rows.size(), isa, scratch.block.data());
     own.columns.fill(MatrixView::of_columns(table, rows.size(), forest_.columns(), stride),
                      {0, rows.size()}, isa, scratch.block.data());
     return scratch.block.data();

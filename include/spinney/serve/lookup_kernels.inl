@@ -1,7 +1,7 @@
 /// Appends a digit in base `limit` + 2 to each of `cells`: the value's code if that is below
 /// `limit`, `limit` for any higher code, and one more for a value that has none.
 inline void append_codes(const double* values, std::size_t rows, std::int32_t limit,
-                         std::int32_t* cells) {
+                         std::uint32_t* cells) {
   using HalfInt32s [[gnu::vector_size(SPINNEY_VECTOR_BYTES / 2)]] = std::int32_t;
   const Doubles highest = Doubles{} + static_cast<double>(limit);
   for (std::size_t i = 0; i < rows; i += lanes) {

@@ -9,7 +9,7 @@
 #include <type_traits>
 #include <vector>
 
-#include "spinney/serve/mask_engine.hpp"
+#include "spinney/serve/lane_engine.hpp"
 #include "spinney/serve/walk_engine.hpp"
 
 namespace spinney::detail {
@@ -19,7 +19,9 @@ class RowPredictor {
  public:
   /// `banded` must outlive this.
   [[gnu::cold]] explicit RowPredictor(const BandedForest& banded)
-      : first_outputs_(banded.forest().trees.size()), widths_(first_outputs_.size()) {
+      : first_outputs_(banded.forest().trees.size()),
+        widths_(first_outputs_.size()),
+        plan_(banded) {
     const Forest& forest = banded.forest();
     if (forest.outputs() == 1) kind_ = LeafSums::Kind::one_output;
     if (forest.has_vector_leaves()) kind_ = LeafSums::Kind::vector_leaves;
@@ -30,18 +32,20 @@ class RowPredictor {
     }
 
     // The costs are rough nanoseconds.
-    const auto axis_count = static_cast<double>(banded.axes.size());
-    const Tiling tiling(banded);
-    const std::size_t bytes = MaskTables::bytes_for(tiling, banded.axes.size());
-    double masks = math::infinity;
-    if (tiling.fits && bytes <= std::min(max_mask_bytes, (1 << 20) + 256 * banded.node_count())) {
-      const double a_mask = bytes < (1 << 20) ? 2 : 3;
-      masks = 8 * axis_count + a_mask * static_cast<double>(tiling.pairs);
-      constexpr double entries_in_a_sparse_row = 64;
-      const double sparse_masks = masks * std::min(1.0, entries_in_a_sparse_row / (axis_count + 1));
-      if (sparse_masks <= walk_cost(forest, 4)) masks_.emplace(banded, tiling);
+    const std::size_t nodes = banded.node_count();
+    const std::size_t bytes = LaneTables::bytes_of_lists(plan_);
+    double dense_cost = math::infinity;
+    if (plan_.fits && bytes <= std::min(max_list_bytes, (1 << 20) + 256 * nodes)) {
+      const auto cost = [&](std::size_t axes) {
+        return static_cast<double>(10 * axes + plan_.marked_nodes / 8 +
+                                   plan_.marks * (96 + plan_.strips) / 5000);
+      };
+      constexpr std::size_t entries_in_a_sparse_row = 64;
+      dense_cost = cost(banded.axes.size());
+      if (cost(std::min(banded.axes.size(), entries_in_a_sparse_row)) <= walk_cost(forest, 5))
+        lanes_.emplace(banded, plan_);
     }
-    if (!masks_ || walk_cost(forest, 2.5) < masks) walk_.emplace(forest);
+    if (!lanes_ || walk_cost(forest, 1.3) < dense_cost) walk_.emplace(forest);
   }
 
   /// Sets `out` to the sums of the first `trees`, which are whole rounds. A row is a pointer to its
@@ -51,13 +55,13 @@ class RowPredictor {
     out[0] = 0;
     if (out.size() > 1) std::fill_n(out.data(), out.size(), 0.0);
     const LeafSums sums{kind_, out.data(), first_outputs_.data(), widths_.data()};
-    if (masks_ && (!std::is_pointer_v<Values> || !walk_))
-      return masks_->add_leaves(row, trees, isa, sums);
+    if (lanes_ && (!std::is_pointer_v<Values> || !walk_))
+      return lanes_->add_leaves(row, trees, isa, sums);
     walk_->add_leaves(row, trees, isa, sums);
   }
 
  private:
-  static constexpr std::size_t max_mask_bytes = std::size_t{256} << 20;
+  static constexpr std::size_t max_list_bytes = std::size_t{256} << 20;
 
   /// A typical row goes a level deeper than it would in a balanced tree.
   static double walk_cost(const Forest& forest, double a_step) {
@@ -74,8 +78,9 @@ class RowPredictor {
   LeafSums::Kind kind_ = LeafSums::Kind::scalar_leaves;
   std::vector<std::uint32_t> first_outputs_;
   std::vector<std::uint32_t> widths_;
-  std::optional<MaskEngine> masks_;
-  /// It is there unless the masks are better even for dense rows.
+  LanePlan plan_;
+  std::optional<LaneEngine> lanes_;
+  /// It is there unless the lanes are better even for dense rows.
   std::optional<WalkEngine> walk_;
 };
 

@@ -46,8 +46,11 @@ class WalkEngine {
       for (const Node& node : tree.nodes) {
         if (is_irregular(node)) *next++ = {&tree, &node};
       }
-      for (std::size_t leaf = 0; leaf < tree.leaves.size(); ++leaf)
-        *end++ = {LeafWord::of(tree, leaf_child(leaf), has_vectors), t % abreast};
+      for (std::size_t leaf = 0; leaf < tree.leaves.size(); ++leaf) {
+        const double* values = tree.values_at(leaf_child(leaf)).data();
+        *end++ = {has_vectors ? LeafWord{.values = values} : LeafWord{.value = *values},
+                  t % abreast};
+      }
     }
     float_steps_ = steps_of<float>(forest);
     double_steps_ = steps_of<double>(forest);
@@ -96,6 +99,12 @@ class WalkEngine {
   /// An irregular step has this for its slot. The cut is then a place in `irregulars_`.
   static constexpr std::uint32_t irregular = ~std::uint32_t{0};
 
+  union LeafWord {
+    double value;
+    /// This is used instead for every leaf of a forest that has any vector leaves.
+    const double* values;
+  };
+
   struct End {
     LeafWord word;
     /// The place of its tree among those that are walked abreast.
@@ -109,7 +118,9 @@ class WalkEngine {
 
   [[gnu::noinline]] static void add_group(const LeafWord* words, Range trees,
                                           const LeafSums& sums) {
-    sums.add(trees, [=](std::size_t t) { return words[t - trees.begin]; });
+    sums.add(
+        trees, [=](std::size_t t) { return words[t - trees.begin].value; },
+        [=](std::size_t t, std::size_t) { return words[t - trees.begin].values; });
   }
 
   /// Returns false for a row that is scattered, or too wide to repay it.
