@@ -79,8 +79,7 @@ class ShapEngine {
  private:
   [[nodiscard]] std::size_t total_count() const { return features_ * (pairs_ ? features_ : 1); }
 
-  ShapPass start_pass(const ShapTree& tree) {
-    std::fill_n(terms_.data(), tree.nodes.size() * rows_, 0);
+  ShapPass pass_over(const ShapTree& tree) {
     return {tree.nodes.data(), tree.nodes.size(), rows_,        sides_.data(),
             slots_.data(),     changes_.data(),   terms_.data()};
   }
@@ -88,12 +87,13 @@ class ShapEngine {
   void add_for_row(const ShapTree& tree) {
     const double* const row = block.column(0);
     std::int64_t* const sides = sides_.data();
-    for (std::size_t n = 0; n < tree.nodes.size(); ++n) {
-      const ShapNode& node = tree.nodes[n];
+    const std::span<const ShapNode> nodes = tree.nodes;
+    for (std::size_t n = 0; n < nodes.size(); ++n) {
+      const ShapNode& node = nodes[n];
       const double x = row[node.feature];
       // No branch depends on the row's way through the tree, which could not be foreseen.
       const std::int64_t side = node.missing_side < 0 || math::is_nan(x)
-                                    ? std::int64_t{!tree.tree->goes_left(tree.tree->nodes[n], x)}
+                                    ? unusual_side(tree, n, x)
                                     : std::int64_t{x > node.threshold};
       const Branch asked = node.last_asked;
       const std::int64_t failed =
@@ -103,9 +103,9 @@ class ShapEngine {
     }
     const std::size_t points = tree.points();
     const bool is_too_wide = isa_ == Isa::avx512 && points <= 4;
-    const auto integrate = SPINNEY_KERNEL(is_too_wide ? Isa::avx2 : isa_, integrate<true>);
-    integrate(start_pass(tree), (*rules_)[points], {0, points});
-    for (std::size_t n = 0; n < tree.nodes.size(); ++n) totals_[tree.nodes[n].feature] += terms_[n];
+    const auto integrate = SPINNEY_KERNEL(is_too_wide ? Isa::avx2 : isa_, integrate_row);
+    integrate(pass_over(tree), (*rules_)[points], points);
+    for (std::size_t n = 0; n < nodes.size(); ++n) totals_[nodes[n].feature] += terms_[n];
   }
 
   void add_for_block(const ShapTree& tree) {
@@ -113,9 +113,9 @@ class ShapEngine {
     // Values alone can be summed over all the points first.
     const std::size_t together = pairs_ ? 1 : tree.points();
     for (std::size_t point = 0; point < tree.points(); point += together) {
-      const ShapPass pass = start_pass(tree);
-      const auto integrate = SPINNEY_KERNEL(isa_, integrate<false>);
-      integrate(pass, (*rules_)[tree.points()], {point, point + together});
+      std::fill_n(terms_.data(), tree.nodes.size() * rows_, 0);
+      const ShapPass pass = pass_over(tree);
+      SPINNEY_KERNEL(isa_, integrate)(pass, (*rules_)[tree.points()], {point, point + together});
       collect(tree, pass);
     }
   }
@@ -126,8 +126,7 @@ class ShapEngine {
       const double* values = block.column(node.feature);
       std::int64_t* sides = &sides_[n * rows_];
       if (node.missing_side < 0) {
-        for (std::size_t i = 0; i < rows_; ++i)
-          sides[i] = tree.tree->goes_left(tree.tree->nodes[n], values[i]) ? 0 : 1;
+        for (std::size_t i = 0; i < rows_; ++i) sides[i] = unusual_side(tree, n, values[i]);
       } else {
         const auto compare_rows = SPINNEY_KERNEL(isa_, compare_rows);
         compare_rows(values, rows_, node.threshold, node.missing_side, sides);

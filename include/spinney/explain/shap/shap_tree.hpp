@@ -38,9 +38,13 @@ struct Branch {
 };
 
 struct ShapNode {
-  /// These three are the node's, kept here so that one row reads less memory. The side of NaN is
-  /// -1 unless it and the threshold decide every value.
-  double threshold = 0;
+  /// These are the node's, kept here so that one row reads less memory. The side of NaN is
+  /// -1 unless it and the threshold decide every value, and -2 if `low_codes` has a bit for each
+  /// category below 64 that goes left.
+  union {
+    double threshold = 0;
+    std::uint64_t low_codes;
+  };
   std::uint32_t feature = 0;
   std::int32_t missing_side = -1;
   Branch parent = {};
@@ -71,6 +75,14 @@ struct ShapTree {
   /// How many points integrate it exactly. The integrands' degree is `path_features` - 1.
   [[nodiscard]] std::size_t points() const { return ceil_div(path_features, 2); }
 };
+
+/// The side that x takes where a comparison does not decide it.
+inline std::int64_t unusual_side(const ShapTree& tree, std::size_t n, double x) {
+  const ShapNode& node = tree.nodes[n];
+  if (node.missing_side == -2 && x >= 0 && x < 64)
+    return static_cast<std::int64_t>(~node.low_codes >> static_cast<int>(x) & 1);
+  return tree.tree->goes_left(tree.tree->nodes[n], x) ? 0 : 1;
+}
 
 /// A slot's cover is its training rows, as for LightGBM, or where a tree has no counts the
 /// hessians, as for XGBoost.
@@ -104,6 +116,12 @@ inline ShapTree shap_tree_of(const Tree& tree, std::size_t index, std::size_t co
     node.feature = own.feature;
     if (!own.categorical && own.missing != Missing::zero)
       node.missing_side = tree.goes_left(own, math::nan) ? 0 : 1;
+    if (own.categorical && !own.float_codes) {
+      node.missing_side = -2;
+      node.low_codes = 0;
+      for (const std::int32_t code : tree.left_categories(own))
+        node.low_codes |= code < 64 ? std::uint64_t{1} << code : 0;
+    }
     Branch above = node.parent;
     while (above && tree.nodes[above.node].feature != own.feature) {
       above = shap.nodes[above.node].parent;
