@@ -147,7 +147,8 @@ class Classifier(ClassifierMixin, Estimator):
             return
         if not isinstance(given, Mapping):
             raise ValueError(f'option class_weight must be a dict or "balanced", not {given!r}')
-        strays = [label for label in given if label not in classes]
+        known = set(classes)
+        strays = [label for label in given if label not in known]
         # A fold may lack a class, so a stray label is a mistake only if some class has no weight.
         if strays and any(label not in given for label in classes):
             raise ValueError(f"option class_weight holds {strays[0]!r}, which is no class of y")

@@ -171,10 +171,11 @@ def listed(given: object) -> list[Any]:
 
 
 def places_of(features: Features | None, names: Sequence[str], option: str) -> list[int]:
-    places = []
-    for feature in listed(features):
-        if isinstance(feature, str) and feature in names:
-            places.append(names.index(feature))
+    given, places = listed(features), []
+    place_of = {name: place for place, name in enumerate(names)} if given else {}
+    for feature in given:
+        if isinstance(feature, str) and feature in place_of:
+            places.append(place_of[feature])
         elif isinstance(feature, Integral) and not isinstance(feature, bool):
             places.append(int(feature))
         else:
