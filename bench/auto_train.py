@@ -1,62 +1,93 @@
 """auto_train beside CatBoost's defaults, on two threads: test loss, time, size and latency.
 
 `bench/run auto [TABLE...]` runs this. spinney is timed as the whole command, which also reads the
-table and writes the model; CatBoost as `fit` alone, with text columns as its categories.
+table and writes the model; CatBoost as `fit` alone, with text columns as its categories. In the two
+suites a table's label is y, and its first 70% of the rows train.
 """
 
 import argparse
+import io
 import os
 import statistics
+import subprocess
 import tempfile
 import time
-from dataclasses import dataclass
+from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
-import catboost
 import numpy as np
 import pandas as pd
-from auto_suites import THREADS, Split, index_of, read, split_of, test_loss, train_and_test
-from catboost_models import TABLES, categorical, run, time_catboost
 
-LOSSES = {"l2": "RMSE", "binary": "Logloss", "softmax": "MultiClass"}
+THREADS = 2
+SUITES = ("suite", "large")
 
 
-@dataclass
-class Result:
+class Split(NamedTuple):
+    """The label is the column y."""
+
+    loss: str
+    train: pd.DataFrame
+    test: pd.DataFrame
+
+
+class Result(NamedTuple):
     loss: float
     seconds: float
-    megabytes: float
-    # Microseconds a row, on one thread.
-    batch: float
-    single: float
+    size: float
+    row_microseconds: float = np.nan
 
 
-def load(data: Path, name: str, small: dict[str, str]) -> Split:
-    if name in small:
-        return split_of(read(data / f"suite/{name}.csv.gz"), small[name])
-    label, theirs, _ = TABLES[name]
-    folder = Path(__file__).parents[1] / "examples/data" if name == "letter" else data
-    parts = [read(folder / f"{name}_{part}.csv.gz") for part in ("train", "test")]
-    rows = pd.concat(parts, ignore_index=True).rename(columns={"y": "y_feature", label: "y"})
-    return split_of(rows, next(own for own in LOSSES if LOSSES[own] == theirs), len(parts[0]))
+def split_of(path: Path, loss: str, inner: bool) -> Split:
+    rows = pd.read_csv(path, float_precision="round_trip")
+    if loss != "l2":
+        rows["y"] = pd.factorize(rows.y, sort=True)[0]
+    cut = len(rows) * 7 // 10
+    if inner:
+        rows, cut = rows[:cut], cut * 3 // 4
+    return Split(loss, rows[:cut], rows[cut:])
 
 
-def by_spinney(build: Path, split: Split, effort: int, work: Path) -> Result:
-    loss, seconds = train_and_test(build / "examples/spinney", split, effort, work)
-    model = work / "model"
-    batch, single = run(build / "bench/bench_time_model", model, work / "test.csv").split()
-    return Result(loss, seconds, model.stat().st_size / 1e6, float(batch), float(single))
+def test_loss(split: Split, predicted: np.ndarray) -> float:
+    y = split.test.y.to_numpy()
+    if split.loss == "l2":
+        return float(np.sqrt(np.mean((predicted.ravel() - y) ** 2)))
+    if split.loss == "binary":
+        predicted = np.column_stack([1 - predicted[:, -1], predicted[:, -1]])
+    return float(-np.mean(np.log(predicted[np.arange(len(y)), y])))
 
 
-def pool_of(rows: pd.DataFrame) -> catboost.Pool:
-    features = rows.drop(columns="y")
-    texts = categorical(features)
-    features[texts] = features[texts].fillna("unknown").astype(str)
-    return catboost.Pool(features, rows.y, cat_features=texts)
+def run(*words: str | Path) -> str:
+    return subprocess.run(words, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def by_spinney(build: Path, split: Split, flags: str, work: Path) -> Result:
+    program, model, test = build / "examples/spinney", work / "model", work / "test.csv"
+    split.train.to_csv(work / "train.csv", index=False)
+    split.test.drop(columns="y").to_csv(test, index=False)
+    words = f"--auto --label y --loss {split.loss} --threads {THREADS} {flags}".split()
+    start = time.perf_counter()
+    subprocess.run(
+        [program, "train", work / "train.csv", "--out", model, *words],
+        check=True,
+        capture_output=True,
+    )
+    seconds = time.perf_counter() - start
+    predicted = pd.read_csv(io.StringIO(run(program, "predict", model, test))).to_numpy()
+    _, single = run(build / "bench/bench_time_model", model, test).split()
+    return Result(test_loss(split, predicted), seconds, model.stat().st_size, float(single))
 
 
 def by_catboost(split: Split, stops_early: bool, work: Path) -> Result:
     """Early stopping is on a random fifth of the training rows."""
+    import catboost  # only here, since --recorded runs without it
+
+    def pool_of(rows: pd.DataFrame) -> catboost.Pool:
+        features = rows.drop(columns="y")
+        texts = list(features.select_dtypes(exclude="number").columns)
+        features[texts] = features[texts].fillna("unknown").astype(str)
+        return catboost.Pool(features, rows.y, cat_features=texts)
+
     kind = catboost.CatBoostRegressor if split.loss == "l2" else catboost.CatBoostClassifier
     model = kind(thread_count=THREADS, verbose=0, allow_writing_files=False)
     held = split.train.sample(frac=0.2 if stops_early else 0, random_state=0)
@@ -65,42 +96,77 @@ def by_catboost(split: Split, stops_early: bool, work: Path) -> Result:
     start = time.perf_counter()
     model.fit(train, **stopping)
     seconds = time.perf_counter() - start
-    loss = test_loss(split, (model.predict if split.loss == "l2" else model.predict_proba)(test))
-    if stops_early:
-        return Result(loss, seconds, 0, 0, 0)
     model.save_model(work / "model.cbm")
-    size = (work / "model.cbm").stat().st_size / 1e6
-    single = time_catboost(model, test.slice([0]))
-    return Result(loss, seconds, size, time_catboost(model, test), single)
+    predicted = (model.predict if split.loss == "l2" else model.predict_proba)(test)
+    return Result(test_loss(split, predicted), seconds, (work / "model.cbm").stat().st_size)
+
+
+def rows_of(data: Path, suite: str, arguments: argparse.Namespace) -> Iterator[pd.Series]:
+    for name, known in pd.read_csv(data / suite / "index.csv", index_col="name").iterrows():
+        if arguments.tables and not {name, suite} & set(arguments.tables):
+            continue
+        split = split_of(data / suite / f"{name}.csv.gz", known.loss, arguments.inner)
+        flags = f"--effort {arguments.effort}"
+        with tempfile.TemporaryDirectory() as folder:
+            work = Path(folder)
+            ours = by_spinney(arguments.build, split, flags, work)
+            theirs = Result(known.catboost_loss, np.nan, known.catboost_bytes)
+            if not arguments.recorded:
+                theirs = by_catboost(split, arguments.early_stopping, work)
+            figures = {
+                "Loss": ours.loss,
+                "Over CatBoost's": ours.loss / theirs.loss,
+                "Seconds": ours.seconds,
+                "Time over CatBoost's": ours.seconds / theirs.seconds,
+                "kB": ours.size / 1000,
+                "Size over CatBoost's": ours.size / theirs.size,
+                "µs, one row": ours.row_microseconds,
+            }
+            if arguments.max_bytes:
+                flags += f" --max-bytes {arguments.max_bytes}"
+                small = by_spinney(arguments.build, split, flags, work)
+                figures["Loss within the budget, over the whole's"] = small.loss / ours.loss
+        yield pd.Series(figures, name=name)
+
+
+def print_row(row: pd.Series) -> None:
+    cells = ("" if np.isnan(value) else f"{value:.4g}" for value in row)
+    print(f"| {row.name} | {' | '.join(cells)} |", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path)
-    parser.add_argument("tables", nargs="*", metavar="TABLE", help="the 15 small sets by default")
+    parser.add_argument("tables", nargs="*", metavar="TABLE", help="or a suite; all by default")
     parser.add_argument("--effort", type=int, default=2)
+    parser.add_argument("--max-bytes", type=int, help="also train within this budget")
+    parser.add_argument("--early-stopping", action="store_true", help="for CatBoost")
+    rows = parser.add_mutually_exclusive_group()
+    rows.add_argument(
+        "--recorded", action="store_true", help="take CatBoost's loss and size from index.csv"
+    )
+    rows.add_argument(
+        "--inner", action="store_true", help="test on a quarter of the training rows, to choose by"
+    )
     arguments = parser.parse_args()
     if "SPINNEY_DATA" not in os.environ:
-        parser.error("this suite needs the data in SPINNEY_DATA")
-    data = Path(os.environ["SPINNEY_DATA"])
-    small = index_of(data, "suite").loss.to_dict()
+        parser.error("the suites need the data in SPINNEY_DATA")
 
-    print("| Table | Loss | Over CatBoost's | Over its early-stopped | Seconds | MB |", end="")
-    print(" µs a row, batch | µs, one row |\n" + "|---" * 8 + "|")
-    ratios = []
-    for name in arguments.tables or small:
-        split = load(data, name, small)
-        with tempfile.TemporaryDirectory() as folder:
-            ours = by_spinney(arguments.build, split, arguments.effort, Path(folder))
-            theirs = by_catboost(split, False, Path(folder))
-            stopped = by_catboost(split, True, Path(folder)).loss if name in small else np.nan
-        costs = [(vars(ours)[cost], vars(theirs)[cost]) for cost in list(vars(ours))[1:]]
-        ratios.append([ours.loss / theirs.loss, ours.loss / stopped, *(a / b for a, b in costs)])
-        cells = [f"{ours.loss:.5g}", *(f"{ratio:.3f}" for ratio in ratios[-1][:2])]
-        cells += [f"{a:.3g} / {b:.3g}" for a, b in costs]
-        print(f"| {name} | {' | '.join(cells)} |".replace(" nan ", " "), flush=True)
-    means = (f"{statistics.geometric_mean(column):.3f}" for column in zip(*ratios, strict=True))
-    print(f"| geometric mean | | {' | '.join(means)} |".replace(" nan ", " "))
+    for suite in SUITES:
+        found: list[pd.Series] = []
+        for row in rows_of(Path(os.environ["SPINNEY_DATA"]), suite, arguments):
+            if not found:
+                print(f"\n| Table | {' | '.join(row.index)} |\n" + "|---" * (len(row) + 1) + "|")
+            found.append(row)
+            print_row(row)
+        if not found:
+            continue
+        table = pd.DataFrame(found).assign(Loss=np.nan)
+        means = table.apply(
+            lambda each: statistics.geometric_mean(each.dropna()) if each.count() else np.nan
+        )
+        print_row(means.rename("Geometric mean"))
+        print_row(table.max().rename("Greatest"))
 
 
 if __name__ == "__main__":

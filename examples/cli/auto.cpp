@@ -16,12 +16,14 @@ namespace cli {
 namespace {
 
 spinney::AutoOptions auto_options(const Job& job, const AutoArguments& flags) {
-  spinney::AutoOptions options{.effort = flags.effort,
-                               .constraints = job.options().constraints,
-                               .classes = job.options().classes,
-                               .derived_columns = !flags.no_derived_columns,
-                               .interval = job.arguments().loss.interval.value_or(0),
-                               .seed = job.options().sampling.seed};
+  spinney::AutoOptions options{
+      .effort = flags.effort,
+      .constraints = job.options().constraints,
+      .classes = job.options().classes,
+      .derived_columns = !flags.no_derived_columns,
+      .interval = job.arguments().loss.interval.value_or(0),
+      .seed = job.options().sampling.seed,
+      .max_bytes = room_beside(origin_of(job.noted_in({})), flags.max_bytes)};
   if (!flags.fold_group.empty()) options.groups = read_groups(job.notes().column(flags.fold_group));
   if (!flags.fold_time.empty()) options.times = read_times(job.notes().column(flags.fold_time));
   return options;

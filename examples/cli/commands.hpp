@@ -60,6 +60,7 @@ struct LearnArguments {
 struct AutoArguments {
   bool wanted = false;
   int effort = 2;
+  std::size_t max_bytes = 0;
   std::string fold_group;
   std::string fold_time;
   bool no_derived_columns = false;

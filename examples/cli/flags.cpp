@@ -113,6 +113,9 @@ void add_auto_flags(const FlagGroup& group, AutoArguments& a) {
       group.flag("--auto", a.wanted, "Choose all settings by cross-validation, and blend the best");
   group.value("--effort", a.effort, "1|2|3", "Each step is about three times the work")
       ->needs(wanted);
+  group.value("--max-bytes", a.max_bytes, "N", "The best model whose file is at most so large")
+      ->check(CLI::Range(std::int64_t{1}, INT64_MAX).description(""))
+      ->needs(wanted);
   CLI::Option* by_group =
       group.value("--fold-group", a.fold_group, "COLUMN", "Rows with one value stay in one fold")
           ->needs(wanted);

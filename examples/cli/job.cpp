@@ -240,15 +240,19 @@ void Job::tell_time(double seconds) const {
             << "threads: " << threads << ", kernels: " << name(spinney::best_isa()) << ").\n";
 }
 
-spinney::Model Job::save(const spinney::Model& model, const std::string& path) const {
-  spinney::Forest forest = sources_.noted_in(model.forest());
+spinney::Forest Job::noted_in(spinney::Forest forest) const {
+  forest = sources_.noted_in(std::move(forest));
   spinney::Origin origin = origin_of(forest);
   origin.label_column = arguments_.labels[0];
   origin.event_column = arguments_.event;
   origin.complete_features = complete_features_;
   origin.spaced_features = spaced_features(opening_, schema_);
   set_origin(forest, origin);
-  spinney::Model noted(std::move(forest));
+  return forest;
+}
+
+spinney::Model Job::save(const spinney::Model& model, const std::string& path) const {
+  spinney::Model noted(noted_in(model.forest()));
   shards().together([&] {
     if (shards().own() == 0) noted.save(path);
   });

@@ -78,8 +78,9 @@ class Job {
   /// Says how long training took, and on what.
   void tell_time(double seconds) const;
 
-  /// Returns the model as it was saved: with notes on the columns, for the commands that will use
-  /// it.
+  /// Adds notes on the columns, for the commands that will use the model.
+  [[nodiscard]] spinney::Forest noted_in(spinney::Forest forest) const;
+  /// Returns the model as it was saved, with those notes.
   spinney::Model save(const spinney::Model& model, const std::string& path) const;
 
   /// Adds the loss and the data's size, from this rank's rows and groups.

@@ -232,8 +232,8 @@ typedef struct spinney_rows {
      metric      For the validation rows; the loss's own by default.
      max_bins, min_rows_per_bin, absent_is_missing, threads
      auto        The best model with no tuning. It validates by itself, and takes the options
-                 effort and derived_columns. Of docs/options.md it takes only classes.*,
-                 constraints.* and sampling.seed. */
+                 effort, derived_columns and max_bytes. Of docs/options.md it takes only
+                 classes.*, constraints.* and sampling.seed. */
 typedef struct spinney_option {
   const char* name;
   const char* value;

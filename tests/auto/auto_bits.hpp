@@ -21,6 +21,6 @@ inline std::uint64_t auto_bits(const Execution& execution) {
 }
 
 /// A change that means to alter `auto_train`'s models changes this.
-inline constexpr std::uint64_t reference_auto_bits = 0x316e2a9cef19dc77;
+inline constexpr std::uint64_t reference_auto_bits = 0x35879586ede47acd;
 
 }  // namespace test

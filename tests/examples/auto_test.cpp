@@ -45,6 +45,18 @@ TEST_CASE("train --auto blends members, and saves their held-out predictions", "
   check_contains(desk.said("train t.csv --label y --out m --effort 1", false), {"--auto"});
 }
 
+TEST_CASE("--max-bytes bounds the file, with the program's notes", "[examples]") {
+  const Desk desk;
+  desk.write("t.csv", shop_rows());
+  const std::string command = "train t.csv --label y --out m --loss l2 --auto --effort 1 ";
+  CHECK(desk.json(command + "--weight w --test t.csv --max-bytes 1500")["test RMSE"] < 4);
+  const std::string saved = read_file(desk / "m");
+  CHECK(saved.size() <= 1500);
+  for (const std::string bytes : {"100", "0", "-1"})
+    check_contains(desk.said(command + "--max-bytes " + bytes, false), {"max", "bytes"});
+  CHECK(read_file(desk / "m") == saved);
+}
+
 TEST_CASE("--derived-columns keeps a holdout's labels and constrained columns out", "[examples]") {
   const Desk desk;
   const std::string flags = "--loss l2 --derived-columns --ignore day,w --rounds 3 --increasing x ";

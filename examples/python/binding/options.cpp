@@ -115,6 +115,7 @@ void bind_options(nb::module_& module) {
   nb::class_<AutoOptions>(module, "AutoOptions")
       .def(nb::init<>())
       .def_rw("effort", &AutoOptions::effort)
+      .def_rw("max_bytes", &AutoOptions::max_bytes)
       .def_rw("groups", &AutoOptions::groups)
       .def_rw("times", &AutoOptions::times)
       .def_rw("derived_columns", &AutoOptions::derived_columns)

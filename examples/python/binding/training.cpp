@@ -130,6 +130,17 @@ Model with_notes(const Model& model, const std::vector<std::size_t>& complete_fe
   return Model(std::move(forest));
 }
 
+/// What is left of `max_bytes` beside the notes of `with_notes`.
+std::size_t room_beside_notes(std::size_t max_bytes, std::vector<std::size_t> complete_features,
+                              std::string label_column,
+                              const std::optional<std::string>& weight_column) {
+  return spinney::room_beside({.label_column = std::move(label_column),
+                               .weight_column = weight_column.value_or(""),
+                               .has_weights = weight_column.has_value(),
+                               .complete_features = std::move(complete_features)},
+                              max_bytes);
+}
+
 /// A list of what `part` takes from each item.
 template <class Item, class Part>
 nb::list list_of(const std::vector<Item>& items, const Part& part) {
@@ -187,6 +198,8 @@ void bind_training(nb::module_& module) {
              nb::arg(), nb::arg(), nb::arg(), nb::arg());
   module.def("auto_train", auto_train);
   module.def("cross_validate", cross_validate);
+  module.def("room_beside_notes", room_beside_notes, nb::arg(), nb::arg(), nb::arg(),
+             nb::arg().none());
   module.def("with_notes", with_notes, nb::arg(), nb::arg(), nb::arg(), nb::arg().none(),
              nb::arg().none(), Unlocked());
 }

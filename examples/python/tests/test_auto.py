@@ -28,6 +28,14 @@ def test_the_blend_tells_its_out_of_fold_loss(frame, features):
     np.testing.assert_allclose(shap.sum(axis=1), fitted.decision_function(new[:5]))
 
 
+def test_the_saved_model_fits_in_max_bytes(frame, features, tmp_path):
+    answer = frame.answer[:200].rename("a long name for the label " * 20)
+    fitted = Classifier(auto=True, effort=1, max_bytes=3000).fit(features[:200], answer)
+    fitted.model_.save(tmp_path / "model")
+    assert 1500 < (tmp_path / "model").stat().st_size <= 3000
+    assert fitted.blend_.loss == pytest.approx(log_loss(answer, fitted.blend_.out_of_fold))
+
+
 def test_constraints_and_an_interval(small):
     X, y = small
     fitted = Regressor(auto=True, effort=1, interval=0.8, decreasing=[0]).fit(X, y)
@@ -93,6 +101,9 @@ def test_derived_columns_follow_a_line_beyond_one_feature():
     [
         (Regressor(auto=True, max_leaves=8), {}, "max_leaves cannot be set with auto"),
         (Regressor(auto=True, effort=4), {}, "option effort must be"),
+        (Regressor(auto=True, max_bytes=50), {}, "no model fits in option max_bytes"),
+        (Regressor(auto=True, max_bytes=-1), {}, "max_bytes cannot be -1"),
+        (Regressor(max_bytes=5000), {}, "max_bytes is for auto"),
         (Regressor(auto=True), {"eval_set": ([[1]], [1])}, "takes no eval_set"),
         (Regressor(auto=True), {"groups": ["a", None] * 75}, "groups.*missing"),
         (Regressor(auto=True), {"times": [1, np.nan] * 75}, "times.*missing"),

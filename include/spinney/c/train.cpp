@@ -51,7 +51,8 @@ struct GivenOptions {
         takes("absent_is_missing", data.absent_is_missing) || takes("threads", execution.threads) ||
         takes("auto", is_auto))
       return;
-    if (takes("effort", automatic.effort) || takes("derived_columns", automatic.derived_columns)) {
+    if (takes("effort", automatic.effort) || takes("derived_columns", automatic.derived_columns) ||
+        takes("max_bytes", automatic.max_bytes)) {
       only_auto_ = name;
       return;
     }

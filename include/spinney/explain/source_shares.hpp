@@ -9,7 +9,11 @@
 //   A row's SHAP value goes by the row's terms t = weight * source. With T their sum, a source's
 //   share is (t T + e t^2) / (T^2 + e * the sum of t^2), where e = 0.1. That is near t / T, but
 //   stays bounded where the terms cancel.
+//
+// A SHAP value of a sum, a product or a ratio is shared likewise. Its terms are the two sources'
+// Shapley values in the formula, from their usual values.
 
+#include <array>
 #include <cstddef>
 #include <span>
 #include <vector>
@@ -59,13 +63,13 @@ class FixedShares {
   /// NaN if the model does not show it. A lookup's is over its keys, not over the rows.
   [[nodiscard]] double variance_of(const DerivedColumn& column) const {
     if (column.kind == Derivation::standard) return 1;
-    if (column.kind == Derivation::ratio) return math::nan;
     double total = 0;
     if (column.kind == Derivation::linear) {
       for (std::size_t s = 0; s < column.sources.size(); ++s)
         total = math::sum(total, part_of(column, s));
       return total;
     }
+    if (column.kind != Derivation::lookup) return math::nan;
     const auto count = static_cast<double>(column.numbers.size());
     for (const double x : column.numbers) total = math::sum(total, x);
     const double mean = math::quotient(total, count);
@@ -80,6 +84,20 @@ class FixedShares {
   std::vector<double> variances_;
 };
 
+/// How far source `s` moves a sum, a product or a ratio from its usual value.
+inline double term_of_formula(const DerivedColumn& column, std::size_t s, std::array<double, 2> x) {
+  const std::vector<double>& n = column.numbers;
+  std::array usual{n[n.size() - 2], n.back()};
+  if (column.kind == Derivation::sum)
+    return math::product(s == 0 ? 1 : n[0], math::sum(x[s], -usual[s]));
+  if (column.kind == Derivation::ratio) {
+    x[1] = math::quotient(1, x[1]);
+    usual[1] = math::quotient(1, usual[1]);
+  }
+  return math::product(math::sum(x[s], -usual[s]),
+                       math::product(0.5, math::sum(x[1 - s], usual[1 - s])));
+}
+
 /// Adds a derived column's SHAP value to those of its sources. For column j of the row,
 /// `cell_of(j)` is what it holds and `value_of(j)` refers to its SHAP value.
 template <class Cell, class Value>
@@ -88,12 +106,16 @@ void pass_to_sources(const DerivedColumn& column, double value, const Cell& cell
   using math::product, math::sum;
   constexpr double damping = 0.1;
   if (value == 0) return;
+  const bool has_terms = column.kind != Derivation::standard && column.kind != Derivation::lookup &&
+                         !column.numbers.empty();
   const auto term = [&](std::size_t s) {
-    return product(column.numbers[s], cell_of(column.sources[s]));
+    if (column.kind == Derivation::linear)
+      return product(column.numbers[s], cell_of(column.sources[s]));
+    return term_of_formula(column, s, {cell_of(column.sources[0]), cell_of(column.sources[1])});
   };
   double total = 0;
   double squares = 0;
-  for (std::size_t s = 0; column.kind == Derivation::linear && s < column.sources.size(); ++s) {
+  for (std::size_t s = 0; has_terms && s < column.sources.size(); ++s) {
     total = sum(total, term(s));
     squares = sum(squares, product(term(s), term(s)));
   }

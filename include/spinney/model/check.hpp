@@ -132,7 +132,11 @@ inline bool is_well_formed(const DerivedColumn& column) {
     case Derivation::linear:
       return numbers.size() == sources + 1;
     case Derivation::ratio:
-      return sources == 2 && numbers.empty();
+      return sources == 2 && (numbers.empty() || numbers.size() == 2);
+    case Derivation::product:
+      return sources == 2 && numbers.size() == 2;
+    case Derivation::sum:
+      return sources == 2 && numbers.size() == 3;
     case Derivation::lookup:
       return (sources == 1 || sources == 2) && numbers.size() == column.keys.size() + 1 &&
              are_rising(column.keys.data(), column.keys.size());

@@ -17,11 +17,15 @@
 namespace spinney {
 
 /// How a column follows from its sources x and its numbers n. The values are the file format's.
+/// The numbers of a sum or a product, and perhaps of a ratio, end with a usual value of each
+/// source, from which SHAP values are shared.
 enum class Derivation : std::uint8_t {
   standard = 0,  ///< (clamp(x, n[0], n[1]) - n[2]) * n[3], or 0 if x is missing.
   linear = 1,    ///< n.back() + n[0] x[0] + n[1] x[1] + ..., summed in that order.
   ratio = 2,     ///< x[0] / x[1]
   lookup = 3,    ///< The number at the place of the sources' key in `keys`, or else n.back().
+  product = 4,   ///< x[0] * x[1]
+  sum = 5,       ///< x[0] + n[0] x[1]
 };
 
 /// A model's columns are its inputs and then its derived columns. A derived one is numeric.
@@ -89,6 +93,13 @@ inline std::size_t place_of_key(std::span<const std::uint64_t> keys, std::uint64
       return;
     case Derivation::ratio:
       for (std::size_t i = 0; i < rows; ++i) out[i] = math::quotient(source(0)[i], source(1)[i]);
+      return;
+    case Derivation::product:
+      for (std::size_t i = 0; i < rows; ++i) out[i] = math::product(source(0)[i], source(1)[i]);
+      return;
+    case Derivation::sum:
+      for (std::size_t i = 0; i < rows; ++i)
+        out[i] = math::sum(source(0)[i], math::product(n[0], source(1)[i]));
       return;
     case Derivation::lookup:
       for (std::size_t i = 0; i < rows; ++i)

@@ -12,7 +12,7 @@ from ._rows import groups_of, times_of
 
 # It chooses the other parameters itself.
 _LEFT_TO_THE_CALLER = {
-    *("loss", "auto", "effort", "derived_columns", "random_state", "verbose"),
+    *("loss", "auto", "effort", "max_bytes", "derived_columns", "random_state", "verbose"),
     *("increasing", "decreasing", "interactions", "max_bins", "min_rows_per_bin"),
     *("categorical", "absent_is_missing", "missing_marks", "threads", "histogram_bytes"),
 }
@@ -62,7 +62,7 @@ def auto_options(
         if is_given and each.name not in _LEFT_TO_THE_CALLER:
             raise ValueError(f"option {each.name} cannot be set with auto, which chooses its own")
     options = _core.AutoOptions()
-    for name in ("effort", "derived_columns"):
+    for name in ("effort", "max_bytes", "derived_columns"):
         assign(options, name, getattr(parameters, name))
     options.groups, options.times = groups_of(groups, rows), times_of(times, rows)
     return options

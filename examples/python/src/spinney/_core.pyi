@@ -193,6 +193,7 @@ class Metric:
 
 class AutoOptions:
     effort: int
+    max_bytes: int
     groups: Numbers
     times: Numbers
     derived_columns: bool
@@ -318,6 +319,13 @@ def train(
     execution: Execution,
     /,
 ) -> Fit: ...
+def room_beside_notes(
+    max_bytes: int,
+    complete_features: Sequence[int],
+    label_column: str,
+    weight_column: str | None,
+    /,
+) -> int: ...
 def with_notes(
     model: Model,
     complete_features: Sequence[int],

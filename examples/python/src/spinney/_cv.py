@@ -68,7 +68,7 @@ def cv(
     if not isinstance(estimator, Estimator):
         raise TypeError("cv takes a Classifier, a Regressor or a Ranker, and then X and y")
     settings, spellings = clone(estimator)._settings(None, {})
-    for name in ("auto", "derived_columns", "interval", "checkpoint", "callbacks"):
+    for name in ("auto", "max_bytes", "derived_columns", "interval", "checkpoint", "callbacks"):
         if getattr(settings, name, None):
             raise ValueError(
                 f"option {name} cannot be set in cv; scikit-learn's cross_validate takes it"

@@ -159,6 +159,8 @@ class Estimator(UsualNames, UsualCalls, BaseEstimator):
             )
         if not settings.auto and (groups is not None or times is not None):
             raise ValueError("groups and times are for the folds of auto=True")
+        if not settings.auto and settings.max_bytes is not None:
+            raise ValueError("max_bytes is for auto=True")
         names = usual.get("feature_name", "auto")
         listener = Listener(settings.verbose, keep_going, settings.callbacks or ())
         fit: _core.Fit | _core.AutoFit
@@ -248,6 +250,7 @@ class Estimator(UsualNames, UsualCalls, BaseEstimator):
         self, job: Job, groups: ArrayLike | None, times: ArrayLike | None, listener: Listener
     ) -> _core.AutoFit:
         options = auto_options(self, job.X.rows, groups, times)
+        options.max_bytes = job.room_beside_notes(options.max_bytes)
         if job.interval is not None:
             options.interval = job.interval.level
         fit = _core.auto_train(

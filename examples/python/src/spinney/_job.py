@@ -118,12 +118,14 @@ class Job:
 
     def with_notes(self, model: _core.Model) -> Model:
         """The model, with what the program would note of the training table."""
+        return Model(_core.with_notes(model, *self._notes(), self.data.start_from))
+
+    def room_beside_notes(self, max_bytes: int) -> int:
+        return _core.room_beside_notes(max_bytes, *self._notes())
+
+    def _notes(self) -> tuple[Sequence[int], str, str | None]:
         weights = self.rows.sample_weight
-        weight_column = None if weights is None else name_of(weights)
-        start = self.data.start_from
-        return Model(
-            _core.with_notes(model, self._complete, name_of(self.rows.y), weight_column, start)
-        )
+        return self._complete, name_of(self.rows.y), None if weights is None else name_of(weights)
 
     def _read_features(self, feature_names: Sequence[str]) -> None:
         estimator, (X, _, weights, offsets, group_sizes) = self.estimator, self.rows

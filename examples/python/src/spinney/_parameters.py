@@ -37,6 +37,8 @@ class Parameters:
     auto, effort
         Blend several boosters, stopped early on folds, in the place of tuning. `effort` is from 1
         to 3, each step about three times the work.
+    max_bytes
+        Under `auto`, return the best model whose file is at most so large.
     derived_columns
         Let the model derive columns from its features. By default, only under `auto`.
     max_leaves, max_depth, min_rows, min_hessian, min_rows_by_hessian, min_gain
@@ -86,6 +88,7 @@ class Parameters:
     fast: bool = _option("fast", False)
     auto: bool = False
     effort: int | None = None
+    max_bytes: int | None = None
     derived_columns: bool | None = None
 
     max_leaves: int | None = _option("tree.max_leaves")

@@ -24,10 +24,10 @@ struct AutoMember {
 struct AutoFit {
   Model model;
   /// Where they hardly beat the best constant, a last member named "constant" takes some or all of
-  /// the weight.
+  /// the weight. Under `max_bytes`, one named "distilled" or "first rounds" may take all of it.
   std::vector<AutoMember> members = {};
   int folds = 0;
-  /// The name of the loss's own metric, and the blend's value of it out of fold.
+  /// The name of the loss's own metric, and the model's value of it out of fold.
   std::string metric = {};
   double loss = 0;
   /// What `out_of_fold` shows, column by column.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 
@@ -27,6 +28,9 @@ struct AutoOptions {
   /// Called often, on the calling thread, with an estimate from 0 to 1 that never falls. Returning
   /// false cancels the rest, and the rounds so far are blended.
   std::function<bool(double share_done)> keep_going = {};
+  /// If above 0, the saved model is at most so large, and the loss is that of the smaller model. A
+  /// budget that even the constant exceeds is refused before any training.
+  std::size_t max_bytes = 0;
 };
 
 }  // namespace spinney

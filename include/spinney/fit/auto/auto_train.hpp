@@ -6,6 +6,7 @@
 
 #include <Eigen/Core>
 #include <concepts>
+#include <cstddef>
 #include <utility>
 
 #include "spinney/base/linkage.hpp"
@@ -28,6 +29,16 @@ AutoFit auto_train(const Table& X, const Numbers& y, const AnyLoss& loss, Datase
                    const AutoOptions& options = {}, const Execution& execution = {}) {
   const Eigen::MatrixXd matrix = X.matrix(detail::adopt_columns(X, data, execution), execution);
   return auto_train(matrix, y, loss, data, options, execution);
+}
+
+/// The `AutoOptions::max_bytes` that leaves room in `max_bytes` for notes that `set_origin` will
+/// add.
+inline std::size_t room_beside(const Origin& notes, std::size_t max_bytes) {
+  std::size_t needed = 8;
+  // The file's coder may take a third more than plain text.
+  for (const auto& [key, note] : detail::notes_of(notes))
+    needed += 8 + (key.size() + note.size()) * 3 / 2;
+  return max_bytes > needed ? max_bytes - needed : max_bytes == 0 ? 0 : 1;
 }
 
 }  // namespace spinney

@@ -40,9 +40,8 @@ class OutOfFold {
           const std::size_t at = k * stride() + own[i];
           for (std::size_t m = 0; m < members.size(); ++m)
             scores_[m][at] = members[m].folds[f].scores[k * own.size() + i];
-          scores_.back()[at] = members.back().folds[f].forest.start_scores[k];
-          if (const std::size_t columns = row_data.offset_columns; columns > 0)
-            scores_.back()[at] += row_data.offsets[k % columns * rows_.rows() + own[i]];
+          scores_.back()[at] =
+              members.back().folds[f].forest.start_scores[k] + offset_of(own[i], k);
         }
       }
     }
@@ -69,16 +68,36 @@ class OutOfFold {
     return scores;
   }
 
+  /// Writes a model's raw scores for the fold's held-out rows of `X` among `scores`.
+  void enter(const Model& model, const MatrixView& X, const Fold& fold, const Execution& execution,
+             std::span<double> scores) const {
+    std::vector<double> all(X.rows() * outputs());
+    write_predictions(model, X, {.raw = true}, execution, {all.data(), 1, X.rows()});
+    for (const Row row : contents_of(rows_).row_data.kept.find(fold.held_out)) {
+      for (std::size_t k = 0; k < outputs(); ++k)
+        scores[k * stride() + row] = all[k * X.rows() + rows_.input_row(row)] + offset_of(row, k);
+    }
+  }
+
   /// `class_factors` multiply the rows' weights, if there are any.
   [[nodiscard]] double measure(const Metric& metric, std::span<const double> weights,
                                std::span<const double> class_factors = {}) const {
+    return measure_scores(metric, blended(weights), class_factors);
+  }
+
+  [[nodiscard]] double own_loss(std::vector<double> scores) const {
+    return measure_scores(loss_.metric, std::move(scores), {});
+  }
+
+  /// `scores` are laid out as those of `blended`.
+  [[nodiscard]] double measure_scores(const Metric& metric, std::vector<double> scores,
+                                      std::span<const double> class_factors) const {
     Targets targets = rows_.targets();
     std::vector<double> lifted;
     for (std::size_t i = 0; i < targets.rows() && !class_factors.empty(); ++i)
       lifted.push_back(targets.weight(i) *
                        class_factors[static_cast<std::size_t>(targets.labels[i])]);
     if (!lifted.empty()) targets.weights = lifted;
-    std::vector<double> scores = blended(weights);
     if (!metric.reads_raw_scores()) {
       apply_link_to_rows(loss_.link, workers_.isa(), scores.data(), stride(), outputs(),
                          rows_.rows(), scores.data(), stride());
@@ -117,6 +136,12 @@ class OutOfFold {
   }
 
  private:
+  [[nodiscard]] double offset_of(std::size_t row, std::size_t output) const {
+    const RowData& row_data = contents_of(rows_).row_data;
+    const std::size_t columns = row_data.offset_columns;
+    return columns == 0 ? 0 : row_data.offsets[output % columns * rows_.rows() + row];
+  }
+
   Dataset rows_;
   const ErasedLoss& loss_;
   Workers& workers_;

@@ -22,14 +22,17 @@ struct MemberFold {
   /// The held-out rows' raw scores, output by output.
   std::vector<double> scores;
   std::vector<Warning> warnings;
-  /// Its weight among the member's forests.
+  /// Its weight among the member's forests. At 0 it only measures.
   double weight = 1;
+  /// These follow the member's other columns.
+  SearchedColumns searched = {};
 };
 
 struct TrainedMember {
   Recipe recipe;
   int rounds = 0;
   Stop stop = Stop::finished;
+  /// One for each fold, and then the run that has seen all the rows, unless that was cancelled.
   std::vector<MemberFold> folds = {};
 };
 
@@ -75,7 +78,8 @@ class MemberRuns final : public FoldRuns {
 
   Run start(std::size_t fold) override {
     const Recipe& recipe = member_.recipe;
-    const Dataset all = data_.dataset(recipe, first_training_ + fold, execution_);
+    const Dataset all =
+        data_.dataset(recipe, first_training_ + fold, member_.folds[fold].searched, execution_);
     if (is_measured(fold)) held_out_[fold].push_back(all.subset(folds_[fold].held_out, execution_));
     return {all.subset(folds_[fold].training, execution_), held_out_[fold], data_.loss(),
             data_.options(recipe, first_training_ + fold), {criterion_},    execution_};

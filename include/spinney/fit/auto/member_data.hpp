@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "spinney/fit/auto/fold_plan.hpp"
-#include "spinney/fit/derive/deriver.hpp"
+#include "spinney/fit/derive/search/column_search.hpp"
 #include "spinney/fit/refit_leaves.hpp"
 
 namespace spinney::detail {
@@ -30,6 +30,11 @@ class MemberData {
                  Deriver::why_not_for(raw).empty()) {}
 
   [[nodiscard]] const AnyLoss& loss() const { return loss_; }
+  /// Whether a member may search for columns, which are held as doubles.
+  [[nodiscard]] bool can_search() const {
+    return derives_ &&
+           raw().rows() * (X_.columns() + ColumnSearch::most_columns) <= Deriver::most_cells / 2;
+  }
   [[nodiscard]] const std::optional<Deriver>& deriver() const { return deriver_; }
 
   /// The copies of each row, as far as the members can tell rows apart.
@@ -39,6 +44,7 @@ class MemberData {
 
   /// `folds` must outlive this. It throws `Cancelled` if the options' `keep_going` says so.
   void derive_columns(const FoldPlan& folds, Workers& workers) {
+    folds_ = &folds;
     if (!derives_) return;
     DerivedOptions derived{.left_alone = options_.constraints.increasing,
                            .keep_going = [this](double share) {
@@ -64,9 +70,9 @@ class MemberData {
     return columns;
   }
 
-  /// All the rows, as that training sees them.
+  /// All the rows, as that training sees them. It fills `searched`, if the member searches.
   [[nodiscard]] Dataset dataset(const Recipe& recipe, std::size_t training,
-                                const Execution& execution) const {
+                                SearchedColumns& searched, const Execution& execution) const {
     if (!deriver_) return raw();
     const std::vector<std::uint32_t> columns = columns_of(recipe);
     DatasetOptions options{.weights = given_.weights,
@@ -78,7 +84,16 @@ class MemberData {
       if (j < inputs.size() && inputs[j].categorical) options.categorical.push_back(c);
       ++c;
     }
-    return dataset_of(view_of(deriver_->matrix(training, columns)), y_, options, execution);
+    const std::size_t most_columns =
+        deriver_->columns() + most_forests * ColumnSearch::most_columns;
+    if (recipe.view == View::searched && deriver_->may_see_labels() &&
+        most_columns <= max_columns_with_derived) {
+      const Scout scout{loss_, execution, this->options(recipe, training).sampling.seed};
+      searched = ColumnSearch(X_, *deriver_, folds_->trainings[training], scout).run();
+    }
+    const std::vector<double> wide = matrix(recipe, training, searched);
+    if (folds_->final_step != FinalStep::refit_leaves) searched.values = std::vector<double>{};
+    return dataset_of(view_of(wide), y_, options, execution);
   }
 
   [[nodiscard]] TrainOptions options(const Recipe& recipe, std::size_t training) const {
@@ -95,11 +110,11 @@ class MemberData {
   }
 
   /// Solves the leaves of the member's forest from the first fold again, on all the rows. If
-  /// `keep_going` cancels that, it returns false and the forest is as it was.
-  bool refit_leaves(const Recipe& recipe, Forest& forest, const Execution& execution,
-                    Workers& workers, Callback<bool()> keep_going) const {
-    const std::vector<double> wide =
-        deriver_ ? deriver_->matrix(0, columns_of(recipe)) : std::vector<double>{};
+  /// `keep_going` cancels that, it returns false.
+  bool refit_leaves(const Recipe& recipe, const SearchedColumns& searched, Forest& forest,
+                    const Execution& execution, Workers& workers,
+                    Callback<bool()> keep_going) const {
+    const std::vector<double> wide = matrix(recipe, 0, searched);
     const MatrixView X = deriver_ ? view_of(wide) : X_;
     const Numbers own_offsets = offsets(recipe, 0);
     const std::span<const double> terms = own_offsets.span();
@@ -125,6 +140,15 @@ class MemberData {
  private:
   [[nodiscard]] const Dataset& raw() const { return objective_.data(); }
 
+  /// It is empty if nothing is derived.
+  [[nodiscard]] std::vector<double> matrix(const Recipe& recipe, std::size_t training,
+                                           const SearchedColumns& searched) const {
+    if (!deriver_) return {};
+    std::vector<double> wide = deriver_->matrix(training, columns_of(recipe));
+    wide.insert(wide.end(), searched.values.begin(), searched.values.end());
+    return wide;
+  }
+
   [[nodiscard]] MatrixView view_of(const std::vector<double>& columns) const {
     return MatrixView::of_columns(columns.data(), X_.rows(), columns.size() / X_.rows(), X_.rows());
   }
@@ -138,7 +162,7 @@ class MemberData {
       deriver_->write(training, starts[k], &sums[k * rows]);
     const std::span<const double> own = given_.offsets.span();
     for (std::size_t i = 0; i < sums.size() && !own.empty(); ++i) sums[i] += own[i % own.size()];
-    return Eigen::MatrixXd::Map(sums.data(), static_cast<Eigen::Index>(rows), std::ssize(starts));
+    return matrix_of(sums, rows);
   }
 
   const MatrixView& X_;
@@ -148,6 +172,7 @@ class MemberData {
   const AutoOptions& options_;
   Objective objective_;
   bool derives_;
+  const FoldPlan* folds_ = nullptr;
   std::optional<Deriver> deriver_;
   std::vector<std::uint32_t> linear_scores_;
 };

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "spinney/fit/derive/column_lists.hpp"
 #include "spinney/model/forest.hpp"
 #include "spinney/model/tree_values.hpp"
 
@@ -83,22 +84,13 @@ inline void renumber_columns(Forest& forest, std::span<const std::uint32_t> numb
 
 /// Drops the derived columns that no split needs, and numbers the rest again.
 inline void drop_unused_columns(Forest& forest) {
-  const std::size_t inputs = forest.schema.features.size();
   std::vector<bool> is_used(forest.columns());
   for (const Tree& tree : forest.trees) {
     for (const Node& node : tree.nodes) is_used[node.feature] = true;
   }
-  for (std::size_t j = forest.columns(); j-- > inputs;) {
-    if (!is_used[j]) continue;
-    for (const std::uint32_t source : forest.derived[j - inputs].sources) is_used[source] = true;
-  }
-  std::vector<std::uint32_t> numbers = rows_in({0, forest.columns()});
-  for (std::size_t j = inputs; DerivedColumn & column : std::exchange(forest.derived, {})) {
-    numbers[j] = static_cast<std::uint32_t>(forest.columns());
-    for (std::uint32_t& source : column.sources) source = numbers[source];
-    if (is_used[j++]) forest.derived.push_back(std::move(column));
-  }
-  renumber_columns(forest, numbers);
+  std::vector<std::uint32_t> used = rows_in({0, forest.columns()});
+  std::erase_if(used, [&](std::uint32_t j) { return !is_used[j]; });
+  renumber_columns(forest, keep_columns(forest.derived, forest.schema.features.size(), used));
 }
 
 }  // namespace spinney::detail

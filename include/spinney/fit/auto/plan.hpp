@@ -20,7 +20,11 @@ enum class View {
   from_linear,     ///< It boosts from the linear model's scores.
   projections,     ///< The projections and the linear scores, as columns.
   all_categories,  ///< The inputs that statistics otherwise replace.
+  searched,        ///< The formulas and crosses that a search of its own rows finds.
 };
+
+/// The most runs whose trees a model keeps.
+inline constexpr std::size_t most_forests = 10;
 
 /// One kind of booster.
 struct Recipe {
@@ -84,7 +88,7 @@ inline Recipe randomised(Recipe recipe, double l2) {
 /// The recipes as they are for up to 4,000 rows. Random cuts pay only while rows are scarce. Among
 /// many columns, a member that tries only some at each node splits on noise. The last recipe never
 /// starts from the linear model.
-inline std::vector<Recipe> recipes_for(bool is_large, bool is_wide, int effort) {
+inline std::vector<Recipe> recipes_for(bool is_large, bool is_wide, bool searches, int effort) {
   const Recipe linear =
       bagged({"from linear", View::from_linear, member_options(8, 0.08, 10, 0.5)}, 0.8);
   const Recipe projections =
@@ -93,17 +97,23 @@ inline std::vector<Recipe> recipes_for(bool is_large, bool is_wide, int effort) 
       randomised({"random thresholds", View::all_categories, member_options(64, 0.1, 1, 0.7)}, 3);
   const Recipe shallow = bagged({"shallow", View::plain, member_options(5, 0.12, 10, 0.3)}, 0.7);
   const Recipe deep{"deep", View::all_categories, member_options(24, 0.05, 10, 0.5), 255};
-  const Recipe exact{"exact projections", View::projections, member_options(20, 0.06, 10, 0.35),
-                     255};
+  const Recipe exact{"exact projections", View::projections, member_options(20, 0.06, 10, 0.35)};
+  const Recipe searched{"searched columns", View::searched, member_options(20, 0.06, 10, 0.35)};
+  const Recipe searched_random = randomised(
+      {"searched columns, random thresholds", View::searched, member_options(48, 0.1, 1, 0.4), 63},
+      5);
   const Recipe all_shallow{"every column, shallow", View::plain, member_options(4, 0.1, 20, 1), 63};
   const Recipe all_deep{"every column", View::all_categories, member_options(31, 0.1, 20, 1), 63};
   if (is_wide && effort == 1) return {all_shallow, all_deep};
   if (is_wide && effort == 2) return {linear, all_shallow, all_deep};
   if (is_wide) return {linear, projections, shallow, deep, all_shallow, all_deep};
   if (effort == 1) return {linear, is_large ? exact : projections};
-  if (effort == 3) return {linear, projections, random, shallow, deep, exact};
-  if (is_large) return {linear, deep, exact};
-  return {linear, projections, random};
+  if (effort == 2 && !is_large) return {linear, projections, searches ? searched_random : random};
+  std::vector<Recipe> recipes{linear, deep, exact};
+  if (effort == 3) recipes.insert(recipes.end(), {projections, random, shallow});
+  if (searches) recipes.push_back(searched);
+  if (searches && effort == 3) recipes.push_back(searched_random);
+  return recipes;
 }
 
 /// A class is rare if it has rows enough to be learned, but under an eighth of an even share. This
@@ -131,7 +141,7 @@ inline Recipe tree_for_each_class(std::size_t classes) {
 
 /// More rows bear larger trees and longer steps. A larger table gets fewer folds, to bound the
 /// work.
-inline Plan plan_for(const Dataset& data, const AnyLoss& loss, int effort) {
+inline Plan plan_for(const Dataset& data, const AnyLoss& loss, bool can_search, int effort) {
   const std::size_t rows = data.rows();
   const std::size_t outputs = to_size(loss.outputs());
   const std::size_t features = to_size(
@@ -143,12 +153,15 @@ inline Plan plan_for(const Dataset& data, const AnyLoss& loss, int effort) {
   const bool is_large = rows > 10'000;
   const std::size_t most_runs = (effort == 3 ? 10 : 5) + (effort == 1 ? 0 : 1);
   const std::size_t runs = std::min(std::max(budget / work, 1 + 5000 / rows), most_runs);
-  const std::size_t folds = std::max<std::size_t>(runs - 1, 1);
+  const std::size_t affordable = std::max<std::size_t>(runs - 1, 1);
+  const std::size_t parts = affordable >= 4 ? affordable : affordable >= 2 && effort < 3 ? 5 : 10;
+  // The folds only choose the rounds and the weights, and a few thousand rows are enough for that.
+  const std::size_t enough = !is_large || effort == 3 ? parts : rows > 30'000 ? 1 : 2;
   // Where rows are scarce for the columns, every one counts in telling signal from noise.
   const bool is_wide = features > 100 && 4 * features > rows;
-  Plan plan{.recipes = recipes_for(is_large, is_wide, effort),
-            .parts = folds >= 4 ? folds : 10,
-            .folds = folds,
+  Plan plan{.recipes = recipes_for(is_large, is_wide, can_search && rows >= 500, effort),
+            .parts = parts,
+            .folds = std::min(affordable, enough),
             .final_step = runs == 1 ? FinalStep::refit_leaves
                           : is_wide ? FinalStep::replace_runs
                                     : FinalStep::add_run,

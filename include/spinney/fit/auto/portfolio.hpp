@@ -1,21 +1,15 @@
 #pragma once
 
 // The steps of `auto_train`: plan the folds, derive columns, train the members, blend them, give
-// all the rows a say, and merge the trees.
+// all the rows a say, and merge the trees within the budget.
 
 #include <algorithm>
 #include <cstddef>
 #include <deque>
-#include <optional>
-#include <string>
 #include <utility>
 #include <vector>
 
-#include "spinney/fit/auto/auto_fit.hpp"
-#include "spinney/fit/auto/blend.hpp"
-#include "spinney/fit/auto/merge.hpp"
-#include "spinney/fit/auto/staircase.hpp"
-#include "spinney/fit/intervals.hpp"
+#include "spinney/fit/auto/budget.hpp"
 
 namespace spinney::detail {
 
@@ -42,7 +36,8 @@ class Portfolio {
   /// `raw` was made from `X`, `y` and `given`. The references must outlive this.
   Portfolio(const MatrixView& X, const Numbers& y, const DatasetOptions& given, const Dataset& raw,
             const AnyLoss& loss, const AutoOptions& options, const Execution& execution)
-      : raw_(raw),
+      : X_(X),
+        raw_(raw),
         loss_(loss),
         options_(options),
         execution_(execution),
@@ -51,11 +46,13 @@ class Portfolio {
         criterion_(is_robust(erased(loss))
                        ? ExcessLoss{&erased(loss), constant_.forest.start_scores}
                        : loss.metric()),
-        plan_(plan_for(raw, loss, options.effort)),
         data_(X, y, given, raw, loss, options),
+        plan_(plan_for(raw, loss, data_.can_search(), options.effort)),
         folds_(FoldPlanner(raw, loss, options, plan_, data_.find_copies(execution)).take()),
-        held_out_(held_out_rows(raw, folds_, execution)) {
+        held_out_(held_out_rows(raw, folds_, execution)),
+        outcome_{raw, held_out_, options, folds_.folds.size()} {
     if (options.interval > 0) check_can_calibrate(held_out_, options.interval);
+    if (options.max_bytes > 0) check_budget();
   }
 
   AutoFit run() && {
@@ -63,7 +60,9 @@ class Portfolio {
       data_.derive_columns(folds_, workers_);
     } catch (const Cancelled&) {
       is_cancelled_ = true;
-      return without_members();
+      ModelDraft constant = constant_alone();
+      constant.members[0].stop = Stop::cancelled;
+      return finish(std::move(constant), constant_.loss, {});
     }
     std::vector<TrainedMember> members = train(plan_.recipes, folds_.folds, 0, 0, share_of_folds);
     const OutOfFold scores(held_out_, loss_, folds_, members, workers_);
@@ -72,29 +71,19 @@ class Portfolio {
         weight_of_constant(scores, weights, loss_, raw_, folds_.parts.copies, plan_.features);
     for (double& weight : weights) weight *= 1 - flat;
     weights[scores.constant()] = flat;
-    const bool learns = flat < 1;
 
-    std::vector<AutoMember> summary;
-    for (std::size_t m = 0; m < members.size(); ++m) {
-      summary.push_back({members[m].recipe.name, weights[m], members[m].rounds,
-                         scores.measure(loss_.metric(), scores.alone(m)), members[m].stop});
-    }
     std::vector<Warning> warnings = warnings_of(members);
     folds_.final_step == FinalStep::refit_leaves ? refit_leaves(members, weights)
                                                  : train_on_all_rows(members, weights);
-
-    const double loss = scores.measure(loss_.metric(), weights);
-    if (flat > 0)
-      summary.push_back(
-          {"constant", flat, 0, scores.measure(loss_.metric(), scores.alone(scores.constant()))});
-    if (!learns && !is_cancelled_) {
+    ModelDraft chosen = choose_model(members, scores, weights);
+    if (chosen.forest.trees.empty() && !is_cancelled_) {
       warn(warnings, WarningCode::no_split,
-           "no member beats a constant by more than the folds' noise, so every row gets the same "
-           "prediction");
+           flat == 1 ? "no member beats a constant by more than the folds' noise"
+                     : "no trees that fit in option max_bytes beat a constant",
+           ", so every row gets the same prediction");
     }
-    Forest forest = learns ? merged(std::move(members), summary) : constant_.forest;
-    return finish(std::move(forest), scores.blended(weights), std::move(summary), loss,
-                  std::move(warnings));
+    const double loss = scores.own_loss(chosen.scores);
+    return finish(std::move(chosen), loss, std::move(warnings));
   }
 
  private:
@@ -127,7 +116,7 @@ class Portfolio {
     is_cancelled_ = !FoldRuns::train(all, workers_, side_by_side ? workers_.count() : 1, [&] {
       double total = 0;
       for (const MemberRuns& member : members) total += member.share_done();
-      return keep_going(from + total / static_cast<double>(members.size()) * (to - from));
+      return keep_training(from + total / static_cast<double>(members.size()) * (to - from));
     });
     std::vector<TrainedMember> trained;
     trained.reserve(members.size());
@@ -137,6 +126,11 @@ class Portfolio {
 
   [[nodiscard]] bool keep_going(double share_done) const {
     return !options_.keep_going || options_.keep_going(share_done);
+  }
+
+  /// Under a budget, the second half of the progress is for meeting it.
+  [[nodiscard]] bool keep_training(double share_done) const {
+    return keep_going(options_.max_bytes > 0 ? share_done / 2 : share_done);
   }
 
   /// Trains on all the rows, for the rounds that the folds chose. If that is cancelled, the folds'
@@ -157,7 +151,8 @@ class Portfolio {
         train(chosen, {&whole, 1}, folds_.folds.size(), share_of_folds, 1);
     for (std::size_t m = 0, next = 0; m < members.size() && !is_cancelled_; ++m) {
       if (weights[m] == 0) continue;
-      if (folds_.final_step == FinalStep::replace_runs) members[m].folds.clear();
+      for (MemberFold& fold : members[m].folds)
+        fold.weight = folds_.final_step == FinalStep::replace_runs ? 0 : 1;
       members[m].folds.emplace_back(std::move(again[next++].folds[0])).weight = 2;
     }
   }
@@ -166,9 +161,13 @@ class Portfolio {
     for (std::size_t m = 0; m < members.size() && !is_cancelled_; ++m) {
       if (weights[m] == 0) continue;
       const double done = static_cast<double>(m) / static_cast<double>(members.size());
+      MemberFold refitted = members[m].folds[0];
       is_cancelled_ = !data_.refit_leaves(
-          members[m].recipe, members[m].folds[0].forest, execution_, workers_,
-          [&] { return keep_going(share_of_folds + done * (1 - share_of_folds)); });
+          members[m].recipe, refitted.searched, refitted.forest, execution_, workers_,
+          [&] { return keep_training(share_of_folds + done * (1 - share_of_folds)); });
+      if (is_cancelled_) return;
+      members[m].folds[0].weight = 0;
+      members[m].folds.push_back(std::move(refitted));
     }
   }
 
@@ -186,107 +185,60 @@ class Portfolio {
     return found;
   }
 
-  [[nodiscard]] Forest merged(std::vector<TrainedMember> members,
-                              std::span<const AutoMember> summary) const {
-    int rounds = 0;
-    for (const AutoMember& member : summary) {
-      if (member.weight > 0) rounds = std::max(rounds, member.rounds);
-    }
-    ForestSum sum(to_size(loss_.outputs()), to_size(rounds));
-    double linear_weight = 0;
-    for (std::size_t m = 0; m < members.size(); ++m) {
-      if (summary[m].weight == 0) continue;
-      const Recipe& recipe = members[m].recipe;
-      const std::vector<std::uint32_t> columns = data_.columns_of(recipe);
-      // A step of this rate takes rate (2 - rate) of its gain, which makes members comparable.
-      const double rate = recipe.options.learning_rate;
-      double total = 0;
-      for (const MemberFold& fold : members[m].folds) total += fold.weight;
-      for (MemberFold& fold : members[m].folds) {
-        renumber_columns(fold.forest, columns);
-        sum.add(std::move(fold.forest), math::quotient(summary[m].weight * fold.weight, total),
-                math::product(rate, 2 - rate));
-      }
-      if (!data_.starts_of(recipe).empty()) linear_weight += summary[m].weight;
-    }
-    if (summary.size() > members.size()) sum.add(constant_.forest, summary.back().weight, 1);
-    if (linear_weight > 0) add_linear_scores(linear_weight, sum);
-
-    Forest forest = constant_.forest;
-    std::move(sum).move_into(forest);
-    if (const auto& deriver = data_.deriver()) forest.derived = deriver->derived();
-    drop_unused_columns(forest);
-    return forest;
+  ModelDraft choose_model(std::span<const TrainedMember> members, const OutOfFold& scores,
+                          std::span<const double> weights) {
+    std::vector<double> losses(weights.size());
+    for (std::size_t m = 0; m < losses.size(); ++m)
+      losses[m] = scores.measure(loss_.metric(), scores.alone(m));
+    const auto members_for = [&](std::span<const double> own) {
+      std::vector<AutoMember> listed(members.size());
+      for (std::size_t m = 0; m < members.size(); ++m)
+        listed[m] = {members[m].recipe.name, own[m], members[m].rounds, losses[m], members[m].stop};
+      if (own.back() > 0) listed.push_back({"constant", own.back(), 0, losses.back()});
+      return listed;
+    };
+    const auto judge = [&](std::vector<double> own) {
+      return scores.measure_scores(criterion_, std::move(own), plan_.class_factors);
+    };
+    const auto at_share = [&](double share) {
+      is_cancelled_ = is_cancelled_ || !keep_going(0.5 + share / 2);
+      return !is_cancelled_;
+    };
+    outcome_.rounding = rounding_for(loss_.link(), held_out_.targets(), scores.blended(weights));
+    const MemberForests forests(members, data_, constant_.forest);
+    const Budget budget{X_,       constant_.forest, folds_,      forests, scores,
+                        outcome_, execution_,       members_for, judge,   at_share};
+    if (options_.max_bytes == 0) return budget.blend_of(weights, most_forests);
+    return budget.best_within(weights, budget.blend_of(scores.alone(scores.constant()), 0));
   }
 
-  void add_linear_scores(double weight, ForestSum& sum) const {
-    const auto& deriver = data_.deriver();
-    if (!deriver) return;
-    const LabelColumns& fit = deriver->final_fit();
-    for (std::uint32_t c = 0, k = 0; c < fit.columns.size(); ++c) {
-      if (fit.roles[c] != Role::linear_score) continue;
-      const auto column = static_cast<std::uint32_t>(deriver->first_label_column() + c);
-      std::vector<Tree> trees = staircases(column, fit.values[c], fit.mean_hessians[k]);
-      const double each = math::quotient(weight, static_cast<double>(trees.size()));
-      for (Tree& tree : trees) sum.add_to_first_round(std::move(tree), k, each);
-      ++k;
-    }
+  /// The constant, as it is known before any member has trained.
+  [[nodiscard]] ModelDraft constant_alone() const {
+    return {constant_.forest,
+            {{"constant", 1, 0, constant_.loss}},
+            padded_scores(scores_of(held_out_, constant_.forest, execution_), held_out_.rows())};
   }
 
-  /// The result of a cancel that comes before any round: the constant.
-  AutoFit without_members() {
-    const std::size_t stride = output_stride(held_out_.rows());
-    const std::vector<double> packed = scores_of(held_out_, constant_.forest, execution_);
-    std::vector<double> scores(constant_.forest.outputs() * stride);
-    for (std::size_t k = 0; k < constant_.forest.outputs(); ++k)
-      std::copy_n(&packed[k * held_out_.rows()], held_out_.rows(), &scores[k * stride]);
-    return finish(constant_.forest, std::move(scores),
-                  {{"constant", 1, 0, constant_.loss, Stop::cancelled}}, constant_.loss, {});
+  void check_budget() const {
+    // An interval's margin is not known yet, and may take more bytes than the constant's.
+    const std::size_t least =
+        outcome_.bytes_of(constant_alone()) + (options_.interval > 0 ? 16 : 0);
+    if (least <= options_.max_bytes) return;
+    fail(ErrorCode::invalid_option, "no model fits in option max_bytes: even a constant, with the ",
+         "features' names and categories, is at least ", least - options_.max_bytes, " bytes over");
   }
 
-  /// `scores` are the held-out rows' raw scores, with each output's `output_stride` apart.
-  AutoFit finish(Forest forest, std::vector<double> scores, std::vector<AutoMember> summary,
-                 double loss, std::vector<Warning> warnings) const {
-    // Other formats keep start scores only within trees, so the constant gets a leaf for each.
-    if (forest.trees.empty()) {
-      for (const double start : forest.start_scores)
-        forest.trees.push_back({.leaves = {{start, raw_.targets().total_weight(), raw_.rows()}}});
-    }
-    std::string& names = forest.attributes["members"];
-    Stop stop = is_cancelled_ ? Stop::cancelled : Stop::early_stopping;
-    for (const AutoMember& member : summary) {
-      if (member.stop == Stop::finished && !is_cancelled_) stop = Stop::finished;
-      if (member.weight == 0) continue;
-      names += concat(names.empty() ? "" : "; ", member.name, ", weight ", member.weight, ", ",
-                      member.rounds, " rounds");
-    }
-    forest.attributes["folds"] = concat(folds_.folds.size());
-    forest.attributes["effort"] = concat(options_.effort);
-
-    const std::size_t rows = held_out_.rows();
-    const std::size_t stride = output_stride(rows);
-    Model model = options_.interval > 0
-                      ? with_interval(std::move(forest), {scores.data(), rows, 3, stride},
-                                      held_out_, options_.interval)
-                      : Model(std::move(forest));
-    finish_rows(model.forest(), model.forest().rounds(), workers_.isa(), scores.data(), stride,
-                rows);
-    const std::size_t all = contents_of(raw_).row_data.kept.input_size();
-    std::vector<double> predictions(all * model.forest().outputs(), math::nan);
-    for (std::size_t k = 0; k < model.forest().outputs(); ++k) {
-      for (std::size_t i = 0; i < rows; ++i)
-        predictions[k * all + held_out_.input_row(i)] = scores[k * stride + i];
-    }
-    return {std::move(model),
-            std::move(summary),
-            static_cast<int>(folds_.folds.size()),
-            loss_.metric().name(),
-            loss,
-            std::move(predictions),
-            stop,
-            std::move(warnings)};
+  AutoFit finish(ModelDraft chosen, double loss, std::vector<Warning> warnings) const {
+    AutoFit fit = outcome_.fit_of(std::move(chosen), workers_.isa());
+    fit.metric = loss_.metric().name();
+    fit.loss = loss;
+    const bool is_cut_off = std::ranges::count(fit.members, Stop::finished, &AutoMember::stop) > 0;
+    fit.stop = is_cancelled_ ? Stop::cancelled : is_cut_off ? Stop::finished : Stop::early_stopping;
+    fit.warnings = std::move(warnings);
+    return fit;
   }
 
+  const MatrixView& X_;
   const Dataset& raw_;
   const AnyLoss& loss_;
   const AutoOptions& options_;
@@ -295,10 +247,11 @@ class Portfolio {
   Constant constant_;
   /// What the members stop by, and are blended by.
   Metric criterion_;
-  Plan plan_;
   MemberData data_;
+  Plan plan_;
   FoldPlan folds_;
   Dataset held_out_;
+  Outcome outcome_;
   bool is_cancelled_ = false;
 };
 

@@ -58,7 +58,9 @@ class Deriver {
     const auto can_nest = [=](PartSet set) { return std::popcount(set & occupied) >= 2; };
     const auto keep_going = [&] { return !options.keep_going || options.keep_going(0); };
     InterruptibleLoops loops(workers, keep_going);
-    choose(options, std::ranges::all_of(trainings, can_nest), loops);
+    may_see_labels_ = std::ranges::all_of(trainings, can_nest);
+    fitted_in_.resize(trainings.size());
+    choose(options, loops);
     if (fits_linear_model_ || !summarised_.empty()) fit_for(trainings, loops);
     for (const auto& [column, row] : unseen_) table_.set_missing(column, row);
   }
@@ -69,10 +71,18 @@ class Deriver {
   }
   [[nodiscard]] bool sees_labels() const { return !final_.columns.empty(); }
 
-  /// The model's columns, which are fitted to all the rows.
-  [[nodiscard]] std::vector<DerivedColumn> derived() const {
+  /// Whether each training has parts enough to keep its rows' labels from their own columns.
+  [[nodiscard]] bool may_see_labels() const { return may_see_labels_; }
+  [[nodiscard]] const Objective& objective() const { return objective_; }
+  [[nodiscard]] const Parts& parts() const { return parts_; }
+  /// The inputs that are not left alone.
+  [[nodiscard]] const std::vector<std::uint32_t>& usable_inputs() const { return usable_; }
+
+  /// The model's columns, which are fitted to all the rows or to those of one training.
+  [[nodiscard]] std::vector<DerivedColumn> derived(std::optional<std::size_t> training = {}) const {
     std::vector<DerivedColumn> all = table_.derived();
-    all.insert(all.end(), final_.columns.begin(), final_.columns.end());
+    const std::vector<DerivedColumn>& fitted = training ? fitted_in_[*training] : final_.columns;
+    all.insert(all.end(), fitted.begin(), fitted.end());
     return all;
   }
   [[nodiscard]] const LabelColumns& final_fit() const { return final_; }
@@ -105,7 +115,7 @@ class Deriver {
   static constexpr std::size_t most_label_columns = 800;
   static constexpr std::size_t most_linear_outputs = 12;
 
-  void choose(const DerivedOptions& options, bool may_see_labels, InterruptibleLoops& loops) {
+  void choose(const DerivedOptions& options, InterruptibleLoops& loops) {
     const std::vector<Feature>& features = objective_.data().schema().features;
     std::vector<bool> is_left(features.size());
     for (const int j : options.left_alone)
@@ -113,14 +123,16 @@ class Deriver {
     std::vector<std::uint32_t> numeric;
     std::vector<std::uint32_t> categorical;
     for (std::uint32_t j = 0; j < features.size(); ++j) {
-      if (!is_left[j]) (features[j].categorical ? categorical : numeric).push_back(j);
+      if (is_left[j]) continue;
+      usable_.push_back(j);
+      (features[j].categorical ? categorical : numeric).push_back(j);
     }
     find_levels(categorical, loops);
 
     const std::size_t outputs = working_outputs(objective_.loss());
-    if (options.statistics && may_see_labels) choose_statistics(outputs, loops);
+    if (options.statistics && may_see_labels_) choose_statistics(outputs, loops);
     if (numeric.size() > most_numbers) return;
-    const bool wants_linear_model = options.linear_model && may_see_labels &&
+    const bool wants_linear_model = options.linear_model && may_see_labels_ &&
                                     outputs <= most_linear_outputs &&
                                     (features_.size() + 1) * outputs <= most_label_columns;
     if (!wants_linear_model && !options.projections) return;
@@ -168,11 +180,8 @@ class Deriver {
     std::vector<LabelColumns> fits(sets.size());
     std::vector<std::optional<WorkingRows>> rows(sets.size());
     loops.run(sets.size(), cells * (50 + 10 * summarised_.size()), [&](std::size_t s) {
-      std::vector<double> weights(targets.rows());
-      for (std::size_t row = 0; row < weights.size(); ++row)
-        weights[row] = parts_.holds(sets[s], row) ? targets.weight(row) : 0;
       const WorkingRows& own =
-          rows[s].emplace(objective_, std::move(weights), loops.workers().isa());
+          rows[s].emplace(objective_, parts_.weights_in(sets[s], targets), loops.workers().isa());
       for (const Levels& levels : summarised_) add_statistics(own, levels, fits[s]);
     });
     if (!fits_linear_model_ || !standard_) return fits;
@@ -209,26 +218,19 @@ class Deriver {
       }
       loops.run(trainings.size(), fits.size() * final_.values.size() * table_.rows(),
                 [&](std::size_t t) {
-                  for (std::size_t s = 0; s < fits.size(); ++s)
-                    show(fits[s], sets[first + s], trainings[t], seen_[t]);
+                  for (std::size_t s = 0; s < fits.size(); ++s) {
+                    fits[s].show(parts_, sets[first + s], trainings[t], seen_[t]);
+                    if (sets[first + s] == trainings[t]) fitted_in_[t] = fits[s].columns;
+                  }
                 });
-    }
-  }
-
-  /// Copies the values of a fit to `set` for the rows that the training sees through it.
-  void show(const LabelColumns& fitted, PartSet set, PartSet training,
-            std::vector<std::vector<double>>& seen) const {
-    for (std::size_t row = 0; row < table_.rows(); ++row) {
-      if ((training & ~parts_.part_with(row)) != set) continue;
-      for (std::size_t c = 0; c < seen.size(); ++c) {
-        if (!seen[c].empty()) seen[c][row] = fitted.values[c][row];
-      }
     }
   }
 
   const Objective& objective_;
   const Parts& parts_;
   WideTable table_;
+  std::vector<std::uint32_t> usable_;
+  bool may_see_labels_ = false;
   /// The categorical features, by rising size.
   std::vector<Levels> features_;
   /// The column and row of each category of one row. Trees see it as missing, as they do an unseen
@@ -239,6 +241,8 @@ class Deriver {
   std::optional<StandardColumns> standard_;
   bool fits_linear_model_ = false;
   LabelColumns final_;
+  /// The label columns as they are fitted to each training.
+  std::vector<std::vector<DerivedColumn>> fitted_in_;
   /// By training, label column and row.
   std::vector<std::vector<std::vector<double>>> seen_;
 };

@@ -9,7 +9,9 @@
 #include <vector>
 
 #include "spinney/fit/derive/linear_model.hpp"
+#include "spinney/fit/derive/parts.hpp"
 #include "spinney/fit/derive/projections.hpp"
+#include "spinney/model/compact.hpp"
 
 namespace spinney::detail {
 
@@ -26,6 +28,18 @@ struct LabelColumns {
     columns.push_back(std::move(column));
     roles.push_back(role);
     values.push_back(std::move(own));
+  }
+
+  /// This is a fit to `set`. It gives `seen` its values for the rows that `training` sees through
+  /// it.
+  void show(const Parts& parts, PartSet set, PartSet training,
+            std::vector<std::vector<double>>& seen) const {
+    std::vector<Row> rows = rows_in({0, parts.of_row.size()});
+    std::erase_if(rows, [&](Row row) { return (training & ~parts.part_with(row)) != set; });
+    for (std::size_t c = 0; c < seen.size(); ++c) {
+      if (seen[c].empty()) continue;
+      for (const Row row : rows) seen[c][row] = values[c][row];
+    }
   }
 };
 
@@ -63,8 +77,10 @@ inline void add_linear_scores(const LinearModel& model, const StandardColumns& s
     for (std::size_t f = 0; f < features.size(); ++f) {
       score.sources.push_back(static_cast<std::uint32_t>(first + fit.columns.size()));
       score.numbers.push_back(1);
-      fit.add(features[f].lookup(for_output("effect", k, rows.outputs()), model.effects(k, f)),
-              Role::hidden);
+      DerivedColumn effects =
+          features[f].lookup(for_output("effect", k, rows.outputs()), model.effects(k, f));
+      for (double& effect : effects.numbers) effect = keep_bits(effect, 12);  // for a smaller file
+      fit.add(std::move(effects), Role::hidden);
     }
     score.numbers.push_back(model.intercept(k));
     fit.add(std::move(score), Role::linear_score, std::move(rows.scores(k)));

@@ -9,6 +9,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -34,27 +35,32 @@ struct Levels {
          std::vector<std::uint32_t> columns)
       : sources(std::move(columns)), of_row(table.rows()) {
     for (const std::uint32_t j : sources)
-      name += concat(name.empty() ? "" : ", ", table.name_of_input(j));
-    const auto key = [&](std::size_t row) {
-      return key_of(sources, table.data(), table.rows(), row);
-    };
-    std::vector<std::uint64_t> sorted;
-    for (std::size_t row = 0; row < table.rows(); ++row) {
-      if (copies[row] == sorted.size()) sorted.push_back(key(row));
+      name += concat(name.empty() ? "" : ", ", table.name_of(j));
+    // The categories are first numbered in the order in which they are met.
+    std::unordered_map<std::uint64_t, std::uint32_t> numbers;
+    std::vector<double> counts;
+    for (std::size_t row = 0, distinct = 0; row < table.rows(); ++row) {
+      const std::uint64_t key = key_of(sources, table.data(), table.rows(), row);
+      const auto [at, is_new] = numbers.try_emplace(key, static_cast<std::uint32_t>(counts.size()));
+      if (is_new) counts.push_back(0);
+      of_row[row] = at->second;
+      if (copies[row] != distinct) continue;
+      ++distinct;
+      if (++counts[at->second] == 2) keys.push_back(key);
     }
-    std::ranges::sort(sorted);
-    for (std::size_t begin = 0, end = 0; begin < sorted.size(); begin = end, ++categories) {
-      while (end < sorted.size() && sorted[end] == sorted[begin]) ++end;
-      if (end - begin == 1) continue;
-      keys.push_back(sorted[begin]);
-      rows_of_level.push_back(static_cast<double>(end - begin));
+    categories = counts.size();
+    std::ranges::sort(keys);
+    std::vector<std::uint32_t> places(categories, static_cast<std::uint32_t>(size()));
+    for (std::uint32_t place = 0; place < size(); ++place) {
+      const std::uint32_t number = numbers[keys[place]];
+      places[number] = place;
+      rows_of_level.push_back(counts[number]);
     }
-    for (std::size_t row = 0; row < table.rows(); ++row)
-      of_row[row] = static_cast<std::uint32_t>(place_of_key(keys, key(row)));
+    for (std::uint32_t& level : of_row) level = places[level];
   }
 
   /// The cost of making one, for each row.
-  static constexpr std::size_t operations = 150;
+  static constexpr std::size_t operations = 50;
 
   [[nodiscard]] std::size_t size() const { return keys.size(); }
 

@@ -10,6 +10,7 @@
 #include <cmath>
 #include <cstddef>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "spinney/fit/derive/working_rows.hpp"
@@ -41,6 +42,8 @@ class LinearModel {
 
   void advance() {
     const std::size_t k = swept_++ % rows_.outputs();
+    if (k == 0) is_settled_ = !std::exchange(has_moved_, false);
+    if (is_settled_) return;
     if (!rows_.lacks(k)) sweep(k);
     if (k + 1 == rows_.outputs() && !rows_.is_quadratic()) rows_.refresh();
   }
@@ -57,6 +60,8 @@ class LinearModel {
  private:
   /// Under a link the expansion holds only so far, so no sweep moves a row's score by more.
   static constexpr double trusted_move = 4;
+  /// Under a link, the fit is done once a sweep moves the scores by less, as a root mean square.
+  static constexpr double least_move = 0.03;
 
   void sweep(std::size_t k) {
     std::ranges::fill(steps_, 0);
@@ -70,6 +75,12 @@ class LinearModel {
     for (std::size_t row = 0; row < steps_.size() && !rows_.is_quadratic(); ++row) {
       if (rows_.takes_part(row)) longest = std::max(longest, std::abs(steps_[row]));
     }
+    const std::span<const double> h = rows_.hessians(k);
+    const double excess = sum_over(h.size(), [&](std::size_t row) {
+      return math::product(h[row],
+                           math::product(steps_[row], steps_[row]) - least_move * least_move);
+    });
+    has_moved_ |= rows_.is_quadratic() || excess > 0;
     const double share = math::quotient(trusted_move, longest);
     add_multiple(weights_[k], share, changes);
     add_multiple(rows_.scores(k), share, steps_);
@@ -122,6 +133,8 @@ class LinearModel {
   std::span<const Levels> features_;
   double ridge_;
   std::size_t swept_ = 0;
+  bool has_moved_ = true;
+  bool is_settled_ = false;
   /// For each output: the intercept, the slopes, and then each feature's effects.
   std::vector<std::vector<double>> weights_;
   std::vector<std::size_t> first_effect_;

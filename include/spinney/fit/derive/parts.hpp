@@ -27,6 +27,14 @@ struct Parts {
   [[nodiscard]] bool holds(PartSet set, std::size_t row) const {
     return (set & part_with(row)) != 0;
   }
+
+  /// The rows' weights, with 0 for those outside the set.
+  [[nodiscard]] std::vector<double> weights_in(PartSet set, const Targets& targets) const {
+    std::vector<double> weights(targets.rows());
+    for (std::size_t row = 0; row < weights.size(); ++row)
+      weights[row] = holds(set, row) ? targets.weight(row) : 0;
+    return weights;
+  }
 };
 
 /// `number_copies` for `data`, which was made from the other arguments. Derived columns tell apart

@@ -61,7 +61,7 @@ class StandardColumns {
       loops.run(1, 4 * size() * table.rows(),
                 [&](std::size_t) { table.add(std::move(component), Role::projection); });
     }
-    const auto name = [&](std::size_t s) { return table.name_of_input(inputs_[s]); };
+    const auto name = [&](std::size_t s) { return table.name_of(inputs_[s]); };
     for (const auto& [a, b] : closest_pairs([](std::size_t) { return true; })) {
       const bool agree = correlations_[a][b] > 0;
       table.add({concat(name(a), agree ? " - " : " + ", name(b)),
@@ -101,7 +101,7 @@ class StandardColumns {
     if (low == high || !(scale > 0) || !math::is_finite(scale)) return;
     inputs_.push_back(j);
     is_positive_.push_back(low > 0);
-    columns_.push_back(table.add({concat("standard(", table.name_of_input(j), ")"),
+    columns_.push_back(table.add({concat("standard(", table.name_of(j), ")"),
                                   Derivation::standard,
                                   {j},
                                   {low, high, centre, scale}},

@@ -22,6 +22,13 @@ enum class Role : std::uint8_t {
   hidden,    ///< A step towards other columns.
 };
 
+/// `values` are stored column by column, and may be empty.
+inline Numbers matrix_of(std::span<const double> values, std::size_t rows) {
+  if (values.empty()) return {};
+  return Eigen::MatrixXd::Map(values.data(), static_cast<Eigen::Index>(rows),
+                              static_cast<Eigen::Index>(values.size() / rows));
+}
+
 /// A dataset's raw rows, with the derived columns that need no labels.
 class WideTable {
  public:
@@ -45,7 +52,13 @@ class WideTable {
   [[nodiscard]] Role role(std::size_t j) const { return roles_[j]; }
   [[nodiscard]] const std::vector<DerivedColumn>& derived() const { return derived_; }
 
-  [[nodiscard]] std::string name_of_input(std::size_t j) const {
+  /// The column must not be an input.
+  [[nodiscard]] const DerivedColumn& derivation_of(std::size_t j) const {
+    return derived_[j - schema_.features.size()];
+  }
+
+  [[nodiscard]] std::string name_of(std::size_t j) const {
+    if (j >= schema_.features.size()) return derivation_of(j).name;
     const std::string& name = schema_.features[j].name;
     return name.empty() ? concat("f", j) : name;
   }

@@ -24,6 +24,15 @@ inline std::size_t working_outputs(const ErasedLoss& loss) {
   return is_robust(loss) ? 1 : to_size(loss.outputs);
 }
 
+/// Moves each output's scores `output_stride` apart, as losses, links and metrics take them.
+inline std::vector<double> padded_scores(std::span<const double> scores, std::size_t rows) {
+  const std::size_t outputs = scores.size() / rows;
+  std::vector<double> padded(outputs * output_stride(rows));
+  for (std::size_t k = 0; k < outputs; ++k)
+    std::copy_n(&scores[k * rows], rows, &padded[k * output_stride(rows)]);
+  return padded;
+}
+
 /// Scores for all the rows, and their weighted g and h. The rows that take no part have weight 0.
 class WorkingRows {
  public:

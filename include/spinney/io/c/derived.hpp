@@ -28,6 +28,10 @@ static void $_derive(double* columns) {
       for (s = 0; s < own->sources; ++s) x += $_times(n[s], columns[sources[s]]);
     } else if (own->kind == 2) { /* a ratio */
       x /= columns[sources[1]];
+    } else if (own->kind == 4) { /* a product */
+      x = $_times(x, columns[sources[1]]);
+    } else if (own->kind == 5) { /* a sum */
+      x += $_times(n[0], columns[sources[1]]);
     } else { /* looked up by category codes */
       int64_t key = 0;
       for (s = 0; s < own->sources; ++s) {

@@ -34,7 +34,11 @@ class DerivedWriter {
     if (derived.kind == Derivation::standard) return standard(derived);
     if (derived.kind == Derivation::linear) return linear(derived);
     if (derived.kind == Derivation::lookup) return lookup(derived);
-    return graph_.apply("Div", {column(derived.sources[0]), column(derived.sources[1])});
+    const Value first = column(derived.sources[0]);
+    const Value second = column(derived.sources[1]);
+    if (derived.kind == Derivation::sum)
+      return graph_.apply("Add", {first, graph_.times(second, derived.numbers[0])});
+    return graph_.apply(derived.kind == Derivation::ratio ? "Div" : "Mul", {first, second});
   }
 
   Value standard(const DerivedColumn& derived) {
