@@ -4,6 +4,8 @@
 #include <map>
 #include <spinney/core/bins/bin_lookup.hpp>
 #include <spinney/core/bins/choose_bins.hpp>
+#include <spinney/core/bins/sample_bins.hpp>
+#include <spinney/train.hpp>
 #include <vector>
 
 #include "support/catch.hpp"
@@ -51,7 +53,7 @@ static void make_whole(std::vector<double>& column, Random& random) {
 }
 
 TEST_CASE("counting values agrees with a map", "[core]") {
-  detail::ValueCounter counter;
+  detail::ValueCounter counter(best_isa());
   for (int seed = 0; seed < 40; ++seed) {
     Random random(seed);
     const int rows = random.one_of({1, 100, 9000});
@@ -125,6 +127,42 @@ TEST_CASE("rare categories share the bin of missing values", "[core]") {
   CHECK(bins.codes == std::vector{0, 7, 64});
   CHECK(bins.bin_of(64) == 2);
   for (const double other : {5.0, 99.0, math::nan}) CHECK(bins.bin_of(other) == 3);
+}
+
+TEST_CASE("whole numbers are told from all others, in any lane", "[core]") {
+  for (int seed = 0; seed < 400; ++seed) {
+    Random random(seed);
+    const auto limit = random.one_of<std::uint32_t>({1, 7, 1024, 1U << 31});
+    std::vector<double> values(1 + random.below(20));
+    for (double& x : values) x = random.one_of({0.0, -0.0, limit - 1.0, math::nan});
+    values[random.below(static_cast<int>(values.size()))] = random.one_of(
+        {0.0, 3.0, -1.0, 0.5, -1e-300, 1e-300, 1.0 * limit, 0x1p52, math::infinity, -math::nan});
+    std::vector<std::uint32_t> expected(values.size());
+    bool are_whole = true;
+    for (std::size_t i = 0; i < values.size(); ++i)
+      are_whole &= detail::as_whole_number(values[i], limit, expected[i]);
+    for (const Isa isa : supported_isas()) {
+      std::vector<std::uint32_t> numbers(values.size());
+      REQUIRE(detail::as_whole_numbers<double>(isa, values, limit, numbers.data()) == are_whole);
+      if (are_whole) REQUIRE((numbers == expected));
+    }
+  }
+}
+
+TEST_CASE("one missing value is seen in any column, whichever way the matrix lies", "[core]") {
+  detail::Workers workers({.threads = 1});
+  for (int column = 0; column < 7; ++column) {
+    Eigen::MatrixXf X = Eigen::MatrixXf::Constant(300, 7, math::infinity);
+    X(43 * column, column) = math::nan;
+    const Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor> by_rows = X;
+    std::vector<std::uint8_t> expected(7);
+    expected[column] = 1;
+    for (const MatrixView& view : {MatrixView(X), MatrixView(by_rows)}) {
+      std::vector<std::uint8_t> has_missing;
+      detail::mark_missing(view, 0, has_missing, workers);
+      CHECK((has_missing == expected));
+    }
+  }
 }
 
 TEST_CASE("the fast lookup finds the plain search's bin", "[core]") {

@@ -11,6 +11,7 @@
 #include "spinney/base/range.hpp"
 #include "spinney/base/simd/simd.hpp"
 #include "spinney/core/bins/feature_bins.hpp"
+#include "spinney/core/bins/whole_numbers.hpp"
 
 namespace spinney::detail {
 
@@ -85,21 +86,20 @@ class BinLookup {
     if (edges == 0 || edges_[0] < -1 || edges_[edges - 1] >= small_numbers - 1) return;
     const auto top = static_cast<std::size_t>(edges_[edges - 1] + 1);
     if (!bins_->categorical && edges > top) return;
-    for (std::size_t number = 0; number <= top; ++number) {
-      of_number_.push_back(static_cast<std::uint16_t>(bins_->bin_of(static_cast<double>(number))));
+    std::uint32_t bin = 0;
+    for (std::uint32_t number = 0; number <= small_numbers; ++number) {
+      if (number <= top) bin = bins_->bin_of(number);
+      of_number_.push_back(static_cast<std::uint16_t>(bin));
     }
+    of_number_.back() = static_cast<std::uint16_t>(bins_->bin_of(math::nan));
   }
 
-  /// Gives up at the first value that is not a whole number from 0. The list's last bin is that of
-  /// all greater numbers.
+  /// Returns false unless all the values are small whole numbers or NaN.
   bool find_small_numbers(const double* values, std::size_t count, std::uint32_t* out) const {
+    if (!as_whole_numbers<double>(isa_, {values, count}, small_numbers, out)) return false;
     const std::uint16_t* of_number = of_number_.data();
-    const std::size_t last = of_number_.size() - 1;
-    for (std::size_t i = 0; i < count; ++i) {
-      const std::size_t number = as_small_number(values[i]);
-      if (number >= small_numbers) return false;
-      out[i] = of_number[std::min(number, last)];
-    }
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < count; ++i) out[i] = of_number[out[i]];
     return true;
   }
 

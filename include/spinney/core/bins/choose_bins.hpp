@@ -93,9 +93,16 @@ inline bool is_learnable(std::size_t rows, std::size_t categories, std::size_t t
 /// the rows. After the first two, a code needs `min_rows`.
 inline std::vector<std::int32_t> common_codes(std::vector<ValueCount> values, BinLimits limits) {
   std::erase_if(values, [](const ValueCount& v) { return !is_category_code(v.value); });
-  std::sort(values.begin(), values.end(), [](const ValueCount& a, const ValueCount& b) {
+  const auto is_commoner = [](const ValueCount& a, const ValueCount& b) {
     return a.rows != b.rows ? a.rows > b.rows : a.value < b.value;
-  });
+  };
+  // Most codes of a long list are too rare for a bin, and need no order.
+  const auto frequent = std::ranges::count_if(
+      values, [&](const ValueCount& value) { return value.rows >= limits.min_rows; });
+  const auto last =
+      values.begin() + std::min(std::max<std::ptrdiff_t>(frequent, 2), std::ssize(values));
+  std::nth_element(values.begin(), last, values.end(), is_commoner);
+  std::sort(values.begin(), last, is_commoner);
   std::size_t total = 0;
   for (const ValueCount& value : values) total += value.rows;
 
@@ -132,7 +139,9 @@ inline void find_common_bin(const ValueCounts& counts, FeatureBins& bins) {
   std::size_t bin = 0;
   for (const ValueCount& value : counts.values) {
     while (bin < bins.edges.size() && bins.edges[bin] < value.value) ++bin;
-    rows[bins.categorical ? bins.bin_of(value.value) : bin] += value.rows;
+    while (bin < bins.codes.size() && bins.codes[bin] < value.value) ++bin;
+    const bool is_other = bin < bins.codes.size() && bins.codes[bin] != value.value;
+    rows[is_other ? bins.value_bins() : bin] += value.rows;
     total += value.rows;
   }
   const auto fullest = std::max_element(rows.begin(), rows.end());

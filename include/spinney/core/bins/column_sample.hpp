@@ -78,7 +78,7 @@ inline std::vector<FeatureBins> bins_from_sample(std::vector<std::vector<double>
                                                  Workers& workers, std::size_t first = 0,
                                                  std::size_t step = 1) {
   std::vector<FeatureBins> bins(values.size());
-  std::vector<ValueCounter> counters(workers.count());
+  std::vector<ValueCounter> counters(workers.count(), ValueCounter(workers.isa()));
   workers.run(ceil_div(values.size(), step), [&](std::size_t turn, std::size_t worker) {
     const std::size_t j = first + turn * step;
     if (j >= values.size()) return;

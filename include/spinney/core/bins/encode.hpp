@@ -61,13 +61,18 @@ class Encoder {
       std::size_t together = 1;
       X.with_dense([&](const auto& table) { together = table.columns_together(); });
       const std::size_t stride = round_up(rows.size(), BinLookup::padding) + BinLookup::padding;
-      std::vector<double> columns(together * stride);
-      std::vector<std::uint32_t> bins(stride);
+      Buffer<double> columns(together * stride);
+      for (std::size_t j = 0; j < together; ++j)
+        std::fill(&columns[j * stride + rows.size()], &columns[(j + 1) * stride], 0);
+      Buffer<std::uint32_t> bins(stride);
       for (std::size_t j = 0; j < X.columns(); ++j) {
         if (j % together == 0)
           X.read(rows, {j, std::min(j + together, X.columns())}, absent_, columns.data(), stride);
         const double* values = &columns[j % together * stride];
-        if (bins_[j].categorical) check_codes({values, rows.size()}, first, rows, j);
+        const std::span own(values, rows.size());
+        if (bins_[j].categorical &&
+            !as_whole_numbers(workers_.isa(), own, code_count(j), bins.data()))
+          check_codes(own, first, rows, j);
         if (layout.slot_of_feature[j] == Layout::no_slot) continue;
         lookups_[j].find(values, rows.size(), bins.data());
         block.fill(layout.slots[layout.slot_of_feature[j]], {bins.data(), rows.size()});
@@ -116,12 +121,15 @@ class Encoder {
     });
   }
 
+  [[nodiscard]] std::uint32_t code_count(std::size_t column) const {
+    const std::size_t labels = schema_.features[column].categories.size();
+    return static_cast<std::uint32_t>(
+        labels == 0 || labels > max_category_code ? std::size_t{max_category_code} + 1 : labels);
+  }
+
   void check_codes(std::span<const double> codes, std::size_t first, std::span<const Row> rows,
                    std::size_t column) const {
-    const std::size_t labels = schema_.features[column].categories.size();
-    const auto last = labels == 0 || labels > max_category_code
-                          ? max_category_code
-                          : static_cast<std::int32_t>(labels - 1);
+    const auto last = static_cast<std::int32_t>(code_count(column) - 1);
     for (std::size_t i = 0; i < codes.size(); ++i) {
       if (math::is_nan(codes[i]) || is_category_code(codes[i], last)) continue;
       fail(ErrorCode::invalid_data, "row ", first + rows[i], ", ", describe_column(schema_, column),

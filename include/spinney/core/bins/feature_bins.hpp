@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -65,17 +64,6 @@ struct FeatureBins {
 };
 
 namespace detail {
-
-/// Flags, codes, counts and pixels are mostly whole numbers below this, which can index an array.
-inline constexpr std::size_t small_numbers = 1024;
-
-/// Any other value gives `small_numbers` or more.
-inline std::size_t as_small_number(double x) {
-  constexpr double anchor = 0x1.8p52;  // adding it leaves a whole number in the low bits
-  const double sum = math::sum(x, anchor);
-  if (sum - anchor != x) return small_numbers;
-  return std::bit_cast<std::uint64_t>(sum) - std::bit_cast<std::uint64_t>(anchor);
-}
 
 /// For an x that is not NaN.
 inline bool is_category_code(double x, std::int32_t last = max_category_code) {

@@ -3,11 +3,11 @@
 // Chooses every feature's bins from a sample of the rows.
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <span>
 #include <vector>
 
-#include <cmath>
 #include "spinney/base/math/random.hpp"
 #include "spinney/base/parallel/packed_lists.hpp"
 #include "spinney/core/bins/choose_bins.hpp"
@@ -35,6 +35,25 @@ FeatureBins bins_of_values(std::span<const Scalar> values, std::size_t absent,
                      rules.limits);
 }
 
+/// `mark_missing` for the columns that fill whole vectors, whose number it returns.
+template <class Scalar>
+std::size_t mark_missing_along_rows(const DenseTable<Scalar>& table, Range rows,
+                                    std::uint8_t* has_missing) {
+  using Vector [[gnu::vector_size(16)]] = Scalar;
+  constexpr std::size_t width = 16 / sizeof(Scalar);
+  std::size_t first = 0;
+  for (; first + width <= table.columns; first += width) {
+    auto all_numbers = Vector{} == Vector{};
+#pragma GCC unroll 4
+    for (std::size_t row = rows.begin; row < rows.end; ++row) {
+      const auto values = portable::load<Vector>(table.address(row, first));
+      all_numbers &= values == values;  // NOLINT(misc-redundant-expression): false for NaN
+    }
+    for (std::size_t j = 0; j < width; ++j) has_missing[first + j] |= all_numbers[j] == 0 ? 1 : 0;
+  }
+  return first;
+}
+
 /// Sets has_missing[j] where feature j is missing in any row of `X`. A sample can miss those rows,
 /// and they need a bin all the same.
 inline void mark_missing(const MatrixView& X, double absent, std::vector<std::uint8_t>& has_missing,
@@ -54,7 +73,9 @@ inline void mark_missing(const MatrixView& X, double absent, std::vector<std::ui
   std::vector<std::vector<std::uint8_t>> found(workers.count(), has_missing);
   workers.run_blocks(X.rows(), 256, [&](Range rows, std::size_t worker) {
     X.with_dense([&](const auto& table) {
-      for (std::size_t j = 0; j < table.columns; ++j) {
+      std::size_t j = 0;
+      if (table.column_stride == 1) j = mark_missing_along_rows(table, rows, found[worker].data());
+      for (; j < table.columns; ++j) {
         // A sum shows whether any of its terms is NaN, with no branch. Four run side by side.
         std::array<decltype(table(0, 0)), 4> sums{};
         for (std::size_t row = rows.begin; row < rows.end; row += 4) {
@@ -131,7 +152,7 @@ void for_each_sampled_column(const SparseTable& table, std::span<const Row> rows
 inline std::vector<FeatureBins> sample_bins(const MatrixView& X, std::span<const Row> rows,
                                             const BinRules& rules, Workers& workers) {
   std::vector<FeatureBins> bins(X.columns());
-  std::vector<ValueCounter> counters(workers.count());
+  std::vector<ValueCounter> counters(workers.count(), ValueCounter(workers.isa()));
   const auto choose = [&](std::size_t feature, auto values, std::size_t absent,
                           std::size_t worker) {
     bins[feature] = bins_of_values(values, absent, rules, feature, counters[worker]);

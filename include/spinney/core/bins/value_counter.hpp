@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "spinney/base/math/random.hpp"
-#include "spinney/core/bins/feature_bins.hpp"
+#include "spinney/core/bins/whole_numbers.hpp"
 
 namespace spinney::detail {
 
@@ -31,6 +31,8 @@ struct ValueCounts {
 /// sort. Reusable across columns.
 class alignas(64) ValueCounter {
  public:
+  explicit ValueCounter(Isa isa = Isa::portable) : isa_(isa) {}
+
   /// `absent` counts further rows that hold `absent_value`, which is 0 or NaN. If the
   /// values are many and there are over twice `enough`, only about so many are sorted, and each
   /// stands for its neighbours in the column.
@@ -85,35 +87,35 @@ class alignas(64) ValueCounter {
     return std::bit_cast<double>(key >= sign ? key - sign : sign | (sign - key));
   }
 
-  /// Gives up at the first value that is neither NaN nor a whole number below `small_numbers`.
+  /// Gives up soon after a value that is neither NaN nor a whole number below `small_numbers`.
   template <class Scalar>
   bool count_small_numbers(std::span<const Scalar> column) {
     // Neighbours have different counters, so that a run of one value does not wait on itself.
     constexpr std::size_t ways = 4;
-    small_counts_.resize(small_numbers * ways);
-    std::uint32_t* counts = small_counts_.data();
-    std::size_t all_bits = 0;
-    std::size_t missing = 0;
-    std::size_t i = 0;
-    for (; i < column.size(); ++i) {
-      if (const std::size_t number = as_small_number(column[i]); number < small_numbers) {
-        ++counts[number * ways + i % ways];
-        all_bits |= number;
-      } else if (math::is_nan(column[i])) {
-        ++missing;
-      } else {
-        break;
+    std::array<std::uint32_t, 512> numbers;
+    for (std::size_t first = 0; first < column.size(); first += numbers.size()) {
+      const auto some = column.subspan(first, std::min(numbers.size(), column.size() - first));
+      if (!as_whole_numbers(isa_, some, small_numbers, numbers.data())) return false;
+      if (first == 0) small_counts_.assign((small_numbers + 1) * ways, 0);
+      std::uint32_t* counts = small_counts_.data();
+      std::size_t i = 0;
+      for (; i + ways <= some.size(); i += ways) {
+#pragma GCC unroll 4
+        for (std::size_t way = 0; way < ways; ++way) ++counts[numbers[i + way] * ways + way];
       }
+      for (; i < some.size(); ++i) ++counts[numbers[i] * ways];
     }
-    const bool complete = i == column.size();
-    for (std::size_t number = 0; number <= all_bits; ++number) {
-      std::size_t rows = 0;
-      for (std::size_t way = 0; way < ways; ++way)
-        rows += std::exchange(counts[number * ways + way], 0);
-      if (complete && rows > 0) counts_.values.push_back({static_cast<double>(number), rows});
+    const auto rows_of = [this](std::size_t number) {
+      const std::uint32_t* own = &small_counts_[number * ways];
+      return std::size_t{own[0]} + own[1] + own[2] + own[3];
+    };
+    counts_.missing = rows_of(small_numbers);
+    for (std::size_t number = 0, seen = counts_.missing; seen < column.size(); ++number) {
+      const std::size_t rows = rows_of(number);
+      if (rows > 0) counts_.values.push_back({static_cast<double>(number), rows});
+      seen += rows;
     }
-    if (complete) counts_.missing = missing;
-    return complete;
+    return true;
   }
 
   /// Gives up once the table is a quarter full.
@@ -188,6 +190,7 @@ class alignas(64) ValueCounter {
     }
   }
 
+  Isa isa_;
   ValueCounts counts_;
   std::vector<std::uint32_t> small_counts_;
   std::vector<std::pair<std::uint64_t, std::size_t>> table_;
