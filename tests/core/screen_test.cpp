@@ -14,11 +14,12 @@ TEST_CASE("the screen never bounds a feature below its best split", "[core]") {
   for (int seed = 0; seed < 1000; ++seed) {
     CAPTURE(seed);
     Random random(seed);
-    const TreeOptions options{.min_rows = random.one_of({1, 20}),
-                              .min_hessian = 0,
-                              .l2 = random.one_of({0.0, 1.0}),
-                              .l1 = random.one_of({0.0, 0.0, 1.0}),
-                              .categorical = {.min_group_rows = 1, .smoothing = 0, .l2 = 0}};
+    const TreeOptions options{
+        .min_rows = random.one_of({1, 20}),
+        .min_hessian = 0,
+        .l2 = random.one_of({0.0, 1.0}),
+        .l1 = random.one_of({0.0, 0.0, 1.0}),
+        .categorical = {.min_group_rows = random.one_of({1, 1, 150}), .smoothing = 0, .l2 = 0}};
     const bool categorical = random.chance(0.3);
     const detail::Slot slot{.bins = static_cast<std::uint32_t>(2 + random.below(70)),
                             .categorical = categorical,
@@ -47,9 +48,10 @@ TEST_CASE("the screen never bounds a feature below its best split", "[core]") {
       double screened = 0;
       SPINNEY_KERNEL(isa, screen_slots)
       (screen, {&slot, 1}, cells.data(), &screened);
-      if (categorical) screened = screen.score_of_separate_bins(bins);
+      const bool is_bounded = screened < math::infinity;
+      if (!is_bounded) screened = screen.score_of_separate_bins(bins);
       REQUIRE(screened * detail::Screen::slack >= score);
-      if (categorical || options.l1 > 0) continue;
+      if (!is_bounded || options.l1 > 0) continue;
       REQUIRE(screened == Approx(score).epsilon(1e-12));
       ++tight;
     }

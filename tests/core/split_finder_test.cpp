@@ -58,6 +58,22 @@ constexpr CategoricalOptions unguarded{
 
 }  // namespace
 
+TEST_CASE("sorting the ends of a list agrees with sorting all of it", "[core]") {
+  for (int seed = 0; seed < 300; ++seed) {
+    Random random(seed);
+    std::vector<std::int64_t> keys(random.below(random.one_of({14, 60, 900})));
+    for (std::int64_t i = 0; std::int64_t & key : keys)
+      key = std::int64_t{random.below(random.one_of({1, 3, 1000})) - 1} * 1024 + i++;
+    std::vector<std::int64_t> sorted = keys;
+    std::sort(sorted.begin(), sorted.end());
+    const int low = random.below(static_cast<int>(keys.size()) + 1);
+    const int high = random.below(static_cast<int>(keys.size()) / 2 + 1);
+    detail::sort_ends(keys, low, high);
+    REQUIRE(std::equal(keys.begin(), keys.begin() + low, sorted.begin()));
+    REQUIRE(std::equal(keys.end() - high, keys.end(), sorted.end() - high));
+  }
+}
+
 TEST_CASE("a numeric split is the best of all thresholds and both missing sides", "[core]") {
   int found = 0;
   for (int seed = 0; seed < 1500; ++seed) {

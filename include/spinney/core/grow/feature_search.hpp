@@ -54,8 +54,9 @@ class FeatureSearch {
     const Cell* first = histogram + slots[0].first_cell;
     Screen screen(settings, scale, std::accumulate(first, first + slots[0].bins, Cell{}));
     finder_.use(settings);
+    const double parent_score = finder_.leaf_score(scale.to_sums(screen.total), rules.limits);
     const auto feature_at = [&](std::size_t s) {
-      return Searched{slots[s], histogram + slots[s].first_cell, screen, rules};
+      return Searched{slots[s], histogram + slots[s].first_cell, screen, rules, parent_score};
     };
     if (settings.random_thresholds) {
       for (std::size_t s = 0; s < slots.size(); ++s) try_one_cut(best, feature_at(s));
@@ -66,17 +67,19 @@ class FeatureSearch {
     if (bounds_.size() < slots.size()) bounds_.resize(slots.size());
     SPINNEY_KERNEL(isa_, screen_slots)(screen, slots, histogram, bounds_.data());
 
-    const double parent_score = finder_.leaf_score(scale.to_sums(screen.total), rules.limits);
     const auto search = [&](std::size_t s) {
       const double most = math::product(bounds_[s], Screen::slack) - parent_score;
       if (bounds_[s] == 0 || most < std::max(best.split.gain, settings.min_gain)) return;
       if (slots[s].categorical) return try_sets(best, feature_at(s));
-      best.consider(find_exactly(feature_at(s), bounds_[s], parent_score), slots[s].feature);
+      best.consider(find_exactly(feature_at(s), bounds_[s]), slots[s].feature);
     };
-    // A numeric feature's bound is nearly its score, so the highest usually rules out the others.
+    // A finite bound is nearly its feature's score, so the highest usually rules out the others.
     std::size_t top = 0;
-    for (std::size_t s = 1; s < slots.size(); ++s) {
-      if (slots[top].categorical || (bounds_[s] > bounds_[top] && !slots[s].categorical)) top = s;
+    double highest = 0;
+    for (std::size_t s = 0; s < slots.size(); ++s) {
+      const double bound = bounds_[s] < math::infinity ? bounds_[s] : 0;
+      top = bound > highest ? s : top;
+      highest = std::max(highest, bound);
     }
     search(top);
     for (std::size_t s = 0; s < slots.size(); ++s) {
@@ -91,6 +94,7 @@ class FeatureSearch {
     const Cell* bins;
     const Screen& screen;
     const SplitRules& rules;
+    double parent_score;
 
     [[nodiscard]] std::size_t value_bins() const { return slot.bins - (slot.has_missing ? 1 : 0); }
     [[nodiscard]] Cell missing() const { return slot.has_missing ? bins[value_bins()] : Cell{}; }
@@ -100,13 +104,14 @@ class FeatureSearch {
 
   /// Only the cuts that come near the screen's `bound` are tried at first. If the best of them
   /// comes near it under all the rules too, no other can match it.
-  const Split& find_exactly(const Searched& feature, double bound, double parent_score) {
+  const Split& find_exactly(const Searched& feature, double bound) {
     if (feature.slot.bins > 24) {
       const double least = math::product(bound, 1 - 1e-9);
       const Range cuts =
           SPINNEY_KERNEL(isa_, cuts_reaching)(feature.screen, feature.slot, feature.bins, least);
       const Split& split = find_cut(feature, cuts);
-      if (split && split.gain + parent_score > math::product(least, 1 + 1e-10)) return split;
+      if (split && split.gain + feature.parent_score > math::product(least, 1 + 1e-10))
+        return split;
     }
     return find_cut(feature, {0, feature.slot.bins});
   }
@@ -126,9 +131,7 @@ class FeatureSearch {
       const double most =
           math::sum(finder_.solver().score(feature.sums(left)),
                     finder_.solver().score(feature.sums(feature.screen.total - left)));
-      if (most - finder_.leaf_score(feature.sums(feature.screen.total), feature.rules.limits) <
-          best.split.gain)
-        return;
+      if (most - feature.parent_score < best.split.gain) return;
     }
     best.consider(find_cut(feature, {cut, cut + 1}), feature.slot.feature);
   }
@@ -162,16 +165,13 @@ class FeatureSearch {
     const TreeSettings& settings = finder_.settings();
     const std::size_t count = feature.value_bins();
     if (sums_.size() <= count) sums_.resize(count + 1);
-    if (frequent_.size() <= count) frequent_.resize(count + 1);
-    const auto least = static_cast<std::uint64_t>(
+    if (frequent_.size() < count + 16) frequent_.resize(count + 16);
+    const auto least = static_cast<std::int32_t>(
         std::clamp<double>(std::ceil(settings.categories.min_rows), 1, settings.min_rows));
     const std::uint64_t mask = feature.screen.scale.count_mask();
     std::uint32_t* frequent = frequent_.data();
-    std::size_t kept = 0;
-    for (std::uint32_t b = 0; b < count; ++b) {
-      frequent[kept] = b;
-      kept += (feature.bins[b][1] & mask) >= least ? 1 : 0;
-    }
+    std::size_t kept =
+        SPINNEY_KERNEL(isa_, list_frequent_bins)({feature.bins, count}, mask, least, frequent);
     Cell rest = feature.screen.total;
     for (std::size_t i = 0; i < kept; ++i) {
       sums_[i] = feature.sums(feature.bins[frequent[i]]);
@@ -180,8 +180,7 @@ class FeatureSearch {
     sums_[kept] = feature.sums(rest);
     const StepLimits& limits = feature.rules.limits;
     const double most = feature.screen.score_of_separate_bins({sums_.data(), kept + 1});
-    if (most - finder_.leaf_score(feature.sums(feature.screen.total), limits) < best.split.gain)
-      return;
+    if (most - feature.parent_score < best.split.gain) return;
     // Whether sets are tried depends on the number of categories, so empty ones stand in.
     const auto few = to_size(settings.categories.max_one_against_rest);
     while (kept < std::min(count, few)) sums_[kept++] = {};

@@ -25,6 +25,8 @@ struct Screen {
   Cell total;
   double l2;
   std::int64_t min_rows;
+  /// With fewer categories, each is only tried against the rest.
+  std::size_t least_for_sets;
   /// The scan leaves memory idle, so it fetches the cells that lie this many bytes further on.
   std::uintptr_t prefetch_offset = 0;
 
@@ -33,7 +35,11 @@ struct Screen {
       : scale(units),
         total(leaf_total),
         l2(std::clamp(settings.solver.l2, 1e-100, 1e100)),
-        min_rows(settings.min_rows) {}
+        min_rows(settings.min_rows),
+        least_for_sets(
+            units.to_sums(total).rows < 2 * std::int64_t{settings.categories.min_group_rows}
+                ? 32
+                : std::min<std::size_t>(32, to_size(settings.categories.max_one_against_rest))) {}
 
   /// No grouping of categories scores more than giving each its own leaf, with l2 shared out.
   [[nodiscard]] double score_of_separate_bins(std::span<const Sums> bins) const {

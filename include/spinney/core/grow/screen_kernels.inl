@@ -6,13 +6,7 @@ struct CellLanes {
   Uint64s packed;
 };
 
-/// The running sums after each of the next `lanes` cells, of which only `count` are added.
-template <bool partial>
-[[gnu::always_inline]] inline CellLanes running_sums(const Cell* cells, std::size_t count,
-                                                     Cell& sum) {
-  std::array<Cell, lanes> s;
-#pragma GCC unroll 8
-  for (std::size_t i = 0; i < lanes; ++i) s[i] = partial&& i >= count ? sum : sum += cells[i];
+[[gnu::always_inline]] inline CellLanes lanes_of(const std::array<Cell, lanes>& s) {
 #if SPINNEY_VECTOR_BYTES == 16
   return {Uint64s{s[0][0], s[1][0]}, Uint64s{s[0][1], s[1][1]}};
 #elif SPINNEY_VECTOR_BYTES == 32
@@ -31,12 +25,23 @@ template <bool partial>
 #endif
 }
 
+/// The running sums after each of the next `lanes` cells, of which only `count` are added.
+template <bool partial>
+[[gnu::always_inline]] inline CellLanes running_sums(const Cell* cells, std::size_t count,
+                                                     Cell& sum) {
+  std::array<Cell, lanes> sums;
+#pragma GCC unroll 8
+  for (std::size_t i = 0; i < lanes; ++i) sums[i] = partial&& i >= count ? sum : sum += cells[i];
+  return lanes_of(sums);
+}
+
 class CutScorer {
  public:
   explicit CutScorer(const Screen& screen)
       : screen_(screen),
         total_(screen.scale.to_sums(screen.total)),
-        origin_{bits_as<std::uint64_t>(screen.scale.gradient_anchor), 0} {}
+        origin_{bits_as<std::uint64_t>(screen.scale.gradient_anchor),
+                -static_cast<std::uint64_t>(screen.min_rows)} {}
 
   /// The best score of the cuts after each of `bins`, with `start` on the left throughout.
   [[gnu::always_inline]] Doubles best_cut(const Cell* bins, std::size_t count, Cell start) const {
@@ -49,6 +54,19 @@ class CutScorer {
       best = greater_of(scores(running_sums<false>(bins, lanes, sum)), best);
     }
     return count == 0 ? best : greater_of(scores(running_sums<true>(bins, count, sum)), best);
+  }
+
+  /// The best score of one of `bins` against all else.
+  [[gnu::always_inline]] Doubles best_alone(const Cell* bins, std::size_t count) const {
+    Doubles best{};
+    for (std::size_t first = 0; first < count; first += lanes) {
+      std::array<Cell, lanes> alone;
+#pragma GCC unroll 8
+      for (std::size_t i = 0; i < lanes; ++i)
+        alone[i] = origin_ + bins[std::min(first + i, count - 1)];
+      best = greater_of(scores(lanes_of(alone)), best);
+    }
+    return best;
   }
 
   /// Widens `cuts` to hold those of the same cuts that score at least `least`.
@@ -76,17 +94,18 @@ class CutScorer {
     const Doubles a = h + screen_.l2;
     const Doubles b = rounded(total_.hessian - h) + screen_.l2;
     const Doubles score = (g_left * g_left * b + g_right * g_right * a) / (a * b);
-    const auto rows = bits_as<Int64s>(left.packed & scale.count_mask());
-    const Int64s short_of = (rows - screen_.min_rows) | (total_.rows - screen_.min_rows - rows);
-    return short_of < 0 ? Doubles{} : score;
+    // A count below `min_rows` has wrapped round, to more than the leaf holds.
+    const auto spare_rows = bits_as<Int64s>(left.packed & scale.count_mask());
+    return spare_rows > total_.rows - 2 * screen_.min_rows ? Doubles{} : score;
   }
 
   Screen screen_;
   Sums total_;
-  Cell origin_;  // starts the G lane at its anchor, which saves adding it to each sum
+  /// Sums start with G at its anchor and the count at -min_rows, which saves adding those to each.
+  Cell origin_;
 };
 
-/// Writes a bound for each of `slots`. A categorical feature gets none here.
+/// Writes a bound for each of `slots`. A feature whose sets of categories are tried gets none here.
 inline void screen_slots(const Screen& screen, std::span<const Slot> slots, const Cell* histogram,
                          double* bounds) {
   const CutScorer scorer(screen);
@@ -99,13 +118,14 @@ inline void screen_slots(const Screen& screen, std::span<const Slot> slots, cons
       *bounds++ = 0;
       continue;
     }
-    if (slot.categorical) {
+    const std::size_t cuts = slot.bins - 1;
+    if (slot.categorical && cuts >= screen.least_for_sets) {
       *bounds++ = math::infinity;
       continue;
     }
-    const std::size_t cuts = slot.bins - 1;
-    Doubles best = scorer.best_cut(bins, cuts, Cell{});
-    if (slot.has_missing && (bins[cuts][1] & count_mask) != 0) {
+    Doubles best =
+        slot.categorical ? scorer.best_alone(bins, cuts) : scorer.best_cut(bins, cuts, Cell{});
+    if (!slot.categorical && slot.has_missing && (bins[cuts][1] & count_mask) != 0) {
       best = greater_of(best, scorer.best_cut(bins, cuts - 1, bins[cuts]));
     }
     double bound = best[0];
@@ -123,4 +143,35 @@ inline Range cuts_reaching(const Screen& screen, const Slot& slot, const Cell* b
   scorer.include_cuts(bins, count, Cell{}, least, cuts);
   if (slot.has_missing) scorer.include_cuts(bins, count - 1, bins[count], least, cuts);
   return cuts;
+}
+
+/// Lane 2 of each four: the low half of a cell's count and hessian.
+template <std::size_t... lane>
+[[gnu::always_inline]] inline Int32s low_packed_lanes(const Cell* cells,
+                                                      std::index_sequence<lane...> /*all*/) {
+  const auto quarter = [=](std::size_t q) { return cells + q * lanes / 2; };
+  const Int32s low =
+      __builtin_shufflevector(load<Int32s>(quarter(0)), load<Int32s>(quarter(1)), (2 * lane)...);
+  const Int32s high =
+      __builtin_shufflevector(load<Int32s>(quarter(2)), load<Int32s>(quarter(3)), (2 * lane)...);
+  return __builtin_shufflevector(low, high, (2 * lane + 1)...);
+}
+
+/// Writes the bins with at least `least` rows to `out`, which has a vector's room to spare, and
+/// returns their number.
+inline std::size_t list_frequent_bins(std::span<const Cell> bins, std::uint64_t count_mask,
+                                      std::int32_t least, std::uint32_t* out) {
+  constexpr std::uint32_t width = 2 * lanes;
+  const auto mask = static_cast<std::int32_t>(count_mask);
+  std::uint32_t* next = out;
+  std::uint32_t b = 0;
+  for (; b + width <= bins.size(); b += width) {
+    const Int32s rows = low_packed_lanes(&bins[b], std::make_index_sequence<width>{}) & mask;
+    next = store_selected(next, lane_numbers<Uint32s>() + b, negative_lanes(least - 1 - rows));
+  }
+  for (; b < bins.size(); ++b) {
+    *next = b;
+    next += static_cast<std::int32_t>(bins[b][1] & count_mask) >= least ? 1 : 0;
+  }
+  return static_cast<std::size_t>(next - out);
 }

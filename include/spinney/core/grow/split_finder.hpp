@@ -10,6 +10,8 @@
 #include <utility>
 #include <vector>
 
+#include "spinney/base/math/key.hpp"
+#include "spinney/base/math/sort_ends.hpp"
 #include "spinney/base/range.hpp"
 #include "spinney/core/grow/leaf_solver.hpp"
 #include "spinney/core/grow/step_limits.hpp"
@@ -95,7 +97,8 @@ class BasicSplitFinder {
     Search search = start(bins, rest, limits, Trend::any);
     const int few = settings_.categories.max_one_against_rest;
     CategorySet best;
-    if (static_cast<int>(bins.size()) >= few) {
+    if (static_cast<int>(bins.size()) >= few &&
+        search.total.rows >= 2 * std::int64_t{settings_.categories.min_group_rows}) {
       list_runs_of_categories(bins, search);
       best = best_set(search, random);
     }
@@ -105,7 +108,7 @@ class BasicSplitFinder {
       best = best_set(search, random);
     }
     for (std::size_t i = best.run.begin; i < best.run.end; ++i)
-      best_.left_bins.push_back(order_[i].second);
+      best_.left_bins.push_back(bin_at(i));
     std::sort(best_.left_bins.begin(), best_.left_bins.end());
     return finish(search, best.l2);
   }
@@ -276,42 +279,36 @@ class BasicSplitFinder {
     order_.clear();
     sets_.clear();
     for (std::size_t bin = 0; bin < bins.size(); ++bin) {
-      order_.emplace_back(0, bin);
+      order_.push_back(static_cast<std::int64_t>(bin));
       offer({bins[bin], {bin, bin + 1}, solver().l2}, search);
     }
   }
 
-  /// Puts the first and the last `length` of `order_` in their places.
-  void sort_ends(std::size_t length) {
-    if (order_.size() <= 3 * length) return std::sort(order_.begin(), order_.end());
-    const auto low = order_.begin() + static_cast<std::ptrdiff_t>(length);
-    const auto high = order_.end() - static_cast<std::ptrdiff_t>(length);
-    std::nth_element(order_.begin(), low, order_.end());
-    std::nth_element(low, high, order_.end());
-    std::sort(order_.begin(), low);
-    std::sort(high, order_.end());
+  /// An entry of `order_` is the key of a category's G / H, with its bin in the low bits.
+  static constexpr std::int64_t bin_mask = (1 << 24) - 1;
+  [[nodiscard]] std::size_t bin_at(std::size_t place) const {
+    return to_size(order_[place] & bin_mask);
   }
 
   /// The best subset is a run at one end of the categories ordered by G / H (Fisher 1958).
   void list_runs_of_categories(std::span<const Sums> bins, const Search& search) {
     const CategorySettings& rules = settings_.categories;
-    order_.clear();
+    order_.resize(bins.size());
     sets_.clear();
-    for (std::size_t bin = 0; bin < bins.size(); ++bin) {
-      const Sums& sums = bins[bin];
-      if (sums.rows == 0 || !search.has_rows(sums, rules.min_rows)) continue;
+    std::size_t count = 0;
+    for (std::int64_t bin = 0; const Sums& sums : bins) {
       const double weight = sums.hessian + rules.smoothing;
-      order_.emplace_back(weight > 0 ? sums.gradient / weight : 0, bin);
+      order_[count] = (key_of(weight > 0 ? sums.gradient / weight : 0) & ~bin_mask) | bin++;
+      count += sums.rows > 0 && search.has_rows(sums, rules.min_rows) ? 1 : 0;
     }
 
-    const auto longest = std::min(to_size(rules.max_categories), (order_.size() + 1) / 2);
-    const std::size_t count = order_.size();
-    sort_ends(longest);
+    const auto longest = std::min(to_size(rules.max_categories), (count + 1) / 2);
+    sort_ends({order_.data(), count}, longest, longest);
     for (const bool from_top : {false, true}) {
       Sums left;
       Sums at_last_cut;
       for (std::size_t length = 1; length <= longest; ++length) {
-        left += bins[order_[from_top ? count - length : length - 1].second];
+        left += bins[bin_at(from_top ? count - length : length - 1)];
         if (!search.has_rows(search.total - left, rules.min_group_rows)) break;
         if (!search.can_be_leaf(left) || !search.has_rows(left - at_last_cut, rules.min_group_rows))
           continue;
@@ -324,7 +321,7 @@ class BasicSplitFinder {
 
   TreeSettings settings_;
   Split best_;
-  std::vector<std::pair<double, std::size_t>> order_;
+  std::vector<std::int64_t> order_;
   std::vector<CategorySet> sets_;
 };
 
