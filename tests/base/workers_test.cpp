@@ -3,6 +3,7 @@
 #include <chrono>
 #include <ctime>
 #include <spinney/base/parallel/packed_lists.hpp>
+#include <spinney/base/parallel/relay.hpp>
 #include <spinney/base/parallel/thread_tuner.hpp>
 #include <spinney/base/parallel/workers.hpp>
 #include <stdexcept>
@@ -63,6 +64,34 @@ TEST_CASE("idle workers go to sleep, and wake again", "[base]") {
   CHECK(std::clock() - before < CLOCKS_PER_SEC / 10);  // of processor time
   workers.run(4, count);
   CHECK(done == 8);
+}
+
+TEST_CASE("a relay runs the tasks that its tasks lead to, and passes on an exception", "[base]") {
+  using Taken = detail::Relay::Taken;
+  const int threads = GENERATE(1, 2, 9);
+  detail::Workers workers({.threads = threads});
+  std::vector<int> runs;
+  // Task t leads to 2t and 2t + 1.
+  const auto run_tree = [&](std::size_t failing) {
+    runs.assign(500, 0);
+    std::vector<std::size_t> ready{1};
+    std::vector<std::size_t> held(workers.count());
+    const auto take = [&](std::size_t worker) {
+      const std::size_t done = std::exchange(held[worker], 0);
+      if (done > 0 && 2 * done < runs.size()) ready.insert(ready.end(), {2 * done, 2 * done + 1});
+      if (ready.empty()) return Taken::nothing;
+      held[worker] = ready.back();
+      ready.pop_back();
+      return ready.empty() ? Taken::last_task : Taken::one_of_several;
+    };
+    detail::Relay::run(workers, workers.count(), take, [&](std::size_t worker) {
+      if (held[worker] == failing) detail::fail(ErrorCode::invalid_data, "task ", failing);
+      ++runs[held[worker]];
+    });
+  };
+  check_error(ErrorCode::invalid_data, {"task 77"}, [&] { run_tree(77); });
+  run_tree(0);
+  CHECK(std::count(runs.begin(), runs.end(), 1) == 499);
 }
 
 TEST_CASE("a thread count out of range is refused", "[base]") {

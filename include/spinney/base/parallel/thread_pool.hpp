@@ -13,7 +13,19 @@
 
 #include "spinney/base/callback.hpp"
 
+#ifdef __linux__
+#include <pthread.h>
+#include <sched.h>
+#endif
+
 namespace spinney::detail {
+
+/// For a loop that waits on another thread.
+inline void pause_core() {
+#ifdef __x86_64__
+  __builtin_ia32_pause();
+#endif
+}
 
 /// A fork-join pool with the contract of `Executor`. Job 0 runs on the caller, and job i is
 /// offered to helper i, so that repeated loops find their data in the same cache. The caller takes
@@ -40,7 +52,9 @@ class ThreadPool {
  private:
   class alignas(64) Helper {
    public:
-    explicit Helper(int index) : thread_([this, index] { serve(index); }) {}
+    explicit Helper(int index) : thread_([this, index] { serve(index); }) {
+      keep_off_this_core(index);
+    }
     Helper(const Helper&) = delete;
     Helper& operator=(const Helper&) = delete;
     ~Helper() {
@@ -65,6 +79,20 @@ class ThreadPool {
 
    private:
     enum class State { idle, offered, running, stopping };
+
+    /// Linux often starts or wakes a thread on its maker's core, above all in a virtual machine
+    /// whose other cores are asleep, and takes milliseconds to move it. That is all the time that a
+    /// small table needs. Where the cores are too few for the threads, it is left to choose.
+    void keep_off_this_core([[maybe_unused]] int index) {
+#ifdef __linux__
+      cpu_set_t cores;
+      const int own = sched_getcpu();
+      if (own < 0 || sched_getaffinity(0, sizeof cores, &cores) != 0 || CPU_COUNT(&cores) <= index)
+        return;
+      CPU_CLR(static_cast<std::size_t>(own), &cores);
+      pthread_setaffinity_np(thread_.native_handle(), sizeof cores, &cores);
+#endif
+    }
 
     bool leave_offered(State next) {
       State expected = State::offered;
@@ -94,9 +122,7 @@ class ThreadPool {
       do {
         for (int spin = 0; spin < 256; ++spin) {
           if (ready()) return;
-#ifdef __x86_64__
-          __builtin_ia32_pause();
-#endif
+          pause_core();
         }
         std::this_thread::yield();
       } while (Clock::now() < deadline);

@@ -37,6 +37,7 @@ class Workers {
   /// Loops use only so many of the workers.
   [[nodiscard]] std::size_t active() const { return active_; }
   void set_active(std::size_t active) { active_ = active; }
+  [[nodiscard]] bool are_on_executor() const { return static_cast<bool>(executor_); }
   [[nodiscard]] Isa isa() const { return isa_; }
 
   /// How many workers are worth waking for `work`, if each should get at least `grain`.
