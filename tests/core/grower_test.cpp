@@ -25,7 +25,7 @@ TreeOptions random_tree_options(Random& random) {
 }
 
 detail::TreePlan plan_of_one_tree(const detail::Settings& settings) {
-  return {0, {0, 1}, {}, settings.tree, 1, 1, false, {}, 0, true, false};
+  return {0, {0, 1}, {}, settings.tree, 1, 1, false, false, {}, 0, true, false};
 }
 
 void check_counts(const Forest& forest, const Eigen::MatrixXd& X, std::uint64_t min_rows) {
@@ -76,7 +76,8 @@ TEST_CASE("the grower grows the plain grower's tree, on any threads, kernels and
     const detail::TreePlan plan = plan_of_one_tree(settings);
     detail::Grower grower(detail::contents_of(data), settings, random.one_of({2, 5, 1000}),
                           workers);
-    grower.start(plan, gradients.data(), bound, grower.partition().reset_to_all_rows());
+    grower.partition().reset_to_all_rows();
+    grower.start(plan, gradients.data(), bound, data.rows());
     grower.grow_alone();
     const Tree& tree = grower.tree();
     REQUIRE(tree.nodes.size() == plain.nodes.size());
@@ -110,7 +111,8 @@ TEST_CASE("several threads meet far less often than once a split", "[core]") {
   const detail::TreePlan plan = plan_of_one_tree(settings);
   detail::Workers workers({.threads = 4});
   detail::Grower grower(detail::contents_of(data), settings, 1000, workers);
-  grower.start(plan, gradients.data(), bound, grower.partition().reset_to_all_rows());
+  grower.partition().reset_to_all_rows();
+  grower.start(plan, gradients.data(), bound, data.rows());
   int jobs = 0;
   for (; const auto job = grower.next_job(); ++jobs) grower.search().run(*job);
   CHECK(grower.tree().leaves.size() == 127);

@@ -34,10 +34,36 @@ TEST_CASE("a question divides stored rows as its node divides raw ones", "[core]
   }
 }
 
+TEST_CASE("the router sums each leaf's rows, and adds values to the rows it noted", "[core]") {
+  const Table table = GENERATE(random_table(3, {5003, 20}), table_of_every_storage(3, 5003));
+  const Dataset data(table.X, table.y, table.options);
+  const Tree tree = forest_of(data, SquaredError{}, {.rounds = 1}).trees[0];
+  Random random(2);
+  detail::Magnitudes bound;
+  const auto rows = random_gradients(random, data.rows(), bound);
+  const detail::Gradients gradients{rows.data(), {bound, rows.size()}};
+  std::vector<detail::Cell> sums(tree.leaves.size());
+  std::vector<double> values(rows.size());
+  for (int i = 0; i < table.X.rows(); ++i) {
+    sums[tree.leaf_of(table.X.row(i))] += gradients.scale.to_cell(rows[i]);
+    values[i] = tree.leaves[tree.leaf_of(table.X.row(i))].value;
+  }
+  for (const Isa isa : supported_isas()) {
+    detail::Workers workers({.threads = 2, .isa = isa});
+    detail::Router router(workers);
+    const auto found = router.sum_leaves(detail::contents_of(data), tree, {&gradients, 1});
+    for (std::size_t leaf = 0; leaf < sums.size(); ++leaf)
+      REQUIRE(gradients.scale.to_sums(found[leaf]) == gradients.scale.to_sums(sums[leaf]));
+    std::vector<double> scores(rows.size());
+    router.add_to_noted_leaves(tree, scores.data(), 0);
+    CHECK((scores == values));
+  }
+}
+
 TEST_CASE("the router gives each row its leaf's value", "[core]") {
   const Table table = GENERATE(random_table(3, {5003, 20}), table_of_every_storage(3, 5003));
   const Dataset data(table.X, table.y, table.options);
-  const int leaves = GENERATE(2, 31, 160, 300);
+  const int leaves = GENERATE(2, 31, 256, 300);
   const Tree tree =
       forest_of(data, SquaredError{}, {.rounds = 1, .tree = {.max_leaves = leaves, .min_rows = 2}})
           .trees[0];

@@ -47,7 +47,8 @@ TEST_CASE("at a billion rows, dithering keeps the sums that rounding would lose"
     return scale.to_sums(total);
   };
   CHECK(sums() == Sums{0, 0, 100'000});
-  detail::dither(rows, 0, scale, {0, detail::Purpose::dither}, rows.data());
+  detail::dither(rows.data(), detail::rows_in({0, rows.size()}), 0, scale,
+                 {0, detail::Purpose::dither}, rows.data());
   CHECK(sums().gradient == Approx(-10'000).epsilon(0.02));
   CHECK(sums().hessian == Approx(1000).epsilon(0.02));
 }
@@ -69,8 +70,8 @@ TEST_CASE("drawing keeps the rows of the plain rule, and leaves sums unbiased", 
     std::vector<detail::RowGradient> gradients = original;
     std::vector<float> factors(rows.end);
     std::vector<detail::Row> kept(rows.size());
-    kept.resize(
-        detail::draw_and_reweight(isa, draw, gradients.data(), rows, kept.data(), factors.data()));
+    kept.resize(detail::draw_and_reweight(isa, draw, gradients.data(), rows, kept.data(),
+                                          gradients.data(), factors.data()));
     REQUIRE((kept == expected));
     double estimate = 0;
     for (const detail::Row row : kept) estimate += gradients[row].hessian;

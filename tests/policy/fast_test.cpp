@@ -1,6 +1,9 @@
+#include <spinney/policy/fast.hpp>
+
 #include "policy/fast_bits.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"
+#include "support/internals.hpp"
 #include "support/tables.hpp"
 
 namespace test {
@@ -20,28 +23,42 @@ TEST_CASE("fast gives strong trees few rows and weak trees all, whatever the thr
   const TemporaryFolder folder;
   const Monitor saving{.checkpoint = {folder / "checkpoint"}};
   const Model fast = train(data, SquaredError{}, options, {}, {.threads = 3}).model;
-  CHECK(fast.trees()[1].nodes[0].unsplit.rows < rows / 4);
+  const auto share_after = [&](std::size_t trees) {
+    Forest forest = fast.forest();
+    forest.trees.resize(trees);
+    return detail::RowBudget(detail::contents_of(data), options).share(forest, 0, {rows / 2, rows});
+  };
+  CHECK(share_after(1) < 0.25);
+  CHECK(share_after(20) == 1);
+  CHECK_FALSE((fast.trees()[0] == plain.trees()[0]));
   CHECK(evaluate(Rmse{}, fast.predict(X), y) < 1.01 * evaluate(Rmse{}, plain.predict(X), y));
 
   options.rounds = 2;
   (void)train(data, SquaredError{}, options, saving, {.threads = 1});
   options.rounds = 20;
   CHECK((train(data, SquaredError{}, options, saving).model.forest() == fast.forest()));
-
-  for (double& label : y) label = random.signed_unit();
-  options.rounds = 4;
-  CHECK(forest_of(data.with_rows(X, y), SquaredError{}, options).trees[3].nodes[0].unsplit.rows ==
-        rows);
 }
 
-TEST_CASE("on a long table, fast draws a fifth of the rows for the leaves' values", "[policy]") {
-  Eigen::MatrixXf X(150'000, 16);
+TEST_CASE("fast solves a sampled tree's leaves on all the rows", "[policy]") {
+  Eigen::MatrixXd X(130'000, 16);
   Random random(3);
-  for (float& x : X.reshaped()) x = static_cast<float>(random.below(16));
-  const Eigen::VectorXd y = X.col(0).cast<double>() + X.col(1).cast<double>();
-  const Forest forest = forest_of(Dataset(X, y), SquaredError{}, {.rounds = 2, .fast = true});
-  CHECK(forest.trees[1].nodes[0].unsplit.rows > 28'000);
-  CHECK(forest.trees[1].nodes[0].unsplit.rows < 32'000);
+  for (double& x : X.reshaped()) x = random.chance(0.001) ? math::nan : random.below(16);
+  Eigen::VectorXd y(X.rows());
+  for (int i = 0; i < y.size(); ++i) y[i] = (X(i, 0) > 5 ? 4 : 0) + random.signed_unit();
+  const Dataset data(X, y);
+  for (const int leaves : {31, 300}) {
+    TrainOptions options{.rounds = 1, .learning_rate = 1, .tree = {.max_leaves = leaves, .l2 = 0}};
+    options.fast = true;
+    const Tree tree = forest_of(data, SquaredError{}, options).trees[0];
+    std::vector<double> totals(tree.leaves.size());
+    for (int i = 0; i < y.size(); ++i) totals[tree.leaf_of(X.row(i))] += y[i];
+    const std::vector<std::uint64_t> counts = count_by_leaf(tree, X);
+    for (std::size_t leaf = 0; leaf < totals.size(); ++leaf) {
+      REQUIRE(tree.leaves[leaf].rows == counts[leaf]);
+      REQUIRE(tree.leaves[leaf].value ==
+              Approx(totals[leaf] / static_cast<double>(counts[leaf])).margin(1e-6));
+    }
+  }
 }
 
 TEST_CASE("on a wide table, fast tries the recent winners and the rest in turn", "[policy]") {

@@ -82,6 +82,8 @@ struct TreePlan {
   /// The splits are searched on this share of the rows, which are drawn evenly or by gradient.
   double row_share;
   bool draws_evenly;
+  /// Whether the leaves of a sampled tree are solved on all the rows, as vector leaves always are.
+  bool solves_on_all_rows;
   /// By feature, 1 for those that the tree may use; empty for all.
   std::span<const std::uint8_t> features;
   /// Rounding to fixed point may lose a hessian of this size.

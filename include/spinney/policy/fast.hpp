@@ -71,19 +71,16 @@ inline bool is_late(std::size_t round, double learning_rate) {
 /// Gives each tree as many rows as it needs to tell its splits from the noise of sampling.
 ///
 /// When m rows are drawn by gradient, an estimate of G has a variance of about (sum |g|)^2 / m,
-/// which adds (sum |g|)^2 / (m H) to a split's gain. So m is chosen to make that a small part of
-/// the median gain in the last tree. As gains fade m grows, and the last trees of a long run see
-/// every row. The leaves' values need enough rows too.
+/// which adds (sum |g|)^2 / (m H) to a split's gain. So m is chosen to keep what the best split of
+/// that noise gains within twice the median gain in the last tree. The leaves are then solved on
+/// all rows, so the gains hold no such noise. As they fade m grows, and the last trees of a long
+/// run see every row.
 class RowBudget {
  public:
-  [[gnu::cold]] RowBudget(const BinnedRows& data, const TrainOptions& options, bool shares_trees)
+  [[gnu::cold]] RowBudget(const BinnedRows& data, const TrainOptions& options)
       : rows_(static_cast<double>(data.total_rows())),
         least_(std::max(10'000.0, 100.0 * options.tree.max_leaves)),
         given_share_(options.sampling.rows) {
-    // A leaf that is solved on the sample keeps its noise, which later trees never quite undo.
-    // Vector leaves are solved on all rows, and on a shorter table `least_` is a fair share.
-    if (!shares_trees && rows_ > 10 * least_)
-      for_values_ = std::min(2500.0 * options.tree.max_leaves, math::quotient(rows_, 5));
     double entries = 0;
     for (const FeatureBins& bins : data.bins) {
       entries += bins.common.rest;
@@ -91,7 +88,7 @@ class RowBudget {
       chance_gain_ = std::max(chance_gain_, math::product(0.64, categories));
     }
     // On a smaller table, drawing the rows costs what it saves.
-    chooses_ = options.fast && given_share_ == 1 && entries * rows_ >= 2e6;
+    chooses_ = options.fast && given_share_ == 1 && entries * rows_ >= 5e5;
   }
 
   /// For the next tree of an output, whose gradients have these sums.
@@ -104,9 +101,9 @@ class RowBudget {
     if (last > 0) {
       const double signal = math::product(median_gain(forest.trees[last - 1]), total.hessian);
       if (!(signal > 0)) return 1;
-      wanted = math::quotient(3 * chance_gain_ * total.gradient * total.gradient, signal);
+      wanted = math::quotient(0.5 * chance_gain_ * total.gradient * total.gradient, signal);
     }
-    const double share = math::quotient(std::max({wanted, least_, for_values_}), rows_);
+    const double share = math::quotient(std::max(wanted, least_), rows_);
     return share < 0.5 ? share : 1;
   }
 
@@ -123,7 +120,6 @@ class RowBudget {
 
   double rows_;
   double least_;
-  double for_values_ = 0;
   double given_share_;
   /// What the best split of pure noise gains, over the noise: about 10 for the many cuts of a
   /// number, and 2 / pi for each category that can be ordered by it.

@@ -19,7 +19,7 @@ class RoundPlanner {
         settings_(settings),
         objective_(objective),
         workers_(workers),
-        row_budget_(objective.rows(), options, settings.tree_outputs.size() < objective.outputs()),
+        row_budget_(objective.rows(), options),
         feature_turns_(objective.rows(), options) {}
 
   /// How often a round takes fresh gradients and grows trees on them. The textbook does once.
@@ -52,6 +52,7 @@ class RoundPlanner {
            .row_share = 1,
            .draws_evenly =
                options_.sampling.rows < 1 && options_.sampling.method == RowSampling::uniform,
+           .solves_on_all_rows = options_.sampling.rows == 1,
            .features = features,
            .negligible_hessian = is_strict ? 0 : std::max(tree.solver.l2, tree.min_hessian),
            .follows_loss = follows_loss,

@@ -59,6 +59,7 @@ inline void softmax_rows(const double* scores, std::size_t score_stride, std::si
   for (std::size_t i = 0; i < rows; i += lanes) {
     auto top = load<Doubles>(scores + i);
     for (std::size_t k = 1; k < classes; ++k) {
+      __builtin_prefetch(scores + k * score_stride + i + 16);
       top = greater_of(top, load<Doubles>(scores + k * score_stride + i));
     }
     Doubles total{};

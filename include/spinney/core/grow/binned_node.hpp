@@ -62,7 +62,7 @@ class BinnedNode {
     scratch.make_room(span.size());
     std::uint32_t* marks = scratch.marks.data();
     Row* right = scratch.right.data();
-    const bool use_vectors = isa != Isa::portable && span.size() <= 12 * rows.size();
+    const bool use_vectors = isa != Isa::portable && span.size() <= 8 * rows.size();
 
     std::size_t lefts = 0;
     if (panel_->storage == Storage::lists || (use_vectors && panel_->storage == Storage::bytes)) {
@@ -76,9 +76,11 @@ class BinnedNode {
                           : divide_by(rows, right,
                                       [=](Row row) { return is_marked(marks, row - span.begin); });
     } else {
-      lefts = store_->with_codes(slot_->panel, [&](const auto& codes) {
-        const auto* column = codes.column(slot_->column - panel_->columns.begin);
+      lefts = store_->with_codes(slot_->panel, [&]<class Code>(const Codes<Code>& codes) {
+        const Code* column = codes.column(slot_->column - panel_->columns.begin);
         const std::uint8_t* goes_left = code_goes_left_.data();
+        if (isa != Isa::portable)
+          return SPINNEY_KERNEL(isa, divide_by_codes<Code>)(rows, column, goes_left, right);
         return divide_by(rows, right, [=](Row row) { return goes_left[column[row]]; });
       });
     }
@@ -90,6 +92,16 @@ class BinnedNode {
   [[nodiscard]] const std::uint8_t* byte_column() const {
     if (panel_->storage != Storage::bytes) return nullptr;
     return store_->byte_codes(slot_->panel).column(slot_->column - panel_->columns.begin);
+  }
+
+  /// The codes that go right, if they are all neighbours; otherwise none.
+  [[nodiscard]] Range right_run() const {
+    if (slot_->radix * slot_->bins != store_->layout().columns[slot_->column].codes) return {};
+    const auto first = std::ranges::find(bin_goes_left_, 0);
+    const auto last = std::find(first, bin_goes_left_.end(), 1);
+    if (std::find(last, bin_goes_left_.end(), 0) != bin_goes_left_.end()) return {};
+    return {slot_->radix * to_size(first - bin_goes_left_.begin()),
+            slot_->radix * to_size(last - bin_goes_left_.begin())};
   }
 
   /// The codes that go left, if the column is one of bytes.

@@ -3,7 +3,7 @@
 #if SPINNEY_VECTOR_BYTES == 64
 // A cell is 16 bytes, so wider vectors would compile to the same loops.
 using avx2::add_consecutive_rows, avx2::add_listed_rows, avx2::add_scattered_rows,
-    avx2::add_to_chosen_columns;
+    avx2::add_to_chosen_columns, avx2::add_to_leaves;
 #else
 /// `FixedPoint::to_cell`, in four instructions.
 class CellMaker {
@@ -155,6 +155,20 @@ void add_consecutive_rows(const Codes<Code>& codes, std::span<const std::uint32_
       }
     }
   }
+}
+
+/// Adds consecutive rows to their leaves. Each leaf has four cells, which the rows take in turn, so
+/// that an update seldom waits for the last.
+inline void add_to_leaves(const std::uint8_t* leaves, const Gradients& gradients, Range rows,
+                          Cell* cells) {
+  const CellMaker cell_of(gradients);
+  std::size_t row = rows.begin;
+  for (; row + 4 <= rows.end; row += 4) {
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < 4; ++i)
+      add_at(cells + i, std::size_t{4} * leaves[row + i], cell_of(row + i));
+  }
+  for (; row < rows.end; ++row) cells[std::size_t{4} * leaves[row]] += cell_of(row);
 }
 
 /// Adds each row to the cells that it lists, and returns the rows' total.

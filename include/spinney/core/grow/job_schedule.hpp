@@ -89,7 +89,7 @@ class JobSchedule {
   void plan(const SearchJob& job, std::size_t most_workers) {
     std::size_t total = 0;
     for (const LeafTask& task : job.tasks) total += cost_of(task).total();
-    const std::size_t workers = std::clamp<std::size_t>(total / least_work, 1, most_workers);
+    const std::size_t workers = std::clamp<std::size_t>(total / TaskCost::meeting, 1, most_workers);
     for (Deal& deal : deals_) deal.clear(workers);
     partials_ = 0;
     wholes_.clear();
@@ -106,9 +106,6 @@ class JobSchedule {
   }
 
  private:
-  /// Less work than this does not repay waking a worker.
-  static constexpr std::size_t least_work = 8192;
-
   /// A pass, as it is being dealt.
   class Deal {
    public:
@@ -130,7 +127,7 @@ class JobSchedule {
       owners_.push_back(owner);
     }
 
-    /// JobPiece i of n goes to the i-th share of the workers, which has met the same rows or
+    /// Piece i of n goes to the i-th share of the workers, which has met the same rows or
     /// columns.
     void spread(JobPiece piece, std::size_t work) {
       for (; piece.index < piece.count; ++piece.index) {
@@ -172,12 +169,13 @@ class JobSchedule {
     const std::size_t needed =
         at_most(workers, (3 * cost.total() * workers + 2 * total) / (3 * total));
     const std::size_t row_work = cost.dividing + cost.adding;
-    const std::size_t merging = cost.searching == 0 ? least_work : 2 * layout_->cells + least_work;
+    const std::size_t merging =
+        cost.searching == 0 ? TaskCost::meeting : 2 * layout_->cells + TaskCost::meeting;
     const std::size_t parts =
         at_most(std::min(most_parts, max_partials_ - partials_ + 1),
                 std::max(std::min(needed, row_work / merging), row_work / (32 * merging)));
     if (needed == 1 && parts == 1) return false;
-    const std::size_t dividers = at_most(most_parts, cost.dividing / least_work);
+    const std::size_t dividers = at_most(most_parts, cost.dividing / TaskCost::meeting);
     if (cost.searching == 0) {
       deals_[0].spread({divide, task, 0, dividers}, cost.dividing);
       return true;
@@ -193,7 +191,7 @@ class JobSchedule {
     partials_ = partials.end;
     const std::size_t merged = cost.searching + 2 * parts * layout_->cells;
     const std::size_t slices =
-        at_most(std::min(workers, layout_->slots.size()), merged / least_work);
+        at_most(std::min(workers, layout_->slots.size()), merged / TaskCost::meeting);
     deals_[0].spread({divide_and_add, task, 0, parts, partials}, row_work);
     deals_[1].spread({merge_and_search, task, 0, slices, partials}, merged);
     return true;

@@ -42,7 +42,7 @@ class LeafSearch {
         run_piece(job, pass.pieces[i], worker);
       });
     }
-    collect(job);
+    for (Tools& tools : tools_) collect(job, tools);
     for (const LeafTask& task : job.tasks) {
       if (task.total == nullptr) continue;
       const auto wanted = job.gradients.wanted;
@@ -50,6 +50,12 @@ class LeafSearch {
       const Cell* bins = task.targets[0].histogram + slot.first_cell;
       *task.total = std::accumulate(bins, bins + slot.bins, Cell{});
     }
+  }
+
+  /// Runs a job of one task on the calling worker, while other workers run theirs.
+  void run_on(std::size_t worker, const SearchJob& job) {
+    run_piece(job, {JobPiece::Step::whole, 0}, worker);
+    collect(job, tools_[worker]);
   }
 
   // The two halves of `run`, between which a cluster adds up its histograms.
@@ -70,7 +76,7 @@ class LeafSearch {
       const Range share = nth_share(i % slices, slices, slots.size());
       search(job, i / slices, {slots.begin + share.begin, slots.begin + share.end}, tools_[worker]);
     });
-    collect(job);
+    for (Tools& tools : tools_) collect(job, tools);
   }
 
  private:
@@ -211,17 +217,15 @@ class LeafSearch {
     return finding;
   }
 
-  void collect(const SearchJob& job) {
-    for (Tools& tools : tools_) {
-      if (tools.found == 0) continue;
-      for (const Finding& finding : std::span(tools.findings).first(tools.found)) {
-        for (std::size_t side = 0; side < 2; ++side) {
-          Candidate* best = job.tasks[finding.task].targets[side].best;
-          if (best != nullptr) best->consider(finding.best[side].split, finding.best[side].feature);
-        }
+  static void collect(const SearchJob& job, Tools& tools) {
+    if (tools.found == 0) return;
+    for (const Finding& finding : std::span(tools.findings).first(tools.found)) {
+      for (std::size_t side = 0; side < 2; ++side) {
+        Candidate* best = job.tasks[finding.task].targets[side].best;
+        if (best != nullptr) best->consider(finding.best[side].split, finding.best[side].feature);
       }
-      tools.found = 0;
     }
+    tools.found = 0;
   }
 
   const BinnedRows* data_;

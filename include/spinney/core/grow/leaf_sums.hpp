@@ -40,6 +40,15 @@ struct FineSums {
 
 namespace spinney::detail {
 
+/// Adds each rank's cells, place by place.
+inline std::vector<Cell> add_over_ranks(std::vector<Cell> cells, const Shards& shards) {
+  const std::size_t count = cells.size();
+  cells = shards.join(std::move(cells));
+  for (std::size_t i = count; i < cells.size(); ++i) cells[i % count] += cells[i];
+  cells.resize(count);
+  return cells;
+}
+
 /// Returns the sums of each of `leaves` over all ranks, for each of `outputs` in turn.
 inline std::vector<Sums> sum_leaves(std::span<const std::size_t> leaves, const Partition& partition,
                                     std::span<const Gradients> outputs, const Shards& shards,

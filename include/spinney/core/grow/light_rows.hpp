@@ -62,8 +62,8 @@ inline LightRows find_light_rows(std::span<const RowGradient> rows, const FixedP
   return light.count > harmless ? light : LightRows{};
 }
 
-/// `first_row` numbers the first of `rows` among those of all ranks.
-inline void dither(std::span<const RowGradient> rows, std::size_t first_row,
+/// `first_row` numbers this rank's row 0 among those of all ranks.
+inline void dither(const RowGradient* gradients, std::span<const Row> rows, std::size_t first_row,
                    const FixedPoint& scale, const RandomStream& random, RowGradient* out) {
   // Whole units fit a float: one with more than 2^24 of them is whole already.
   const auto to_whole = [](float x, double unit, std::uint64_t bits) {
@@ -73,10 +73,10 @@ inline void dither(std::span<const RowGradient> rows, std::size_t first_row,
   };
   const double gradient_unit = scale.gradient_unit();
   const double hessian_unit = scale.hessian_unit();
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    const std::uint64_t bits = random[first_row + i];
-    out[i] = {to_whole(rows[i].gradient, gradient_unit, bits),
-              to_whole(rows[i].hessian, hessian_unit, bits >> 32)};
+  for (const Row row : rows) {
+    const std::uint64_t bits = random[first_row + row];
+    out[row] = {to_whole(gradients[row].gradient, gradient_unit, bits),
+                to_whole(gradients[row].hessian, hessian_unit, bits >> 32)};
   }
 }
 

@@ -21,7 +21,7 @@ class Partition {
     if (rows == 0) return;  // an empty shard has no blocks
     const std::size_t threads = workers.count();
     const std::size_t even_share = threads == 1 ? rows : ceil_div(rows, 2 * threads);
-    std::size_t wanted = ceil_div(rows, std::clamp<std::size_t>(even_share, 1024, 1 << 15));
+    std::size_t wanted = ceil_div(rows, std::clamp<std::size_t>(even_share, 1024, 1 << 16));
     if (wanted > threads) wanted = round_up(wanted, threads);
     block_rows_ = round_up(ceil_div(rows, wanted), 64);
     blocks_ = ceil_div(rows, block_rows_);
@@ -45,6 +45,7 @@ class Partition {
   /// order, and returns their number. Returns the total.
   std::size_t reset(Callback<std::size_t(Range, Row*)> choose) {
     make_room(1);
+    has_all_rows_ = false;
     workers_->run_blocks(rows_.size(), block_rows_, [&](Range block, std::size_t) {
       const std::size_t chosen = choose(block, &rows_[block.begin]);
       runs_[block.begin / block_rows_] = {static_cast<Row>(block.begin), static_cast<Row>(chosen)};
@@ -52,14 +53,9 @@ class Partition {
     return rows_in(0);
   }
 
-  std::size_t reset_to_all_rows() {
-    return reset([](Range block, Row* out) {
-      // Whole groups, which -O2 vectorises. Only the last block ends within one, in the padding.
-      for (auto first = static_cast<Row>(block.begin); first < block.end; first += 16, out += 16) {
-        for (Row i = 0; i < 16; ++i) out[i] = first + i;
-      }
-      return block.size();
-    });
+  void reset_to_all_rows() {
+    if (!std::exchange(has_all_rows_, false))
+      reset([](Range block, Row* out) { return list_all(block, out); });
   }
 
   /// After this, the parts below `parts` may be filled.
@@ -109,17 +105,29 @@ class Partition {
     });
   }
 
-  /// scores[row] += the value of the row's leaf, for a tree of one output.
-  void add_leaf_values(const Tree& tree, double* scores) const {
-    workers_->run(blocks_, [&](std::size_t block, std::size_t) {
+  /// scores[row] += the value of the row's leaf, for a tree of one output. It then puts all rows
+  /// back in the root, while they are in cache.
+  void add_leaf_values(const Tree& tree, double* scores) {
+    reset([&](Range block, Row* out) {
       for (std::size_t leaf = 0; leaf < tree.leaves.size(); ++leaf) {
         const double value = tree.leaves[leaf].value;
-        for (const Row row : rows(leaf, block)) scores[row] += value;
+#pragma GCC unroll 4
+        for (const Row row : rows(leaf, block.begin / block_rows_)) scores[row] += value;
       }
+      return list_all(block, out);
     });
+    has_all_rows_ = true;
   }
 
  private:
+  static std::size_t list_all(Range block, Row* out) {
+    // Whole groups, which -O2 vectorises. Only the last block ends within one, in the padding.
+    for (auto first = static_cast<Row>(block.begin); first < block.end; first += 16, out += 16) {
+      for (Row i = 0; i < 16; ++i) out[i] = first + i;
+    }
+    return block.size();
+  }
+
   struct Run {
     Row begin;
     Row size;
@@ -129,6 +137,7 @@ class Partition {
   Buffer<Row> rows_;
   std::size_t block_rows_ = 1;
   std::size_t blocks_ = 0;
+  bool has_all_rows_ = false;
   std::vector<Run> runs_;  // by part, then by block
   std::vector<Run> spare_runs_;
   std::vector<BinnedNode::Scratch> scratch_;

@@ -7,6 +7,7 @@
 //   mark_codes        sets bit i of `marks` to whether codes[i] is in the set, for whole vectors
 //   divide_by_marks   moves the marked rows to the front and the rest to `right`; the first row
 //                     is bit 0, and `marks` and `right` have a vector's room to spare
+//   divide_by_codes   the same for scattered rows, from a 1 or 0 for each code
 //   add_leaf_values   scores[i] += values[leaves[i]]
 //   sweep_rows        writes the leaf of each row of a range, for whole vectors
 
@@ -25,6 +26,8 @@ namespace spinney::detail {
 struct Sweep {
   const std::uint8_t* column = nullptr;
   CodeSet left = {};
+  /// If it is not empty, these are the other codes, which one comparison can tell.
+  Range right = {};
   std::uint8_t from = 0;
   std::uint8_t to = 0;
 };

@@ -5,10 +5,22 @@ inline void sweep_rows(std::span<const Sweep> sweeps, std::uint8_t root, Range r
   std::memset(leaves, root, round_up(rows.size(), sizeof(Bytes)));
   for (const Sweep sweep : sweeps) {
     const std::uint8_t* codes = sweep.column + rows.begin;
+    const Bytes to = Bytes{} + sweep.to;
+    if (sweep.right.size() == 0) {
+      for (std::size_t i = 0; i < rows.size(); i += sizeof(Bytes)) {
+        const auto leaf = load<Bytes>(leaves + i);
+        const Bytes stays = is_in(sweep.left, load<Bytes>(codes + i)) | (leaf ^ sweep.from);
+        store(leaves + i, stays == 0 ? to : leaf);
+      }
+      continue;
+    }
+    const auto last = static_cast<std::uint8_t>(sweep.right.end - 1);
+    const auto most = static_cast<std::uint8_t>(sweep.right.size() - 1);
+#pragma GCC unroll 2
     for (std::size_t i = 0; i < rows.size(); i += sizeof(Bytes)) {
       const auto leaf = load<Bytes>(leaves + i);
-      const Bytes stays = is_in(sweep.left, load<Bytes>(codes + i)) | (leaf ^ sweep.from);
-      store(leaves + i, stays == 0 ? Bytes{} + sweep.to : leaf);
+      const Bytes side = last - load<Bytes>(codes + i) <= most ? to : leaf;
+      store(leaves + i, leaf == sweep.from ? side : leaf);
     }
   }
 }
@@ -65,5 +77,31 @@ inline std::size_t divide_by_marks(std::span<Row> rows, const std::uint32_t* mar
     right = store_selected(right, numbers, marked ^ ((1U << width) - 1));
   }
   for (; i < rows.size(); ++i) divide_singly(data[i]);
+  return static_cast<std::size_t>(left - data);
+}
+
+/// All of a vector's codes are fetched before any row is stored, so their cache misses overlap.
+template <class Code>
+std::size_t divide_by_codes(std::span<Row> rows, const Code* column, const std::uint8_t* goes_left,
+                            Row* right) {
+  constexpr std::size_t width = 2 * lanes;
+  Row* const data = rows.data();
+  Row* left = data;
+  std::size_t i = 0;
+  for (; i + width <= rows.size(); i += width) {
+    unsigned marked = 0;
+#pragma GCC unroll 16
+    for (std::size_t j = 0; j < width; ++j) marked |= unsigned{goes_left[column[data[i + j]]]} << j;
+    const auto numbers = load<Uint32s>(data + i);
+    left = store_selected(left, numbers, marked);
+    right = store_selected(right, numbers, marked ^ ((1U << width) - 1));
+  }
+  for (; i < rows.size(); ++i) {
+    const Row row = data[i];
+    const std::size_t marked = goes_left[column[row]];
+    *left = *right = row;
+    left += marked;
+    right += 1 - marked;
+  }
   return static_cast<std::size_t>(left - data);
 }

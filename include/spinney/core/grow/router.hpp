@@ -1,6 +1,6 @@
 #pragma once
 
-#include <array>
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <numeric>
@@ -9,30 +9,66 @@
 
 #include "spinney/base/parallel/workers.hpp"
 #include "spinney/core/grow/binned_node.hpp"
+#include "spinney/core/grow/histogram.hpp"
 
 namespace spinney::detail {
 
 /// Sends all rows of a dataset down a tree that was grown on the same bins.
 class Router {
  public:
+  /// A row's leaf in a tree with no more is noted in one byte.
+  static constexpr std::size_t most_noted_leaves = 256;
+
   explicit Router(Workers& workers) : workers_(&workers), spaces_(workers.count()) {}
 
   /// scores[row] += the value of the row's leaf; each further output's scores are `stride` on.
   void add_leaf_values(const BinnedRows& data, const Tree& tree, double* scores,
                        std::size_t stride = 0) {
-    if (binned_nodes_.size() < tree.nodes.size()) binned_nodes_.resize(tree.nodes.size());
-    for (std::size_t i = 0; i < tree.nodes.size(); ++i)
-      binned_nodes_[i].ask(data, tree, tree.nodes[i]);
-    const bool can_sweep = plan_sweeps(tree);
-    values_.clear();
-    for (std::size_t j = 0; j < tree.width(); ++j) {
-      for (std::size_t leaf = 0; leaf < tree.leaves.size(); ++leaf)
-        values_.push_back(tree.values_at(leaf_child(leaf))[j]);
-    }
-    values_.resize(values_.size() + 16);  // `pick` reads past the last table
+    ask(data, tree);
+    list_values(tree);
     workers_->run_blocks(data.rows(), block_rows, [&](Range block, std::size_t worker) {
-      if (can_sweep) return route_by_sweeps(tree, block, scores, stride);
-      route_by_lists(tree, block, spaces_[worker], scores, stride);
+      if (tree.leaves.size() <= most_noted_leaves) {
+        note_leaves(tree, block, spaces_[worker]);
+        return add_to_block(tree, block, scores, stride);
+      }
+      route_by_lists(tree, block, spaces_[worker], [&](std::int32_t leaf, std::span<Row> rows) {
+        for (double* own = scores; const double value : tree.values_at(leaf)) {
+          for (const Row row : rows) own[row] += value;
+          own += stride;
+        }
+      });
+    });
+  }
+
+  /// Notes each row's leaf, and returns this rank's sums of the leaves for each output in turn.
+  std::vector<Cell> sum_leaves(const BinnedRows& data, const Tree& tree,
+                               std::span<const Gradients> outputs) {
+    ask(data, tree);
+    const std::size_t leaves = tree.leaves.size();
+    for (Workspace& space : spaces_) space.has_sums = false;
+    workers_->run_blocks(data.rows(), block_rows, [&](Range block, std::size_t worker) {
+      Workspace& space = spaces_[worker];
+      if (!std::exchange(space.has_sums, true))
+        space.sums.assign(4 * leaves * outputs.size(), Cell{});
+      note_leaves(tree, block, space);
+      for (std::size_t k = 0; k < outputs.size(); ++k) {
+        SPINNEY_KERNEL(workers_->isa(), add_to_leaves)
+        (leaves_.data(), outputs[k], block, &space.sums[4 * leaves * k]);
+      }
+    });
+    std::vector<Cell> sums(leaves * outputs.size());
+    for (const Workspace& space : spaces_) {
+      for (std::size_t i = 0; space.has_sums && i < space.sums.size(); ++i)
+        sums[i / 4] += space.sums[i];
+    }
+    return sums;
+  }
+
+  /// `add_leaf_values` for the rows and the splits that `sum_leaves` was last given.
+  void add_to_noted_leaves(const Tree& tree, double* scores, std::size_t stride) {
+    list_values(tree);
+    workers_->run_blocks(rows_, block_rows, [&](Range block, std::size_t) {
+      add_to_block(tree, block, scores, stride);
     });
   }
 
@@ -43,52 +79,68 @@ class Router {
     BinnedNode::Scratch scratch;
     std::vector<Row> rows;
     std::vector<std::span<Row>> rows_of_node;
+    std::vector<Cell> sums;
+    bool has_sums = false;
   };
 
   static std::uint8_t label_of(const Tree& tree, std::int32_t at) {
     return static_cast<std::uint8_t>(leftmost_leaf(tree, at));
   }
 
-  /// Sweeps cost in proportion to the nodes, and lists to the depth, but some 20 times as much.
-  bool plan_sweeps(const Tree& tree) {
-    if (!has_byte_shuffle(workers_->isa()) || tree.leaves.size() > 160) return false;
+  /// Sweeps cost in proportion to the nodes, and lists to the depth, but some 40 times as much.
+  void ask(const BinnedRows& data, const Tree& tree) {
+    rows_ = data.rows();
+    if (leaves_.size() < rows_) leaves_ = Buffer<std::uint8_t>(rows_);
+    if (binned_nodes_.size() < tree.nodes.size()) binned_nodes_.resize(tree.nodes.size());
     sweeps_.clear();
+    can_sweep_ = has_byte_shuffle(workers_->isa()) && tree.leaves.size() <= most_noted_leaves;
     for (std::size_t i = 0; i < tree.nodes.size(); ++i) {
       const Node& node = tree.nodes[i];
-      const BinnedNode& binned_node = binned_nodes_[i];
-      if (binned_node.byte_column() == nullptr) return false;
-      sweeps_.push_back({binned_node.byte_column(), binned_node.left_codes(),
+      BinnedNode& binned = binned_nodes_[i];
+      binned.ask(data, tree, node);
+      can_sweep_ = can_sweep_ && binned.byte_column() != nullptr;
+      if (!can_sweep_) continue;
+      sweeps_.push_back({binned.byte_column(), binned.left_codes(), binned.right_run(),
                          label_of(tree, node.left), label_of(tree, node.right)});
     }
-    return true;
   }
 
-  void route_by_sweeps(const Tree& tree, Range block, double* scores, std::size_t stride) const {
-    alignas(64) std::array<std::uint8_t, block_rows> leaves;
-    SPINNEY_KERNEL(workers_->isa(), sweep_rows)
-    (sweeps_, label_of(tree, tree.root()), block, leaves.data());
+  void list_values(const Tree& tree) {
+    values_.clear();
+    for (std::size_t j = 0; j < tree.width(); ++j) {
+      for (std::size_t leaf = 0; leaf < tree.leaves.size(); ++leaf)
+        values_.push_back(tree.values_at(leaf_child(leaf))[j]);
+    }
+    values_.resize(values_.size() + 16);  // `pick` reads past the last table
+  }
+
+  void note_leaves(const Tree& tree, Range block, Workspace& space) {
+    std::uint8_t* const leaves = leaves_.data();
+    if (can_sweep_) {
+      return SPINNEY_KERNEL(workers_->isa(), sweep_rows)(sweeps_, label_of(tree, tree.root()),
+                                                         block, leaves + block.begin);
+    }
+    route_by_lists(tree, block, space, [leaves](std::int32_t leaf, std::span<Row> rows) {
+      for (const Row row : rows) leaves[row] = static_cast<std::uint8_t>(leaf_index(leaf));
+    });
+  }
+
+  void add_to_block(const Tree& tree, Range block, double* scores, std::size_t stride) const {
     for (std::size_t j = 0; j < tree.width(); ++j) {
       const std::span values(&values_[j * tree.leaves.size()], tree.leaves.size());
       SPINNEY_KERNEL(workers_->isa(), add_leaf_values)
-      (values, {leaves.data(), block.size()}, scores + j * stride + block.begin);
+      (values, {&leaves_[block.begin], block.size()}, scores + j * stride + block.begin);
     }
   }
 
-  void route_by_lists(const Tree& tree, Range block, Workspace& space, double* scores,
-                      std::size_t stride) const {
+  void route_by_lists(const Tree& tree, Range block, Workspace& space,
+                      Callback<void(std::int32_t, std::span<Row>)> reach_leaf) const {
     space.rows.resize(block.size());
     std::iota(space.rows.begin(), space.rows.end(), static_cast<Row>(block.begin));
     space.rows_of_node.resize(tree.nodes.size());
     const auto send = [&](std::int32_t child, std::span<Row> rows) {
-      if (is_leaf(child)) {
-        double* own = scores;
-        for (const double value : tree.values_at(child)) {
-          for (const Row row : rows) own[row] += value;
-          own += stride;
-        }
-      } else {
-        space.rows_of_node[to_size(child)] = rows;
-      }
+      if (is_leaf(child)) return reach_leaf(child, rows);
+      space.rows_of_node[to_size(child)] = rows;
     };
     send(tree.root(), space.rows);
     for (std::size_t i = 0; i < tree.nodes.size(); ++i) {
@@ -100,7 +152,10 @@ class Router {
   }
 
   Workers* workers_;
+  std::size_t rows_ = 0;
+  Buffer<std::uint8_t> leaves_;  // by row
   std::vector<BinnedNode> binned_nodes_;
+  bool can_sweep_ = false;
   std::vector<Sweep> sweeps_;
   std::vector<double> values_;  // by output, then by leaf
   std::vector<Workspace> spaces_;

@@ -73,18 +73,18 @@ inline void add_magnitudes(const Magnitudes& term, ExactSum* sums) {
   sums[1].add(term.hessian);
 }
 
-/// Writes the kept rows to `out` and returns their number. Unless the odds are even, their
-/// gradients are divided by p, which leaves every sum unbiased, and 1 / p is written to `factors`.
-inline std::size_t draw_and_reweight(Isa isa, const RowDraw draw, RowGradient* gradients,
-                                     Range rows, Row* out, float* factors) {
+/// Writes the kept rows to `out` and returns their number. Unless the odds are even, each gets its
+/// gradients over p in `reweighted`, which leaves every sum unbiased, and 1 / p in `factors`.
+inline std::size_t draw_and_reweight(Isa isa, const RowDraw draw, const RowGradient* gradients,
+                                     Range rows, Row* out, RowGradient* reweighted,
+                                     float* factors) {
   const std::size_t kept = SPINNEY_KERNEL(isa, draw_rows)(draw, gradients, rows, out);
   if (draw.even_odds > 0) return kept;
   for (const Row row : std::span(out, kept)) {
-    RowGradient& own = gradients[row];
-    const double weight =
-        math::quotient(1, std::sqrt(std::min(1.0, double{draw.squared_odds(own)})));
-    own = {static_cast<float>(own.gradient * weight), static_cast<float>(own.hessian * weight)};
-    factors[row] = static_cast<float>(weight);
+    const RowGradient own = gradients[row];
+    const float factor = 1 / std::sqrt(std::min(1.0F, draw.squared_odds(own)));
+    reweighted[row] = {own.gradient * factor, own.hessian * factor};
+    factors[row] = factor;
   }
   return kept;
 }

@@ -44,6 +44,9 @@ struct SearchJob {
 
 /// The time that the steps of a task take, counted in histogram updates.
 struct TaskCost {
+  /// Less work than this does not repay a meeting with another worker.
+  static constexpr std::size_t meeting = 8192;
+
   TaskCost(const Layout& layout, std::size_t divided_rows, std::size_t built_rows)
       : dividing(2 * divided_rows),
         adding(static_cast<std::size_t>(static_cast<double>(built_rows) * (layout.updates + 4))),

@@ -23,7 +23,7 @@ class GradientTable {
         workers_(&workers),
         rows_(data.rows()),
         outputs_(outputs),
-        chunk_rows_(std::clamp<std::size_t>(1024 / outputs / 16 * 16, 32, 256)),
+        chunk_rows_(std::clamp<std::size_t>(8192 / outputs / 16 * 16, 32, 512)),
         stride_(output_stride(rows_)),
         values_(outputs * stride_),
         chunk_totals_(ceil_div(rows_, chunk_rows_) * outputs),
@@ -111,7 +111,7 @@ class GradientTable {
     std::vector<Derivatives> derivatives;
   };
 
-  [[nodiscard]] std::size_t block_rows() const { return 8 * chunk_rows_; }
+  [[nodiscard]] std::size_t block_rows() const { return 4 * chunk_rows_; }
 
   /// `derive(rows, workspace)` writes one chunk's derivatives, an output every `chunk_rows_`.
   void fill(std::span<const double> weights, std::size_t round,

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <cmath>
 #include <cstddef>
 #include <memory>
@@ -11,7 +12,6 @@
 #include <span>
 #include <vector>
 
-#include <chrono>
 #include "spinney/base/parallel/thread_tuner.hpp"
 #include "spinney/core/round/tree_builder.hpp"
 
@@ -70,7 +70,7 @@ class SideBySide final : public RoundBuilder {
     const std::size_t count = count_builders(tables.settings.tree_outputs.size(), workers.count(),
                                              updates, budget.most_builders, on_executor);
     const std::size_t threads = threads_for_each(count, workers.count(), on_executor);
-    is_tuned_ = count == 1 && threads > 1 && !on_executor;
+    is_tuned_ = count == 1 && threads > 2 && !on_executor;
     while (builders_.size() < count) {
       builders_.push_back(
           std::make_unique<TreeBuilder>(tables, budget.histograms / count, workers, threads));

@@ -23,7 +23,6 @@ struct RoundTables {
   const BinnedRows& data;
   const TrainingLoss& objective;
   const Settings& settings;
-  /// Sampling overwrites them.
   GradientTable& gradients;
   ScoreTable& scores;
 };
@@ -61,30 +60,41 @@ class TreeBuilder {
     const std::optional<RowDraw> draw = sampler_.draw_for(searched_, bound, plan);
     is_sampled_ = draw.has_value();
     is_reweighted_ = draw && !plan.draws_evenly;
-    if (draw) {
+    const std::span<const RowGradient> of_all_rows = searched_;
+    if (is_reweighted_) {
       if (factors_.size() == 0) factors_ = Buffer<float>(data_.rows());
+      searched_ = own_gradients();
+    }
+    if (draw) {
       rows = data_.shards().sum(partition.reset([&](Range block, Row* out) {
-        return draw_and_reweight(workers_.isa(), *draw, searched_.data(), block, out,
-                                 factors_.data());
+        return draw_and_reweight(workers_.isa(), *draw, of_all_rows.data(), block, out,
+                                 own_gradients_.data(), factors_.data());
       }));
       bound = Sampler::bound_after(*draw, bound, rows);
     } else {
       partition.reset_to_all_rows();
     }
-    grower_.start(plan, for_histograms(plan, FixedPoint(bound, rows)), bound, rows);
+    const FixedPoint scale(bound, rows);
+    light_rows_ = find_light_rows(of_all_rows, scale, plan.negligible_hessian, data_.row_data,
+                                  {0, Purpose::threshold_sample, plan.index}, workers_);
+    grower_.start(plan, light_rows_.count == 0 ? searched_.data() : dithered(plan, scale), bound,
+                  rows);
     return grower_;
   }
 
   /// Settles the grown tree's values, and adds them to the scores.
   GrownTree finish(const TreePlan& plan) {
     Tree& shape = grower_.tree();
-    if (plan.mix.empty()) grower_.refine_leaves(searched_.data());
+    const bool solves_again = !plan.mix.empty() || (is_sampled_ && plan.solves_on_all_rows);
+    if (!solves_again) grower_.refine_leaves(searched_.data());
     weigh(shape);
     send_missing_to_heavier_sides(shape, data_.bins, grower_.saw_missing(), leaf_weights_);
-    if (plan.mix.empty()) fit_leaves(shape, plan, plan.outputs.begin);
-    Tree tree = plan.mix.empty() ? shape : with_vector_leaves(shape, plan);
+    if (!solves_again) fit_leaves(shape, plan, plan.outputs.begin);
+    Tree tree = solves_again ? solved_on_all_rows(shape, plan) : shape;
     double* scores = tables_.scores.of_output(plan.outputs.begin);
-    if (is_sampled_ || !plan.mix.empty()) {
+    if (solves_again && tree.leaves.size() <= Router::most_noted_leaves) {
+      router_.add_to_noted_leaves(tree, scores, tables_.scores.stride());
+    } else if (is_sampled_ || !plan.mix.empty()) {
       router_.add_leaf_values(data_, tree, scores, tables_.scores.stride());
     } else {
       grower_.partition().add_leaf_values(tree, scores);
@@ -100,27 +110,31 @@ class TreeBuilder {
       searched_ = all.of_output(plan.outputs.begin);
       return all.total(plan.outputs.begin);
     }
-    if (mixed_.size() == 0) mixed_ = Buffer<RowGradient>(output_stride(data_.rows()));
-    searched_ = mixed_.span().first(data_.rows());
+    const std::span<RowGradient> mixed = own_gradients();
     workers_.run_blocks(data_.rows(), 2048, [&](Range block, std::size_t) {
       const std::size_t rows = round_up(block.size(), 8);
-      std::fill_n(&mixed_[block.begin], rows, RowGradient{});
+      std::fill_n(&mixed[block.begin], rows, RowGradient{});
       for (std::size_t k = plan.outputs.begin; const MixFactors& factors : plan.mix)
         add_to_mix(workers_.isa(), &all.of_output(k++)[block.begin], rows, factors,
-                   &mixed_[block.begin]);
+                   &mixed[block.begin]);
     });
+    searched_ = mixed;
     return all.bound_of_mix(plan);
   }
 
-  const RowGradient* for_histograms(const TreePlan& plan, const FixedPoint& scale) {
-    const RowData& row_data = data_.row_data;
-    light_rows_ = find_light_rows(searched_, scale, plan.negligible_hessian, row_data,
-                                  {0, Purpose::threshold_sample, plan.index}, workers_);
-    if (light_rows_.count == 0) return searched_.data();
+  std::span<RowGradient> own_gradients() {
+    if (own_gradients_.size() == 0)
+      own_gradients_ = Buffer<RowGradient>(output_stride(data_.rows()));
+    return own_gradients_.span().first(data_.rows());
+  }
+
+  /// Only the tree's own rows are written.
+  const RowGradient* dithered(const TreePlan& plan, const FixedPoint& scale) {
     if (dithered_.size() == 0) dithered_ = Buffer<RowGradient>(output_stride(data_.rows()));
-    workers_.run_blocks(data_.rows(), 1 << 14, [&](Range block, std::size_t) {
-      dither(searched_.subspan(block.begin, block.size()), row_data.place.first + block.begin,
-             scale, {0, Purpose::dither, plan.index}, dithered_.data() + block.begin);
+    const Partition& partition = grower_.partition();
+    workers_.run(partition.blocks(), [&](std::size_t block, std::size_t) {
+      dither(searched_.data(), partition.rows(0, block), data_.row_data.place.first, scale,
+             {0, Purpose::dither, plan.index}, dithered_.data());
     });
     return dithered_.data();
   }
@@ -164,27 +178,41 @@ class TreeBuilder {
     if (loss.max_move) cap_values(tree, *loss.max_move);
   }
 
-  /// `shape` is overwritten with each output's tree in turn.
-  Tree with_vector_leaves(Tree& shape, const TreePlan& plan) {
-    const std::vector<std::size_t> leaves = all_leaves(shape);
-    std::vector<Gradients> gradients(plan.outputs.size());
-    for (std::size_t k = plan.outputs.begin; Gradients & own : gradients) {
-      own = {tables_.gradients.of_output(k).data(),
-             {tables_.gradients.total(k), data_.total_rows()}};
-      ++k;
+  /// The sums of each leaf over all rows and ranks, for each of the plan's outputs in turn.
+  std::vector<Sums> sum_all_rows(const Tree& shape, const TreePlan& plan) {
+    std::vector<Gradients> outputs;
+    for (std::size_t k = plan.outputs.begin; k < plan.outputs.end; ++k) {
+      outputs.push_back({tables_.gradients.of_output(k).data(),
+                         {tables_.gradients.total(k), data_.total_rows()}});
     }
-    const std::vector<Sums> sums =
-        sum_leaves(leaves, with_all_rows(shape), gradients, data_.shards(), workers_);
-    Tree tree = empty_vector_tree(shape, gradients.size());
-    for (std::size_t i = 0; i < gradients.size(); ++i) {
-      solve_for_output(shape, std::span(sums).subspan(i * leaves.size(), leaves.size()), plan.tree,
+    std::vector<Sums> sums;
+    bool are_fine = shape.leaves.size() <= Router::most_noted_leaves;
+    if (are_fine) {
+      for (const Cell cell :
+           add_over_ranks(router_.sum_leaves(data_, shape, outputs), data_.shards())) {
+        const FixedPoint& scale = outputs[sums.size() / shape.leaves.size()].scale;
+        are_fine &= !is_coarse(sums.emplace_back(scale.to_sums(cell)), scale, plan.tree.solver.l2);
+      }
+    }
+    if (are_fine) return sums;
+    return sum_leaves(all_leaves(shape), with_all_rows(shape), outputs, data_.shards(), workers_);
+  }
+
+  /// `shape` is overwritten with each output's tree in turn.
+  Tree solved_on_all_rows(Tree& shape, const TreePlan& plan) {
+    const std::vector<Sums> sums = sum_all_rows(shape, plan);
+    const std::size_t leaves = shape.leaves.size();
+    const bool is_shared = !plan.mix.empty();
+    Tree tree = is_shared ? empty_vector_tree(shape, plan.outputs.size()) : Tree{};
+    for (std::size_t i = 0; i < plan.outputs.size(); ++i) {
+      solve_for_output(shape, std::span(sums).subspan(i * leaves, leaves), plan.tree,
                        plan.learning_rate);
-      if (plan.shrinks_weak_leaves) shrink_weak_leaves(shape);
+      if (is_shared && plan.shrinks_weak_leaves) shrink_weak_leaves(shape);
       restore_trends(shape, tables_.settings.trends);
       fit_leaves(shape, plan, plan.outputs.begin + i);
-      add_output(tree, shape, i);
+      is_shared ? add_output(tree, shape, i) : void(tree = shape);
     }
-    // The penalty can outweigh what a split along one direction gains in all.
+    // The penalty can outweigh what a split gains on rows or outputs that did not choose it.
     for (Node& node : tree.nodes) node.gain = std::max(node.gain, 0.0);
     return tree;
   }
@@ -197,8 +225,8 @@ class TreeBuilder {
   Grower grower_;
   Router router_;
 
-  std::span<RowGradient> searched_;
-  Buffer<RowGradient> mixed_;
+  std::span<const RowGradient> searched_;
+  Buffer<RowGradient> own_gradients_;  // a mix of outputs, or a reweighted sample
   Buffer<RowGradient> dithered_;
   Buffer<float> factors_;  // by row, for those that were drawn by gradient
   std::vector<std::uint64_t> leaf_weights_;
