@@ -7,8 +7,8 @@
 
 #include "spinney/base/option_checks.hpp"
 #include "spinney/explain/audit.hpp"
+#include "spinney/explain/audit/audited_loss.hpp"
 #include "spinney/explain/audit/auditor.hpp"
-#include "spinney/explain/audit/model_loss.hpp"
 
 namespace spinney {
 namespace detail {

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <tuple>
 
-#include "spinney/explain/audit/model_loss.hpp"
+#include "spinney/explain/audit/audited_loss.hpp"
 #include "spinney/explain/report.hpp"
 #include "spinney/explain/report/effects.hpp"
 #include "spinney/explain/report/gain.hpp"

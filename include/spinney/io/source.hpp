@@ -16,7 +16,6 @@
 
 #include "spinney/base/text.hpp"
 #include "spinney/io/native.hpp"
-#include "spinney/io/replace_file.hpp"
 #include "spinney/model/loss_names.hpp"
 
 namespace spinney::detail {

@@ -122,7 +122,7 @@ inline bool has_offsets(const Forest& forest) {
   return find_note(forest.attributes, "offsets") != nullptr;
 }
 
-/// Earlier releases noted "left out". Their models go on predicting with no offsets.
+/// A model with any other note on its offsets predicts without them.
 inline bool needs_offsets(const Forest& forest) {
   return note_in(forest.attributes, "offsets") == "needed";
 }
