@@ -45,7 +45,7 @@ TEST_CASE("every section of the format, and every derivation, is in some seed", 
     INFO(section.first);
     CHECK(section.second);
   }
-  CHECK(derivations.size() == 4);
+  CHECK(derivations.size() == 6);
 }
 
 }  // namespace test

@@ -33,7 +33,7 @@ TEST_CASE("a model survives a round trip whole, whatever its names and the local
 
 namespace {
 
-/// Columns 5 to 8 are derived, one of each kind.
+/// Columns 5 to 8 are derived, of four kinds.
 Forest forest_with_derived() {
   Forest forest = random_forest(4, 2, 2, 6, 9);
   forest.schema.features.resize(5);

@@ -39,6 +39,7 @@ TRAININGS = {
 # Too many edges to look for, so these are compared on random rows. Each says if it is in groups.
 LONG_TRAININGS = {
     "--label Survived --auto --effort 1": False,
+    "--label Pclass --loss softmax --auto --max-bytes 25000": False,
     "--label Fare --auto --effort 1 --interval 0.8": False,
     "--label Survived --rounds 2100 --leaves 3": True,
     "--label Pclass --loss softmax --vector-leaves --rounds 1400 --leaves 3": True,
