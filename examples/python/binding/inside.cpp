@@ -1,6 +1,5 @@
 // What is inside a model: its nodes, its importances and the audit of its gains.
 
-#include <map>
 #include <spinney/explain/audit.hpp>
 #include <spinney/explain/draw_tree.hpp>
 #include <spinney/explain/importance.hpp>

@@ -63,8 +63,6 @@ void bind_dataset_options(nb::module_& module) {
             self.start_from = std::move(model);
           },
           nb::arg().none())
-      .def_rw("ordered", &Options::ordered)
-      .def_rw("notations", &Options::notations)
       .def_rw("missing_marks", &Options::missing_marks);
 }
 

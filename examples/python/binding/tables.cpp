@@ -92,18 +92,14 @@ void bind_columns(nb::module_& module) {
     for (const NamedColumn& each : columns) table.add(each);
     new (self) Columns(std::move(table));
   };
-  nb::class_<Columns>(module, "Columns")
-      .def("__init__", make_table, nb::keep_alive<1, 2>())
-      .def_prop_ro("rows", &Columns::rows);
+  nb::class_<Columns>(module, "Columns").def("__init__", make_table, nb::keep_alive<1, 2>());
   const auto make_labels = [](spinney::LabelTable* self, const std::vector<NamedColumn>& columns,
                               const std::optional<NamedColumn>& event) {
     new (self) spinney::LabelTable{columns, event};
   };
   nb::class_<spinney::LabelTable>(module, "Labels")
       .def("__init__", make_labels, nb::arg(), nb::arg().none(), nb::keep_alive<1, 2>(),
-           nb::keep_alive<1, 3>())
-      .def_prop_ro("rows", &spinney::LabelTable::rows)
-      .def_prop_ro("targets", [](const spinney::LabelTable& self) { return self.columns.size(); });
+           nb::keep_alive<1, 3>());
 }
 
 Eigen::VectorXd vector_of(const std::vector<double>& values) {
@@ -217,10 +213,8 @@ void bind_task(nb::module_& module) {
       .def_rw("start_from", &TaskOptions::start_from, nb::arg().none());
   nb::class_<Task>(module, "Task")
       .def_ro("loss", &Task::loss)
-      .def_prop_ro("name", [](const Task& self) { return name(self.kind); })
       .def_ro("parameters", &Task::parameters)
       .def_ro("classes", &Task::classes)
-      .def_ro("metrics", &Task::metrics)
       .def_prop_ro("warnings", [](const Task& self) { return messages_of(self.warnings); })
       .def(
           "read", [](const Task& self, const LabelTable& labels) { return self.read(labels); },

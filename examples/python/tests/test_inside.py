@@ -170,3 +170,9 @@ def test_refit_takes_the_survival_records_that_fit_does(frame, features):
     model = Regressor(loss="cox", rounds=3).fit(features, y).model_
     bounds = spinney.survival_labels(y.time, y.seen)
     assert model.refit(features, y).to_bytes() == model.refit(features, bounds).to_bytes()
+
+
+def test_one_offset_serves_all_the_rows_as_in_predict(frame, features):
+    model = Regressor(rounds=3).fit(features, frame.amount, offsets=frame.whole).model_
+    one, each = (model.refit(features, frame.amount, offsets=own) for own in (0, 0 * frame.whole))
+    assert one.to_bytes() == each.to_bytes()

@@ -129,6 +129,12 @@ def test_any_frame_gives_the_model_of_its_file(seed, train):
             assert fitted.fit(form, source.y, source.weight).model_.to_bytes() == expected
 
 
+def test_padded_codes_are_categories_where_they_are_declared_text(train):
+    table = pd.DataFrame({"zip": ["01234", "99501", "02139"] * 200, "y": [0.5, 1, 2] * 200})
+    for X, flags in ((table[["zip"]], ["--categorical", "zip"]), (table[["zip"]].astype(int), [])):
+        assert Regressor().fit(X, table.y).model_.to_bytes() == train(table, "--label", "y", *flags)
+
+
 def test_survival(frame, features, train):
     flags = "--label amount --event seen --loss aft --aft-scale 0.5 --rounds 8"
     seen = (frame.whole % 3 > 0).astype(int).rename("seen")

@@ -54,15 +54,9 @@ class Column:
 
 class Columns:
     def __init__(self, columns: Sequence[Column], /) -> None: ...
-    @property
-    def rows(self) -> int: ...
 
 class Labels:
     def __init__(self, columns: Sequence[Column], event: Column | None, /) -> None: ...
-    @property
-    def rows(self) -> int: ...
-    @property
-    def targets(self) -> int: ...
 
 class LabelKind(enum.Enum):
     any = 0
@@ -80,10 +74,8 @@ class TaskOptions:
 
 class Task:
     loss: Loss
-    name: str
     parameters: LossParameters
     classes: list[str]
-    metrics: list[Metric]
     warnings: list[str]
     def read(self, labels: Labels, /) -> _Doubles: ...
 
@@ -162,8 +154,6 @@ class DatasetOptions:
     class_labels: list[str]
     absent_is_missing: bool
     start_from: Model | None
-    ordered: dict[int, list[str]]
-    notations: dict[int, Notation]
     missing_marks: list[str]
 
 class LossParameters:

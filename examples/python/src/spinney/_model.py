@@ -270,6 +270,8 @@ class Model:
             y = _core.read_classes(labels_of(y, as_classes=True), self.class_labels)
         elif are_records(y):
             y = read_numbers(y, self._core.loss_name)
+        if offsets is not None and np.ndim(offsets) == 0:
+            offsets = np.full(matrix.rows, offsets)
         return _core.LabelledRows(
             matrix,
             numbers_of(y, "y", matrix.rows),
