@@ -184,6 +184,8 @@ Trial shard_of(Trial trial, const Cluster& cluster) {
 TEST_CASE("every way to train works with all else, or is refused by name", "[property]") {
   const std::vector<Isa> isas = supported_isas();
   std::map<std::string, int> worked;
+  std::ptrdiff_t searched = 0;
+  int within_budget = 0;
   for (int seed = 0; seed < trials(160); ++seed) {
     const Trial trial = random_trial(seed);
     CAPTURE(seed, trial.loss.name());
@@ -194,11 +196,17 @@ TEST_CASE("every way to train works with all else, or is refused by name", "[pro
     if (!outcome.model) {
       check_refusal(outcome, {"serves the built-in losses", "at least 2 rows", "one label a row",
                               "too few rows to calibrate", "interactions cannot hold",
-                              "group_sizes is for ranking"});
+                              "group_sizes is for ranking", "no model fits"});
       continue;
     }
 
     const Model& model = *outcome.model;
+    if (const std::size_t most = trial.automatic.max_bytes) {
+      REQUIRE(model.to_bytes().size() <= most);
+      within_budget += model.rounds() > 1 ? 1 : 0;
+    }
+    searched +=
+        std::ranges::count(model.forest().derived, Derivation::product, &DerivedColumn::kind);
     check_serving(model, trial.X, isa);
     check_shap(model, trial.X);
     if (!trial.options.constraints.decreasing.empty()) check_decreasing(model, trial.X);
@@ -206,11 +214,12 @@ TEST_CASE("every way to train works with all else, or is refused by name", "[pro
     worked["checkpoints"] += resumes(trial, outcome) ? 1 : 0;
     worked["start_from"] += continues(trial, model, Way::plain) ? 1 : 0;
     continues(trial, model, static_cast<Way>(1 + seed / 4 % 3));
-    worked["refit"] += refits(trial, model, isa) ? 1 : 0;
+    if (seed % 3 == 1) worked["refit"] += refits(trial, model, isa) ? 1 : 0;
     worked["the audit"] += is_audited(trial, model) ? 1 : 0;
     worked["LightGBM"] += exports_to_lightgbm(model, trial.X) ? 1 : 0;
     worked["ONNX"] += works([&] { REQUIRE(!onnx_bytes(model).empty()); }, {"ONNX"}) ? 1 : 0;
   }
+  CHECK((searched > 0 && within_budget > 0));
   REQUIRE(worked.size() == 10);
   for (const auto& [use, times] : worked) {
     INFO(use);

@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 
+#include "auto/plots.hpp"
 #include "support/problems.hpp"
 
 namespace test {
@@ -16,11 +17,36 @@ enum class Way { plain, derived, interval, automatic };
 
 struct Trial : Problem {
   Way way = Way::plain;
+  /// `auto_train` is cancelled after one wave, unless it is to distil a model.
+  AutoOptions automatic = {.effort = 1};
+  bool distils = false;
 };
 
-inline Trial random_trial(int seed) {
-  Trial trial{random_problem(1000 + seed), static_cast<Way>(seed % 4)};
+/// A table with enough to learn for a search or a budget to matter, and with some awkward values.
+inline Problem learnable_problem(int seed, int rows) {
+  const Table table = plots(seed, rows);
   Random random(seed);
+  Problem problem{table.X, table.y, table.options, SquaredError{}, random_options(random)};
+  for (int i = 0; i < rows / 20; ++i)
+    problem.X(random.below(rows), random.below(3)) = awkward_value(random.below(6), random);
+  problem.X.array() += 0.0;  // a ratio tells -0 from 0, which sparse input cannot
+  if (random.chance(0.5)) {
+    problem.loss = Softmax{3};
+    problem.y = table.classes(3);
+  }
+  return problem;
+}
+
+inline Trial random_trial(int seed) {
+  const bool searches = seed % 32 == 7;
+  const bool is_tight = seed % 16 == 3;
+  Trial trial{searches || is_tight ? learnable_problem(seed, searches ? 600 : 200)
+                                   : random_problem(1000 + seed),
+              static_cast<Way>(seed % 4)};
+  Random random(seed);
+  if (searches) trial.automatic.effort = 2;
+  if (seed % 8 == 3) trial.automatic.max_bytes = is_tight ? 1200 : Random(seed).one_of({100, 600});
+  trial.distils = seed % 64 == 3;
   trial.options.rounds = 3;
   if (random.chance(0.25)) {
     std::vector<double> offsets(trial.y.rows());
@@ -58,10 +84,10 @@ inline Model train_by_way(const Trial& t, const MatrixView& X, const Conditions&
       .keep_going = [&](const Progress&) { return ++rounds < conditions.cancel_after; },
       .checkpoint = {conditions.checkpoint}};
   if (t.way == Way::automatic) {
-    const AutoOptions one_wave{.effort = 1,
-                               .constraints = t.options.constraints,
-                               .keep_going = [&](double) { return ++rounds, false; }};
-    return auto_train(X, t.y, t.loss, t.data, one_wave, execution).model;
+    AutoOptions options = t.automatic;
+    options.constraints = t.options.constraints;
+    options.keep_going = [&](double) { return ++rounds, t.distils; };
+    return auto_train(X, t.y, t.loss, t.data, options, execution).model;
   }
   const DerivedOptions derived{.left_alone = t.options.constraints.decreasing};
   const Dataset data = t.way == Way::derived
