@@ -59,7 +59,8 @@ target_include_directories(write_exports PRIVATE .)
 target_compile_options(write_exports PRIVATE -O0)
 target_link_libraries(write_exports PRIVATE spinney::serving)
 add_test(NAME exports_to_c COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/c/check_exports
-  $<TARGET_FILE:write_exports> cc -- ${CMAKE_CURRENT_SOURCE_DIR}/compatibility/version2/derived.spinney)
+  $<TARGET_FILE:write_exports> cc -- ${CMAKE_CURRENT_SOURCE_DIR}/compatibility/version2/derived.spinney
+  ${CMAKE_CURRENT_SOURCE_DIR}/compatibility/version3/formulas.spinney)
 
 foreach(version 1 2)
   add_test(NAME version${version}_flags

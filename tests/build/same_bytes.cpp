@@ -5,7 +5,7 @@
 #include <iostream>
 
 #include "auto/auto_bits.hpp"
-#include "compatibility/version2_account.hpp"
+#include "compatibility/version3_account.hpp"
 #include "io/reference_model.hpp"
 #include "loss/survival_bits.hpp"
 #include "policy/fast_bits.hpp"
@@ -22,8 +22,9 @@ int main(int argc, char** argv) try {
     same &= test::survival_bits() == test::reference_survival_bits;
     same &= test::fast_bits({.isa = isa}) == test::reference_fast_bits;
     same &= test::auto_bits({.isa = isa}) == test::reference_auto_bits;
-    for (const auto& [folder, account] :
-         {std::pair{"version1", &version1::account}, {"version2", &version2::account}}) {
+    for (const auto& [folder, account] : {std::pair{"version1", &version1::account},
+                                          {"version2", &version2::account},
+                                          {"version3", &version3::account}}) {
       for (const auto& file :
            std::filesystem::directory_iterator(tests / "compatibility" / folder)) {
         if (file.path().extension() != ".spinney") continue;
