@@ -37,8 +37,9 @@ class RowPredictor {
     double dense_cost = math::infinity;
     if (plan_.fits && bytes <= std::min(max_list_bytes, (1 << 20) + 256 * nodes)) {
       const auto cost = [&](std::size_t axes) {
-        return static_cast<double>(10 * axes + plan_.marked_nodes / 8 +
-                                   plan_.marks * (96 + plan_.strips) / 5000);
+        const std::size_t total =
+            10 * axes + plan_.marked_nodes / 8 + plan_.marks * (96 + plan_.strips) / 5000;
+        return static_cast<double>(total);
       };
       constexpr std::size_t entries_in_a_sparse_row = 64;
       dense_cost = cost(banded.axes.size());
