@@ -35,6 +35,12 @@ template <bool partial>
   return lanes_of(sums);
 }
 
+/// Whether the next `lanes` cells hold no rows.
+[[gnu::always_inline]] inline bool are_empty(const Cell* cells) {
+  const Uint64s any = load<Uint64s>(cells) | load<Uint64s>(cells + lanes / 2);
+  return nonzero_lanes(bits_as<Bytes>(any)) == 0;
+}
+
 class CutScorer {
  public:
   explicit CutScorer(const Screen& screen)
@@ -47,6 +53,10 @@ class CutScorer {
   [[gnu::always_inline]] Doubles best_cut(const Cell* bins, std::size_t count, Cell start) const {
     Cell sum = origin_ + start;
     Doubles best{};
+    // A leaf often spans a small part of a feature's range. The cut before its first rows, which
+    // parts them from `start`, is scored as the one that parts the missing values from the rest.
+    for (; count >= 2 * lanes && are_empty(bins); count -= lanes) bins += lanes;
+    while (count >= 2 * lanes && are_empty(bins + count - lanes)) count -= lanes;
     for (; count >= lanes; count -= lanes, bins += lanes) {
       __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(bins) +
                                                        screen_.prefetch_offset),
