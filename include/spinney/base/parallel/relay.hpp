@@ -47,14 +47,14 @@ class alignas(64) Relay {
 
   /// A turn is far shorter than a system call.
   struct SpinLock {
-    std::atomic<bool> is_held = false;
+    std::atomic_flag is_held;
 
     void lock() {
-      for (std::size_t i = 0; is_held.exchange(true, std::memory_order_acquire);) {
-        while (is_held.load(std::memory_order_relaxed)) spin(i++);
+      for (std::size_t i = 0; is_held.test_and_set(std::memory_order_acquire);) {
+        while (is_held.test(std::memory_order_relaxed)) spin(i++);
       }
     }
-    void unlock() { is_held.store(false, std::memory_order_release); }
+    void unlock() { is_held.clear(std::memory_order_release); }
   };
 
   bool take_turn(bool had_task, Callback<Taken(std::size_t)> take, std::size_t worker) {
