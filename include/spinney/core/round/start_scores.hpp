@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <vector>
 
+#include "spinney/base/math/digest.hpp"
 #include "spinney/core/round/gradient_table.hpp"
 
 namespace spinney::detail {
