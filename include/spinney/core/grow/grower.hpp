@@ -107,7 +107,7 @@ class Grower : public GrowingTree {
 
   /// Lists the next parts. Returns whether one worker should divide the first by itself. It should
   /// not if sharing the task would repay a meeting, and the others would soon run out of work.
-  /// Each task that is in sight leads on to about three times its own work.
+  /// Each task that is in sight leads on to about four times its own work.
   bool choose_for_relay() {
     chosen_.clear();
     if (free_histograms() == 0 || !has_room()) return false;
@@ -116,7 +116,7 @@ class Grower : public GrowingTree {
     look_ahead(2, [&](std::size_t next) {
       const std::size_t work = work_of(next);
       if (chosen_.empty()) {
-        wanted = work < 2 * TaskCost::meeting ? 0 : work * (threads_->active() - 1) / 3;
+        wanted = work < 2 * TaskCost::meeting ? 0 : work * (threads_->active() - 1) / 4;
       } else {
         in_sight += work;
       }

@@ -20,8 +20,8 @@ class Partition {
       : workers_(&workers), rows_(rows), scratch_(workers.count()) {
     if (rows == 0) return;  // an empty shard has no blocks
     const std::size_t threads = workers.count();
-    const std::size_t even_share = threads == 1 ? rows : ceil_div(rows, 2 * threads);
-    std::size_t wanted = ceil_div(rows, std::clamp<std::size_t>(even_share, 1024, 1 << 16));
+    std::size_t wanted =
+        ceil_div(rows, std::clamp<std::size_t>(ceil_div(rows, threads), 1024, 1 << 16));
     if (wanted > threads) wanted = round_up(wanted, threads);
     block_rows_ = round_up(ceil_div(rows, wanted), 64);
     blocks_ = ceil_div(rows, block_rows_);
