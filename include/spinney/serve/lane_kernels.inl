@@ -48,7 +48,9 @@ inline void label_groups(const StripBytes& row, std::size_t strips,
                          std::span<const LanePlan::Group> groups, const NodeLanes* nodes,
                          std::uint8_t* marks) {
   if (strips == 0) return label_groups_with<0>(row, groups, nodes, marks);
+#if SPINNEY_VECTOR_BYTES > 16 || defined(__aarch64__)
   if (strips <= 32) return label_groups_with<2>(row, groups, nodes, marks);
   if (strips <= 64) return label_groups_with<4>(row, groups, nodes, marks);
+#endif
   label_groups_with<8>(row, groups, nodes, marks);
 }

@@ -127,7 +127,7 @@ class TreeCoder {
     }
   }
 
-  void transfer_sizes(TreeType& tree) {
+  [[gnu::cold]] void transfer_sizes(TreeType& tree) {
     const std::uint64_t nodes = io_.whole(Topic::nodes, tree.nodes.size());
     const std::uint64_t width = io_.whole(Topic::width, tree.values.empty() ? 0 : tree.width());
     require_of_model(nodes < max_model_leaves && width <= max_outputs, "a tree that is too large");
@@ -138,7 +138,7 @@ class TreeCoder {
   }
 
   /// The walk goes depth first, and left before right.
-  void transfer_splits(TreeType& tree) {
+  [[gnu::cold]] void transfer_splits(TreeType& tree) {
     nodes_met_ = 0;
     leaves_met_ = 0;
     is_in_order_ = true;
@@ -164,7 +164,7 @@ class TreeCoder {
   }
 
   /// Numbers cost nothing if they are in the walk's order, and little in the order of growth.
-  std::int32_t transfer_child(TreeType& tree, const Branch& branch) {
+  [[gnu::cold]] std::int32_t transfer_child(TreeType& tree, const Branch& branch) {
     NodeType& parent = tree.nodes[to_size(branch.parent)];
     auto& link = branch.is_left ? parent.left : parent.right;
     const bool leaf = io_.flag(
@@ -186,7 +186,7 @@ class TreeCoder {
     return link;
   }
 
-  std::array<std::uint64_t, 2> transfer_rows(const Tree& tree, const Node& node) {
+  [[gnu::cold]] std::array<std::uint64_t, 2> transfer_rows(const Tree& tree, const Node& node) {
     const std::uint64_t left = tree.as_leaf(node.left).rows;
     const std::uint64_t right = tree.as_leaf(node.right).rows;
     const std::uint64_t total = io_.near({Topic::rows, 1}, left + right, node.unsplit.rows);
@@ -196,7 +196,7 @@ class TreeCoder {
     return {total - fewer, fewer};
   }
 
-  void transfer_question(NodeType& node, bool is_left_heavier) {
+  [[gnu::cold]] void transfer_question(NodeType& node, bool is_left_heavier) {
     const std::uint64_t feature = io_.whole(Topic::feature, node.feature);
     require_of_model(feature < thresholds_.size(), "a tree with an unknown feature");
     put(node.feature, feature);
@@ -216,7 +216,7 @@ class TreeCoder {
   }
 
   /// Sets that follow one another are coded by their feature, and any others as a plain list.
-  void transfer_sets(TreeType& tree) {
+  [[gnu::cold]] void transfer_sets(TreeType& tree) {
     io_.resize(tree.categories, io_.whole(Topic::set_size, tree.categories.size(), 1));
     std::size_t next = 0;
     const auto transfer_codes = [&](std::size_t count, std::uint64_t feature) {
@@ -239,7 +239,7 @@ class TreeCoder {
   }
 
   /// The leaves come first, and a node after its children, from which it is guessed.
-  void transfer_numbers(TreeType& tree) {
+  [[gnu::cold]] void transfer_numbers(TreeType& tree) {
     const std::size_t width = tree.width();
     const bool is_vector = !tree.values.empty();
     const auto value_at = [&](auto& leaf, std::size_t slot, std::size_t j) -> auto& {

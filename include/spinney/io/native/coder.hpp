@@ -81,7 +81,9 @@ class Coder : public Bits {
  public:
   using Bits::Bits;
 
-  bool flag(Context context, bool value) { return learned_bit(context.slot(), value); }
+  [[gnu::noinline]] bool flag(Context context, bool value) {
+    return learned_bit(context.slot(), value);
+  }
 
   /// The count of its binary digits in unary, and then those after the leading 1. Only the first
   /// `learned` of them have their chances learned.
@@ -213,7 +215,7 @@ class Coder : public Bits {
     return bit;
   }
 
-  std::uint64_t plain_bits(int count, std::uint64_t value) {
+  [[gnu::noinline]] std::uint64_t plain_bits(int count, std::uint64_t value) {
     const std::uint64_t low = this->plain(std::min(count, 32), value);
     return count <= 32 ? low : this->plain(count - 32, value >> 32) << 32 | low;
   }
