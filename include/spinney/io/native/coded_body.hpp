@@ -20,10 +20,10 @@ template <class Io, class Keys>
   std::uint64_t upper = 0;
   std::uint64_t lower = 0;
   io.list(keys, [&](auto& key) {
-    const std::uint64_t rise = io.whole({Topic::key, 0, column}, (key >> 32) - upper, 2);
+    const std::uint64_t rise = io.whole({Part::key, 0, column}, (key >> 32) - upper, 2);
     if (rise != 0) lower = 0;
     upper += rise;
-    lower += io.whole({Topic::key, rise != 0 ? 1 : 2, column}, (key & 0xffffffff) - lower, 4);
+    lower += io.whole({Part::key, rise != 0 ? 1 : 2, column}, (key & 0xffffffff) - lower, 4);
     put(key, upper << 32 | lower);
   });
 }
@@ -36,13 +36,13 @@ template <class Io, class Columns>
   io.list(columns, [&](auto& column) {
     io.text(column.name);
     io.fields(column.kind);
-    io.list(column.sources, [&](auto& source) { put(source, io.whole(Topic::source, source)); });
+    io.list(column.sources, [&](auto& source) { put(source, io.whole(Part::source, source)); });
     io.list(column.numbers, [&](auto& number) {
-      put(number, io.real({Topic::derived_number, column.kind}, number, like));
+      put(number, io.real({Part::derived_number, column.kind}, number, like));
     });
     std::uint64_t back = column.keys.empty() ? 0 : own;
     while (back > 0 && columns[own - back].keys != column.keys) --back;
-    back = io.whole(Topic::key, back);
+    back = io.whole(Part::key, back);
     require_of_model(back <= own, "a derived column with the keys of no earlier one");
     if (back == 0) {
       transfer_keys(io, column.keys, own);

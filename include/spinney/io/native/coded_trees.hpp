@@ -122,14 +122,14 @@ class TreeCoder {
       }
       std::conditional_t<is_writing, const std::vector<std::uint64_t>, decltype(own)>& list = own;
       io_.list(list, [&](auto& bits) {
-        put(bits, bits_of(io_.real(Topic::threshold, std::bit_cast<double>(bits), like)));
+        put(bits, bits_of(io_.real(Part::threshold, std::bit_cast<double>(bits), like)));
       });
     }
   }
 
   [[gnu::cold]] void transfer_sizes(TreeType& tree) {
-    const std::uint64_t nodes = io_.whole(Topic::nodes, tree.nodes.size());
-    const std::uint64_t width = io_.whole(Topic::width, tree.values.empty() ? 0 : tree.width());
+    const std::uint64_t nodes = io_.whole(Part::nodes, tree.nodes.size());
+    const std::uint64_t width = io_.whole(Part::width, tree.values.empty() ? 0 : tree.width());
     require_of_model(nodes < max_model_leaves && width <= max_outputs, "a tree that is too large");
     io_.resize(tree.nodes, nodes);
     io_.resize(tree.leaves, nodes + 1);
@@ -142,7 +142,7 @@ class TreeCoder {
     nodes_met_ = 0;
     leaves_met_ = 0;
     is_in_order_ = true;
-    root_rows_ = io_.near(Topic::rows, tree.as_leaf(tree.root()).rows, root_rows_);
+    root_rows_ = io_.near(Part::rows, tree.as_leaf(tree.root()).rows, root_rows_);
     pending_.assign(1, {-1, true, root_rows_, 0, 0});
     while (!pending_.empty()) {
       const Branch branch = pending_.back();
@@ -168,16 +168,16 @@ class TreeCoder {
     NodeType& parent = tree.nodes[to_size(branch.parent)];
     auto& link = branch.is_left ? parent.left : parent.right;
     const bool leaf = io_.flag(
-        {Topic::is_leaf, std::min<std::size_t>(branch.depth, 12), std::bit_width(branch.rows)},
+        {Part::is_leaf, std::min<std::size_t>(branch.depth, 12), std::bit_width(branch.rows)},
         is_leaf(link));
     const std::uint64_t least = leaf ? 0 : to_size(branch.parent) + 1;
     const std::uint64_t in_walk = leaf ? leaves_met_ : nodes_met_;
     const std::uint64_t guess = is_in_order_ ? in_walk : leaf ? branch.grown_leaf : least;
     std::uint64_t number = is_leaf(link) ? leaf_index(link) : to_size(link);
-    if (io_.flag({Topic::child, leaf, is_in_order_}, number == guess)) {
+    if (io_.flag({Part::child, leaf, is_in_order_}, number == guess)) {
       number = guess;
     } else {
-      number = least + io_.whole({Topic::child, leaf}, number - least);
+      number = least + io_.whole({Part::child, leaf}, number - least);
       is_in_order_ = false;
     }
     require_of_model(number >= least && number < (leaf ? tree.leaves.size() : tree.nodes.size()),
@@ -189,39 +189,39 @@ class TreeCoder {
   [[gnu::cold]] std::array<std::uint64_t, 2> transfer_rows(const Tree& tree, const Node& node) {
     const std::uint64_t left = tree.as_leaf(node.left).rows;
     const std::uint64_t right = tree.as_leaf(node.right).rows;
-    const std::uint64_t total = io_.near({Topic::rows, 1}, left + right, node.unsplit.rows);
+    const std::uint64_t total = io_.near({Part::rows, 1}, left + right, node.unsplit.rows);
     const std::uint64_t fewer =
-        io_.whole({Topic::smaller_side, std::bit_width(total)}, std::min(left, right), 2);
-    if (io_.flag(Topic::smaller_side, left < right)) return {fewer, total - fewer};
+        io_.whole({Part::smaller_side, std::bit_width(total)}, std::min(left, right), 2);
+    if (io_.flag(Part::smaller_side, left < right)) return {fewer, total - fewer};
     return {total - fewer, fewer};
   }
 
   [[gnu::cold]] void transfer_question(NodeType& node, bool is_left_heavier) {
-    const std::uint64_t feature = io_.whole(Topic::feature, node.feature);
+    const std::uint64_t feature = io_.whole(Part::feature, node.feature);
     require_of_model(feature < thresholds_.size(), "a tree with an unknown feature");
     put(node.feature, feature);
     const std::uint64_t rule = io_.whole(
-        {Topic::rule, feature}, (node.missing_left != is_left_heavier ? 1U : 0U) +
-                                    2U * static_cast<std::uint8_t>(node.missing) +
-                                    (node.categorical ? 8U : 0U) + (node.float_codes ? 16U : 0U));
+        {Part::rule, feature}, (node.missing_left != is_left_heavier ? 1U : 0U) +
+                                   2U * static_cast<std::uint8_t>(node.missing) +
+                                   (node.categorical ? 8U : 0U) + (node.float_codes ? 16U : 0U));
     put(node.missing_left, ((rule & 1) != 0) != is_left_heavier);
     put(node.missing, rule >> 1 & 3);
     put(node.categorical, rule & 8);
     put(node.float_codes, rule & 16);
     const std::span<const std::uint64_t> own = thresholds_[feature];
-    const std::uint64_t cut = io_.whole({Topic::cut, feature},
-                                        is_writing ? count_below(own, bits_of(node.threshold)) : 0);
+    const std::uint64_t cut =
+        io_.whole({Part::cut, feature}, is_writing ? count_below(own, bits_of(node.threshold)) : 0);
     require_of_model(cut < own.size(), "a tree with an unknown threshold");
     put(node.threshold, std::bit_cast<double>(own[cut]));
   }
 
   /// Sets that follow one another are coded by their feature, and any others as a plain list.
   [[gnu::cold]] void transfer_sets(TreeType& tree) {
-    io_.resize(tree.categories, io_.whole(Topic::set_size, tree.categories.size(), 1));
+    io_.resize(tree.categories, io_.whole(Part::set_size, tree.categories.size(), 1));
     std::size_t next = 0;
     const auto transfer_codes = [&](std::size_t count, std::uint64_t feature) {
       for (std::uint64_t code = ~0ULL; count > 0; --count, ++next) {
-        const Context context{Topic::category, feature, std::min<std::uint64_t>(code + 1, 32)};
+        const Context context{Part::category, feature, std::min<std::uint64_t>(code + 1, 32)};
         const auto own = static_cast<std::uint32_t>(tree.categories[next]);
         code += 1 + io_.whole(context, own - code - 1, 3);
         put(tree.categories[next], code);
@@ -229,9 +229,9 @@ class TreeCoder {
     };
     for (NodeType& node : tree.nodes) {
       put(node.first_category,
-          io_.near({Topic::set_size, 0}, node.first_category, node.categorical ? next : 0));
+          io_.near({Part::set_size, 0}, node.first_category, node.categorical ? next : 0));
       put(node.category_count,
-          io_.whole({Topic::set_size, 1, node.categorical, node.feature}, node.category_count, 3));
+          io_.whole({Part::set_size, 1, node.categorical, node.feature}, node.category_count, 3));
       if (node.first_category == next && node.category_count <= tree.categories.size() - next)
         transfer_codes(node.category_count, node.feature);
     }
@@ -249,11 +249,11 @@ class TreeCoder {
       auto like = static_cast<double>(std::max<std::uint64_t>(leaf.rows, 1));
       const double count =
           math::product(static_cast<double>(leaf.rows), static_cast<double>(width));
-      put(leaf.hessian, io_.guessed(Topic::leaf_hessian, leaf.hessian, count, like));
-      if (is_vector) put(leaf.value, io_.real(Topic::field, leaf.value, like));
+      put(leaf.hessian, io_.guessed(Part::leaf_hessian, leaf.hessian, count, like));
+      if (is_vector) put(leaf.value, io_.real(Part::field, leaf.value, like));
       for (std::size_t j = 0; j < width; ++j) {
         auto& value = value_at(leaf, slot, j);
-        put(value, io_.real({Topic::leaf_value, std::bit_width(leaf.rows) / 3}, value,
+        put(value, io_.real({Part::leaf_value, std::bit_width(leaf.rows) / 3}, value,
                             like_values_[j % like_values_.size()]));
       }
       ++slot;
@@ -263,14 +263,14 @@ class TreeCoder {
       auto& own = node.unsplit;
       auto like = static_cast<double>(std::max<std::uint64_t>(own.rows, 1));
       put(own.hessian,
-          io_.guessed(Topic::node_hessian, own.hessian, guesses_.hessian(tree, node), like));
-      if (is_vector) put(own.value, io_.real(Topic::field, own.value, like));
+          io_.guessed(Part::node_hessian, own.hessian, guesses_.hessian(tree, node), like));
+      if (is_vector) put(own.value, io_.real(Part::field, own.value, like));
       for (std::size_t j = 0; j < width; ++j) {
         auto& value = value_at(own, n, j);
-        put(value, io_.guessed(Topic::node_value, value, guesses_.value(tree, node, j),
+        put(value, io_.guessed(Part::node_value, value, guesses_.value(tree, node, j),
                                like_values_[j % like_values_.size()]));
       }
-      put(node.gain, io_.guessed(Topic::gain, node.gain, guesses_.gain(tree, node), like_gain_));
+      put(node.gain, io_.guessed(Part::gain, node.gain, guesses_.gain(tree, node), like_gain_));
     }
   }
 

@@ -16,8 +16,8 @@
 
 namespace spinney::detail::native {
 
-/// What a number tells of. Each topic has its own chances.
-enum class Topic : std::uint8_t {
+/// The part of a model that a number tells of. Each has its own chances.
+enum class Part : std::uint8_t {
   field,
   length,
   letter,
@@ -43,12 +43,12 @@ enum class Topic : std::uint8_t {
   gain,
 };
 
-/// A hash of a topic, and of what is known already that bears on the next number.
+/// A hash of a part, and of what is known already that bears on the next number.
 class Context {
  public:
   template <class... Known>
-  explicit(false) Context(Topic topic, Known... known) {
-    mix(static_cast<std::uint64_t>(topic));
+  explicit(false) Context(Part part, Known... known) {
+    mix(static_cast<std::uint64_t>(part));
     (mix(static_cast<std::uint64_t>(known)), ...);
   }
 
@@ -140,7 +140,7 @@ class Coder : public Bits {
 
   template <class List, class Each>
   [[gnu::cold]] void list(List& items, const Each& each) {
-    resize(items, whole(Topic::length, items.size()));
+    resize(items, whole(Part::length, items.size()));
     for (auto& item : items) each(item);
   }
 
@@ -154,14 +154,14 @@ class Coder : public Bits {
   /// A byte follows from the last text's for as long as the two agree, and then from its neighbour.
   template <class Text>
   [[gnu::cold]] void text(Text& letters) {
-    resize(letters, whole({Topic::length, 1}, letters.size()));
+    resize(letters, whole({Part::length, 1}, letters.size()));
     bool agrees = true;
     std::uint8_t before = 0;
     for (std::size_t i = 0; i < letters.size(); ++i) {
       agrees = agrees && i < last_text_.size();
       const auto known = agrees ? static_cast<std::uint8_t>(last_text_[i]) : before;
       before = static_cast<std::uint8_t>(
-          whole({Topic::letter, agrees, known}, static_cast<std::uint8_t>(letters[i])));
+          whole({Part::letter, agrees, known}, static_cast<std::uint8_t>(letters[i])));
       put(letters[i], before);
       agrees = agrees && before == known;
     }
@@ -170,7 +170,7 @@ class Coder : public Bits {
 
   template <class Map, class Each>
   [[gnu::cold]] void dictionary(Map& items, const Each& each) {
-    const std::uint64_t size = whole(Topic::length, items.size());
+    const std::uint64_t size = whole(Part::length, items.size());
     this->claim(size, 16);
     if constexpr (std::is_const_v<Map>) {
       for (const auto& [key, value] : items) {
@@ -223,10 +223,10 @@ class Coder : public Bits {
   template <class Field>
   [[gnu::cold]] void field(Field& value, std::size_t place) {
     if constexpr (std::is_floating_point_v<Field>) {
-      put(value, real(Topic::field, value, last_real_));
+      put(value, real(Part::field, value, last_real_));
     } else {
       std::uint64_t& last = last_wholes_[place];
-      last = near({Topic::field, place}, static_cast<std::uint64_t>(value), last);
+      last = near({Part::field, place}, static_cast<std::uint64_t>(value), last);
       put(value, last);
     }
   }
