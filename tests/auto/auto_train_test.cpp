@@ -1,3 +1,4 @@
+#include <spinney/fit/auto/plan.hpp>
 #include <spinney/fit/auto/staircase.hpp>
 #include <spinney/spinney.hpp>
 
@@ -144,6 +145,17 @@ TEST_CASE("auto_train's bounds are not negative where no label is", "[auto]") {
           .model.predict(x);
   CHECK(bounds.minCoeff() >= 0);
   CHECK(evaluate(Coverage{}, bounds, y) > 0.9);
+}
+
+TEST_CASE("a large table has fewer folds, unless the effort is 3", "[auto]") {
+  const auto count_folds = [](int rows, int effort) {
+    const Eigen::VectorXd x = Eigen::VectorXd::LinSpaced(rows, 0, 1);
+    return detail::plan_for(Dataset(x, x), SquaredError{}, true, effort).folds;
+  };
+  CHECK(count_folds(10'000, 2) == 5);
+  CHECK(count_folds(10'001, 2) == 2);
+  CHECK(count_folds(30'001, 1) == 1);
+  CHECK(count_folds(30'001, 3) == 10);
 }
 
 TEST_CASE("staircases add up to their column", "[auto]") {

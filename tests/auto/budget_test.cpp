@@ -52,20 +52,19 @@ TEST_CASE("a budget is refused by just the bytes that the constant lacks", "[aut
     return auto_train(table.X, table.y, SquaredError{}, table.options,
                       {.effort = 1, .max_bytes = bytes});
   };
-  std::size_t least = 0;
-  for (std::size_t bytes = 1; least == 0; ++bytes) {
-    try {
-      const AutoFit fit = within(bytes);
-      least = bytes;
-      CHECK(fit.model.to_bytes().size() == bytes);
-      CHECK(fit.members.back().name == "constant");
-      check_contains(fit.warnings.at(0).message, {"max_bytes"});
-    } catch (const Error& error) {
-      REQUIRE(std::string_view(error.what()).starts_with("no model fits in option max_bytes"));
-    }
+  std::size_t least = 1;
+  try {
+    (void)within(1);
+  } catch (const Error& error) {
+    const std::string message = error.what();
+    least += std::stoul(message.substr(message.find_first_of("0123456789")));
   }
-  check_error(ErrorCode::invalid_option, {"at least 7 bytes over"},
-              [&] { return within(least - 7); });
+  check_error(ErrorCode::invalid_option, {"no model fits in option max_bytes"},
+              [&] { return within(least - 1); });
+  const AutoFit fit = within(least);
+  CHECK(fit.model.to_bytes().size() == least);
+  CHECK(fit.members.back().name == "constant");
+  check_contains(fit.warnings.at(0).message, {"max_bytes"});
 }
 
 TEST_CASE("a student keeps weights, offsets, constraints, classes and intervals", "[auto]") {

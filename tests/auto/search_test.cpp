@@ -1,3 +1,4 @@
+#include <spinney/explain/source_shares.hpp>
 #include <spinney/fit/derive/search/column_search.hpp>
 #include <spinney/spinney.hpp>
 
@@ -101,6 +102,40 @@ TEST_CASE("searched columns lower the loss, and live in the model", "[auto]") {
   REQUIRE(shares.cols() == 6);
   CHECK(shares.rowwise().sum().isApprox(predicted.topRows(20)));
   CHECK(shares.col(2).cwiseAbs().sum() < 0.3 * shares.col(0).cwiseAbs().sum());
+}
+
+TEST_CASE("the search honours weights, offsets and constraints", "[auto]") {
+  Table table = plots(8, 700);
+  const Eigen::VectorXd exposure = 1 + 9 * table.X.col(2).array();
+  Eigen::VectorXd counts = (exposure.array() * 20 * (table.y.array() / 2).exp()).round();
+  table.options.offsets = exposure.array().log();
+  table.options.weights =
+      Eigen::VectorXd::NullaryExpr(700, [](Eigen::Index i) { return i < 100 ? 0 : 1 + i % 2; });
+  const auto fit = [&] {
+    return auto_train(table.X, counts, Poisson{}, table.options,
+                      for_waves(2, {.constraints = {.decreasing = {2}}}));
+  };
+  const AutoFit rates = fit();
+  CHECK(rates.members.at(2).weight >= 0.5);
+  Eigen::MatrixXd idler = table.X;
+  idler.col(2).array() += 0.3;
+  const Eigen::VectorXd predicted = rates.model.predict(table.X, {.offsets = 0});
+  CHECK((rates.model.predict(idler, {.offsets = 0}).array() <= predicted.array()).all());
+  CHECK(predicted.dot(exposure) == Approx(counts.sum()).epsilon(0.05));
+  counts.head(100).setZero();
+  CHECK(fit().model.to_bytes() == rates.model.to_bytes());
+}
+
+TEST_CASE("a formula's SHAP value goes to the source that is unusual", "[auto]") {
+  for (const DerivedColumn& column : {DerivedColumn{"", Derivation::sum, {0, 1}, {-2, 100, 5}},
+                                      DerivedColumn{"", Derivation::product, {0, 1}, {100, 5}},
+                                      DerivedColumn{"", Derivation::ratio, {0, 1}, {100, 5}}}) {
+    std::array values{0.0, 0.0};
+    detail::pass_to_sources(
+        column, 3, [](std::size_t j) { return j == 0 ? 100.0 : 7.0; },
+        [&](std::size_t j) -> double& { return values[j]; });
+    CHECK((values[0] == 0 && values[1] == Approx(3)));
+  }
 }
 
 TEST_CASE("a search of noise claims nothing", "[auto]") {

@@ -8,6 +8,7 @@
 // taught on that fold's rows.
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -24,6 +25,7 @@ namespace spinney::detail {
 /// The references must outlive it.
 struct Budget {
   const MatrixView& X;
+  const DatasetOptions& given;
   const Forest& constant;
   const FoldPlan& folds;
   const MemberForests& forests;
@@ -44,6 +46,11 @@ struct Budget {
     }
     ModelDraft best = std::move(fallback);
     try_fewer_members(weights, best);
+    // A student takes long, and seldom comes within half a percent of its teacher.
+    const double whole = judge(held_out.blended(weights));
+    if (!best.forest.trees.empty() &&
+        judge(best.scores) - whole < math::product(0.005, std::abs(whole)))
+      return best;
     try {
       try_smaller_copy(weights, Student::can_learn(constant.schema), best);
     } catch (const Cancelled&) {
@@ -115,7 +122,8 @@ struct Budget {
       return keep_going((static_cast<double>(turn) + share) /
                         static_cast<double>(folds.folds.size() + 1));
     };
-    const Student::School school{X, outcome.all, outcome.options, execution, bytes_of, at_share};
+    const Student::School school{X,         given,    outcome.all, outcome.options,
+                                 execution, bytes_of, at_share};
     copy.forest = rows.empty() ? std::move(teacher)
                                : Student(school, Model(std::move(teacher)), constant, rows).train();
     // The bytes grow ever more slowly with the rounds, so a cut in proportion is never too deep.

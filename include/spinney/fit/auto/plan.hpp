@@ -92,7 +92,7 @@ inline std::vector<Recipe> recipes_for(bool is_large, bool is_wide, bool searche
   const Recipe linear =
       bagged({"from linear", View::from_linear, member_options(8, 0.08, 10, 0.5)}, 0.8);
   const Recipe projections =
-      randomised({"projections", View::projections, member_options(48, 0.1, 1, 0.4), 63}, 5);
+      randomised({"projections", View::projections, member_options(30, 0.1, 1, 0.4), 63}, 5);
   const Recipe random =
       randomised({"random thresholds", View::all_categories, member_options(64, 0.1, 1, 0.7)}, 3);
   const Recipe shallow = bagged({"shallow", View::plain, member_options(5, 0.12, 10, 0.3)}, 0.7);
@@ -100,7 +100,7 @@ inline std::vector<Recipe> recipes_for(bool is_large, bool is_wide, bool searche
   const Recipe exact{"exact projections", View::projections, member_options(20, 0.06, 10, 0.35)};
   const Recipe searched{"searched columns", View::searched, member_options(20, 0.06, 10, 0.35)};
   const Recipe searched_random = randomised(
-      {"searched columns, random thresholds", View::searched, member_options(48, 0.1, 1, 0.4), 63},
+      {"searched columns, random thresholds", View::searched, member_options(30, 0.1, 1, 0.4), 63},
       5);
   const Recipe all_shallow{"every column, shallow", View::plain, member_options(4, 0.1, 20, 1), 63};
   const Recipe all_deep{"every column", View::all_categories, member_options(31, 0.1, 20, 1), 63};

@@ -37,6 +37,7 @@ class Portfolio {
   Portfolio(const MatrixView& X, const Numbers& y, const DatasetOptions& given, const Dataset& raw,
             const AnyLoss& loss, const AutoOptions& options, const Execution& execution)
       : X_(X),
+        given_(given),
         raw_(raw),
         loss_(loss),
         options_(options),
@@ -206,10 +207,13 @@ class Portfolio {
     };
     outcome_.rounding = rounding_for(loss_.link(), held_out_.targets(), scores.blended(weights));
     const MemberForests forests(members, data_, constant_.forest);
-    const Budget budget{X_,       constant_.forest, folds_,      forests, scores,
-                        outcome_, execution_,       members_for, judge,   at_share};
+    const Budget budget{X_,       given_,     constant_.forest, folds_, forests, scores,
+                        outcome_, execution_, members_for,      judge,  at_share};
     if (options_.max_bytes == 0) return budget.blend_of(weights, most_forests);
-    return budget.best_within(weights, budget.blend_of(scores.alone(scores.constant()), 0));
+    ModelDraft best =
+        budget.best_within(weights, budget.blend_of(scores.alone(scores.constant()), 0));
+    if (!is_cancelled_) (void)keep_going(1);  // it is too late to cancel
+    return best;
   }
 
   /// The constant, as it is known before any member has trained.
@@ -239,6 +243,7 @@ class Portfolio {
   }
 
   const MatrixView& X_;
+  const DatasetOptions& given_;
   const Dataset& raw_;
   const AnyLoss& loss_;
   const AutoOptions& options_;

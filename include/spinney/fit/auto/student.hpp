@@ -23,9 +23,10 @@ namespace spinney::detail {
 
 class Student {
  public:
-  /// What every student of one table shares. `raw` was made from `X`.
+  /// What every student of one table shares. `raw` was made from `X` and `given`.
   struct School {
     const MatrixView& X;
+    const DatasetOptions& given;
     const Dataset& raw;
     const AutoOptions& options;
     const Execution& execution;
@@ -155,7 +156,9 @@ class Student {
     std::vector<double> weights(rows);
     for (std::size_t i = 0; i < rows; ++i)
       weights[i] = real.data.targets().weight(i % chosen.size());
-    DatasetOptions options{.weights = weights, .min_rows_per_bin = 1};
+    DatasetOptions options{.weights = weights,
+                           .max_bins = school_.given.max_bins,
+                           .min_rows_per_bin = school_.given.min_rows_per_bin.given_or(1)};
     for (std::size_t j = 0; j < forest_.columns(); ++j) {
       if (!is_shown_[j]) std::fill_n(&table[j * rows], rows, math::nan);
       if (j < inputs && forest_.schema.features[j].categorical)

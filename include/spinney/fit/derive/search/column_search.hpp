@@ -49,6 +49,7 @@ class ColumnSearch {
 
   SearchedColumns run() && {
     const std::vector<Row> rows = sampled_rows();
+    if (rows.empty()) return {};
     const RowSample sample(X_, raw(), rows, scout_.execution);
     const std::span<const double> labels = sample.data.targets().labels;
     if (std::ranges::adjacent_find(labels, std::not_equal_to{}) == labels.end()) return {};
