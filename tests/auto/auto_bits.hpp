@@ -21,6 +21,6 @@ inline std::uint64_t auto_bits(const Execution& execution) {
 }
 
 /// A change that means to alter `auto_train`'s models changes this.
-inline constexpr std::uint64_t reference_auto_bits = 0x35879586ede47acd;
+inline constexpr std::uint64_t reference_auto_bits = 0xbfc2b53d5f2ab504;
 
 }  // namespace test

@@ -138,6 +138,13 @@ TEST_CASE("a formula's SHAP value goes to the source that is unusual", "[auto]")
   }
 }
 
+TEST_CASE("a searched ratio does not tell -0 from 0", "[auto]") {
+  std::array row{1.0, -0.0, 0.0};
+  detail::derive_row(std::array{DerivedColumn{"", Derivation::ratio, {0, 1}, {1, 1}}}, 2,
+                     row.data());
+  CHECK(row[2] == math::infinity);
+}
+
 TEST_CASE("a search of noise claims nothing", "[auto]") {
   Table table = plots(6, 600);
   table.y = plots(7, 600).y;

@@ -29,7 +29,6 @@ inline Problem learnable_problem(int seed, int rows) {
   Problem problem{table.X, table.y, table.options, SquaredError{}, random_options(random)};
   for (int i = 0; i < rows / 20; ++i)
     problem.X(random.below(rows), random.below(3)) = awkward_value(random.below(6), random);
-  problem.X.array() += 0.0;  // a ratio tells -0 from 0, which sparse input cannot
   if (random.chance(0.5)) {
     problem.loss = Softmax{3};
     problem.y = table.classes(3);
