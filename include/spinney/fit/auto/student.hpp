@@ -43,9 +43,8 @@ class Student {
 
   /// It learns from the dataset's `rows`. `constant` is the teacher with no trees. The references
   /// must outlive this.
-  Student(const School& school, const Model& teacher, const Forest& constant,
-          std::span<const Row> rows)
-      : school_(school), teacher_(teacher), forest_(constant), real_rows_(rows) {}
+  Student(const School& school, const Model& teacher, Forest constant, std::span<const Row> rows)
+      : school_(school), teacher_(teacher), forest_(std::move(constant)), real_rows_(rows) {}
 
   /// Returns a forest of about `max_bytes`, or somewhat more. It throws `Cancelled` if `keep_going`
   /// says so.
