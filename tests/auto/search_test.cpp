@@ -129,7 +129,7 @@ TEST_CASE("the search honours weights, offsets and constraints", "[auto]") {
 TEST_CASE("a formula's SHAP value goes to the source that is unusual", "[auto]") {
   for (const DerivedColumn& column : {DerivedColumn{"", Derivation::sum, {0, 1}, {-2, 100, 5}},
                                       DerivedColumn{"", Derivation::product, {0, 1}, {100, 5}},
-                                      DerivedColumn{"", Derivation::ratio, {0, 1}, {100, 5}}}) {
+                                      DerivedColumn{"", Derivation::quotient, {0, 1}, {100, 5}}}) {
     std::array values{0.0, 0.0};
     detail::pass_to_sources(
         column, 3, [](std::size_t j) { return j == 0 ? 100.0 : 7.0; },
@@ -138,9 +138,9 @@ TEST_CASE("a formula's SHAP value goes to the source that is unusual", "[auto]")
   }
 }
 
-TEST_CASE("a searched ratio does not tell -0 from 0", "[auto]") {
+TEST_CASE("a quotient does not tell -0 from 0", "[auto]") {
   std::array row{1.0, -0.0, 0.0};
-  detail::derive_row(std::array{DerivedColumn{"", Derivation::ratio, {0, 1}, {1, 1}}}, 2,
+  detail::derive_row(std::array{DerivedColumn{"", Derivation::quotient, {0, 1}, {1, 1}}}, 2,
                      row.data());
   CHECK(row[2] == math::infinity);
 }

@@ -90,7 +90,7 @@ inline double term_of_formula(const DerivedColumn& column, std::size_t s, std::a
   std::array usual{n[n.size() - 2], n.back()};
   if (column.kind == Derivation::sum)
     return math::product(s == 0 ? 1 : n[0], math::sum(x[s], -usual[s]));
-  if (column.kind == Derivation::ratio) {
+  if (column.kind != Derivation::product) {
     x[1] = math::quotient(1, x[1]);
     usual[1] = math::quotient(1, usual[1]);
   }

@@ -132,6 +132,7 @@ inline bool is_well_formed(const DerivedColumn& column) {
     case Derivation::linear:
       return numbers.size() == sources + 1;
     case Derivation::ratio:
+    case Derivation::quotient:
       return sources == 2 && (numbers.empty() || numbers.size() == 2);
     case Derivation::product:
       return sources == 2 && numbers.size() == 2;

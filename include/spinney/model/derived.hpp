@@ -17,15 +17,16 @@
 namespace spinney {
 
 /// How a column follows from its sources x and its numbers n. The values are the file format's.
-/// The numbers of a sum or a product, and perhaps of a ratio, end with a usual value of each
-/// source, from which SHAP values are shared.
+/// The numbers of a sum or a product, and perhaps of a ratio or a quotient, end with a usual value
+/// of each source, from which SHAP values are shared.
 enum class Derivation : std::uint8_t {
   standard = 0,  ///< (clamp(x, n[0], n[1]) - n[2]) * n[3], or 0 if x is missing.
   linear = 1,    ///< n.back() + n[0] x[0] + n[1] x[1] + ..., summed in that order.
-  ratio = 2,     ///< x[0] / x[1]. If it has numbers, a divisor of -0 counts as 0.
+  ratio = 2,     ///< x[0] / x[1]
   lookup = 3,    ///< The number at the place of the sources' key in `keys`, or else n.back().
   product = 4,   ///< x[0] * x[1]
   sum = 5,       ///< x[0] + n[0] x[1]
+  quotient = 6,  ///< x[0] / (x[1] + 0), which takes -0 for 0, as trees and sparse input do.
 };
 
 /// A model's columns are its inputs and then its derived columns. A derived one is numeric.
@@ -92,10 +93,11 @@ inline std::size_t place_of_key(std::span<const std::uint64_t> keys, std::uint64
       }
       return;
     case Derivation::ratio:
-      for (std::size_t i = 0; i < rows; ++i) {
-        const double divisor = n.empty() ? source(1)[i] : math::sum(source(1)[i], 0);
-        out[i] = math::quotient(source(0)[i], divisor);
-      }
+      for (std::size_t i = 0; i < rows; ++i) out[i] = math::quotient(source(0)[i], source(1)[i]);
+      return;
+    case Derivation::quotient:
+      for (std::size_t i = 0; i < rows; ++i)
+        out[i] = math::quotient(source(0)[i], math::sum(source(1)[i], 0));
       return;
     case Derivation::product:
       for (std::size_t i = 0; i < rows; ++i) out[i] = math::product(source(0)[i], source(1)[i]);

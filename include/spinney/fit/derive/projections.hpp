@@ -71,7 +71,7 @@ class StandardColumns {
                 Role::projection);
     }
     for (const auto& [a, b] : closest_pairs([&](std::size_t s) { return is_positive_[s]; })) {
-      table.add({concat(name(a), " / ", name(b)), Derivation::ratio, {inputs_[a], inputs_[b]}},
+      table.add({concat(name(a), " / ", name(b)), Derivation::quotient, {inputs_[a], inputs_[b]}},
                 Role::projection);
     }
   }

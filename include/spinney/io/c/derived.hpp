@@ -27,8 +27,9 @@ static void $_derive(double* columns) {
       x = n[own->sources];
       for (s = 0; s < own->sources; ++s) x += $_times(n[s], columns[sources[s]]);
     } else if (own->kind == 2) { /* a ratio */
-      const double divisor = columns[sources[1]];
-      x /= own->numbers == 0 ? divisor : divisor + 0.0;
+      x /= columns[sources[1]];
+    } else if (own->kind == 6) { /* a ratio that takes -0 for 0 */
+      x /= columns[sources[1]] + 0.0;
     } else if (own->kind == 4) { /* a product */
       x = $_times(x, columns[sources[1]]);
     } else if (own->kind == 5) { /* a sum */

@@ -39,7 +39,7 @@ class DerivedWriter {
     if (derived.kind == Derivation::sum)
       return graph_.apply("Add", {first, graph_.times(second, derived.numbers[0])});
     if (derived.kind == Derivation::product) return graph_.apply("Mul", {first, second});
-    if (derived.numbers.empty()) return graph_.apply("Div", {first, second});
+    if (derived.kind == Derivation::ratio) return graph_.apply("Div", {first, second});
     // This turns -0 into 0. A runtime would drop the plainer addition of 0.
     const Value divisor = graph_.apply("Sub", {graph_.number(0), graph_.apply("Neg", {second})});
     return graph_.apply("Div", {first, divisor});

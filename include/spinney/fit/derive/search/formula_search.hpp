@@ -101,7 +101,7 @@ class FormulaSearch {
     add(" + ", Derivation::sum, {factor, median_a, median_b});
     add(" - ", Derivation::sum, {-factor, median_a, median_b});
     add(" * ", Derivation::product, {median_a, median_b});
-    add(" / ", Derivation::ratio, {median_a, median_b});
+    add(" / ", Derivation::quotient, {median_a, median_b});
   }
 
   [[nodiscard]] std::string name_of(std::uint32_t j) const {
