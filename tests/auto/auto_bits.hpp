@@ -21,6 +21,6 @@ inline std::uint64_t auto_bits(const Execution& execution) {
 }
 
 /// A change that means to alter `auto_train`'s models changes this.
-inline constexpr std::uint64_t reference_auto_bits = 0xbfc2b53d5f2ab504;
+inline constexpr std::uint64_t reference_auto_bits = 0xf1ecf60f6f169fc9;
 
 }  // namespace test
