@@ -52,8 +52,8 @@ TEST_CASE("--max-bytes bounds the file, with the program's notes", "[examples]")
   CHECK(desk.json(command + "--weight w --test t.csv --max-bytes 1500")["test RMSE"] < 4);
   const std::string saved = read_file(desk / "m");
   CHECK(saved.size() <= 1500);
-  for (const std::string bytes : {"100", "0", "-1"})
-    check_contains(desk.said(command + "--max-bytes " + bytes, false), {"max", "bytes"});
+  for (const char* const flag : {"--max-bytes 100", "--max-bytes 0", "--max-bytes -1"})
+    check_contains(desk.said(command + flag, false), {"max", "bytes"});
   CHECK(read_file(desk / "m") == saved);
 }
 

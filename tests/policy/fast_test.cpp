@@ -26,7 +26,8 @@ TEST_CASE("fast gives strong trees few rows and weak trees all, whatever the thr
   const auto share_after = [&](std::size_t trees) {
     Forest forest = fast.forest();
     forest.trees.resize(trees);
-    return detail::RowBudget(detail::contents_of(data), options).share(forest, 0, {rows / 2, rows});
+    return detail::RowBudget(detail::contents_of(data), options)
+        .share(forest, 0, {rows / 2.0, rows});
   };
   CHECK(share_after(1) < 0.25);
   CHECK(share_after(20) == 1);
