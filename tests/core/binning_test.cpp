@@ -59,6 +59,9 @@ TEST_CASE("counting values agrees with a map", "[core]") {
     const int rows = random.one_of({1, 100, 9000});
     auto column = awkward_column(random, rows, random.one_of({3, 500, 1'000'000}));
     if (seed % 2 == 1) make_whole(column, random);
+    for (double& x : column) {
+      if (seed % 4 == 3 && !math::is_nan(x)) x = random.below(seed < 20 ? 16'384 : 16'400);
+    }
     const std::size_t zeros = random.one_of({0, 11});
     std::map<double, std::size_t> rows_of;
     std::size_t missing = 0;
@@ -171,7 +174,8 @@ TEST_CASE("the fast lookup finds the plain search's bin", "[core]") {
     const bool categorical = seed % 4 == 0;
     std::vector<double> values = awkward_column(random, 1500, random.one_of({2, 50, 100'000}));
     for (double& x : values) {
-      if (categorical && !math::is_nan(x)) x = random.below(random.one_of({5, 300, 1 << 24}));
+      if (categorical && !math::is_nan(x))
+        x = random.below(random.one_of({5, 300, seed % 8 == 0 ? 1 << 24 : 9000}));
     }
     if (seed % 3 == 0) make_whole(values, random);
     const FeatureBins bins =

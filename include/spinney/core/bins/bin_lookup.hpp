@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <numeric>
 #include <span>
 #include <utility>
 #include <vector>
@@ -83,20 +84,24 @@ class BinLookup {
  private:
   /// Where the edges seem to lie between small whole numbers, a short list can stand for them.
   void list_small_numbers(std::size_t edges) {
-    if (edges == 0 || edges_[0] < -1 || edges_[edges - 1] >= small_numbers - 1) return;
+    const double most = bins_->categorical ? modest_numbers : small_numbers;
+    if (edges == 0 || edges_[0] < -1 || edges_[edges - 1] >= most - 1) return;
     const auto top = static_cast<std::size_t>(edges_[edges - 1] + 1);
     if (!bins_->categorical && edges > top) return;
-    std::uint32_t bin = 0;
-    for (std::uint32_t number = 0; number <= small_numbers; ++number) {
-      if (number <= top) bin = bins_->bin_of(number);
-      of_number_.push_back(static_cast<std::uint16_t>(bin));
-    }
-    of_number_.back() = static_cast<std::uint16_t>(bins_->bin_of(math::nan));
+    std::vector<double> numbers(round_up(top + 1, padding));
+    std::iota(numbers.begin(), numbers.end(), 0.0);
+    std::vector<std::uint32_t> bins(numbers.size());
+    find(numbers.data(), numbers.size(), bins.data());
+    of_number_.assign(bins.begin(), bins.end());
+    // Rare codes with no bin may lie beyond the last that has one.
+    of_number_.resize(std::max<std::size_t>(small_numbers, 2 * top), of_number_.back());
+    of_number_.push_back(static_cast<std::uint16_t>(bins_->bin_of(math::nan)));
   }
 
   /// Returns false unless all the values are small whole numbers or NaN.
   bool find_small_numbers(const double* values, std::size_t count, std::uint32_t* out) const {
-    if (!as_whole_numbers<double>(isa_, {values, count}, small_numbers, out)) return false;
+    const auto limit = static_cast<std::uint32_t>(of_number_.size() - 1);
+    if (!as_whole_numbers<double>(isa_, {values, count}, limit, out)) return false;
     const std::uint16_t* of_number = of_number_.data();
 #pragma GCC unroll 8
     for (std::size_t i = 0; i < count; ++i) out[i] = of_number[out[i]];

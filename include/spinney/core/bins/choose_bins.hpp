@@ -10,6 +10,7 @@
 #include <span>
 #include <vector>
 
+#include "spinney/base/math/sort_ends.hpp"
 #include "spinney/core/bins/feature_bins.hpp"
 #include "spinney/core/bins/value_counter.hpp"
 #include "spinney/model/tree.hpp"
@@ -91,35 +92,34 @@ inline bool is_learnable(std::size_t rows, std::size_t categories, std::size_t t
 
 /// The commonest codes get bins: `max_bins` of them, or as many more as it takes to cover 99% of
 /// the rows. After the first two, a code needs `min_rows`.
-inline std::vector<std::int32_t> common_codes(std::vector<ValueCount> values, BinLimits limits) {
-  std::erase_if(values, [](const ValueCount& v) { return !is_category_code(v.value); });
-  const auto is_commoner = [](const ValueCount& a, const ValueCount& b) {
-    return a.rows != b.rows ? a.rows > b.rows : a.value < b.value;
-  };
-  // Most codes of a long list are too rare for a bin, and need no order.
-  const auto frequent = std::ranges::count_if(
-      values, [&](const ValueCount& value) { return value.rows >= limits.min_rows; });
-  const auto last =
-      values.begin() + std::min(std::max<std::ptrdiff_t>(frequent, 2), std::ssize(values));
-  std::nth_element(values.begin(), last, values.end(), is_commoner);
-  std::sort(values.begin(), last, is_commoner);
+inline std::vector<std::int32_t> common_codes(std::span<const ValueCount> values,
+                                              BinLimits limits) {
+  // A key is minus the rows, above the code. So the commonest come first, and then the lowest.
+  std::vector<std::int64_t> keys;
   std::size_t total = 0;
-  for (const ValueCount& value : values) total += value.rows;
-
-  std::vector<std::int32_t> codes;
-  std::size_t covered = 0;
-  for (const ValueCount& value : values) {
-    const std::size_t bins = codes.size() + 1;
-    const bool is_owed =
-        limits.bins_learnable_categories && is_learnable(value.rows, values.size(), total);
-    if (bins == most_bins || (bins >= limits.max_bins && covered * 100 >= total * 99 && !is_owed))
-      break;
-    if (codes.size() >= 2 && value.rows < limits.min_rows) break;
-    codes.push_back(static_cast<std::int32_t>(value.value));
-    covered += value.rows;
+  std::size_t frequent = 0;
+  for (const auto [value, rows] : values) {
+    if (!is_category_code(value)) continue;
+    keys.push_back(static_cast<std::int64_t>(value) - static_cast<std::int64_t>(rows << 32));
+    total += rows;
+    frequent += rows >= limits.min_rows ? 1 : 0;
   }
-  std::sort(codes.begin(), codes.end());
-  return codes;
+  // Most codes of a long list are too rare for a bin, and need no order.
+  const std::size_t most =
+      std::min({std::max<std::size_t>(frequent, 2), keys.size(), most_bins - 1});
+  sort_ends(keys, most, 0);
+
+  std::size_t count = 0;
+  for (std::size_t covered = 0; count < most; ++count) {
+    const std::size_t rows = to_size(-(keys[count] >> 32));
+    const bool is_owed = limits.bins_learnable_categories && is_learnable(rows, keys.size(), total);
+    if (count + 1 >= limits.max_bins && covered * 100 >= total * 99 && !is_owed) break;
+    covered += rows;
+    keys[count] &= 0xffffffff;
+  }
+  keys.resize(count);
+  sort_ends(keys, count, 0);
+  return {keys.begin(), keys.end()};
 }
 
 inline std::uint32_t count_unbinned(std::span<const ValueCount> values, const FeatureBins& bins,

@@ -42,7 +42,12 @@ class alignas(64) ValueCounter {
     counts_.values.clear();
     counts_.missing = 0;
     std::size_t zeros = 0;
-    if (column.size() < few_values || !(count_small_numbers(column) || count_by_hashing(column))) {
+    const bool is_counted =
+        column.size() >= few_values &&
+        (count_whole_numbers(column, small_numbers) ||
+         (column.size() >= modest_numbers / 2 && count_whole_numbers(column, modest_numbers)) ||
+         count_by_hashing(column));
+    if (!is_counted) {
       // Zeros and missing values are counted apart, since sparse input leaves them out.
       keys_.resize(column.size());
       std::size_t others = 0;
@@ -87,16 +92,16 @@ class alignas(64) ValueCounter {
     return std::bit_cast<double>(key >= sign ? key - sign : sign | (sign - key));
   }
 
-  /// Gives up soon after a value that is neither NaN nor a whole number below `small_numbers`.
+  /// Gives up soon after a value that is neither NaN nor a whole number below `limit`.
   template <class Scalar>
-  bool count_small_numbers(std::span<const Scalar> column) {
+  bool count_whole_numbers(std::span<const Scalar> column, std::uint32_t limit) {
     // Neighbours have different counters, so that a run of one value does not wait on itself.
     constexpr std::size_t ways = 4;
     std::array<std::uint32_t, 512> numbers;
     for (std::size_t first = 0; first < column.size(); first += numbers.size()) {
       const auto some = column.subspan(first, std::min(numbers.size(), column.size() - first));
-      if (!as_whole_numbers(isa_, some, small_numbers, numbers.data())) return false;
-      if (first == 0) small_counts_.assign((small_numbers + 1) * ways, 0);
+      if (!as_whole_numbers(isa_, some, limit, numbers.data())) return false;
+      if (first == 0) small_counts_.assign((limit + 1) * ways, 0);
       std::uint32_t* counts = small_counts_.data();
       std::size_t i = 0;
       for (; i + ways <= some.size(); i += ways) {
@@ -109,7 +114,7 @@ class alignas(64) ValueCounter {
       const std::uint32_t* own = &small_counts_[number * ways];
       return std::size_t{own[0]} + own[1] + own[2] + own[3];
     };
-    counts_.missing = rows_of(small_numbers);
+    counts_.missing = rows_of(limit);
     for (std::size_t number = 0, seen = counts_.missing; seen < column.size(); ++number) {
       const std::size_t rows = rows_of(number);
       if (rows > 0) counts_.values.push_back({static_cast<double>(number), rows});

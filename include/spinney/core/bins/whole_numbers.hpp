@@ -12,6 +12,8 @@
 namespace spinney::detail {
 
 inline constexpr std::uint32_t small_numbers = 1024;
+/// A longer array pays only for a long column.
+inline constexpr std::uint32_t modest_numbers = 16384;
 
 /// The plain twin of the kernel, for one value.
 inline bool as_whole_number(double x, std::uint32_t limit, std::uint32_t& number) {
