@@ -4,7 +4,6 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
-#include <numeric>
 #include <span>
 #include <utility>
 #include <vector>
@@ -52,7 +51,7 @@ class FeatureSearch {
                const FixedPoint& scale, const Cell* needed_next, const TreeSettings& settings,
                const SplitRules& rules) {
     const Cell* first = histogram + slots[0].first_cell;
-    Screen screen(settings, scale, std::accumulate(first, first + slots[0].bins, Cell{}));
+    Screen screen(settings, scale, sum(first, slots[0].bins));
     finder_.use(settings);
     const double parent_score = finder_.leaf_score(scale.to_sums(screen.total), rules.limits);
     const auto feature_at = [&](std::size_t s) {
@@ -102,6 +101,10 @@ class FeatureSearch {
     [[nodiscard]] std::uint64_t random() const { return scramble(rules.cut_key + slot.feature); }
   };
 
+  [[nodiscard]] Cell sum(const Cell* cells, std::size_t count) const {
+    return SPINNEY_KERNEL(isa_, sum_cells)(cells, count);
+  }
+
   /// Only the cuts that come near the screen's `bound` are tried at first. If the best of them
   /// comes near it under all the rules too, no other can match it.
   const Split& find_exactly(const Searched& feature, double bound) {
@@ -127,7 +130,7 @@ class FeatureSearch {
         feature.random());
     // With no value missing, the sides' sums show at once whether the cut can win.
     if (missing == 0) {
-      const Cell left = std::accumulate(feature.bins, feature.bins + cut + 1, Cell{});
+      const Cell left = sum(feature.bins, cut + 1);
       const double most =
           math::sum(finder_.solver().score(feature.sums(left)),
                     finder_.solver().score(feature.sums(feature.screen.total - left)));
@@ -142,7 +145,7 @@ class FeatureSearch {
     cuts.end = std::min(cuts.end, last);
     cuts.begin = std::min(cuts.begin, cuts.end);
     if (sums_.size() <= cuts.size()) sums_.resize(cuts.size() + 1);
-    Cell before = std::accumulate(feature.bins, feature.bins + cuts.begin, Cell{});
+    Cell before = sum(feature.bins, cuts.begin);
     Cell rest = feature.screen.total - feature.missing();
     for (std::size_t i = 0; i < cuts.size(); ++i) {
       const Cell bin = std::exchange(before, Cell{}) + feature.bins[cuts.begin + i];

@@ -6,33 +6,85 @@ struct CellLanes {
   Uint64s packed;
 };
 
-[[gnu::always_inline]] inline CellLanes lanes_of(const std::array<Cell, lanes>& s) {
+template <std::size_t... lane>
+[[gnu::always_inline]] inline CellLanes lanes_of(Uint64s a, Uint64s b,
+                                                 std::index_sequence<lane...> /*all*/) {
+  return {__builtin_shufflevector(a, b, (lane / 2 * 2 + lane % 2 * lanes)...),
+          __builtin_shufflevector(a, b, (lane / 2 * 2 + lane % 2 * lanes + 1)...)};
+}
+
+/// The cells of one vector.
+[[gnu::always_inline]] inline Uint64s joined(const Cell* cells) {
 #if SPINNEY_VECTOR_BYTES == 16
-  return {Uint64s{s[0][0], s[1][0]}, Uint64s{s[0][1], s[1][1]}};
+  return cells[0];
 #elif SPINNEY_VECTOR_BYTES == 32
-  const Uint64s a = __builtin_shufflevector(s[0], s[1], 0, 1, 2, 3);
-  const Uint64s b = __builtin_shufflevector(s[2], s[3], 0, 1, 2, 3);
-  return {__builtin_shufflevector(a, b, 0, 4, 2, 6), __builtin_shufflevector(a, b, 1, 5, 3, 7)};
+  return __builtin_shufflevector(cells[0], cells[1], 0, 1, 2, 3);
 #else
-  const Uint64s a = __builtin_shufflevector(__builtin_shufflevector(s[0], s[1], 0, 1, 2, 3),
-                                            __builtin_shufflevector(s[2], s[3], 0, 1, 2, 3), 0, 1,
-                                            2, 3, 4, 5, 6, 7);
-  const Uint64s b = __builtin_shufflevector(__builtin_shufflevector(s[4], s[5], 0, 1, 2, 3),
-                                            __builtin_shufflevector(s[6], s[7], 0, 1, 2, 3), 0, 1,
-                                            2, 3, 4, 5, 6, 7);
-  return {__builtin_shufflevector(a, b, 0, 8, 2, 10, 4, 12, 6, 14),
-          __builtin_shufflevector(a, b, 1, 9, 3, 11, 5, 13, 7, 15)};
+  return __builtin_shufflevector(__builtin_shufflevector(cells[0], cells[1], 0, 1, 2, 3),
+                                 __builtin_shufflevector(cells[2], cells[3], 0, 1, 2, 3), 0, 1, 2,
+                                 3, 4, 5, 6, 7);
 #endif
 }
 
-/// The running sums after each of the next `lanes` cells, of which only `count` are added.
-template <bool partial>
-[[gnu::always_inline]] inline CellLanes running_sums(const Cell* cells, std::size_t count,
-                                                     Cell& sum) {
-  std::array<Cell, lanes> sums;
+[[gnu::always_inline]] inline CellLanes lanes_of(const std::array<Cell, lanes>& cells) {
+  return lanes_of(joined(cells.data()), joined(cells.data() + lanes / 2),
+                  std::make_index_sequence<lanes>{});
+}
+
+/// With n cells in a vector, the sum up to cell i is that up to cell i - n plus the last n cells.
+/// So only one addition for each vector waits on the last.
+class RunningSums {
+ public:
+  [[gnu::always_inline]] explicit RunningSums(Cell start)
+      : sums_(joined(std::array{start, start, start, start}.data())) {}
+
+  /// The sums after each of the next `lanes` cells.
+  [[gnu::always_inline]] CellLanes next(const Cell* cells) {
+    constexpr auto all = std::make_index_sequence<lanes>{};
+    const Uint64s first = add(load<Uint64s>(cells), all);
+    return lanes_of(first, add(load<Uint64s>(cells + lanes / 2), all), all);
+  }
+
+  /// The same for the last cells, which are fewer.
+  [[gnu::always_inline]] CellLanes last(const Cell* cells, std::size_t count) const {
+    Cell sum{sums_[lanes - 2], sums_[lanes - 1]};
+    std::array<Cell, lanes> sums;
 #pragma GCC unroll 8
-  for (std::size_t i = 0; i < lanes; ++i) sums[i] = partial&& i >= count ? sum : sum += cells[i];
-  return lanes_of(sums);
+    for (std::size_t i = 0; i < lanes; ++i) sums[i] = i >= count ? sum : sum += cells[i];
+    return lanes_of(sums);
+  }
+
+ private:
+  template <std::size_t... lane>
+  [[gnu::always_inline]] Uint64s add(Uint64s cells, std::index_sequence<lane...> /*all*/) {
+    Uint64s window = cells;
+#if SPINNEY_VECTOR_BYTES >= 32
+    window += __builtin_shufflevector(cells_, cells, (lane + lanes - 2)...);
+#endif
+    const Uint64s pairs = window;
+#if SPINNEY_VECTOR_BYTES == 64
+    window += __builtin_shufflevector(pairs_, pairs, (lane + lanes - 4)...);
+#endif
+    cells_ = cells;
+    pairs_ = pairs;
+    return sums_ += window;
+  }
+
+  Uint64s sums_;
+  Uint64s cells_{};
+  Uint64s pairs_{};  // each of `cells_` plus the one before it
+};
+
+inline Cell sum_cells(const Cell* cells, std::size_t count) {
+  Uint64s sums{};
+  std::size_t i = 0;
+  for (; i + lanes <= count; i += lanes)
+    sums += load<Uint64s>(cells + i) + load<Uint64s>(cells + i + lanes / 2);
+  Cell sum{};
+#pragma GCC unroll 4
+  for (std::size_t c = 0; c < lanes; c += 2) sum += Cell{sums[c], sums[c + 1]};
+  for (; i < count; ++i) sum += cells[i];
+  return sum;
 }
 
 /// Whether the next `lanes` cells hold no rows.
@@ -51,7 +103,7 @@ class CutScorer {
 
   /// The best score of the cuts after each of `bins`, with `start` on the left throughout.
   [[gnu::always_inline]] Doubles best_cut(const Cell* bins, std::size_t count, Cell start) const {
-    Cell sum = origin_ + start;
+    RunningSums sums(origin_ + start);
     Doubles best{};
     // A leaf often spans a small part of a feature's range. The cut before its first rows, which
     // parts them from `start`, is scored as the one that parts the missing values from the rest.
@@ -61,9 +113,9 @@ class CutScorer {
       __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(bins) +
                                                        screen_.prefetch_offset),
                          0, 2);
-      best = greater_of(scores(running_sums<false>(bins, lanes, sum)), best);
+      best = greater_of(scores(sums.next(bins)), best);
     }
-    return count == 0 ? best : greater_of(scores(running_sums<true>(bins, count, sum)), best);
+    return count == 0 ? best : greater_of(scores(sums.last(bins, count)), best);
   }
 
   /// The best score of one of `bins` against all else.
@@ -82,11 +134,10 @@ class CutScorer {
   /// Widens `cuts` to hold those of the same cuts that score at least `least`.
   [[gnu::always_inline]] void include_cuts(const Cell* bins, std::size_t count, Cell start,
                                            double least, Range& cuts) const {
-    Cell sum = origin_ + start;
+    RunningSums sums(origin_ + start);
     for (std::size_t i = 0; i < count; i += lanes) {
       const Doubles score =
-          scores(i + lanes <= count ? running_sums<false>(bins + i, lanes, sum)
-                                    : running_sums<true>(bins + i, count - i, sum));
+          scores(i + lanes <= count ? sums.next(bins + i) : sums.last(bins + i, count - i));
       if (negative_lanes(bits_as<Int32s>(score >= least)) == 0) continue;
       cuts = {std::min(cuts.begin, i), std::max(cuts.end, std::min(count, i + lanes))};
     }
