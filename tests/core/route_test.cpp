@@ -39,22 +39,32 @@ TEST_CASE("the router sums each leaf's rows, and adds values to the rows it note
   const Dataset data(table.X, table.y, table.options);
   const Tree tree = forest_of(data, SquaredError{}, {.rounds = 1}).trees[0];
   Random random(2);
-  detail::Magnitudes bound;
-  const auto rows = random_gradients(random, data.rows(), bound);
-  const detail::Gradients gradients{rows.data(), {bound, rows.size()}};
-  std::vector<detail::Cell> sums(tree.leaves.size());
-  std::vector<double> values(rows.size());
-  for (int i = 0; i < table.X.rows(); ++i) {
-    sums[tree.leaf_of(table.X.row(i))] += gradients.scale.to_cell(rows[i]);
-    values[i] = tree.leaves[tree.leaf_of(table.X.row(i))].value;
+  const std::size_t outputs = GENERATE(1, 2, 5);
+  const std::size_t leaves = tree.leaves.size();
+  std::vector<std::vector<detail::RowGradient>> rows(outputs);
+  std::vector<detail::Gradients> gradients;
+  std::vector<detail::Cell> sums(outputs * leaves);
+  std::vector<double> values(data.rows());
+  for (std::size_t k = 0; k < outputs; ++k) {
+    detail::Magnitudes bound;
+    rows[k] = random_gradients(random, data.rows(), bound);
+    bound.gradient *= static_cast<double>(1 + 3 * k);  // so that the outputs' units differ
+    gradients.push_back({rows[k].data(), {bound, data.rows()}});
+    for (int i = 0; i < table.X.rows(); ++i) {
+      const auto leaf = tree.leaf_of(table.X.row(i));
+      sums[k * leaves + leaf] += gradients[k].scale.to_cell(rows[k][i]);
+      values[i] = tree.leaves[leaf].value;
+    }
   }
   for (const Isa isa : supported_isas()) {
     detail::Workers workers({.threads = 2, .isa = isa});
     detail::Router router(workers);
-    const auto found = router.sum_leaves(detail::contents_of(data), tree, {&gradients, 1});
-    for (std::size_t leaf = 0; leaf < sums.size(); ++leaf)
-      REQUIRE(gradients.scale.to_sums(found[leaf]) == gradients.scale.to_sums(sums[leaf]));
-    std::vector<double> scores(rows.size());
+    const auto found = router.sum_leaves(detail::contents_of(data), tree, gradients);
+    for (std::size_t i = 0; i < sums.size(); ++i) {
+      const detail::FixedPoint& scale = gradients[i / leaves].scale;
+      REQUIRE(scale.to_sums(found[i]) == scale.to_sums(sums[i]));
+    }
+    std::vector<double> scores(data.rows());
     router.add_to_noted_leaves(tree, scores.data(), 0);
     CHECK((scores == values));
   }

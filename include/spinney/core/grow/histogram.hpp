@@ -28,6 +28,8 @@ struct Gradients {
 /// low codes do not all fall into the same cache sets.
 inline constexpr std::size_t byte_tally_stride = 260;
 inline constexpr std::size_t batch_rows = 4096;
+/// The cells in the widest vector.
+inline constexpr std::size_t outputs_together = 4;
 
 }  // namespace spinney::detail
 

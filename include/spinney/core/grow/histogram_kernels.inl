@@ -201,6 +201,38 @@ Cell add_listed_rows(const PackedLists<Entry>& lists, const Gradients& gradients
 
 inline constexpr std::size_t cells_per_vector = lanes / 2;
 
+/// `add_to_leaves` for `outputs_together` outputs, whose cells take the place of each one there.
+template <std::size_t... output>
+void add_vectors_to_leaves(const std::uint8_t* leaves, const Gradients* outputs, Range rows,
+                           Cell* cells, std::index_sequence<output...> /*those of one vector*/) {
+  using Pairs [[gnu::vector_size(sizeof(HalfFloats))]] = std::uint64_t;
+  Doubles anchors{};
+  Uint64s shifts{};
+  Uint64s counts{};
+  for (std::size_t i = 0; i < cells_per_vector; ++i) {
+    anchors[2 * i] = outputs[i].scale.gradient_anchor;
+    anchors[2 * i + 1] = outputs[i].scale.hessian_anchor;
+    shifts[2 * i + 1] = outputs[i].scale.count_bits;
+    counts[2 * i + 1] = 1;
+  }
+  const Uint64s offsets = counts - (bits_as<Uint64s>(anchors) << shifts);
+  const std::array gradients{outputs[output].rows...};
+  for (std::size_t row = rows.begin; row < rows.end; ++row) {
+    const Pairs pairs{load<std::uint64_t>(gradients[output] + row)...};
+    const auto units = bits_as<Uint64s>(widen(bits_as<HalfFloats>(pairs)) + anchors);
+    Cell* const own = cells + (std::size_t{4} * leaves[row] + row % 4) * outputs_together;
+    store(own, load<Uint64s>(own) + ((units << shifts) + offsets));
+  }
+}
+
+inline void add_outputs_to_leaves(const std::uint8_t* leaves, const Gradients* outputs, Range rows,
+                                  Cell* cells) {
+  for (std::size_t k = 0; k < outputs_together; k += cells_per_vector) {
+    add_vectors_to_leaves(leaves, outputs + k, rows, cells + k,
+                          std::make_index_sequence<cells_per_vector>{});
+  }
+}
+
 /// Copies cells and leaves zeros behind.
 inline void move_cells(Cell* from, std::size_t count, Cell* to) {
   std::size_t i = 0;

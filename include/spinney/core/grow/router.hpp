@@ -45,21 +45,32 @@ class Router {
                                std::span<const Gradients> outputs) {
     ask(data, tree);
     const std::size_t leaves = tree.leaves.size();
+    const std::size_t together = outputs.size() == 1 ? 1 : outputs_together;
+    std::vector<Gradients> padded(outputs.begin(), outputs.end());
+    padded.resize(round_up(outputs.size(), together), outputs.back());
+    const std::size_t cells = 4 * leaves * padded.size();
+    const Isa isa = workers_->isa();
     for (Workspace& space : spaces_) space.has_sums = false;
     workers_->run_blocks(data.rows(), block_rows, [&](Range block, std::size_t worker) {
       Workspace& space = spaces_[worker];
-      if (!std::exchange(space.has_sums, true))
-        space.sums.assign(4 * leaves * outputs.size(), Cell{});
+      if (space.sums.size() < cells) space.sums = Buffer<Cell>(2 * cells);
+      if (!std::exchange(space.has_sums, true)) std::fill_n(space.sums.data(), cells, Cell{});
       note_leaves(tree, block, space);
-      for (std::size_t k = 0; k < outputs.size(); ++k) {
-        SPINNEY_KERNEL(workers_->isa(), add_to_leaves)
-        (leaves_.data(), outputs[k], block, &space.sums[4 * leaves * k]);
+      if (together == 1) {
+        SPINNEY_KERNEL(isa, add_to_leaves)(leaves_.data(), padded[0], block, space.sums.data());
+        return;
+      }
+      for (std::size_t k = 0; k < padded.size(); k += together) {
+        SPINNEY_KERNEL(isa, add_outputs_to_leaves)
+        (leaves_.data(), &padded[k], block, &space.sums[4 * leaves * k]);
       }
     });
     std::vector<Cell> sums(leaves * outputs.size());
     for (const Workspace& space : spaces_) {
-      for (std::size_t i = 0; space.has_sums && i < space.sums.size(); ++i)
-        sums[i / 4] += space.sums[i];
+      for (std::size_t k = 0; space.has_sums && k < outputs.size(); ++k) {
+        const Cell* own = &space.sums[4 * leaves * (k - k % together) + k % together];
+        for (std::size_t i = 0; i < 4 * leaves; ++i) sums[k * leaves + i / 4] += own[i * together];
+      }
     }
     return sums;
   }
@@ -79,7 +90,7 @@ class Router {
     BinnedNode::Scratch scratch;
     std::vector<Row> rows;
     std::vector<std::span<Row>> rows_of_node;
-    std::vector<Cell> sums;
+    Buffer<Cell> sums;
     bool has_sums = false;
   };
 

@@ -82,7 +82,9 @@ inline std::size_t draw_and_reweight(Isa isa, const RowDraw draw, const RowGradi
   if (draw.even_odds > 0) return kept;
   for (const Row row : std::span(out, kept)) {
     const RowGradient own = gradients[row];
-    const float factor = 1 / std::sqrt(std::min(1.0F, draw.squared_odds(own)));
+    // The barrier keeps the cap from becoming a branch, which would be mispredicted.
+    const float odds = portable::lesser_of(draw.squared_odds(own), portable::rounded(1.0F));
+    const float factor = 1 / std::sqrt(odds);
     reweighted[row] = {own.gradient * factor, own.hessian * factor};
     factors[row] = factor;
   }
