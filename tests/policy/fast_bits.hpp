@@ -23,6 +23,6 @@ inline std::uint64_t fast_bits(const Execution& execution) {
 }
 
 /// A change that means to alter those models changes this.
-inline constexpr std::uint64_t reference_fast_bits = 0x302732388fc89c88;
+inline constexpr std::uint64_t reference_fast_bits = 0xd685489959b2c603;
 
 }  // namespace test

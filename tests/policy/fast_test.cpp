@@ -88,9 +88,10 @@ TEST_CASE("late in a run, fast shrinks the weak values of vector leaves", "[poli
   const Table table = random_table(1);
   const Dataset classes(table.X, table.classes(3), table.options);
   TrainOptions options{.rounds = 13, .learning_rate = 0.5, .tree = {.vector_leaves = true}};
-  const Forest plain = forest_of(classes, Softmax{3}, options);
+  const OneAgainstAll loss{3};  // whose gradients fast does not round
+  const Forest plain = forest_of(classes, loss, options);
   options.fast = true;
-  const Forest fast = forest_of(classes, Softmax{3}, options);
+  const Forest fast = forest_of(classes, loss, options);
   CHECK((fast.trees[11] == plain.trees[11]));
   const std::vector<double>& whole = plain.trees[12].values;
   const std::vector<double>& shrunk = fast.trees[12].values;

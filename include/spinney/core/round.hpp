@@ -22,7 +22,8 @@ class Round {
   /// One round. Its trees all start from the same scores, so none depends on another.
   std::vector<GrownTree> run(std::size_t number, PlanTrees plan_trees) {
     // 1. For every row and output, g and h: the loss's first two derivatives at the score.
-    tables_.gradients.compute(tables_.objective, tables_.scores, number);
+    tables_.gradients.compute(tables_.objective, tables_.scores, number,
+                              tables_.settings.link_in_floats);
     return run_on_gradients(plan_trees);
   }
 

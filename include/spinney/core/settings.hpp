@@ -62,6 +62,8 @@ struct Settings {
   std::vector<std::vector<std::size_t>> interactions;
   /// The outputs that each tree of a round feeds.
   std::vector<Range> tree_outputs;
+  /// Whether the probabilities behind g and h may be computed in floats.
+  bool link_in_floats = false;
 };
 
 /// The factors on one output's g and h in the mix on which a shared tree's splits are searched.

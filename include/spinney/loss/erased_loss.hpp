@@ -14,7 +14,9 @@
 
 namespace spinney {
 
+struct BinaryLogLoss;
 class Softmax;
+struct SquaredError;
 
 namespace detail {
 
@@ -33,6 +35,8 @@ struct ErasedLoss {
         label_rule(label_rule_of(loss)),
         metric(metric_of(loss)),
         is_softmax(std::is_same_v<L, Softmax>),
+        is_canonical(is_softmax || std::is_same_v<L, BinaryLogLoss> ||
+                     std::is_same_v<L, SquaredError>),
         has_start(requires(const Targets& all) { loss.start_scores(all); }) {
     check_optional_members<L>();
     check_option(outputs >= 1, "the loss's outputs", "at least 1", outputs);
@@ -104,6 +108,8 @@ struct ErasedLoss {
   Metric metric;
   /// The gain audit has a faster path for softmax.
   bool is_softmax;
+  /// Whether it is the squared error or a log loss on one label, whose g is link(F) - y.
+  bool is_canonical;
   /// Without start scores of its own, it starts at 0 whatever the offsets.
   bool has_start;
   /// If the leaves are refitted, this has the quantile of each output.

@@ -16,6 +16,7 @@ inline ErasedLoss for_each_target(ErasedLoss loss, int targets) {
   check_option(loss.outputs == 1 && loss.is_by_row() && !loss.takes_span(), "MultiTarget's loss",
                "one with a single score and label for each row by itself", loss.name);
   loss.outputs = loss.targets = targets;
+  loss.is_canonical = false;
   if (loss.refits_leaves())
     loss.leaf_quantiles.assign(to_size(targets), double{loss.leaf_quantiles[0]});
   loss.start_scores = [each = loss.start_scores](const Targets& all) {

@@ -45,7 +45,8 @@ inline int rows_for_quantile(double level, std::size_t table_rows) {
           .sampling = {sampling.features_per_tree, sampling.features_per_node, sampling.seed},
           .trends = trends_of(options.constraints, schema),
           .interactions = interactions_of(options.constraints, schema.features.size()),
-          .tree_outputs = outputs_by_tree(options, objective)};
+          .tree_outputs = outputs_by_tree(options, objective),
+          .link_in_floats = options.fast};
 }
 
 }  // namespace spinney::detail

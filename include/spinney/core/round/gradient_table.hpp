@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "spinney/core/grow/row_gradients.hpp"
+#include "spinney/core/round/fused_gradients.hpp"
 #include "spinney/core/round/leaf_fit.hpp"
 #include "spinney/core/round/score_table.hpp"
 #include "spinney/core/round/training_loss.hpp"
@@ -68,20 +69,24 @@ class GradientTable {
   }
 
   /// `round` is for the message of an error.
-  void compute(const TrainingLoss& objective, const ScoreTable& scores, std::size_t round) {
+  void compute(const TrainingLoss& objective, const ScoreTable& scores, std::size_t round,
+               bool link_in_floats = false) {
     const Targets targets = objective.targets();
     const ErasedLoss& loss = objective.loss();
     if (!loss.is_by_row()) {
       of_groups_.resize(outputs_ * rows_);
       loss.is_for_groups() ? derive_groups(loss, scores) : derive_all(objective, scores);
-      return fill(targets.weights, round, [&](Range rows, Workspace& space) {
+      return fill([&](Range rows, Workspace& space) {
         for (std::size_t k = 0; k < outputs_; ++k) {
           std::copy_n(&of_groups_[k * rows_ + rows.begin], rows.size(),
                       &space.derivatives[k * chunk_rows_]);
         }
+        keep(rows, space, targets.weights, round);
       });
     }
-    fill(targets.weights, round, [&](Range rows, Workspace& space) {
+    const bool is_fused = loss.is_canonical && (link_in_floats || loss.link == Link::identity);
+    fill([&](Range rows, Workspace& space) {
+      if (is_fused && derive_fused(loss.link, scores, targets, rows, space)) return;
       loss.derive({scores.of_output(0) + rows.begin, scores.stride(),
                    targets.labels.subspan(rows.begin, rows.size()), rows_, workers_->isa(),
                    space.scratch.data(), space.derivatives.data(), chunk_rows_});
@@ -90,18 +95,20 @@ class GradientTable {
                           &loss.targets_of(k, targets).labels[rows.begin],
                           scores.of_output(k) + rows.begin, objective.spread(k));
       }
+      keep(rows, space, targets.weights, round);
     });
   }
 
   /// From the caller's rows x outputs, stored output by output. No weights are applied.
   void assign(std::span<const double> gradients, std::span<const double> hessians,
               std::size_t round) {
-    fill({}, round, [&](Range rows, Workspace& space) {
+    fill([&](Range rows, Workspace& space) {
       for (std::size_t k = 0; k < outputs_; ++k) {
         for (std::size_t i = 0, at = k * rows_ + rows.begin; i < rows.size(); ++i, ++at) {
           space.derivatives[k * chunk_rows_ + i] = {gradients[at], hessians[at]};
         }
       }
+      keep(rows, space, {}, round);
     });
   }
 
@@ -113,23 +120,36 @@ class GradientTable {
 
   [[nodiscard]] std::size_t block_rows() const { return 4 * chunk_rows_; }
 
-  /// `derive(rows, workspace)` writes one chunk's derivatives, an output every `chunk_rows_`.
-  void fill(std::span<const double> weights, std::size_t round,
-            Callback<void(Range, Workspace&)> derive) {
+  /// `derive(rows, workspace)` stores one chunk's derivatives and their totals.
+  void fill(Callback<void(Range, Workspace&)> derive) {
     workers_->run_blocks(rows_, block_rows(), [&](Range block, std::size_t worker) {
       Workspace& space = spaces_[worker];
       space.scratch.resize(outputs_ * chunk_rows_);
       space.derivatives.resize(outputs_ * chunk_rows_);
-      for (std::size_t first = block.begin; first < block.end; first += chunk_rows_) {
-        const Range rows{first, std::min(block.end, first + chunk_rows_)};
-        derive(rows, space);
-        for (std::size_t k = 0; k < outputs_; ++k) {
-          chunk_totals_[first / chunk_rows_ * outputs_ + k] =
-              keep(&space.derivatives[k * chunk_rows_], k, rows, weights, round);
-        }
-      }
+      for (std::size_t first = block.begin; first < block.end; first += chunk_rows_)
+        derive({first, std::min(block.end, first + chunk_rows_)}, space);
     });
     add_up(*row_data_);
+  }
+
+  /// Returns false if a value is out of range, for `keep` to find and name.
+  bool derive_fused(Link link, const ScoreTable& scores, const Targets& targets, Range rows,
+                    Workspace& space) {
+    SPINNEY_KERNEL(workers_->isa(), fused_gradients)
+    ({link, outputs_, rows.size(), stride_, scores.of_output(0) + rows.begin,
+      &targets.labels[rows.begin], targets.weights.empty() ? nullptr : &targets.weights[rows.begin],
+      space.scratch.data(), &values_[rows.begin]});
+    bool are_in_range = true;
+    for (std::size_t k = 0; k < outputs_; ++k) are_in_range &= sum_chunk(k, rows);
+    return are_in_range;
+  }
+
+  /// Notes the totals of one output's stored chunk, and returns whether they fit a float.
+  bool sum_chunk(std::size_t k, Range rows) {
+    const Magnitudes total =
+        sum_magnitudes(workers_->isa(), of_output(k).subspan(rows.begin, rows.size()));
+    chunk_totals_[rows.begin / chunk_rows_ * outputs_ + k] = total;
+    return fits_float(total.gradient) && fits_float(total.hessian);
   }
 
   /// Each chunk is summed in floating point, in a fixed way, and the chunks are summed exactly.
@@ -174,9 +194,14 @@ class GradientTable {
     return math::is_finite(x) && std::abs(x) <= std::numeric_limits<float>::max();
   }
 
-  /// Weights, checks and stores one output's derivatives.
-  Magnitudes keep(Derivatives* derivatives, std::size_t k, Range rows,
-                  std::span<const double> weights, std::size_t round) {
+  /// Weights, checks and stores the derivatives in the workspace, an output every `chunk_rows_`.
+  void keep(Range rows, Workspace& space, std::span<const double> weights, std::size_t round) {
+    for (std::size_t k = 0; k < outputs_; ++k)
+      keep_output(&space.derivatives[k * chunk_rows_], k, rows, weights, round);
+  }
+
+  void keep_output(Derivatives* derivatives, std::size_t k, Range rows,
+                   std::span<const double> weights, std::size_t round) {
     if (!weights.empty()) {
       for (std::size_t i = 0; i < rows.size(); ++i) {
         const double weight = weights[rows.begin + i];
@@ -185,11 +210,9 @@ class GradientTable {
     }
     const std::size_t padded = round_up(rows.size(), 4);
     std::fill(derivatives + rows.size(), derivatives + padded, Derivatives{});
-    const std::span<RowGradient> kept = of_output(k).subspan(rows.begin, rows.size());
-    const bool negative =
-        narrow_gradients(workers_->isa(), &derivatives->gradient, padded, kept.data());
-    const Magnitudes total = sum_magnitudes(workers_->isa(), kept);
-    if (!negative && fits_float(total.gradient) && fits_float(total.hessian)) return total;
+    const bool negative = narrow_gradients(workers_->isa(), &derivatives->gradient, padded,
+                                           &of_output(k)[rows.begin]);
+    if (sum_chunk(k, rows) && !negative) return;
     for (std::size_t i = 0; i < rows.size(); ++i) {
       const auto [g, h] = derivatives[i];
       if (fits_float(g) && fits_float(h) && h >= 0) continue;
@@ -198,7 +221,6 @@ class GradientTable {
            " and the hessian ", h,
            "; both must be finite and below 3.4e38, and the hessian must not be negative");
     }
-    return total;
   }
 
   const RowData* row_data_;
