@@ -63,6 +63,10 @@ TEST_CASE("the search finds a cross of three that no pair shows", "[auto]") {
   wide.leftCols(3) = table.X;
   detail::derive_columns(found.derived_in_training, 3, wide.data(), 2000, 2000);
   for (int i = 4; i < 2000; i += 5) REQUIRE(wide(i, found.shown[0]) == seen[i]);
+
+  // Only the cross of three has cells so small that their rows are counted too.
+  const auto alike = (table.X.rowwise() - table.X.row(0)).rowwise().squaredNorm().array() == 0;
+  CHECK(wide(0, found.shown.back()) == static_cast<double>(alike.count()));
 }
 
 TEST_CASE("a held-out label changes nothing that the search gives a training", "[auto]") {

@@ -34,7 +34,7 @@ class ColumnSearch {
   static constexpr std::size_t most_statistics = 24;
   /// The most columns that a search adds to a model.
   static constexpr std::size_t most_columns =
-      3 * FormulaSearch::most_kept + (CrossSearch::most_depth - 1) * most_statistics;
+      3 * FormulaSearch::most_kept + CrossSearch::most_depth * most_statistics;
 
   /// `deriver` was made from `X`, and the search sees the parts in `training`. The references must
   /// outlive this.
@@ -76,8 +76,10 @@ class ColumnSearch {
 
     add_formulas(rows, inputs, ranked, report);
     const std::vector<Levels> crosses = find_crosses(sample, ranked, report.scores);
+    const std::vector<std::uint32_t> counts = add_counts_of(crosses);
     result_.derived = result_.derived_in_training = table_.derived();
     if (!crosses.empty()) add_statistics_of(crosses);
+    for (const std::uint32_t j : counts) show(j, table_.column(j));
     return std::move(result_);
   }
 
@@ -183,6 +185,16 @@ class ColumnSearch {
       }
     }
     return weighted;
+  }
+
+  /// Where cells hold few rows, their number tells how far to trust their statistics.
+  std::vector<std::uint32_t> add_counts_of(std::span<const Levels> crosses) {
+    std::vector<std::uint32_t> columns;
+    for (const Levels& cross : crosses) {
+      if (30 * cross.categories >= table_.rows())
+        columns.push_back(table_.add(cross.lookup("count", cross.rows_of_level), Role::statistic));
+    }
+    return columns;
   }
 
   /// As in the deriver, a row sees a fit to the training's parts but its own.
