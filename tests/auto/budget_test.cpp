@@ -35,15 +35,15 @@ TEST_CASE("a model within max_bytes is near the whole, and tells its own loss", 
   CHECK(within(size).model.to_bytes() == whole.model.to_bytes());
   CHECK(within(size - 1).model.to_bytes().size() < size);
 
-  const AutoFit small = within(1200);
-  CHECK(size > 12'000);
-  CHECK(small.model.to_bytes().size() <= 1200);
-  CHECK(small.model.to_bytes() == within(1200, 3).model.to_bytes());
+  const AutoFit small = within(2000);
+  CHECK(size > 20'000);
+  CHECK(small.model.to_bytes().size() <= 2000);
+  CHECK(small.model.to_bytes() == within(2000, 3).model.to_bytes());
   CHECK((small.members.back().name == "distilled" && small.members.back().weight == 1));
   CHECK(small.loss == Approx(evaluate(Rmse{}, small.out_of_fold(), table.y)));
   const double error = evaluate(Rmse{}, small.model.predict(later.X), later.y);
   // That is with under a tenth of the bytes.
-  CHECK(error < 1.2 * evaluate(Rmse{}, whole.model.predict(later.X), later.y));
+  CHECK(error < 1.1 * evaluate(Rmse{}, whole.model.predict(later.X), later.y));
   CHECK(small.loss == Approx(error).epsilon(0.2));
 }
 
