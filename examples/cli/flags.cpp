@@ -132,11 +132,17 @@ void add_auto_flags(const FlagGroup& group, AutoArguments& a) {
 
 /// Any flag that is not known to be honoured is refused, so that none is silently ignored.
 void check_suits_auto(const CLI::Option& flag) {
-  constexpr auto honoured = std::to_array<std::string_view>(
-      {"FILE",      "--out",        "--test",       "--test-reading", "--json",
-       "--threads", "--seed",       "--label",      "--weight",       "--no-weight",
-       "--offset",  "--exposure",   "--no-offset",  "--categorical",  "--order",
-       "--ignore",  "--increasing", "--decreasing", "--interact",     "--derived-columns"});
+  constexpr auto honoured = std::to_array<std::string_view>({"FILE",         "--out",
+                                                             "--test",       "--test-reading",
+                                                             "--json",       "--threads",
+                                                             "--seed",       "--label",
+                                                             "--weight",     "--no-weight",
+                                                             "--offset",     "--exposure",
+                                                             "--no-offset",  "--categorical",
+                                                             "--order",      "--ignore",
+                                                             "--increasing", "--decreasing",
+                                                             "--interact",   "--derived-columns",
+                                                             "--bins",       "--min-rows-per-bin"});
   const std::string name = flag.get_name();
   const std::string& group = flag.get_group();
   if (name == "--group")

@@ -39,7 +39,7 @@ TEST_CASE("train --auto blends members, and saves their held-out predictions", "
   CHECK(!unseen.starts_with("prediction\nnan"));
   CHECK(desk.said("shap m t.csv").starts_with("shap_x,shap_shop,base\n"));
 
-  for (const std::string flag : {"--rounds", "--leaves", "--bins", "--batch-rows", "--start-from"})
+  for (const std::string flag : {"--rounds", "--leaves", "--batch-rows", "--start-from"})
     check_contains(desk.said(command + flag + " 5", false), {"takes no " + flag});
   check_contains(desk.said(command + "--fold-time shop", false), {"line 2", "--fold-time"});
   check_contains(desk.said("train t.csv --label y --out m --effort 1", false), {"--auto"});

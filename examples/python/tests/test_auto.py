@@ -103,6 +103,7 @@ def test_derived_columns_follow_a_line_beyond_one_feature():
         (Regressor(auto=True, effort=4), {}, "option effort must be"),
         (Regressor(auto=True, max_bytes=50), {}, "no model fits in option max_bytes"),
         (Regressor(auto=True, max_bytes=-1), {}, "max_bytes cannot be -1"),
+        (Regressor(effort=1), {}, "effort is for auto"),
         (Regressor(max_bytes=5000), {}, "max_bytes is for auto"),
         (Regressor(auto=True), {"eval_set": ([[1]], [1])}, "takes no eval_set"),
         (Regressor(auto=True), {"groups": ["a", None] * 75}, "groups.*missing"),

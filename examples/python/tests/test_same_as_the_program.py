@@ -60,6 +60,10 @@ def test_a_frame_gives_the_programs_file(estimator, label, flags, frame, feature
     ("options", "flags"),
     [
         ({"auto": True, "effort": 1, "random_state": 3}, "--auto --effort 1 --seed 3"),
+        (
+            {"auto": True, "effort": 1, "max_bins": 8, "min_rows_per_bin": 5},
+            "--auto --effort 1 --bins 8 --min-rows-per-bin 5",
+        ),
         ({"derived_columns": True, "rounds": 8}, "--derived-columns --rounds 8"),
     ],
 )

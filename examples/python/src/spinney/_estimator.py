@@ -159,8 +159,9 @@ class Estimator(UsualNames, UsualCalls, BaseEstimator):
             )
         if not settings.auto and (groups is not None or times is not None):
             raise ValueError("groups and times are for the folds of auto=True")
-        if not settings.auto and settings.max_bytes is not None:
-            raise ValueError("max_bytes is for auto=True")
+        for name in ("effort", "max_bytes"):
+            if not settings.auto and getattr(settings, name) is not None:
+                raise ValueError(f"{name} is for auto=True")
         names = usual.get("feature_name", "auto")
         listener = Listener(settings.verbose, keep_going, settings.callbacks or ())
         fit: _core.Fit | _core.AutoFit

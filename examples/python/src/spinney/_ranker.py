@@ -22,7 +22,7 @@ class Ranker(NumberEstimator):
         "lambdamart", which is the default. Or a function `f(y, raw_scores, weights, group_sizes)`
         that returns the gradients and the hessians.
     rank_top, linear_relevance
-        The ranks that count, and whether a label is worth itself and not 2 ** label - 1.
+        The ranks that count, and whether the gain of a label y is y, and not 2 ** y - 1.
     eval_at
         The ranks at which the metrics "ndcg" and "map" are cut.
     lambdarank_truncation_level, lambdarank_num_pair_per_sample, lambdarank_pair_method
