@@ -12,8 +12,9 @@ namespace test {
 
 TEST_CASE("the fuzzers' seeds, and all that they have found, pass every target", "[fuzz]") {
   int files = 0;
-  for (const std::string folder : {"/fuzz/seeds", "/peers/models", "/peers/catboost",
-                                   "/compatibility/version1", "/compatibility/version2"}) {
+  for (const std::string folder :
+       {"/fuzz/seeds", "/peers/models", "/peers/catboost", "/compatibility/version1",
+        "/compatibility/version2", "/compatibility/version3"}) {
     for (const auto& file : std::filesystem::directory_iterator(SPINNEY_TEST_FOLDER + folder)) {
       if (file.path().extension() == ".gz") continue;
       CAPTURE(file.path().string());

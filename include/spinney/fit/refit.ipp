@@ -89,7 +89,7 @@ class ModelRefit {
   Model run(const RefitOptions& options) && {
     Origin origin = origin_of(forest_);
     Start start = start_on(data());
-    // The usual penalty follows the rows' units, and the model's own is trusted no further.
+    // The default l2 is below 1 where the new rows' hessians are small. It then caps the model's.
     const double usual = origin_of(start.constant).l2.value_or(1);
     const double noted = origin.l2.value_or(usual);
     LeafSettings settings{
@@ -98,7 +98,7 @@ class ModelRefit {
         .min_hessian = math::product(1e-3, usual),
         .trends = noted_trends(forest_)};
     const Forest constant = start.constant;
-    if (settings.learning_rate == 0) choose(settings, start);
+    if (settings.learning_rate == 0) choose_rate(settings, start);
 
     Forest forest = forest_;
     solve(forest, settings, start, objective_.targets().weights);
@@ -172,7 +172,7 @@ class ModelRefit {
 
   /// Sets the rate, and whether the old leaves are kept, by the loss on a fifth of the rows. The
   /// rate is doubled or halved while that helps, from one at which the rounds add up to 10.
-  void choose(LeafSettings& settings, Start& start) {
+  void choose_rate(LeafSettings& settings, Start& start) {
     const double highest = math::quotient(1, most_trees_at_once());
     const double first =
         math::product(highest, std::min(1.0, 10 / static_cast<double>(forest_.rounds() + 1)));

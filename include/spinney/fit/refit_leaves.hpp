@@ -69,8 +69,8 @@ class ReachedLeaves {
 class LeafRefit {
  public:
   /// The rows start from `scores`, which are stored output by output. `weights` take the place of
-  /// the objective's own: a row of weight 0 is scored, but has no say. The references must outlive
-  /// this.
+  /// the objective's own: a row of weight 0 is scored, but moves no leaf. The references must
+  /// outlive this.
   LeafRefit(const Objective& objective, std::span<const double> weights,
             std::span<const double> scores, LeafSettings settings, Workers& workers)
       : objective_(objective),
@@ -92,16 +92,16 @@ class LeafRefit {
   bool run(Forest& forest, ReachedLeaves& reached, std::span<const double> starts,
            Callback<bool()> keep_going) {
     const Rounds rounds = forest.arrangement();
-    for (std::size_t t = 0, unasked = 0; t < forest.trees.size(); ++t) {
+    for (std::size_t t = 0, work = 0; t < forest.trees.size(); ++t) {
       if (t == 0 || rounds.round_of(t) != rounds.round_of(t - 1)) find_derivatives();
       const std::span<const int> leaves = reached.in_tree(t);
       const KeptRows& kept = contents_of(objective_.data()).row_data.kept;
       for (std::size_t row = 0; row < leaf_of_row_.size(); ++row)
         leaf_of_row_[row] = static_cast<std::uint32_t>(leaves[kept.input_row(row)]);
       refit(forest.trees[t], rounds.outputs_of(t));
-      unasked += leaves.size() * forest.trees[t].width();
-      if (unasked < std::size_t{1} << 24) continue;
-      unasked = 0;
+      work += leaves.size() * forest.trees[t].width();
+      if (work < std::size_t{1} << 24) continue;
+      work = 0;
       if (!keep_going()) return false;
     }
     add_starts(forest, starts);

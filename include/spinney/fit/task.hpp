@@ -5,8 +5,8 @@
 //
 //     const LabelTable labels{{NamedColumn::text("species", names)}};
 //     const Task task = choose_task(labels);
-//     Fit fit = train(Dataset(table, task.read(labels), {.class_labels = task.classes}),
-//     task.loss);
+//     const Dataset data(table, task.read(labels), {.class_labels = task.classes});
+//     Fit fit = train(data, task.loss);
 
 #include <algorithm>
 #include <optional>
@@ -210,7 +210,7 @@ class TaskChooser {
     if (known > 0 ? known == 2 : labels.size() == 2)
       return {binary_log_loss, "there are two distinct labels"};
     if (are_names || known > 0) return {softmax, "the labels are names"};
-    if (count_off(labels)) {
+    if (are_class_numbers(labels)) {
       return {softmax, concat("the labels run from ", labels.front(), " to ", labels.back(),
                               "; if they are amounts, use `loss` l2")};
     }
@@ -218,7 +218,7 @@ class TaskChooser {
   }
 
   /// Whether the labels are 0, 1, 2... or 1, 2, 3..., and few enough to be the numbers of classes.
-  [[nodiscard]] bool count_off(const std::vector<std::string>& labels) const {
+  [[nodiscard]] bool are_class_numbers(const std::vector<std::string>& labels) const {
     if (labels.size() < 3 || labels.size() > 20) return false;
     if (shards_.sum(labels_.rows()) < 2 * labels.size()) return false;
     std::size_t next = labels[0] == "0" ? 0 : 1;
@@ -246,9 +246,10 @@ class TaskChooser {
     const NamedColumn& column = labels_.columns[0];
     const Forest* start = options_.start_from ? &options_.start_from->forest() : nullptr;
     if (start != nullptr && !start->schema.class_labels.empty()) return start->schema.class_labels;
-    // Only a caller who has not said that the labels are classes may have mistaken a stray word.
-    const bool asks = options_.labels == LabelKind::any || start != nullptr;
-    const bool are_numbers = asks && holds_numbers(column, shards_);
+    // `holds_numbers` refuses a stray word among numbers, which is no mistake where the caller has
+    // said that the labels are classes.
+    const bool may_be_numbers = options_.labels == LabelKind::any || start != nullptr;
+    const bool are_numbers = may_be_numbers && holds_numbers(column, shards_);
     std::vector<std::string> classes = distinct();
     if (start != nullptr && are_numbers && classes.size() < start->classes()) {
       classes.resize(start->classes());  // the numbers are the model's own

@@ -26,12 +26,12 @@ concept HasOnRows = requires {
   &L::on_rows;
 };
 
-/// It was meant for a loss, but is none.
+/// A type with some of a loss's members, but not all that it needs.
 template <class L>
 concept IncompleteLoss = (HasDerivatives<L> || HasValue<L> || HasGroupDerivatives<L> ||
                           HasOnRows<L>)&&!Loss<L>;
 
-/// The members that it does have tell which form was meant.
+/// The members that `L` does have tell which form of loss was meant.
 template <class L, class Result>
 Result name_missing_member() {
   using Out = std::span<Derivatives>;

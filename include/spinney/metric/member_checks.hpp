@@ -26,7 +26,7 @@ concept HasOfAll = SPINNEY_HAS_MEMBER(M, of_all, (Predictions{}, Targets{}));
 template <class T>
 concept HasTargets = SPINNEY_HAS_MEMBER(T, targets, ());
 
-/// It was meant for a metric, but is none.
+/// A type with some of a metric's members, but not all that it needs.
 template <class M>
 concept IncompleteMetric = (HasOfRow<M> || HasOfGroup<M> || HasOfAll<M>)&&!AnyFormOfMetric<M>;
 

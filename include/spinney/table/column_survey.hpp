@@ -38,7 +38,7 @@ class NumberEvidence {
       if (const std::optional<double> number = spelling::number(text, rules.decimal_comma)) {
         if (!math::is_nan(*number)) numbers_ += count;
         if (column.is_from_file()) return;
-        // Where a column could have been one of numbers, 007 and NA were kept as text on purpose.
+        // A frame could have stored numbers, so its texts 007 and NA were kept on purpose.
         const bool is_long = std::abs(*number) >= 0x1p53 && std::ranges::all_of(text, is_digit);
         if (is_long || spelling::is_padded(text)) codes_ += count;
         if (math::is_nan(*number) && !spelling::trimmed(text).empty()) marks_ += count;
@@ -133,7 +133,7 @@ class ColumnSurvey {
     const LabelIndex order(std::span(feature_.categories)
                                .first(kind_ == Kind::ordered ? feature_.categories.size() : 0),
                            rules);
-    has_types_ = !column.is_from_file();
+    is_from_frame_ = !column.is_from_file();
     weights = weights.first(std::min(weights.size(), column.rows()));
     std::size_t nulls = column.rows() - to_size(std::ranges::count(weights, 0.0));
     const auto add_cells = [&](std::string_view text, std::size_t count, std::size_t row) {
@@ -156,10 +156,9 @@ class ColumnSurvey {
     if (kind_ == Kind::settled || kind_ == Kind::ordered) return std::move(feature_);
     shards.unite(texts_);
     shards.unite(marks_);
-    // One mark among words is the column's way to say missing. Where a frame has several, or
-    // nothing else, they may be categories, as NA is Namibia, and it has no need of them beside its
-    // nulls.
-    if (has_types_ && (marks_.size() > 1 || texts_.empty())) {
+    // A mark such as NA among words means missing. But if a frame's column also has nulls or other
+    // marks, or has nothing else, then its marks are categories, as NA is for Namibia.
+    if (is_from_frame_ && (marks_.size() > 1 || texts_.empty())) {
       marks_.erase("");
       texts_.merge(marks_);
     }
@@ -231,10 +230,10 @@ class ColumnSurvey {
   Feature feature_;
   Kind kind_;
   NumberEvidence evidence_;
-  TextRules rules_;  // with no marks, which need not outlive their part of the table
+  TextRules rules_;  // without the marks, since their storage may end with a part of the table
   TextSet texts_;
-  TextSet marks_;  // the usual ones that were met, where a null is the empty one
-  bool has_types_ = false;
+  TextSet marks_;  // the default marks that were met; a null is kept as the empty text
+  bool is_from_frame_ = false;
   std::size_t filled_ = 0;  // the cells that are not missing
 };
 

@@ -128,7 +128,7 @@ inline std::vector<std::string> find_classes(const NamedColumn& column, const Sh
   labels.clear();
   for (std::size_t k = 0; k < by_value.size(); ++k) {
     const auto& [value, label] = by_value[k];
-    // A file's number gets its plain name, unless that could stand for another code.
+    // A file's 01 or 1.0 is named 1, unless another label has the same value.
     const bool is_shared = (k > 0 && by_value[k - 1].first == value) ||
                            (k + 1 < by_value.size() && by_value[k + 1].first == value);
     const bool is_plain =

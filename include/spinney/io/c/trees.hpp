@@ -121,7 +121,7 @@ class TreeTables {
  public:
   explicit TreeTables(const Forest& forest) : forest_(forest) {
     find_edges();
-    // Binning a column takes about the time that bins save in walking a tree.
+    // Binning one column costs about what bins save in walking one tree.
     if (axes_.size() > forest.trees.size()) {
       is_wide_ = true;
       find_edges();

@@ -14,7 +14,8 @@
 
 namespace spinney::detail::native {
 
-/// A key's halves are two codes. The lower is a difference only while the upper stays.
+/// A key's halves are two category codes. The upper is stored as its rise from the last key's, and
+/// so is the lower where the upper did not rise.
 template <class Io, class Keys>
 [[gnu::cold]] void transfer_keys(Io& io, Keys& keys, std::size_t column) {
   std::uint64_t upper = 0;
@@ -54,7 +55,8 @@ template <class Io, class Columns>
   });
 }
 
-/// Their size does not depend on the names and notes, so that a budget can allow for those apart.
+/// The coder starts afresh, so that these bytes do not depend on the names and notes before them,
+/// and `max_bytes` can count the two parts separately.
 template <class Io, class ForestType>
 void transfer_columns_and_trees(Io& io, ForestType& forest) {
   io.forget_chances();
