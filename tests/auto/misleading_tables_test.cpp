@@ -71,6 +71,27 @@ TEST_CASE("a rare class is found as plain training finds it", "[auto]") {
         9 * plain);
 }
 
+#ifndef SPINNEY_SANITIZED  // it needs many rows, and reaches no code that the last does not
+TEST_CASE("a member that wins on the common classes does not hide a rare one", "[auto]") {
+  // The searched columns find a pattern in the labels that other members take for noise.
+  constexpr std::array<std::array<int, 2>, 6> cycles{
+      {{37, 101}, {53, 103}, {71, 107}, {19, 109}, {43, 113}, {29, 127}}};
+  const Eigen::MatrixXd X =
+      Eigen::MatrixXd::NullaryExpr(30'000, 6, [&](Eigen::Index i, Eigen::Index j) {
+        return static_cast<double>(cycles[j][0] * i % cycles[j][1]);
+      });
+  const Eigen::VectorXd y = column_by_row(30'000, [&](int i) {
+    if (X(i, 1) < 5 && X(i, 2) < 5) return 10;
+    return i % 3 == 0 ? i * i % 1009 % 10 : static_cast<int>(10 * X(i, 0) / 101);
+  });
+  const Model model = auto_train(X.topRows(10'000), y.head(10'000), Softmax{11}).model;
+  const auto is_rare = y.tail(20'000).array() == 10;
+  REQUIRE(is_rare.count() > 30);
+  CHECK(10 * (model.predict_class(X.bottomRows(20'000)).array() == 10 && is_rare).count() >=
+        9 * is_rare.count());
+}
+#endif
+
 TEST_CASE("copies of the rows change neither what is learned nor what is claimed", "[auto]") {
   for (int seed = 0; seed < 3; ++seed) {
     CAPTURE(seed);

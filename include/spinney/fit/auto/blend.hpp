@@ -105,6 +105,24 @@ class OutOfFold {
     return erased(metric)({scores.data(), rows_.rows(), outputs(), stride()}, targets, workers_);
   }
 
+  /// Of the rows whose class has a factor above 1, the share in which it has the highest score.
+  [[nodiscard]] double rare_share_found(std::span<const double> weights,
+                                        std::span<const double> class_factors) const {
+    const std::vector<double> scores = blended(weights);
+    double rare = 0;
+    double found = 0;
+    for (std::size_t i = 0; i < rows_.rows(); ++i) {
+      const auto label = static_cast<std::size_t>(rows_.targets().labels[i]);
+      if (class_factors[label] == 1) continue;
+      std::size_t top = 0;
+      for (std::size_t k = 1; k < outputs(); ++k)
+        top = scores[k * stride() + i] > scores[top * stride() + i] ? k : top;
+      ++rare;
+      found += top == label ? 1 : 0;
+    }
+    return math::quotient(found, std::max(rare, 1.0));
+  }
+
   /// Whether the blend's gain over the constant is more than noise would give. If there were
   /// nothing to learn, rows would lose about as much as others gain. So the noise is measured on
   /// the rows that lose, and a large gain on a few rows does not count against itself. `copies`
@@ -148,12 +166,13 @@ class OutOfFold {
   std::vector<std::vector<double>> scores_;
 };
 
-/// Starts from the best member alone, and moves an eighth of the weight at a time while that lowers
-/// the criterion by a part in 10,000. Finer weights would fit noise, and keep trees that do not
-/// pay.
+/// Finer weights would fit noise, and keep trees that do not pay.
+inline constexpr double weight_step = 0.125;
+
+/// Starts from the best member alone, and moves a step of the weight at a time while that lowers
+/// the criterion by a part in 10,000.
 inline std::vector<double> choose_weights(const OutOfFold& scores, const Metric& criterion,
                                           std::span<const double> class_factors) {
-  constexpr double step = 0.125;
   const std::size_t members = scores.constant();
   std::vector<double> alone(members);
   for (std::size_t m = 0; m < members; ++m)
@@ -168,8 +187,8 @@ inline std::vector<double> choose_weights(const OutOfFold& scores, const Metric&
       for (std::size_t taker = 0; taker < members && from[giver] > 0; ++taker) {
         if (taker == giver) continue;
         std::vector<double> weights = from;
-        weights[giver] -= step;
-        weights[taker] += step;
+        weights[giver] -= weight_step;
+        weights[taker] += weight_step;
         if (const double value = scores.measure(criterion, weights, class_factors); value < least) {
           least = value;
           best = weights;
@@ -178,6 +197,21 @@ inline std::vector<double> choose_weights(const OutOfFold& scores, const Metric&
     }
   }
   return best;
+}
+
+/// The loss hides a rare class, and its few held-out rows cannot show a small miss. So if the last
+/// member, which has a tree for each class, finds most of those rows, it takes half of the weight,
+/// and more until the blend finds as many.
+inline void keep_rare_classes(const OutOfFold& scores, std::span<const double> class_factors,
+                              std::vector<double>& weights) {
+  if (class_factors.empty()) return;
+  const std::size_t last = scores.constant() - 1;
+  const double wanted = scores.rare_share_found(scores.alone(last), class_factors);
+  while (wanted > 0.5 &&
+         (weights[last] < 0.5 || scores.rare_share_found(weights, class_factors) < wanted)) {
+    *std::ranges::max_element(std::span(weights).first(last)) -= weight_step;
+    weights[last] += weight_step;
+  }
 }
 
 /// The weight that the constant takes from a blend, in eighths. With many features for its rows,

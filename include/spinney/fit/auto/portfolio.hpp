@@ -68,6 +68,7 @@ class Portfolio {
     std::vector<TrainedMember> members = train(plan_.recipes, folds_.folds, 0, 0, share_of_folds);
     const OutOfFold scores(held_out_, loss_, folds_, members, workers_);
     std::vector<double> weights = choose_weights(scores, criterion_, plan_.class_factors);
+    keep_rare_classes(scores, plan_.class_factors, weights);
     const double flat =
         weight_of_constant(scores, weights, loss_, raw_, folds_.parts.copies, plan_.features);
     for (double& weight : weights) weight *= 1 - flat;
