@@ -139,6 +139,13 @@ inline Recipe tree_for_each_class(std::size_t classes) {
   return recipe;
 }
 
+/// A member that is still improving after 150 rounds has little noise to fit, and bears longer
+/// steps. Its 600 rounds then do about as much as 1,000 at one rate.
+inline void hasten_long_runs(TrainOptions& options) {
+  options.rounds = 600;
+  options.schedule = [](int round) { return math::quotient(std::max(round, 150) + 150, 300); };
+}
+
 /// More rows bear larger trees and longer steps. A larger table gets fewer folds, to bound the
 /// work.
 inline Plan plan_for(const Dataset& data, const AnyLoss& loss, bool can_search, int effort) {
@@ -181,6 +188,7 @@ inline Plan plan_for(const Dataset& data, const AnyLoss& loss, bool can_search, 
     options.rounds =
         static_cast<int>(std::clamp<std::size_t>(100'000'000 / plan.round_work, 1000, 5000));
     options.learning_rate = math::product(options.learning_rate, std::clamp(size, 1.0, 2.0));
+    if (is_large && runs > 1) hasten_long_runs(options);  // refitted leaves need one rate
     TreeOptions& tree = options.tree;
     tree.max_leaves = static_cast<int>(math::product(tree.max_leaves, std::clamp(size, 1.0, 4.0)));
     // One tree serves all the classes, so each is served less often.
