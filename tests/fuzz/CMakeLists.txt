@@ -1,9 +1,8 @@
 # Header-only, since that compiles just the parts that the targets reach.
-set(reader_sources cli/cells.cpp cli/csv.cpp cli/csv_parser.cpp cli/libsvm.cpp cli/lines.cpp
-  cli/bytes.cpp cli/opening.cpp cli/warnings.cpp)
+get_target_property(reader_sources spinney_csv SOURCES)
 list(TRANSFORM reader_sources PREPEND ${PROJECT_SOURCE_DIR}/examples/)
 add_library(fuzz_readers STATIC ${reader_sources} targets.cpp)
-set_target_properties(fuzz_readers PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 8)
+set_target_properties(fuzz_readers PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 9)
 target_include_directories(fuzz_readers PUBLIC .. ${PROJECT_SOURCE_DIR}/examples)
 target_include_directories(fuzz_readers SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
 target_link_libraries(fuzz_readers PUBLIC spinney::spinney nlohmann_json::nlohmann_json z csv)
