@@ -10,6 +10,7 @@
 
 #include "spinney/fit/auto/auto_fit.hpp"
 #include "spinney/fit/auto/blend.hpp"
+#include "spinney/fit/auto/merge.hpp"
 #include "spinney/fit/intervals.hpp"
 #include "spinney/model/compact.hpp"
 

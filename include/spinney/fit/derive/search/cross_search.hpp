@@ -14,6 +14,7 @@
 #include <utility>
 #include <vector>
 
+#include "spinney/base/math/linear_algebra.hpp"
 #include "spinney/fit/derive/levels.hpp"
 #include "spinney/loss/erased_loss.hpp"
 
