@@ -16,14 +16,12 @@ namespace cli {
 namespace {
 
 spinney::AutoOptions auto_options(const Job& job, const AutoArguments& flags) {
-  spinney::AutoOptions options{
-      .effort = flags.effort,
-      .constraints = job.options().constraints,
-      .classes = job.options().classes,
-      .derived_columns = !flags.no_derived_columns,
-      .interval = job.arguments().loss.interval.value_or(0),
-      .seed = job.options().sampling.seed,
-      .max_bytes = room_beside(origin_of(job.noted_in({})), flags.max_bytes)};
+  spinney::AutoOptions options{.effort = flags.effort,
+                               .constraints = job.options().constraints,
+                               .classes = job.options().classes,
+                               .derived_columns = !flags.no_derived_columns,
+                               .interval = job.arguments().loss.interval.value_or(0),
+                               .seed = job.options().sampling.seed};
   if (!flags.fold_group.empty()) options.groups = read_groups(job.notes().column(flags.fold_group));
   if (!flags.fold_time.empty()) options.times = read_times(job.notes().column(flags.fold_time));
   return options;
@@ -77,6 +75,8 @@ void train_automatically(const TrainArguments& arguments) {
   const auto for_totals = job.has_log_link() ? job.training() : nullptr;
   spinney::AutoOptions options = auto_options(job, flags);
   const RawTable table = job.take_table();
+  // Some of the notes are known only once the table has been read.
+  options.max_bytes = room_beside(origin_of(job.noted_in({})), flags.max_bytes);
   const std::vector<LabelledFile> tests = open_tests(job, arguments);
   for (const LabelledFile& test : tests) job.check_features(test.file);
 

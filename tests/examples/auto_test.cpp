@@ -57,6 +57,21 @@ TEST_CASE("--max-bytes bounds the file, with the program's notes", "[examples]")
   CHECK(read_file(desk / "m") == saved);
 }
 
+TEST_CASE("--max-bytes leaves room for the note of the features with no gaps", "[examples]") {
+  std::string rows = "y";
+  for (int j = 0; j < 300; ++j) rows += ",x" + std::to_string(j);
+  for (int i = 0; i < 100; ++i) {
+    rows += "\n" + std::to_string(i);
+    for (int j = 0; j < 300; ++j) rows += "," + std::to_string(i * (j + 1) % 101);
+  }
+  const Desk desk;
+  desk.write("t.csv", rows);
+  const auto summary =
+      desk.json("train t.csv --label y --out m --loss l2 --auto --effort 1 --max-bytes 3500");
+  CHECK(summary["trees"] > 1);
+  CHECK(read_file(desk / "m").size() <= 3500);
+}
+
 TEST_CASE("--derived-columns keeps a holdout's labels and constrained columns out", "[examples]") {
   const Desk desk;
   const std::string flags = "--loss l2 --derived-columns --ignore day,w --rounds 3 --increasing x ";
